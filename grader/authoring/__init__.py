@@ -1,0 +1,1 @@
+"""A course author's tools: new, verify, release and the demo class."""

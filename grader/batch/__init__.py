@@ -1,0 +1,1 @@
+"""A whole class: parallel judges, stored results, overrides and lateness."""

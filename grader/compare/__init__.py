@@ -1,0 +1,1 @@
+"""What checks call: comparisons of numbers, formulas, choices and random output."""

@@ -1,0 +1,1 @@
+"""What is set: a course's settings, exercises and solutions, as they lie on disk."""

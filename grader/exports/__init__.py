@@ -1,0 +1,1 @@
+"""Results on their way back to an LMS: filled-in gradebooks and feedback zips."""

@@ -1,0 +1,1 @@
+"""What was handed in: downloads, archives and notebooks, read into submissions."""

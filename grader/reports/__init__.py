@@ -1,0 +1,1 @@
+"""Views of a result: text, pages and CI formats."""

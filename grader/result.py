@@ -1,0 +1,165 @@
+"""The one typed result. Every report and export is a view of it."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+SCHEMA = 1
+
+Status = Literal["passed", "failed", "error", "timeout", "missing", "review"]
+Platform = Literal["folder", "canvas", "moodle", "blackboard", "brightspace", "gradescope"]
+
+
+class Place(Struct, frozen=True):
+    """A line of the student's own work, under the name that they gave the file."""
+
+    file: str
+    line: int
+    source: str = ""
+    cell: int = 0  # in a notebook, `line` counts from the top of this cell
+
+    def __str__(self) -> str:
+        cell = f", cell {self.cell}" if self.cell else ""
+        return f"{self.file}{cell}, line {self.line}"
+
+
+class Note(Struct, frozen=True):
+    """Something that the student should know and that is no check's verdict."""
+
+    text: str
+    place: Place | None = None
+
+
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    """What one run of a check showed, with the observation apart from the advice."""
+
+    message: str = ""
+    call: str = ""
+    got: str = ""
+    expected: str = ""
+    formula: str = ""
+    latex: str = ""
+    trace: tuple[Place, ...] = ()
+    advice: str = ""
+    output: str = ""
+
+
+class CheckResult(Struct, frozen=True):
+    name: str
+    title: str
+    status: Status
+    score: float
+    max_score: float
+    hidden: bool = False
+    evidence: Evidence | None = None  # never from a worker that was given secret inputs
+    secret: Evidence | None = None  # staff only: the graded run of a hidden check
+    comment: str | None = None  # not None once staff have set the score
+
+
+class Mistake(Struct, frozen=True):
+    """A known mistake that one of the student's functions reproduces."""
+
+    id: str
+    message: str
+    function: str
+    check: str  # the check beside which it is shown
+
+
+class Series(Struct, frozen=True):
+    """Numbers to draw. Each row is (x, y) for a line or points, (height, error) for bars,
+    the five-number summary and then the outliers for boxes, and (y,) for a level."""
+
+    kind: Literal["line", "points", "bars", "boxes", "level"]
+    label: str
+    rows: tuple[tuple[float | None, ...], ...]  # None stands for a number that is not finite
+
+
+class Figure(Struct, frozen=True):
+    title: str
+    series: tuple[Series, ...]
+    x_label: str = ""
+    y_label: str = ""
+    categories: tuple[str, ...] = ()
+    log_x: bool = False
+    log_y: bool = False
+
+
+class ExerciseResult(Struct, frozen=True):
+    name: str
+    title: str
+    score: float
+    max_score: float
+    checks: tuple[CheckResult, ...]
+    mistakes: tuple[Mistake, ...] = ()
+    notes: tuple[Note, ...] = ()
+    figures: tuple[Figure, ...] = ()
+    comment: str | None = None  # not None once staff have set the score
+    file: str = ""
+    code: str = ""  # staff only
+    unrecognised: dict[str, str] = {}  # staff only: function -> digest of its wrong answers
+
+    @property
+    def in_review(self) -> bool:
+        return self.comment is None and any(
+            check.status == "review" and check.comment is None for check in self.checks
+        )
+
+    @property
+    def started(self) -> bool:
+        return self.comment is not None or any(check.status != "missing" for check in self.checks)
+
+
+class Student(Struct, frozen=True):
+    """Whose work it is, as the download tells it."""
+
+    id: str  # unique in a class, whatever the letter case
+    name: str = ""
+    platform: Platform = "folder"
+    keys: dict[str, str] = {}  # other identifiers, by kind, for matching a gradebook's rows
+    return_as: str = ""  # the path under which the platform takes feedback back
+    submitted: datetime | None = None  # without a zone, it is in the course's time zone
+    late: bool = False  # the platform's own flag
+
+
+class Lateness(Struct, frozen=True):
+    reason: str
+    penalty: float  # points taken off the total
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    schema: int = SCHEMA
+    score: float
+    max_score: float
+    provisional: bool = False  # a review is open, so the score may rise
+    exercises: tuple[ExerciseResult, ...]
+    course: str = ""
+    student: Student | None = None
+    problem: str = ""  # why there was no work to mark
+    notes: tuple[Note, ...] = ()
+    lateness: Lateness | None = None
+    comment: str | None = None  # not None once staff have set the total
+    public_only: bool = False  # hidden checks will follow
+    protections: tuple[str, ...] = ()
+
+
+def total(points: Iterable[float]) -> float:
+    """A sum of points without binary noise, whole where it can be."""
+    value = round(sum(points), 6)
+    return int(value) if value == int(value) else value
+
+
+def for_student(result: Result) -> Result:
+    """The result without what only staff may see. Every student-facing view starts here."""
+    exercises = tuple(
+        replace(
+            exercise,
+            checks=tuple(replace(check, secret=None) for check in exercise.checks),
+            code="",
+            unrecognised={},
+        )
+        for exercise in result.exercises
+    )
+    return replace(result, exercises=exercises)

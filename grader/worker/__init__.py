@@ -1,0 +1,1 @@
+"""Where student code runs. Nothing here imports the judge, the course or the reports."""
