@@ -1,0 +1,167 @@
+"""A class's submissions: who handed in what, without reading any of it yet."""
+
+import os
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.errors import GraderError
+from grader.intake import layouts, names
+from grader.intake.layouts import Handin
+from grader.intake.matching import read_nodes
+from grader.intake.text import printable
+from grader.intake.tree import InZip, Node, OnDisk, Unreadable, on_disk, open_zip
+from grader.result import Note, Platform, Student
+from grader.submission import Submission
+
+NOTHING_HANDED_IN = "Nothing was handed in."
+MAX_DOWNLOAD = 20_000_000_000
+
+
+class Entry(Struct, frozen=True):
+    """Where one student's work is. It holds no content, so it is cheap to send to a process."""
+
+    student: Student
+    source: str = ""  # the download, a folder or a zip
+    folder: tuple[str, ...] = ()  # the wrapping folders inside it
+    parts: tuple[tuple[str, str], ...] = ()  # (name in the download, the student's name for it)
+    notes: tuple[str, ...] = ()
+    problem: str = ""
+
+
+class Download(Struct, frozen=True):
+    platform: Platform
+    entries: list[Entry]
+    notes: list[str]
+
+
+def open_download(path: Path, *, skip: Collection[Path] = ()) -> Download:
+    """Recognise a folder or zip of submissions. Paths in `skip` are passed over."""
+    source = path.resolve()
+    if not source.exists():
+        raise GraderError(f"{path} does not exist. Give the folder or zip of submissions.")
+    if source.is_file() and source.stat().st_size > MAX_DOWNLOAD:
+        raise GraderError(
+            f"{path} is over {MAX_DOWNLOAD // 10**9} GB. Unzip it and give the folder."
+        )
+    if not (source.is_dir() or source.is_file()):
+        raise GraderError(f"{path} is neither a folder nor a zip. Give one of those.")
+    try:
+        root = on_disk(str(source)) if source.is_dir() else open_zip(source)
+    except Unreadable:
+        raise GraderError(
+            f"{path} is damaged, or is not a zip. Download it again, or give a folder with one "
+            "entry for each student. For one student's file, use `grader check`."
+        ) from None
+    try:
+        folder, layout = _find_layout(root, source, {str(other.resolve()) for other in skip})
+    except Unreadable as error:
+        raise GraderError(f"{path} {error}") from None
+    finally:
+        if isinstance(root, InZip):
+            root.archive.close()
+    if not layout.handins:
+        raise GraderError(
+            f"{path} holds no submissions. Give an LMS download, or a folder with a folder, zip, "
+            ".py or .ipynb file for each student."
+        )
+    entries = [_entry(handin, source, folder) for handin in layout.handins]
+    return Download(layout.platform, with_unique_ids(entries), list(map(printable, layout.notes)))
+
+
+def read_entry(entry: Entry, stubs: Mapping[str, str]) -> Submission:
+    """One student's work. Whatever is wrong with it becomes the submission's `problem`."""
+    if entry.problem or not entry.parts:
+        return Submission({}, problem=entry.problem or NOTHING_HANDED_IN)
+    try:
+        nodes = [(node, name) for stored, name in entry.parts for node in _locate(entry, stored)]
+    except (OSError, KeyError, Unreadable):
+        # Not the student's fault, so it must not become their mark.
+        raise GraderError(f"{entry.source} changed while it was graded. Grade again.") from None
+    submission = read_nodes(nodes, stubs)
+    if not entry.notes:
+        return submission
+    general = (*map(Note, entry.notes), *submission.notes.get("", ()))
+    return replace(submission, notes=submission.notes | {"": general})
+
+
+def with_unique_ids(entries: list[Entry]) -> list[Entry]:
+    """Sorted by id. Ids name files, so they must differ in more than letter case."""
+    wanted = {entry.student.id.casefold() for entry in entries}
+    used: set[str] = set()
+    unique = []
+    for entry in entries:
+        candidate, number = entry.student.id, 1
+        while candidate.casefold() in used or (number > 1 and candidate.casefold() in wanted):
+            number += 1
+            candidate = f"{entry.student.id}~{number}"
+        used.add(candidate.casefold())
+        unique.append(replace(entry, student=replace(entry.student, id=candidate)))
+    return sorted(unique, key=lambda entry: entry.student.id)
+
+
+def _entry(handin: Handin, source: Path, folder: tuple[str, ...]) -> Entry:
+    parts, notes = tuple(dict.fromkeys(handin.parts)), tuple(map(printable, handin.notes))
+    return Entry(handin.student, str(source), folder, parts, notes, handin.problem)
+
+
+def _find_layout(
+    root: Node, source: Path, skip: set[str]
+) -> tuple[tuple[str, ...], layouts.Layout]:
+    """The layout, and the wrapping folders that lead to it."""
+    levels: list[tuple[tuple[str, ...], list[Node]]] = []
+    folder: tuple[str, ...] = ()
+    nodes = _listing(root, skip)
+    while True:
+        if layout := layouts.of_lms(nodes):
+            return folder, layout
+        levels.append((folder, nodes))
+        if len(levels) > 3 or len(nodes) != 1 or nodes[0].kind != "folder":
+            break
+        folder, nodes = (*folder, nodes[0].name), _listing(nodes[0], skip)
+    if isinstance(root, InZip) and len(levels) > 1 and _wraps_a_class(levels[0][1][0], source):
+        folder, nodes = levels[1]
+        layout = layouts.of_plain_folder(nodes)
+        layout.notes.append(f"The zip's only folder, {folder[0]}, was taken to hold the class.")
+        return folder, layout
+    return (), layouts.of_plain_folder(levels[0][1])
+
+
+def _wraps_a_class(only: Node, source: Path) -> bool:
+    """Whether a zip's only folder is the one that was zipped, and not a lone student's."""
+    inside = {node.name: node for node in only.children()}
+    roles = [names.role(name) for name in inside if inside[name].kind == "file"]
+    code = roles.count("code") + roles.count("notebook")
+    several = sum(not names.is_clutter(name) for name in inside) > 1
+    if only.name == names.proper_name(source.name).rpartition(".")[0]:
+        return True
+    return "exercises" not in inside and (several or not code)
+
+
+def _listing(folder: Node, skip: set[str]) -> list[Node]:
+    return [
+        node
+        for node in folder.children()
+        if (node.name == ".." or not names.is_clutter(node.name))
+        and not (isinstance(node, OnDisk) and node.path in skip)
+    ]
+
+
+def _locate(entry: Entry, stored: str) -> list[Node]:
+    source = Path(entry.source)
+    if source.is_dir():
+        return [on_disk(str(source.joinpath(*entry.folder, stored)))]
+    status = source.stat()
+    folder = _zip_of(source, os.getpid(), status.st_mtime_ns, status.st_size)
+    for name in entry.folder:
+        folder = folder.below[name][0]
+    return list(folder.below[stored])
+
+
+@lru_cache(maxsize=1)
+def _zip_of(path: Path, *_process_and_version: int) -> InZip:
+    """Parsed once in each process: a forked child must not share its parent's file offset."""
+    return open_zip(path)

@@ -1,0 +1,64 @@
+"""What a file is, and what it was called before a browser or an LMS renamed it."""
+
+import re
+import unicodedata
+from typing import Literal
+
+Role = Literal["code", "notebook", "zip", "data", "handout", "other"]
+
+_ROLES: dict[str, Role] = {
+    "py": "code",
+    "ipynb": "notebook",
+    "zip": "zip",
+    **dict.fromkeys(["csv", "tsv", "txt", "json", "dat", "npy", "npz"], "data"),
+    **dict.fromkeys(["", "md", "html", "css", "js", "svg", "xml", "toml", "cfg"], "handout"),
+    **dict.fromkeys(["ini", "yml", "yaml", "lock", "sh", "bat", "cmd", "pyc", "whl"], "handout"),
+}
+_CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
+_HANDOUT_FOLDERS = {"checks", "hints"}
+# Every repetition is bounded, so the time is linear in the name's length.
+_COPY_MARK = re.compile(
+    r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-\d{1,4}|[ +_]?\(\d{1,4}\)"
+    r"|(?: - | |-)copy ?\d{0,4}){1,4}(?=\.|$)",
+    re.IGNORECASE,
+)
+_SECOND_SUFFIX = re.compile(r"(\.py|\.ipynb)(?:\.txt|\.py|\.json|\1){0,3}$", re.IGNORECASE)
+_UNWRITABLE = re.compile(
+    r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)',
+    re.IGNORECASE,
+)
+
+
+def proper_name(name: str) -> str:
+    """`helpers.py` for `helpers-1.py`, `helpers (2).py` or `helpers.py.txt`."""
+    name = _COPY_MARK.sub("", unicodedata.normalize("NFC", name))
+    return _SECOND_SUFFIX.sub(lambda match: match[1].lower(), name)
+
+
+def role(name: str) -> Role:
+    _, dot, suffix = proper_name(name).rpartition(".")
+    return _ROLES.get(suffix.lower() if dot else "", "other")
+
+
+def spelling(stem: str) -> str:
+    """The same for `Bayes Rule`, `bayes-rule` and `bayes_rule`."""
+    return unicodedata.normalize("NFC", stem).casefold().strip().replace("-", "_").replace(" ", "_")
+
+
+def is_clutter(name: str) -> bool:
+    """Left by a system or a tool, not by a person."""
+    return name.startswith((".", "~$")) or name.lower() in _CLUTTER or name.endswith(".egg-info")
+
+
+def is_handout_folder(parent: str, name: str) -> bool:
+    return name in _HANDOUT_FOLDERS or (parent, name) == ("tools", "statgrade")
+
+
+def is_test(name: str) -> bool:
+    name = proper_name(name).lower()
+    return name == "conftest.py" or (name.startswith("test_") and name.endswith(".py"))
+
+
+def is_writable(parts: tuple[str, ...]) -> bool:
+    """Whether every system can create this relative path."""
+    return not any(map(_UNWRITABLE.search, parts)) and 0 < len("/".join(parts).encode()) <= 150
