@@ -43,6 +43,8 @@ class Collector:
 
     def add(self, node: Node, name: str) -> None:
         """Take a file under the given name, or, without a name, a folder's or zip's content."""
+        if names.is_clutter(name):
+            return
         if name or node.kind != "folder":
             self._visit(node, name or node.name, "", (), 0, show_zip=bool(name))
         else:
@@ -114,7 +116,7 @@ class Collector:
             raise Unreadable(f"was left out: the files exceed {MAX_CODE_AND_DATA // MB} MB in all.")
         self._kept += len(data) if role in ("code", "data") else 0
         if self._kept > 2 * MAX_CODE_AND_DATA:
-            raise Refused(f"The code exceeds {MAX_CODE_AND_DATA // MB} MB in all.")
+            raise Refused(f"Code and data exceed {2 * MAX_CODE_AND_DATA // MB} MB in all.")
         return data
 
     @staticmethod

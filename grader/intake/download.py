@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import GraderError
-from grader.intake import layouts, names
+from grader.intake import layouts, names, platforms
 from grader.intake.layouts import Handin
 from grader.intake.matching import read_nodes
 from grader.intake.text import printable
@@ -116,8 +116,8 @@ def _find_layout(
     folder: tuple[str, ...] = ()
     nodes = _listing(root, skip)
     while True:
-        if layout := layouts.of_lms(nodes):
-            return folder, layout
+        if layout := platforms.recognise(nodes):
+            return folder, _with_strays(layout)
         levels.append((folder, nodes))
         if len(levels) > 3 or len(nodes) != 1 or nodes[0].kind != "folder":
             break
@@ -128,6 +128,18 @@ def _find_layout(
         layout.notes.append(f"The zip's only folder, {folder[0]}, was taken to hold the class.")
         return folder, layout
     return (), layouts.of_plain_folder(levels[0][1])
+
+
+def _with_strays(layout: layouts.Layout) -> layouts.Layout:
+    """Work that staff added to a download by hand is graded as in a plain folder."""
+    added = layouts.of_plain_folder(layout.strays)
+    guesses = [
+        f"{handin.parts[0][0]} is not named as {layout.platform.title()} names things, "
+        f"and was taken as the work of a student called {handin.student.id}."
+        for handin in added.handins
+    ]
+    notes = layout.notes + added.notes + guesses
+    return layouts.Layout(layout.platform, layout.handins + added.handins, notes)
 
 
 def _wraps_a_class(only: Node, source: Path) -> bool:

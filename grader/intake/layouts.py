@@ -1,4 +1,4 @@
-"""How each platform names what it puts in a download."""
+"""Who handed in which part of a download, and the plainest case: one entry for each student."""
 
 import re
 from collections import Counter
@@ -10,31 +10,28 @@ from grader.intake.text import printable
 from grader.intake.tree import Node
 from grader.result import Platform, Student
 
-_STAFF_FILES = (".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".log")
+_STAFF_FILES = (".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".log", ".md", ".html")
 
 
 class Handin(Struct, frozen=True):
     student: Student
     parts: list[tuple[str, str]]  # (name in the download, the student's name for it or "")
-    notes: list[str] = []
+    notes: list[str] = []  # for the student
     problem: str = ""
 
 
 class Layout(Struct, frozen=True):
     platform: Platform
     handins: list[Handin]
-    notes: list[str]
+    notes: list[str]  # for staff
+    strays: list[Node] = []  # what the platform's naming does not explain
 
 
 def of_plain_folder(nodes: list[Node]) -> Layout:
-    """One entry for each student, whose name is the student's id."""
+    """The name of a student's entry is their id."""
     stems, notes = {}, []
     for node in nodes:
-        role = names.role(node.name)
-        staff = role == "handout" or (
-            role not in ("code", "notebook") and node.name.lower().endswith(_STAFF_FILES)
-        )
-        if node.name in ("..", "/") or (node.kind == "file" and staff):
+        if not could_be_work(node):
             notes.append(f"Skipped {node.name}: it is not a student's folder, zip or code.")
         elif node.kind == "folder":
             stems[node.name] = node.name
@@ -50,11 +47,22 @@ def of_plain_folder(nodes: list[Node]) -> Layout:
     return Layout("folder", handins, notes)
 
 
-def of_lms(nodes: list[Node]) -> Layout | None:
-    return None
+def could_be_work(node: Node) -> bool:
+    """False for what staff or a platform keep beside the submissions, such as a roster."""
+    if node.name in ("..", "/"):
+        return False
+    role = names.role(node.name)
+    if node.kind != "file" or role in ("code", "notebook"):
+        return True
+    return role != "handout" and not node.name.lower().endswith(_STAFF_FILES)
 
 
 def as_id(text: str) -> str:
     """Text made fit to name a file."""
     safe = re.sub(r'[<>:"/\\|?*]', "_", printable(text)).strip(". ")
     return safe.encode()[:200].decode(errors="ignore") or "_"
+
+
+def named_id(name: str, number: str) -> str:
+    """`ada_example_123`: the name makes it readable, the platform's number makes it unique."""
+    return as_id("_".join([*re.findall(r"\w+", name.lower()[:60]), number]))

@@ -1,17 +1,29 @@
 """Bytes as people save them, turned into text."""
 
+import codecs
 import re
 
 from msgspec import Struct
 
 _COOKIE = re.compile(r"\A((?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
+_BYTE_ORDERS = {
+    codecs.BOM_UTF8: "utf_8",
+    codecs.BOM_UTF32_LE: "utf_32_le",  # before UTF-16's mark, with which it starts
+    codecs.BOM_UTF32_BE: "utf_32_be",
+    codecs.BOM_UTF16_LE: "utf_16_le",
+    codecs.BOM_UTF16_BE: "utf_16_be",
+}
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Text(Struct, frozen=True):
     text: str
     encoding: str
-    has_bom: bool
+    bom: bytes
+
+    def encode(self, text: str) -> bytes:
+        """Other text, saved in the same way."""
+        return self.bom + text.encode(_BYTE_ORDERS.get(self.bom, self.encoding))
 
 
 def decode(data: bytes) -> Text:
@@ -30,7 +42,8 @@ def decode(data: bytes) -> Text:
     ).best()
     if match is None:
         raise ValueError("it is not text")
-    return Text(str(match).removeprefix("\ufeff"), match.encoding, match.bom)
+    bom = next(filter(data.startswith, _BYTE_ORDERS), b"")
+    return Text(str(match).removeprefix("\ufeff"), match.encoding, bom)
 
 
 def as_source(text: str) -> bytes:
