@@ -12,7 +12,8 @@ from grader.intake.tree import InZip, Node, Unreadable, open_zip
 MB = 1_000_000
 MAX_SIZE = {"code": 2 * MB, "notebook": 50 * MB, "data": 5 * MB, "zip": 200 * MB}
 MAX_UNPACKED = 250 * MB
-MAX_CODE_AND_DATA = 25 * MB  # these are copied for every exercise
+MAX_ALL_CODE = 5 * MB
+MAX_ALL_DATA = 25 * MB  # it is copied for every exercise
 MAX_FILES = 2_000
 MAX_ZIP_MEMBERS = 100_000  # clutter included: a zip's directory has to be read whole
 MAX_ZIP_DEPTH = 3
@@ -39,7 +40,7 @@ class Collector:
         self.faults: list[str] = []  # a sentence for each file that should have been readable
         self.unread: list[str] = []  # files of kinds that cannot be marked
         self.documents: list[str] = []  # the same, but usual in a handout
-        self._count = self._declared = self._read = self._kept = 0
+        self._count = self._declared = self._read = self._data = 0
 
     def add(self, node: Node, name: str) -> None:
         """Take a file under the given name, or, without a name, a folder's or zip's content."""
@@ -112,11 +113,10 @@ class Collector:
             raise Unreadable(f"is larger than the limit of {limit // MB} MB, so it was not read.")
         self._read += len(data)
         self._check_total(self._read)
-        if role == "data" and self._kept + len(data) > MAX_CODE_AND_DATA:
-            raise Unreadable(f"was left out: the files exceed {MAX_CODE_AND_DATA // MB} MB in all.")
-        self._kept += len(data) if role in ("code", "data") else 0
-        if self._kept > 2 * MAX_CODE_AND_DATA:
-            raise Refused(f"Code and data exceed {2 * MAX_CODE_AND_DATA // MB} MB in all.")
+        if role == "data":
+            if self._data + len(data) > MAX_ALL_DATA:
+                raise Unreadable(f"was left out: data files exceed {MAX_ALL_DATA // MB} MB in all.")
+            self._data += len(data)
         return data
 
     @staticmethod

@@ -112,22 +112,29 @@ def _find_layout(
     root: Node, source: Path, skip: set[str]
 ) -> tuple[tuple[str, ...], layouts.Layout]:
     """The layout, and the wrapping folders that lead to it."""
-    levels: list[tuple[tuple[str, ...], list[Node]]] = []
-    folder: tuple[str, ...] = ()
-    nodes = _listing(root, skip)
+    top = nodes = _listing(root, skip)
+    wrappers: list[Node] = []
+    beside: list[Node] = []
     while True:
         if layout := platforms.recognise(nodes):
-            return folder, _with_strays(layout)
-        levels.append((folder, nodes))
-        if len(levels) > 3 or len(nodes) != 1 or nodes[0].kind != "folder":
+            layout = _with_strays(replace(layout, strays=layout.strays + beside))
+            return tuple(wrapper.name for wrapper in wrappers), layout
+        work = list(filter(layouts.could_be_work, nodes))
+        if len(wrappers) == 3 or len(work) != 1 or work[0].kind != "folder":
             break
-        folder, nodes = (*folder, nodes[0].name), _listing(nodes[0], skip)
-    if isinstance(root, InZip) and len(levels) > 1 and _wraps_a_class(levels[0][1][0], source):
-        folder, nodes = levels[1]
-        layout = layouts.of_plain_folder(nodes)
-        layout.notes.append(f"The zip's only folder, {folder[0]}, was taken to hold the class.")
-        return folder, layout
-    return (), layouts.of_plain_folder(levels[0][1])
+        wrappers.append(work[0])
+        beside += [node for node in nodes if node is not work[0]]
+        nodes = _listing(work[0], skip)
+    if not wrappers or not _wraps_a_class(wrappers[0], source):
+        return (), layouts.of_plain_folder(top)
+    only = wrappers[0]
+    if isinstance(only, OnDisk):  # here staff can say what they mean, so nothing is guessed
+        layout = layouts.of_plain_folder(top)
+        layout.notes.append(f"{only.name} was taken as one student. If it is the class, give it.")
+        return (), layout
+    layout = layouts.of_plain_folder(_listing(only, skip) + [n for n in top if n is not only])
+    layout.notes.append(f"The zip's only folder, {only.name}, was taken to hold the class.")
+    return (only.name,), layout
 
 
 def _with_strays(layout: layouts.Layout) -> layouts.Layout:
@@ -143,23 +150,31 @@ def _with_strays(layout: layouts.Layout) -> layouts.Layout:
 
 
 def _wraps_a_class(only: Node, source: Path) -> bool:
-    """Whether a zip's only folder is the one that was zipped, and not a lone student's."""
-    inside = {node.name: node for node in only.children()}
-    roles = [names.role(name) for name in inside if inside[name].kind == "file"]
-    code = roles.count("code") + roles.count("notebook")
-    several = sum(not names.is_clutter(name) for name in inside) > 1
-    if only.name == names.proper_name(source.name).rpartition(".")[0]:
+    """Whether a download's only folder looks like a class, and not like a lone student's work."""
+    if only.name == names.proper_name(source.name).removesuffix(".zip"):
         return True
-    return "exercises" not in inside and (several or not code)
+    inside = list(filter(layouts.could_be_work, _listing(only, set())))
+    has_code = any(names.role(node.name) in ("code", "notebook") for node in inside)
+    holders = [node for node in inside if node.kind == "folder" or names.role(node.name) == "zip"]
+    if any(node.name == "exercises" for node in inside):
+        return False
+    return len(inside) > 1 if isinstance(only, InZip) and has_code else len(holders) > has_code
 
 
 def _listing(folder: Node, skip: set[str]) -> list[Node]:
     return [
         node
         for node in folder.children()
-        if (node.name == ".." or not names.is_clutter(node.name))
-        and not (isinstance(node, OnDisk) and node.path in skip)
+        if (node.name == ".." or not names.is_clutter(node.name)) and not _is_skipped(node, skip)
     ]
+
+
+def _is_skipped(node: Node, skip: set[str]) -> bool:
+    """Also true of a folder that only leads to what is skipped, as `out` does to `out/week1`."""
+    if not isinstance(node, OnDisk):
+        return False
+    leads_there = node.kind == "folder" and any(p.startswith(node.path + os.sep) for p in skip)
+    return node.path in skip or (leads_there and not _listing(node, skip))
 
 
 def _locate(entry: Entry, stored: str) -> list[Node]:

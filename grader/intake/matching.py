@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from grader.errors import GraderError
 from grader.intake import names, notebook
-from grader.intake.collect import Collector, Found, Refused
+from grader.intake.collect import MAX_ALL_CODE, MB, Collector, Found, Refused
 from grader.intake.outline import Definition, definitions
 from grader.intake.supporting import supporting_files
 from grader.intake.text import as_source, decode
@@ -39,9 +39,9 @@ def read_nodes(nodes: Iterable[tuple[Node, str]], stubs: Mapping[str, str]) -> S
     try:
         for node, name in nodes:
             collector.add(node, name)
+        codes, faults = _read_code(collector.found, stubs)
     except Refused as refusal:
         return Submission({}, problem=f"The submission was refused. {refusal}")
-    codes, faults = _read_code(collector.found, stubs)
     faults = collector.faults + faults
     if not codes:
         others = collector.unread + collector.documents + [f.origin for f in collector.found]
@@ -56,13 +56,15 @@ def read_nodes(nodes: Iterable[tuple[Node, str]], stubs: Mapping[str, str]) -> S
     files, remarks = supporting_files(rest, [code.found for code in chosen.values()], stubs)
     files |= {f"{exercise}.py": code.file for exercise, code in chosen.items()}
     if not chosen and not undecided:
-        remarks.append(f"No exercise was found in {_listed([c.file.origin for c in codes])}.")
+        remarks.append(
+            f"No work on an exercise was found in {_listed([c.file.origin for c in codes])}."
+        )
     notes[""] = tuple(map(Note, (faults + remarks)[:30]))
     return Submission(files, {key: value for key, value in notes.items() if value}, undecided)
 
 
 def _read_code(files: list[Found], stubs: Mapping[str, str]) -> tuple[list[Code], list[str]]:
-    codes, faults = [], []
+    codes, faults, size = [], [], 0
     for found in files:
         is_test = names.is_test(found.name) and not _named_for(found.name, stubs)
         if found.role == "data" or is_test:
@@ -70,11 +72,16 @@ def _read_code(files: list[Found], stubs: Mapping[str, str]) -> tuple[list[Code]
         try:
             text = decode(found.content).text
             if found.role == "notebook":
-                codes.append(Code(found, *notebook.from_json(text, found.origin)))
+                file, notes = notebook.from_json(text, found.origin)
             else:
-                codes.append(Code(found, File(as_source(text), found.origin), []))
+                file, notes = File(as_source(text), found.origin), []
         except ValueError as error:
             faults.append(f"{found.origin} could not be read: {error}.")
+            continue
+        codes.append(Code(found, file, notes))
+        size += len(file.content)
+        if size > MAX_ALL_CODE:
+            raise Refused(f"It has more than {MAX_ALL_CODE // MB} MB of code. Hand in only yours.")
     return codes, faults
 
 
@@ -96,32 +103,35 @@ def _assign(
     named: dict[str | None, list[Code]] = {}
     for code in sorted(codes, key=lambda code: len(code.file.origin)):
         named.setdefault(_named_for(code.found.name, stubs), []).append(code)
-    unnamed = [(code, _last(notebook.outline(code.file))) for code in named.get(None, [])]
+    unnamed = [(code, _outline(code)) for code in named.get(None, [])]
 
     chosen, notes, undecided = {}, {}, {}
     for exercise, stub in stubs.items():
         by_name = named.get(exercise, [])
-        worked = _worked_on(by_name, stub)
-        by_content = [] if worked else _defining(unnamed, stub, stubs)
+        by_content = _defining(unnamed, stub, stubs)
+        worked = _worked_on(by_name, stub, has_rivals=bool(by_content))
         candidates = _distinct(worked or by_content or by_name[:1])
         if len(candidates) > 1:
             listed = _listed([code.file.origin for code in candidates])
             undecided[exercise] = f"Several files could be the answer, and they differ: {listed}."
         elif candidates:
             code = chosen[exercise] = candidates[0]
-            said = _explain(exercise, code, by_name, bool(by_content))
+            said = _explain(exercise, code, by_name, by_content)
             notes[exercise] = (*map(Note, said), *_notes_about(code, stub))
     return chosen, notes, undecided
 
 
-def _worked_on(codes: list[Code], stub: str) -> list[Code]:
+def _worked_on(codes: list[Code], stub: str, has_rivals: bool) -> list[Code]:
     """Without untouched stubs, and without mere namesakes where a real answer stands by."""
-    words = stub.encode().split()
-    codes = [code for code in codes if code.file.content.split() != words]
-    if len(codes) == 1 and codes[0].found.role == "code":
+    codes = [code for code in codes if code.file.content.split() != stub.encode().split()]
+    if len(codes) < 2 and not has_rivals:
         return codes
-    answers = [code for code in codes if _changed(_last(notebook.outline(code.file)), stub)]
-    return answers or [code for code in codes if code.found.role == "code"]
+    outlines = [(code, _outline(code)) for code in codes]
+    answers = [code for code, has in outlines if _changed(has, stub)]
+    if answers or not has_rivals:
+        return answers or codes
+    # A file that lacks the stub's functions may import them; one that has them all is unstarted.
+    return [code for code, has in outlines if _asked(stub).keys() - has.keys()]
 
 
 def _defining(
@@ -130,37 +140,36 @@ def _defining(
     """The files with work on all of the stub's functions, or else on one that is only its own."""
     if not unnamed:
         return []
-    wanted, shared = _wanted(stub), _shared(tuple(stubs.values()))
+    wanted, shared = _asked(stub).keys(), _shared(tuple(stubs.values()))
     worked = [(code, has) for code, has in unnamed if _changed(has, stub)]
     complete = [code for code, has in worked if wanted <= has.keys()]
     return complete or [code for code, has in worked if (wanted - shared) & has.keys()]
 
 
-def _last(outline: Iterable[Definition]) -> dict[str, Definition]:
-    return {definition.name: definition for definition in outline}
+def _outline(code: Code) -> dict[str, Definition]:
+    return {definition.name: definition for definition in notebook.outline(code.file)}
 
 
 @lru_cache(maxsize=1024)
-def _stub_outline(stub: str) -> dict[str, Definition]:
-    return _last(definitions(stub))
-
-
-@lru_cache(maxsize=1024)
-def _wanted(stub: str) -> frozenset[str]:
-    """The stub's functions; or its variables, in an exercise that asks only for values."""
-    outline = _stub_outline(stub)
-    return frozenset([name for name in outline if outline[name].is_function] or outline)
+def _asked(stub: str) -> dict[str, Definition]:
+    """What a stub asks for: its functions, and its variables that await a value."""
+    every = {definition.name: definition for definition in definitions(stub)}
+    asked = {
+        name: definition
+        for name, definition in every.items()
+        if definition.is_function or definition.text.partition("#")[0].endswith(("=None", "=..."))
+    }
+    return asked or every
 
 
 @lru_cache(maxsize=4)
 def _shared(stubs: tuple[str, ...]) -> frozenset[str]:
-    uses = Counter(name for stub in stubs for name in _wanted(stub))
+    uses = Counter(name for stub in stubs for name in _asked(stub))
     return frozenset(name for name in uses if uses[name] > 1)
 
 
 def _changed(has: dict[str, Definition], stub: str) -> bool:
-    outline = _stub_outline(stub)
-    return any(has[name].text != outline[name].text for name in outline.keys() & has.keys())
+    return any(name in has and has[name].text != was.text for name, was in _asked(stub).items())
 
 
 def _distinct(codes: list[Code]) -> list[Code]:
@@ -170,24 +179,23 @@ def _distinct(codes: list[Code]) -> list[Code]:
     return list(first.values())
 
 
-def _explain(exercise: str, code: Code, by_name: list[Code], by_content: bool) -> list[str]:
+def _explain(exercise: str, code: Code, by_name: list[Code], by_content: list[Code]) -> list[str]:
     origin, folder, name = code.file.origin, code.found.folder, f"{exercise}.py"
     said = []
     # One folder deep is a chapter, or the folder that a zip was made from.
     expected_place = len(folder) < 2 or folder[-2] == "exercises"
-    if by_content:
+    if code not in by_name:
         said.append(f"{origin} was marked as {name}, because it defines what the exercise asks.")
     elif code.found.name != name or not expected_place:
         said.append(f"{origin} was marked as {name}.")
-    others = [other.file.origin for other in by_name if other is not code]
-    if others and not by_content:
-        said.append(f"Beside {origin}, these add no work and were passed over: {_listed(others)}.")
+    if others := [other.file.origin for other in by_name + by_content if other is not code]:
+        said.append(f"{origin} was marked rather than {_listed(others)}.")
     return said
 
 
 def _notes_about(code: Code, stub: str) -> list[Note]:
     """A notebook can serve several exercises; each hears only of its own functions."""
-    return [note for note in code.notes if note.text.partition(" ")[0] in _wanted(stub)]
+    return [note for note in code.notes if note.text.partition(" ")[0] in _asked(stub)]
 
 
 def _no_code(others: list[str]) -> str:

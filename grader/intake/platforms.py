@@ -137,7 +137,7 @@ def parse_blackboard(text: str) -> Parsed | None:
 
 def _blackboard(groups: Groups, notes: list[str]) -> list[Handin]:
     heads = [head for head, _ in groups]
-    longest_title = commonprefix(heads).rfind("_")
+    longest_title = commonprefix(heads).rfind("_")  # noqa: RUF071 (these are not paths)
     handins = []
     for (head, _), every in groups.items():
         files, submitted, said = _latest(every, _blackboard_time)

@@ -119,6 +119,10 @@ def _find(
     own_platform = platform == student.platform and internal in student.keys
     ids = [(internal, student.keys[internal])] if own_platform else _ids(student)
     people, by_name = look_up(ids), False
+    if not people and platform == "folder" and student.platform == "canvas":
+        # A roster's "id" may be Canvas's own, or a student number that happens to equal one.
+        same_number = look_up([("any", student.keys.get("canvas_id", ""))])
+        people = [person for person in same_number if _agree(student.name, person)]
     if not (people or own_platform or _has_shared_id(student)):
         people, by_name = look_up([("name", "".join(_words(student.name)))]), True
     if not people:
