@@ -132,6 +132,12 @@ def test_every_other_byte_stays(grade, fill, encoding):
     assert "Marks that replace a different one in the sheet: 1." in filled.notes
 
 
+def test_moved_columns_and_ids_saved_as_decimals_still_match(grade, fill):
+    sheet = "Homework 1 (5501),Section,ID,Student\n20,,,Points Possible\n{},A,40001.0,Ada\n"
+    filled = fill(sheet.format("").encode(), grade(DOWNLOADS["canvas"]([ADA])))
+    assert filled.content == sheet.format("20").encode()
+
+
 def test_a_decimal_comma_is_quoted_among_commas(grade, fill):
     sheet = canvas_gradebook([ZOE]).replace(b"20.00", b'"20,00"')
     assert marks(fill(sheet, grade(DOWNLOADS["canvas"]([ZOE]))).content) == ["7,5"]

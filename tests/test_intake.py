@@ -350,6 +350,7 @@ def test_each_download_is_recognised_and_namesakes_stay_apart(save, platform, bu
     submissions = [read_entry(entry, STUBS) for entry in entries]
     assert [code(s).strip() for s in submissions] == [RIGHT.strip(), WRONG.strip(), RIGHT.strip()]
     assert "my helper.py" in submissions[0].files
+    assert [entry.student.late for entry in entries] == [platform == "canvas", False, False]
 
 
 @pytest.mark.parametrize(("platform", "build"), DOWNLOADS.items())

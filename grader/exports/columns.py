@@ -49,11 +49,11 @@ def pick_column(sheet: Sheet, wanted: str | None) -> Column:
 
 
 def _canvas(table: Table) -> list[Column]:
-    rows = (row.cells for row in table.rows if "points possible" in map(normalise, row.cells[:3]))
+    rows = (row.cells for row in table.rows if "points possible" in map(normalise, row.cells))
     maxima = next(rows, [""] * len(table.titles))
     columns = []
-    for index in range(table.header.index("section") + 1, len(table.titles)):
-        name, has_id = re.subn(r" ?\(\d+\)$", "", table.titles[index])
+    for index, title in enumerate(table.titles):
+        name, has_id = re.subn(r" ?\(\d+\)$", "", title)
         if (has_id and not maxima[index]) or maxima[index][:1].isdecimal():
             columns.append(Column(index, name, maxima[index]))
     return columns

@@ -86,7 +86,9 @@ def _person(row: Row, header: list[str], platform: Platform) -> Person:
         keys["moodle_id"] = "".join(re.findall(r"\d", cells["identifier"]))
     elif keys["id"] == cells.get("student") and len(list(filter(None, keys.values()))) > 1:
         name = name or keys["id"]  # beside another identifier, "Student" may well be the name
-    return Person(row, name, {kind: value for kind, value in keys.items() if value})
+    # A column of whole numbers with a gap in it comes back from pandas as 40001.0.
+    whole = {kind: re.sub(r"^(\d+)\.0$", r"\1", value) for kind, value in keys.items() if value}
+    return Person(row, name, whole)
 
 
 def join(students: Sequence[Student], sheet: Sheet) -> list[Match]:
