@@ -1,0 +1,30 @@
+"""statgrade: an autograder for mathematical and statistical coursework.
+
+These are the names that checks and notebooks import. They load on first use, so that the command
+starts without numpy or sympy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "as_numbers": "compare.numbers",
+    "assert_close": "compare.numbers",
+    "assert_choice": "compare.choices",
+    "assert_options": "compare.choices",
+    "assert_distribution": "compare.chance",
+    "assert_estimate": "compare.chance",
+    "assert_equivalent": "compare.symbolic",
+    "equivalent": "compare.formula",
+    "require": "compare.failure",
+    "check_notebook": "cli.notebook",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'grader' has no attribute {name!r}")
+    return getattr(import_module(f"grader.{_HOMES[name]}"), name)

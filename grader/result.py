@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 SCHEMA = 1
+NOTHING_HANDED_IN = "Nothing was handed in."
 
 Status = Literal["passed", "failed", "error", "timeout", "missing", "review"]
 Platform = Literal["folder", "canvas", "moodle", "blackboard", "brightspace", "gradescope"]
@@ -46,6 +47,11 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     advice: str = ""
     output: str = ""
 
+    @property
+    def evident(self) -> bool:
+        """Whether the message only repeats the two values beside it."""
+        return self.message == f"Your answer is {self.got}; the right value is {self.expected}."
+
 
 class CheckResult(Struct, frozen=True):
     name: str
@@ -56,6 +62,7 @@ class CheckResult(Struct, frozen=True):
     hidden: bool = False
     evidence: Evidence | None = None  # never from a worker that was given secret inputs
     secret: Evidence | None = None  # staff only: the graded run of a hidden check
+    place: Place | None = None  # of a check that is not passed: the first function that it calls
     comment: str | None = None  # not None once staff have set the score
 
 
@@ -98,6 +105,7 @@ class ExerciseResult(Struct, frozen=True):
     figures: tuple[Figure, ...] = ()
     comment: str | None = None  # not None once staff have set the score
     file: str = ""
+    fingerprint: str = ""  # staff only: of the work, the checks and the grader that marked it
     code: str = ""  # staff only
     unrecognised: dict[str, str] = {}  # staff only: function -> digest of its wrong answers
 
@@ -144,11 +152,29 @@ class Result(Struct, frozen=True, kw_only=True):
     public_only: bool = False  # hidden checks will follow
     protections: tuple[str, ...] = ()
 
+    @property
+    def standing(self) -> Literal["review", "unreadable", "not started", "graded"]:
+        if self.provisional:
+            return "review"
+        if self.comment is not None or any(exercise.started for exercise in self.exercises):
+            return "graded"
+        return "not started" if self.problem in ("", NOTHING_HANDED_IN) else "unreadable"
+
 
 def total(points: Iterable[float]) -> float:
     """A sum of points without binary noise, whole where it can be."""
     value = round(sum(points), 6)
     return int(value) if value == int(value) else value
+
+
+def summed(result: Result) -> Result:
+    """The result with totals that follow from its exercises."""
+    return replace(
+        result,
+        score=total(exercise.score for exercise in result.exercises),
+        max_score=total(exercise.max_score for exercise in result.exercises),
+        provisional=any(exercise.in_review for exercise in result.exercises),
+    )
 
 
 def for_student(result: Result) -> Result:
@@ -157,6 +183,7 @@ def for_student(result: Result) -> Result:
         replace(
             exercise,
             checks=tuple(replace(check, secret=None) for check in exercise.checks),
+            fingerprint="",
             code="",
             unrecognised={},
         )

@@ -1,5 +1,6 @@
 """One student's work, read into memory: what intake hands to the judge."""
 
+import re
 from bisect import bisect_right
 
 from msgspec import Struct
@@ -32,3 +33,13 @@ def from_source(exercise: str, source: str) -> Submission:
     """A submission of one exercise whose code is at hand."""
     name = f"{exercise}.py"
     return Submission({name: File(source.encode(), name)})
+
+
+def definition(source: str, function: str) -> range:
+    """The lines of a function's last definition. By pattern: only a worker parses their code."""
+    pattern = rf"(?m)^def +{re.escape(function)}\b.*(?:\n(?:[ \t)#].*)?$)*"
+    found = list(re.finditer(pattern, source))
+    if not found:
+        return range(0)
+    first = source.count("\n", 0, found[-1].start()) + 1
+    return range(first, first + found[-1][0].rstrip().count("\n") + 1)

@@ -1,0 +1,90 @@
+"""Values as a student should read them: short, and safe whatever the value."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import sympy
+
+from grader.worker.values import Handle
+
+MAX_ITEMS = 10
+MAX_LENGTH = 500
+
+
+def show(value: Any, digits: int = 6) -> str:
+    text = _show(value, digits, depth=0)
+    if isinstance(value, np.ndarray) and "..." in text:
+        return f"{shorten(text)} of shape {value.shape}"
+    return shorten(text)
+
+
+def shorten(text: str, length: int = MAX_LENGTH) -> str:
+    return text if len(text) <= length else text[:length] + " ..."
+
+
+def _show(value: Any, digits: int, depth: int) -> str:
+    def listing(items: Any, brackets: str) -> str:
+        most = 0 if depth > 3 else MAX_ITEMS if len(items) <= MAX_ITEMS else MAX_ITEMS // 2
+        shown = [_show(item, digits, depth + 1) for item in items[:most]]
+        return brackets[0] + ", ".join(shown + ["..."] * (len(items) > most)) + brackets[1]
+
+    match value:
+        case float() | np.floating():
+            return f"{value:.{digits}g}"
+        case np.generic() | np.ndarray(ndim=0):
+            return _show(value.item(), digits, depth + 1) if depth < 8 else "..."
+        case list() | np.ndarray():
+            return listing(value, "[]")
+        case tuple():
+            return listing(value, "()")
+        case set() | frozenset():
+            return listing(sorted(value, key=show), "{}") if value else "set()"
+        case dict():
+            pairs = list(value.items())[: MAX_ITEMS if depth < 3 else 0]
+            shown = [": ".join(_show(part, digits, depth + 1) for part in pair) for pair in pairs]
+            return "{" + ", ".join(shown + ["..."] * (len(value) > len(pairs))) + "}"
+        case int() | Fraction() if max(abs(value.numerator), value.denominator) > 10**60:
+            return f"about {sympy.N(sympy.Rational(value.numerator, value.denominator), digits)}"
+        case Fraction():
+            return str(value)
+        case sympy.Basic():
+            return typeset(value)[0]
+        case np.random.Generator():
+            return "<random generator>"
+        case str() | bytes():
+            return repr(value[:MAX_LENGTH])
+    return repr(value)
+
+
+@lru_cache(maxsize=256)
+def typeset(formula: Any) -> tuple[str, str]:
+    """A formula as text and as LaTeX. The LaTeX is empty where text is the safer way to show it."""
+    try:
+        text = sympy.sstr(formula, full_prec=False)
+        plain_names = all(re.fullmatch(r"\w+", symbol.name) for symbol in formula.free_symbols)
+        latex = sympy.latex(formula) if plain_names and len(text) <= MAX_LENGTH else ""
+    except Exception:  # sympy's printers assume an evaluated tree of printable size
+        return "<a formula that cannot be printed>", ""
+    return shorten(text), latex
+
+
+def kind_of(value: Any) -> str:
+    match value:
+        case None:
+            return "None"
+        case str():
+            return "text"
+        case np.ndarray() if value.ndim:
+            return f"an array of shape {value.shape}"
+        case list() | tuple() | set() | frozenset() | dict():
+            return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
+        case sympy.Basic() if value.free_symbols:
+            return "a formula in " + shorten(", ".join(sorted(map(str, value.free_symbols))), 80)
+        case Handle():
+            return f"an object of type {value!r}"
+        case complex():
+            return "a complex number"
+    return f"the single value {show(value)}"

@@ -1,0 +1,46 @@
+"""How a comparison says no."""
+
+from typing import Any
+
+
+class Failure(AssertionError):
+    """A wrong answer, as data.
+
+    `message` may hold the right value. `discreet` says the same without it, for when that value
+    would be the whole answer; `giveaway` says that it always would be.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        discreet: str = "",
+        giveaway: bool = False,
+        actual: Any = None,
+        expected: str = "",
+        formula: Any = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.discreet = discreet or message
+        self.giveaway = giveaway
+        self.actual = actual
+        self.expected = expected
+        self.formula = formula
+
+
+class Undecided(Exception):
+    """The comparison cannot tell right from wrong, so staff must."""
+
+
+def require(condition: object, message: str) -> None:
+    """Like `assert`, but a student reads the message even when a practice check is hidden."""
+    __tracebackhide__ = True
+    if not condition:
+        raise Failure(message)
+
+
+def wrong_kind(what: str, actual: Any, needed: str) -> Failure:
+    from grader.compare.display import kind_of
+
+    return Failure(f"{what} is {kind_of(actual)}, where {needed} is needed.", actual=actual)

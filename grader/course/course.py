@@ -1,0 +1,141 @@
+"""Finding a course, and choosing exercises from it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.course import settings
+from grader.course.exercise import Exercise, read_source
+from grader.course.settings import Settings
+from grader.errors import GraderError, nearest
+from grader.resources import BUNDLED
+
+PUBLIC_SEED = "public"
+SEED_FILE = Path("solutions", "seed.txt")
+
+
+class Course(Struct, frozen=True):
+    root: Path
+    settings: Settings
+    exercises: tuple[Exercise, ...]
+
+    @property
+    def title(self) -> str:
+        return self.settings.title or self.root.name
+
+    @property
+    def has_solutions(self) -> bool:
+        return (self.root / "solutions").is_dir()
+
+    @property
+    def seed(self) -> str:
+        if not self.has_solutions:
+            return PUBLIC_SEED
+        path = self.root / SEED_FILE
+        if not path.is_file() or not (seed := read_source(path).strip()):
+            raise GraderError(f"{path} is missing or empty. Write a long random text into it.")
+        return seed
+
+    @property
+    def secrets(self) -> list[Path]:
+        """The folders that no worker may read."""
+        return [self.root / "solutions", self.root / ".git"]
+
+    @property
+    def stubs(self) -> dict[str, str]:
+        return {exercise.name: exercise.source for exercise in self.exercises}
+
+    @property
+    def own_work(self) -> Path:
+        """Where the person who holds this course writes their answers."""
+        notebooks = any((self.root / f"{one.name}.ipynb").exists() for one in self.exercises)
+        return self.root if notebooks and not self.has_solutions else self.root / "exercises"
+
+    def select(self, names: Sequence[str]) -> tuple[Exercise, ...]:
+        """The exercises, in course order, that names of exercises, chapters or assignments mean."""
+        chosen = {exercise for name in names for exercise in self._meant_by(name)}
+        selected = tuple(one for one in self.exercises if not names or one.name in chosen)
+        if not selected:
+            raise GraderError(
+                f"{self.root} has no exercises yet. Add one: grader new exercise NAME"
+            )
+        return selected
+
+    def one(self, name: str) -> Exercise:
+        first, *others = self.select([name])
+        if others:
+            raise GraderError(f"{name!r} holds several exercises. Name one, such as {first.name}.")
+        return first
+
+    def deadline(self, names: Sequence[str]) -> datetime | None:
+        """That of the assignment named, or else of the only one that holds all that is graded."""
+        assignments = self.settings.assignments
+        graded = {exercise.name for exercise in self.select(names)}
+        holding = [name for name in assignments if graded <= self._meant_by(name)]
+        candidates = [name for name in holding if name in names] or holding
+        return assignments[candidates[0]].deadline if len(candidates) == 1 else None
+
+    def _meant_by(self, name: str, *, assignments: bool = True) -> set[str]:
+        known = self.settings.assignments if assignments else {}
+        if name in known:
+            parts = known[name].exercises
+            return {one for part in parts for one in self._meant_by(part, assignments=False)}
+        typed = Path(name).name.removesuffix(".py").casefold()
+        found = {
+            exercise.name
+            for exercise in self.exercises
+            if typed in (exercise.name.casefold(), exercise.chapter.casefold())
+        }
+        if not found:
+            names = [part for one in self.exercises for part in (one.name, one.chapter)]
+            advice = nearest(name, [*names, *known]) or " `grader list` shows them all."
+            raise GraderError(f"There is no exercise, chapter or assignment {name!r}.{advice}")
+        return found
+
+
+def root_around(path: Path) -> Path | None:
+    """The nearest folder, going up, that holds exercises laid out as a course's are."""
+    for folder in (path, *path.parents):
+        marks = ("exercises/course.toml", "exercises/*/checks/test_*.py", "solutions/seed.txt")
+        if any(any(folder.glob(mark)) for mark in marks):
+            return folder
+    return None
+
+
+def load_course(root: Path | None = None) -> Course:
+    """The course at `root`; by default the one around the current folder, or the built-in one."""
+    root = (root or root_around(Path.cwd()) or BUNDLED).resolve()
+    if not (root / "exercises").is_dir():
+        raise GraderError(
+            f"{root} is not a course: it has no exercises folder. "
+            "Run this inside a course or a handout, or pass --course."
+        )
+    config = settings.read_settings(root)
+    found: dict[str, Exercise] = {}
+    for stub in sorted(root.glob("exercises/*/*.py")):
+        exercise = Exercise(root, stub.parent.name, stub.stem).limited(config.limits)
+        if not (exercise.public_checks.exists() or exercise.solution.is_dir()):
+            continue  # a student's own module
+        if stub.stem in found:
+            raise GraderError(f"{stub} and {found[stub.stem].stub} share a name. Rename one.")
+        found[stub.stem] = exercise.limited(config.exercises.get(stub.stem, settings.Limits()))
+    for checks in (
+        *root.glob("exercises/*/checks/test_*.py"),
+        *root.glob("solutions/*/*/test_*.py"),
+    ):
+        public = checks.parent.name == "checks"
+        name = checks.stem.removeprefix("test_") if public else checks.parent.name
+        if name not in found or found[name].chapter != checks.parents[1].name:
+            stub = root / "exercises" / checks.parents[1].name / f"{name}.py"
+            raise GraderError(f"{stub} is missing, though {checks} checks it. Put it back.")
+    ordered = dict.fromkeys([*(name for name in config.order if name in found), *found])
+    exercises = sorted((found[name] for name in ordered), key=lambda exercise: exercise.chapter)
+    course = Course(root, config, tuple(exercises))
+    try:
+        for name in (*config.order, *config.exercises, *config.assignments):
+            course._meant_by(name)
+    except GraderError as error:
+        raise GraderError(f"{root / settings.FILE} is not valid. {error}") from error
+    return course

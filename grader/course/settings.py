@@ -1,0 +1,84 @@
+"""A course's settings, `exercises/course.toml`. Students may read them."""
+
+from datetime import date, datetime, time, tzinfo
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec import Meta, Struct
+
+from grader.errors import GraderError
+
+FORMAT = 1
+FILE = Path("exercises", "course.toml")
+
+Percent = Annotated[float, Meta(ge=0, le=100)]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Limits(Section, frozen=True):
+    """None leaves the course's limit, or the default, in force."""
+
+    seconds: Annotated[float, Meta(gt=0, le=3600)] | None = None
+    memory_mb: Annotated[int, Meta(ge=32)] | None = None
+    file_mb: Annotated[int, Meta(ge=1)] | None = None
+
+
+class Assignment(Section, frozen=True):
+    exercises: Annotated[tuple[str, ...], Meta(min_length=1)]
+    due: Any = None  # a TOML date or date-time; msgspec has no union of the two
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.due, date | None):
+            raise ValueError("write `due` without quotes, as in due = 2027-01-31T17:00:00")
+
+    @property
+    def deadline(self) -> datetime | None:
+        if self.due is None or isinstance(self.due, datetime):
+            return self.due
+        return datetime.combine(self.due, time(23, 59, 59))
+
+
+class LatePolicy(Section, frozen=True):
+    percent_per_day: Percent
+    max_percent: Percent = 100
+    grace_minutes: Annotated[float, Meta(ge=0)] = 0
+
+
+class Settings(Section, frozen=True):
+    format: int = FORMAT
+    title: str = ""
+    timezone: str = ""
+    order: tuple[str, ...] = ()
+    limits: Limits = Limits()
+    exercises: dict[str, Limits] = {}
+    assignments: dict[str, Assignment] = {}
+    late: LatePolicy | None = None
+
+    def __post_init__(self) -> None:
+        if self.format != FORMAT:
+            raise ValueError(f"format {self.format} is unknown to this grader; upgrade statgrade")
+        if self.late and not self.timezone:
+            raise ValueError('a late policy needs a time zone, such as timezone = "Europe/London"')
+        try:
+            _ = self.zone
+        except (KeyError, OSError) as error:
+            raise ValueError(f"there is no time zone {self.timezone!r}") from error
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return ZoneInfo(self.timezone) if self.timezone else None
+
+
+def read_settings(root: Path) -> Settings:
+    path = root / FILE
+    if not path.exists():
+        return Settings()
+    try:
+        return msgspec.toml.decode(path.read_text("utf-8-sig"), type=Settings)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise GraderError(f"{path} is not valid: {error}") from error

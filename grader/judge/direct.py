@@ -1,0 +1,56 @@
+"""Checks under plain `pytest`: one's own code, in the same process, so that breakpoints work."""
+
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from grader.course.course import PUBLIC_SEED, load_course
+from grader.judge.plugin import import_file, seed_for
+from grader.worker.values import Codec
+
+
+class Copying:
+    """A module whose arguments and results are copied just as they are for a worker."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self.__module = module
+        self.__inward: Codec = Codec(lambda number, _: self.__inward.lent[number], trusting=True)
+        self.__outward: Codec = Codec(lambda number, _: self.__outward.lent[number], trusting=False)
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self.__module, name)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            __tracebackhide__ = True
+            args, kwargs = self.__inward.unpack(self.__inward.pack((args, kwargs)))
+            packed = self.__outward.pack(found(*args, **kwargs))
+            self.__outward.symbols = dict(self.__inward.symbols)
+            return self.__outward.unpack(packed)
+
+        return call if callable(found) else found
+
+
+def student(checks: Path, chosen: Path | None) -> Copying:
+    """Public checks run on the exercise's own file, and hidden ones on the reference."""
+    name = _exercise(checks)
+    default = (
+        checks.with_name("reference.py") if _hidden(checks) else checks.parents[1] / f"{name}.py"
+    )
+    path = (chosen or default).resolve()
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    return Copying(import_file(path))
+
+
+def seed(checks: Path, check: str) -> int:
+    secret = load_course(checks.parents[3]).seed if _hidden(checks) else PUBLIC_SEED
+    return seed_for(secret, _exercise(checks), check)
+
+
+def _hidden(checks: Path) -> bool:
+    return checks.parents[2].name == "solutions"
+
+
+def _exercise(checks: Path) -> str:
+    return checks.parent.name if _hidden(checks) else checks.stem.removeprefix("test_")

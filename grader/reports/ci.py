@@ -1,0 +1,193 @@
+"""A result in the formats that CI systems and grading platforms read. All are safe for students."""
+
+import os
+import re
+from collections.abc import Iterator
+from datetime import datetime, timezone
+from pathlib import PurePath
+from typing import Any
+from xml.etree import ElementTree
+
+import msgspec
+
+from grader.reports import feedback
+from grader.reports.plain import loggable, one_line, points
+from grader.reports.rendering import STATUS_WORDS, render
+from grader.result import CheckResult, ExerciseResult, Place, Result, for_student
+
+BUDGET = 800_000  # bytes; GitHub's step summary and PrairieLearn's results stop at about 1 MB
+MAX_ANNOTATIONS = 10  # GitHub shows no more of each kind
+
+
+def as_json(result: Result) -> str:
+    return _json(for_student(result))
+
+
+def junit(result: Result) -> str:
+    root = ElementTree.Element("testsuites", name=one_line(result.course))
+    _score_properties(root, result)
+    suites = {}
+    for exercise in result.exercises:
+        statuses = [check.status for check in exercise.checks]
+        suites[exercise.name] = ElementTree.SubElement(
+            root,
+            "testsuite",
+            name=exercise.name,
+            tests=str(len(statuses)),
+            failures=str(sum(status in ("failed", "missing") for status in statuses)),
+            errors=str(sum(status in ("error", "timeout") for status in statuses)),
+            skipped=str(statuses.count("review")),
+        )
+        _score_properties(suites[exercise.name], exercise)
+    tags = {"passed": "system-out", "error": "error", "timeout": "error", "review": "skipped"}
+    for exercise, check, said in _checks(result):
+        # GitLab keeps one of any tests that share a name, and shows only an element's text.
+        name = f"{one_line(check.title)} ({check.name})"
+        case = ElementTree.SubElement(
+            suites[exercise.name], "testcase", classname=exercise.name, name=name
+        )
+        verdict = ElementTree.SubElement(case, tags.get(check.status, "failure"))
+        verdict.text = f"{_verdict(check)}\n{said}".rstrip()
+        if check.status != "passed":
+            verdict.set("message", _verdict(check))
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="us-ascii", xml_declaration=True).decode() + "\n"
+
+
+def github_log(result: Result, folder: PurePath) -> str:
+    """The report, then annotations on the student's lines. `folder` holds their files."""
+    notes = [
+        _annotation("warning", one.name, note.text, note.place, folder)
+        for one in result.exercises
+        for note in one.notes
+        if note.place
+    ]
+    wrong = [row for row in _checks(result) if row[1].status in ("failed", "error", "timeout")]
+    wrong.sort(key=lambda row: all(mistake.check != row[1].name for mistake in row[0].mistakes))
+    errors = []
+    for exercise, check, said in wrong:
+        place = check.evidence.trace[-1] if check.evidence and check.evidence.trace else check.place
+        title = f"{exercise.name}: {check.title}"
+        errors.append(_annotation("error", title, f"{_verdict(check)}\n{said}", place, folder))
+    return feedback.text(result) + "".join(notes[:MAX_ANNOTATIONS] + errors[:MAX_ANNOTATIONS])
+
+
+def github_summary(result: Result) -> str:
+    report = _clip(feedback.text(result), BUDGET)
+    report = re.sub("`{8,}", "`" * 8, report)  # so that nothing in it can close the fence
+    return render("summary.md", result=result, report=report, fence="`" * 9)
+
+
+def gradescope(result: Result) -> str:
+    tests = [
+        {
+            "name": one_line(f"{exercise.name}: {check.title}"),
+            "score": check.score,
+            "max_score": check.max_score,
+            "status": "passed" if check.status == "passed" else "failed",
+            "output": f"{_verdict(check)}\n{said}".rstrip(),
+        }
+        for exercise, check, said in _checks(result)
+    ]
+    formats = dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")
+    return _json({"score": result.score, "output": _overview(result), **formats, "tests": tests})
+
+
+def prairielearn(result: Result) -> str:
+    tests = [
+        {
+            "name": one_line(f"{exercise.name}: {check.title}"),
+            "points": check.score,
+            "max_points": check.max_score,
+            "message": _verdict(check),
+            "output": said,
+        }
+        for exercise, check, said in _checks(result)
+    ]
+    mark: dict[str, Any] = {"score": result.score / result.max_score if result.max_score else 0}
+    if result.provisional:  # no score is recorded, and no attempt is used up
+        mark = {
+            "gradable": False,
+            "format_errors": "This needs a look from staff. Please tell them.",
+        }
+    return _json({**mark, "message": _overview(result), "tests": tests})
+
+
+def classroom50(result: Result) -> str:
+    """Scores must be integers, so fractional points are counted in hundredths."""
+    rows = list(_checks(result))
+    unit = 1 if all(check.max_score == int(check.max_score) for _, check, _ in rows) else 100
+    tests: list[dict[str, Any]] = [
+        {
+            "test-name": one_line(f"{exercise.name}: {check.title}"),
+            "passed": check.status == "passed",
+            "score": round(check.score * unit),
+            "max-score": round(check.max_score * unit),
+        }
+        for exercise, check, _ in rows
+    ]
+    commit = os.environ.get("COMMIT_URL", "")
+    return _json(
+        {
+            "schema": "classroom50/result/v1",
+            "classroom": os.environ.get("CLASSROOM", ""),
+            "assignment": os.environ.get("ASSIGNMENT", ""),
+            "submission": os.environ.get("SUBMISSION_TAG", ""),
+            "commit": commit,
+            "release": os.environ.get("RELEASE_URL") or commit,
+            "review": os.environ.get("REVIEW_URL") or commit,
+            "datetime": datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "score": sum(test["score"] for test in tests),
+            "max-score": sum(test["max-score"] for test in tests),
+            "tests": tests,
+        }
+    )
+
+
+def _checks(result: Result) -> Iterator[tuple[ExerciseResult, CheckResult, str]]:
+    """Each check with what a student is told of it, cut to a fair share of the size limit."""
+    exercises = for_student(result).exercises
+    share = BUDGET // 3 // max(sum(len(one.checks) for one in exercises), 1)  # escapes take room
+    for exercise in exercises:
+        for check in exercise.checks:
+            yield exercise, check, _clip(feedback.details(check, exercise), share)
+
+
+def _verdict(check: CheckResult) -> str:
+    return f"{STATUS_WORDS[check.status]}, {points(check.score)} / {points(check.max_score)}"
+
+
+def _overview(result: Result) -> str:
+    return _clip(loggable(render("overview.txt", result=for_student(result))), BUDGET // 16)
+
+
+def _clip(text: str, size: int) -> str:
+    data = text.encode()
+    return text if len(data) <= size else data[:size].decode(errors="ignore") + "\n[cut]"
+
+
+def _json(document: object) -> str:
+    """In ASCII, so that it survives any console, and with nothing that a CI log would obey."""
+    import json
+
+    text = json.dumps(msgspec.to_builtins(document), indent=1, allow_nan=False)
+    return text.replace("##", "#\\u0023") + "\n"
+
+
+def _score_properties(parent: ElementTree.Element, marked: Result | ExerciseResult) -> None:
+    properties = ElementTree.SubElement(parent, "properties")
+    for name, value in (("score", marked.score), ("max_score", marked.max_score)):
+        ElementTree.SubElement(properties, "property", name=name, value=points(value))
+
+
+def _annotation(kind: str, title: str, message: str, place: Place | None, folder: PurePath) -> str:
+    def escape(text: str, special: str) -> str:
+        return re.sub(f"[%\r\n{special}]", lambda found: f"%{ord(found[0]):02X}", loggable(text))
+
+    where = {"title": title}
+    if place:
+        where = {"file": (folder / place.file).as_posix(), "line": str(place.line), **where}
+        if place.cell:  # a notebook's lines are not the file's
+            del where["line"]
+    properties = ",".join(f"{key}={escape(value, ':,')}" for key, value in where.items())
+    return f"::{kind} {properties}::{escape(message.rstrip(), '')}\n"

@@ -1,0 +1,144 @@
+"""A whole class: the gradebook, and the page that says what to teach again."""
+
+import csv
+import io
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.reports import charts, plain
+from grader.reports.rendering import render
+from grader.result import ExerciseResult, Figure, Result, Series
+from grader.submission import definition
+
+BINS = 10
+MAX_GROUPS = 12
+MAX_EXAMPLE_LINES = 25
+
+
+class Row(NamedTuple):
+    id: str
+    name: str
+    scores: dict[str, float]
+    total: float
+    maximum: float
+    standing: str
+    remarks: list[str]
+
+
+class Summary:
+    """Takes results one at a time and keeps little of each, so that any class fits in memory."""
+
+    def __init__(self) -> None:
+        self.course = ""
+        self.rows: list[Row] = []
+        self.maxima: dict[str, float] = {}
+        self.started: Counter[str] = Counter()
+        self.passes: dict[str, dict[str, Counter[str]]] = defaultdict(dict)
+        self.titles: dict[tuple[str, str], str] = {}
+        self.attention: dict[str, list[str]] = defaultdict(list)
+        self.mistakes: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+        self.groups: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+        self.examples: dict[tuple[str, str, str], str] = {}
+        self.guesses: dict[str, list[str]] = {}
+
+    def add(self, result: Result) -> None:
+        assert result.student
+        who, self.course = result.student.id, result.course
+        marked = (result, *result.exercises, *(c for one in result.exercises for c in one.checks))
+        remarks = ["set by staff"] * any(one.comment is not None for one in marked)
+        remarks += ["late"] * bool(result.lateness and result.lateness.penalty)
+        scores = {exercise.name: exercise.score for exercise in result.exercises}
+        self.rows.append(
+            Row(
+                who,
+                result.student.name,
+                scores,
+                result.score,
+                result.max_score,
+                result.standing,
+                remarks,
+            )
+        )
+        if result.standing == "unreadable":
+            self.attention[f"Unreadable: {result.problem}"].append(who)
+        if guesses := [note.text for note in result.notes] + [
+            note.text
+            for one in result.exercises
+            if one.started
+            for note in one.notes
+            if not note.place
+        ]:
+            self.guesses[who] = list(dict.fromkeys(guesses))
+        for exercise in result.exercises:
+            self.maxima[exercise.name] = exercise.max_score
+            if exercise.in_review and result.provisional:
+                for reason in _reasons(exercise):
+                    self.attention[f"Review {exercise.name}: {reason}"].append(who)
+            if exercise.started:
+                self._add_exercise(who, exercise)
+
+    def _add_exercise(self, who: str, exercise: ExerciseResult) -> None:
+        self.started[exercise.name] += 1
+        for check in exercise.checks:
+            self.titles[exercise.name, check.name] = check.title
+            self.passes[exercise.name].setdefault(check.name, Counter())[check.status] += 1
+        for mistake in exercise.mistakes:
+            self.mistakes[exercise.name, mistake.id, mistake.message].append(who)
+        for function, digest in exercise.unrecognised.items():
+            self.groups[key := (exercise.name, function, digest)].append(who)
+            if len(self.groups[key]) == 2:
+                lines = definition(exercise.code, function)[:MAX_EXAMPLE_LINES]
+                source = exercise.code.split("\n")
+                self.examples[key] = "\n".join(source[line - 1][:200] for line in lines)
+
+    @property
+    def totals(self) -> list[float]:
+        """Of those who handed in something to mark."""
+        return [row.total for row in self.rows if row.standing in ("graded", "review")]
+
+    def gradebook(self) -> str:
+        table = io.StringIO()
+        writer = csv.writer(table, lineterminator="\n")
+        writer.writerow(["student", *map(plain.cell, self.maxima), "total", "max", "status"])
+        for row in self.rows:
+            marks = (*(row.scores.get(name, 0) for name in self.maxima), row.total, row.maximum)
+            writer.writerow([plain.cell(row.id), *map(plain.points, marks), row.standing])
+        return table.getvalue()
+
+    def page(self, notes: Sequence[str]) -> str:
+        maximum = sum(self.maxima.values())
+        counts = Counter(min(int(BINS * total / (maximum or 1)), BINS - 1) for total in self.totals)
+        histogram = Figure(
+            "Marks",
+            (Series("bars", "Students", tuple((counts[index], 0) for index in range(BINS))),),
+            x_label="Per cent of the maximum, from",
+            y_label="Students",
+            categories=tuple(str(100 * index // BINS) for index in range(BINS)),
+        )
+        groups = sorted(self.examples, key=lambda key: (-len(self.groups[key]), key))
+        page = render(
+            "class.html",
+            summary=self,
+            notes=notes,
+            maximum=maximum,
+            median=statistics.median(self.totals or [0]),
+            mean=round(statistics.fmean(self.totals or [0]), 1),
+            histogram=histogram,
+            layout=charts.layout,
+            mistakes=sorted(self.mistakes.items(), key=lambda pair: (-len(pair[1]), pair[0])),
+            groups=groups[:MAX_GROUPS],
+            more_groups=len(groups[MAX_GROUPS:]),
+        )
+        return plain.printable(page)
+
+
+def _reasons(exercise: ExerciseResult) -> list[str]:
+    reasons = []
+    for check in exercise.checks:
+        if check.status == "review" and check.comment is None:
+            seen = check.secret or check.evidence
+            first_note = exercise.notes[0].text if exercise.notes else ""
+            reasons.append(f"{check.name}. {seen.message}" if seen else first_note)
+    return list(dict.fromkeys(reasons))

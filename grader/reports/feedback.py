@@ -1,0 +1,41 @@
+"""One result as text or as a page."""
+
+from typing import Any
+
+from grader.reports import charts, plain
+from grader.reports.rendering import environment, render
+from grader.result import CheckResult, ExerciseResult, Result, for_student
+
+
+def text(result: Result) -> str:
+    return plain.loggable(render("report.txt", result=for_student(result), repeats=repeats))
+
+
+def html(result: Result, template: str = "report.html") -> str:
+    return _page(template, for_student(result), staff=False)
+
+
+def staff_html(result: Result) -> str:
+    return _page("report.html", result, staff=True)
+
+
+def details(check: CheckResult, exercise: ExerciseResult) -> str:
+    """What the text report says under a check, for formats that list checks one by one."""
+    macros: Any = environment().get_template("details.txt.j2").module
+    notes = macros.notes(exercise.notes) if check.status != "passed" and not check.evidence else ""
+    return plain.printable(notes + macros.details(check, exercise, False)).rstrip()
+
+
+def repeats(check: CheckResult, exercise: ExerciseResult) -> bool:
+    """Whether an earlier check has shown the same exception at the same line."""
+
+    def gist(one: CheckResult) -> object:
+        seen = one.evidence
+        return (seen.message, seen.trace) if seen and seen.trace else one.name
+
+    return next(one for one in exercise.checks if gist(one) == gist(check)) is not check
+
+
+def _page(template: str, result: Result, *, staff: bool) -> str:
+    page = render(template, result=result, staff=staff, repeats=repeats, layout=charts.layout)
+    return plain.printable(page)

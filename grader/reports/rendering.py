@@ -1,0 +1,87 @@
+"""The jinja2 environment, and the filters that every template shares."""
+
+import re
+import textwrap
+from functools import cache
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from grader.reports import plain
+from grader.resources import TEMPLATES
+
+STATUS_WORDS = {
+    "passed": "passed",
+    "failed": "failed",
+    "error": "error",
+    "timeout": "timed out",
+    "missing": "not started",
+    "review": "in review",
+}
+STATUS_SIGNS = {
+    "passed": "✓",
+    "failed": "✗",
+    "error": "✗",
+    "timeout": "✗",
+    "missing": "·",
+    "review": "?",
+}
+WIDTH = 80
+
+
+def render(template: str, /, **context: Any) -> str:
+    return environment().get_template(f"{template}.j2").render(context)
+
+
+@cache
+def environment() -> Environment:
+    def from_maths(name: str) -> Any:
+        def call(*args: Any) -> Any:
+            from grader.reports import maths  # slow to import, and a terminal needs none of it
+
+            return getattr(maths, name)(*args)
+
+        return call
+
+    jinja = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=lambda name: str(name).endswith((".html.j2", ".svg.j2")),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    jinja.globals.update(words=STATUS_WORDS, signs=STATUS_SIGNS, row=_row)
+    jinja.filters.update(
+        {name: from_maths(name) for name in ("mathml", "markdown", "inline_markdown")},
+        points=plain.points,
+        one_line=plain.one_line,
+        link=lambda student: quote(plain.file_stem(student)),
+        code_spans=_code_spans,
+        wrap=_wrap,
+    )
+    return jinja
+
+
+def _code_spans(text: str) -> Markup:
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _wrap(text: str, label: str = "") -> str:
+    """Wrapped to sit under a check, with a hanging label."""
+    width = WIDTH - 6 - len(label)
+    lines = [
+        part
+        for line in text.split("\n")
+        for part in (
+            [line] if len(line) <= width else textwrap.wrap(line, width, break_on_hyphens=False)
+        )
+    ]
+    return label + ("\n" + " " * len(label)).join(lines)
+
+
+def _row(left: str, right: str) -> str:
+    return f"{left:<{WIDTH - len(right) - 2}}  {right}"

@@ -1,0 +1,141 @@
+"""The messages between a judge and a worker, and how they are framed."""
+
+import builtins
+from typing import IO
+
+from msgspec import DecodeError, Struct, msgpack
+
+MAX_MESSAGE = 80 * 2**20
+MAX_OUTPUT = 2000  # characters kept of what student code prints or raises
+MODULE = 0  # the handle of the student's module
+OUT_OF_MEMORY = 117  # the exit code of a worker that has no memory left to answer with
+
+
+class WireError(Exception):
+    """A message or a value that breaks the format or its limits."""
+
+
+class Packed(Struct, frozen=True, array_like=True):
+    """A value in transit. Bulk numbers travel apart, so that the tree can have a tight limit."""
+
+    tree: bytes
+    bulk: bytes = b""
+
+
+class Policy(Struct, frozen=True):
+    """What holds for every worker of a run."""
+
+    base: str  # the temporary folder under which submissions are staged
+    closed: tuple[str, ...]  # stays unreadable even inside a library folder
+    disabled: tuple[str, ...]
+    owns_base: bool = True  # so the server removes it, should the judge be killed
+
+
+class Message(Struct, frozen=True, tag=True, array_like=True):
+    pass
+
+
+class Start(Message, frozen=True):
+    """To the fork server, with two pipes: make a worker, and answer with its process id."""
+
+    stage: str
+    scratch: str
+    memory_mb: int
+    file_mb: int
+
+
+class End(Message, frozen=True):
+    """To the fork server: kill a worker, and answer with its exit code."""
+
+    pid: int
+
+
+class Branch(Message, frozen=True):
+    """To the fork server, with a socket: serve another judge from a copy of yourself."""
+
+
+class Ready(Message, frozen=True):
+    """The last message that can be believed: no student code has run yet."""
+
+    protections: tuple[str, ...]
+
+
+class Load(Message, frozen=True):
+    module: str
+    cells: dict[str, tuple[int, ...]]  # file -> the first line of each notebook cell
+    skip: tuple[tuple[str, int], ...]  # statements that cost an earlier worker its life
+    definitions_only: bool
+
+
+class Statement(Message, frozen=True):
+    """Announces a top-level statement, so that the judge knows which one to blame."""
+
+    file: str
+    line: int
+
+
+class Raised(Message, frozen=True):
+    name: str
+    builtin: str  # its nearest built-in class, so that `pytest.raises` works
+    text: str
+    frames: tuple[tuple[str, int], ...] = ()
+    output: str = ""
+
+
+class Loaded(Message, frozen=True):
+    functions: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
+    problems: tuple[Raised, ...] = ()
+    fatal: Raised | None = None
+
+
+class Call(Message, frozen=True):
+    """Fetch an attribute of a handle's object (or the object itself), and call it if asked."""
+
+    handle: int
+    attribute: str
+    arguments: Packed | None
+    reseed: int | None = None
+
+
+class Returned(Message, frozen=True):
+    value: Packed
+    output: str = ""
+
+
+_decoder = msgpack.Decoder(Ready | Load | Statement | Raised | Loaded | Call | Returned)
+_MAX_SMALL = 2**20
+
+
+def send(pipe: IO[bytes], message: Message) -> None:
+    data = msgpack.encode(message)
+    pipe.write(len(data).to_bytes(4, "big"))
+    pipe.write(data)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> Message:
+    """The next message. Raises EOFError when the other side has gone."""
+    header = pipe.read(4)
+    size = int.from_bytes(header, "big")
+    if size > MAX_MESSAGE:
+        raise WireError("it is too large")
+    data = pipe.read(size)
+    if len(header) < 4 or len(data) < size:
+        raise EOFError
+    # Only a value may be large: a long list of tiny records would take far more memory than bytes.
+    if size > _MAX_SMALL and not data[1:].startswith((b"\xa4Call", b"\xa8Returned")):
+        raise WireError("it is too large")
+    try:
+        message: Message = _decoder.decode(data)
+    except (DecodeError, UnicodeError, RecursionError) as error:
+        raise WireError("it is not a well-formed message") from error
+    return message
+
+
+def exception_class(name: str) -> type[Exception]:
+    """The built-in exception of that name, if it can be made from a message alone."""
+    kind = vars(builtins).get(name)
+    if not (isinstance(kind, type) and issubclass(kind, Exception)) or "Group" in name:
+        return Exception
+    return UnicodeError if issubclass(kind, UnicodeError) else kind

@@ -1,0 +1,83 @@
+"""The process that makes workers. It never sees a solution, a submission or a secret input.
+
+As a fork server it imports and warms numpy and sympy once, and forks a worker on request.
+Where there is no fork, it is started anew for each worker and becomes that worker.
+"""
+
+import contextlib
+import gc
+import os
+import shutil
+import signal
+import socket
+import sys
+
+from msgspec import json, msgpack
+
+from grader.worker import habitat, serve
+from grader.worker.confine import Confinement
+from grader.worker.protocol import Branch, End, Policy, Start
+from grader.worker.values import Codec, Handle
+
+
+def main() -> None:
+    # Not arguments: any user can read another process's command line.
+    policy = json.decode(os.environ.pop("GRADER_POLICY"), type=Policy)
+    job_json = os.environ.pop("GRADER_JOB", "")
+    read_fd, write_fd = os.dup(0), os.dup(1)
+    null = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null, 0)
+    os.dup2(null, 1)
+    os.close(null)
+    habitat.fix_entropy()
+    if job_json:
+        serve.live(Confinement(policy), json.decode(job_json, type=Start), read_fd, write_fd)
+    os.close(write_fd)
+    _warm_up()
+    confinement = Confinement(policy)
+    gc.freeze()  # a collection in a worker would otherwise touch, and so copy, every page
+    _serve_judge(socket.socket(fileno=read_fd), confinement)
+    if policy.owns_base:
+        shutil.rmtree(policy.base, ignore_errors=True)
+    os._exit(0)
+
+
+def _warm_up() -> None:
+    """Pay once for the lazy imports and first calls that nearly every worker would repeat."""
+    import numpy as np
+    import sympy
+
+    x, y = sympy.symbols("x y", positive=True)
+    rng = np.random.default_rng(0)
+    sample = [(1 - x) * y / (x + y) + 0.5 * x**2, np.unique(rng.random(3)).mean(), rng]
+    codec = Codec(Handle, trusting=True)
+    for _ in range(10):
+        codec.unpack(codec.pack(sample))
+        habitat.reseed(0)
+
+
+def _serve_judge(control: socket.socket, confinement: Confinement) -> None:
+    assert sys.platform != "win32"
+    decoder = msgpack.Decoder(Start | End | Branch)
+    workers: set[int] = set()
+    with contextlib.suppress(OSError):  # the judge has gone
+        while (received := socket.recv_fds(control, 2**16, 2))[0]:
+            request, fds = decoder.decode(received[0]), received[1]
+            if isinstance(request, End):
+                workers.remove(request.pid)
+                os.kill(request.pid, signal.SIGKILL)
+                answer = os.waitstatus_to_exitcode(os.waitpid(request.pid, 0)[1])
+            elif (answer := os.fork()) == 0:
+                control.close()
+                if isinstance(request, Start):
+                    serve.live(confinement, request, *fds)
+                _serve_judge(socket.socket(fileno=fds[0]), confinement)
+                os._exit(0)
+            elif isinstance(request, Start):
+                workers.add(answer)
+            for fd in fds:
+                os.close(fd)
+            control.send(msgpack.encode(answer))
+    for pid in workers:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)

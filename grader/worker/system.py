@@ -1,0 +1,39 @@
+"""The few things that only Linux can tell or do. Elsewhere they do nothing."""
+
+import ctypes
+import os
+import signal
+import sys
+from pathlib import Path
+
+_PR_SET_PDEATHSIG = 1
+
+if sys.platform == "linux":
+    prctl = ctypes.CDLL(None).prctl
+    prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
+
+
+def die_with_parent() -> None:
+    if sys.platform == "linux":
+        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+
+
+def activity(pid: int) -> tuple[float, bool] | None:
+    """A process's CPU seconds so far, and whether it is asleep by its own choice."""
+    if sys.platform != "linux":
+        return None
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    except OSError:
+        return None
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), fields[0] in b"SZ"
+
+
+def memory_in_use() -> int:
+    """This process's address space in bytes, or 0 where it cannot be limited."""
+    if sys.platform != "linux":
+        return 0
+    try:
+        return int(Path("/proc/self/statm").read_bytes().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+    except OSError:
+        return 0
