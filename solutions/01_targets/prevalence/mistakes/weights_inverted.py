@@ -1,0 +1,7 @@
+"""The weights are upside down. If positives are commoner in the target than in the source, should
+a positive row count for more, or for less?
+"""
+
+
+def class_weights(source, target):
+    return source / target, (1 - source) / (1 - target)
