@@ -37,3 +37,16 @@ def overlay(exercise: Exercise, *layers: Path) -> str:
             else:
                 body[getattr(node, "name", node)] = text
     return "\n\n\n".join(["\n".join(dict.fromkeys(imports)), *body.values()]).lstrip() + "\n"
+
+
+def blank_functions(source: str) -> set[str]:
+    """Those that do nothing but raise, as a stub's do."""
+    try:
+        functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+    except (SyntaxError, ValueError):
+        return set()
+    return {
+        node.name
+        for node in functions
+        if [type(part) for part in node.body[ast.get_docstring(node) is not None :]] == [ast.Raise]
+    }

@@ -10,7 +10,7 @@ from grader.course import settings
 from grader.course.exercise import Exercise, read_source
 from grader.course.settings import Settings
 from grader.errors import GraderError, nearest
-from grader.resources import BUNDLED
+from grader.resources import BUNDLED, PACKAGE
 
 PUBLIC_SEED = "public"
 SEED_FILE = Path("solutions", "seed.txt")
@@ -48,10 +48,26 @@ class Course(Struct, frozen=True):
         return {exercise.name: exercise.source for exercise in self.exercises}
 
     @property
+    def is_installed(self) -> bool:
+        """Whether this is the built-in course inside a wheel, where nobody should write."""
+        return self.root == PACKAGE / "bundled"
+
+    @property
     def own_work(self) -> Path:
-        """Where the person who holds this course writes their answers."""
-        notebooks = any((self.root / f"{one.name}.ipynb").exists() for one in self.exercises)
-        return self.root if notebooks and not self.has_solutions else self.root / "exercises"
+        """The folder in which the person who holds this course writes their answers."""
+        notebooks = any(self.own_file(one) != one.stub for one in self.exercises)
+        return self.root if notebooks else self.root / "exercises"
+
+    def own_file(self, exercise: Exercise) -> Path:
+        notebook = self.root / f"{exercise.name}.ipynb"
+        return notebook if notebook.exists() and not self.has_solutions else exercise.stub
+
+    def reading(self, name: str) -> str:
+        """A chapter's lesson or an exercise's statement, in Markdown."""
+        first = self.select([name])[0]
+        if name.casefold().rstrip("/") == first.chapter.casefold() and first.lesson.exists():
+            return read_source(first.lesson)
+        return f"# {self.one(name).statement.lstrip('# ')}"
 
     def select(self, names: Sequence[str]) -> tuple[Exercise, ...]:
         """The exercises, in course order, that names of exercises, chapters or assignments mean."""

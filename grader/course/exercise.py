@@ -45,12 +45,24 @@ class Exercise(Struct, frozen=True, dict=True):
         return self.stub.parent / "checks" / f"{self.name}.mistakes.json"
 
     @property
+    def released_stub(self) -> Path:
+        """In a handout, the stub as it was before the student began."""
+        return self.stub.parent / "checks" / f"{self.name}.stub"
+
+    @property
     def hint_file(self) -> Path:
         return self.stub.parent / "hints" / f"{self.name}.md"
 
     @property
     def lesson(self) -> Path:
         return self.stub.parent / "lesson.md"
+
+    @property
+    def public_files(self) -> list[Path]:
+        """Its own, and what the checks of its chapter share: a conftest.py, or data."""
+        shared = [self.root / "exercises" / "conftest.py", self.stub.parent / "conftest.py"]
+        shared += [p for p in self.public_checks.parent.glob("*") if not p.name.startswith("test_")]
+        return _files([self.stub, self.public_checks, self.hint_file, self.lesson, *shared])
 
     # What they may not.
 
@@ -74,9 +86,14 @@ class Exercise(Struct, frozen=True, dict=True):
     def alternatives(self) -> list[Path]:
         return sorted(self.solution.glob("alternatives/*.py"))
 
+    @property
+    def hidden_files(self) -> list[Path]:
+        shared = [folder / "conftest.py" for folder in self.solution.parents[:2]]
+        return _files([*self.solution.rglob("*"), *shared])
+
     @cached_property
     def source(self) -> str:
-        return read_source(self.stub)
+        return read_source(self.released_stub if self.released_stub.exists() else self.stub)
 
     @property
     def statement(self) -> str:
@@ -88,7 +105,7 @@ class Exercise(Struct, frozen=True, dict=True):
 
     @cached_property
     def parameters(self) -> dict[str, list[str]]:
-        """The stub's functions. In a handout it is the student's file, and may not parse."""
+        """The stub's functions. A self-learner writes in the stub, so it may not parse."""
         try:
             return signatures(self.source)
         except (SyntaxError, ValueError):
@@ -99,6 +116,10 @@ class Exercise(Struct, frozen=True, dict=True):
         """The items of the numbered list in the hint file."""
         text = read_source(self.hint_file) if self.hint_file.exists() else ""
         return [" ".join(hint.split()) for hint in re.split(r"(?m)^\d+\.\s", text)[1:]]
+
+
+def _files(paths: list[Path]) -> list[Path]:
+    return [p for p in paths if p.is_file() and p.suffix != ".pyc" and not p.name.startswith(".")]
 
 
 def read_source(path: Path) -> str:

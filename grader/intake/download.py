@@ -14,10 +14,9 @@ from grader.intake.layouts import Handin
 from grader.intake.matching import read_nodes
 from grader.intake.text import printable
 from grader.intake.tree import InZip, Node, OnDisk, Unreadable, on_disk, open_zip
-from grader.result import Note, Platform, Student
+from grader.result import NOTHING_HANDED_IN, Note, Platform, Student
 from grader.submission import Submission
 
-NOTHING_HANDED_IN = "Nothing was handed in."
 MAX_DOWNLOAD = 20_000_000_000
 
 

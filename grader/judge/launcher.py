@@ -46,11 +46,11 @@ class Launcher:
     A dead server raises OSError once, and is replaced on the next request.
     """
 
-    def __init__(self, closed: Iterable[Path] = ()) -> None:
+    def __init__(self, closed: Iterable[Path | str] = ()) -> None:
         base = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
         base.chmod(0o711)  # a worker under another user id may pass through, but not look around
         disabled = tuple(os.environ.get("GRADER_DISABLE", "").replace(",", " ").split())
-        self.policy = Policy(str(base), tuple(str(path.resolve()) for path in closed), disabled)
+        self.policy = Policy(str(base), tuple(os.path.realpath(path) for path in closed), disabled)
         self.forks = hasattr(os, "fork") and "fork" not in disabled
         self._server: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None

@@ -98,6 +98,10 @@ class Summary:
         """Of those who handed in something to mark."""
         return [row.total for row in self.rows if row.standing in ("graded", "review")]
 
+    @property
+    def maximum(self) -> float:
+        return sum(self.maxima.values())
+
     def gradebook(self) -> str:
         table = io.StringIO()
         writer = csv.writer(table, lineterminator="\n")
@@ -108,7 +112,7 @@ class Summary:
         return table.getvalue()
 
     def page(self, notes: Sequence[str]) -> str:
-        maximum = sum(self.maxima.values())
+        maximum = self.maximum
         counts = Counter(min(int(BINS * total / (maximum or 1)), BINS - 1) for total in self.totals)
         histogram = Figure(
             "Marks",

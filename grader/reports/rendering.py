@@ -1,5 +1,6 @@
 """The jinja2 environment, and the filters that every template shares."""
 
+import json
 import re
 import textwrap
 from functools import cache
@@ -58,6 +59,7 @@ def environment() -> Environment:
     jinja.filters.update(
         {name: from_maths(name) for name in ("mathml", "markdown", "inline_markdown")},
         points=plain.points,
+        quoted=lambda value: json.dumps(value, ensure_ascii=False),
         one_line=plain.one_line,
         link=lambda student: quote(plain.file_stem(student)),
         code_spans=_code_spans,

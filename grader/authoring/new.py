@@ -1,0 +1,69 @@
+"""A course of one's own, and the skeleton of an exercise."""
+
+import importlib.util
+import keyword
+import re
+import secrets
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.course import settings
+from grader.course.course import SEED_FILE, Course
+from grader.course.exercise import Exercise
+from grader.errors import GraderError
+from grader.reports.rendering import render
+
+
+def new_course(root: Path, origin: Course, exercises: Sequence[Exercise]) -> None:
+    if root.exists() and (root.is_file() or any(p.name != ".git" for p in root.iterdir())):
+        raise GraderError(f"{root} already holds files. Name a new or an empty folder.")
+    config = render(
+        "new/course.toml", title=root.resolve().name, exercises=exercises, origin=origin
+    )
+    _write(root / settings.FILE, config)
+    _write(root / SEED_FILE, secrets.token_hex(16) + "\n")
+    _write(root / ".gitignore", render("gitignore"))
+    for exercise in exercises:
+        for path in (*exercise.public_files, *exercise.hidden_files):
+            target = root / path.relative_to(origin.root)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
+
+
+def new_exercise(course: Course, name: str, chapter: str | None) -> list[Path]:
+    chapter = chapter or (course.exercises[-1].chapter if course.exercises else "01_basics")
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,60}", name) or keyword.iskeyword(name):
+        raise GraderError(f"{name!r} cannot name a Python file. Use a name such as sample_mean.")
+    if (
+        name in sys.stdlib_module_names
+        or name.startswith("test_")
+        or importlib.util.find_spec(name)
+    ):
+        raise GraderError(
+            f"Python or pytest already gives {name!r} a meaning. Choose another name."
+        )
+    if not re.fullmatch(r"\w[\w-]{0,60}", chapter):
+        raise GraderError(f"{chapter!r} cannot name a chapter. Use a name such as 01_basics.")
+    exercise = Exercise(course.root, chapter, name)
+    files = {
+        exercise.stub: "stub.py",
+        exercise.public_checks: "public.py",
+        exercise.hint_file: "hints.md",
+        exercise.reference: "reference.py",
+        exercise.solution / f"test_{name}_hidden.py": "hidden.py",
+        exercise.solution / "mistakes" / "divided_by_n.py": "mistake.py",
+        exercise.solution / "alternatives" / "with_numpy.py": "alternative.py",
+    }
+    taken = [one.stub for one in course.exercises if one.name == name]
+    if taken := taken + [path for path in files if path.exists()]:
+        raise GraderError(f"{taken[0]} exists already. Choose another name.")
+    for path, template in files.items():
+        _write(path, render(f"new/{template}", title=name.replace("_", " ").capitalize()))
+    return list(files)
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8")

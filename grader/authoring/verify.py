@@ -1,0 +1,193 @@
+"""Proving an exercise's checks: right work earns everything, and wrong work does not."""
+
+import ast
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from grader.authoring.mutate import mutants
+from grader.course import answers
+from grader.course.course import PUBLIC_SEED, Course
+from grader.course.exercise import Exercise, read_source
+from grader.judge import mistakes
+from grader.judge.engine import Judge
+from grader.judge.evidence import evidence_of
+from grader.judge.outcome import Outcome
+from grader.judge.remote import Work
+from grader.submission import from_source
+
+_PARROT = """
+def {name}(*args, **kwargs):
+    from grader.worker.values import Codec, Handle, Packed
+    return Codec(Handle, trusting=True).unpack(Packed({value.tree!r}, {value.bulk!r}))
+"""
+
+
+class Finding(NamedTuple):
+    path: Path
+    text: str  # the fault, then the remedy
+    line: int = 0
+
+
+class Proof(Struct, frozen=True):
+    findings: list[Finding]
+    mutants: int = 0
+    survivors: list[Finding] = []
+
+
+class Verifier(Struct, frozen=True):
+    seeds: int
+    mutate: bool
+
+    def __call__(self, judge: Judge, exercise: Exercise) -> Proof:
+        if not exercise.reference.exists():
+            return Proof(
+                [Finding(exercise.reference, "It is missing. Write the model answer there.")]
+            )
+        seeds = [judge.seed, PUBLIC_SEED, *(f"{judge.seed}/{n}" for n in range(self.seeds - 2))]
+        findings = [*_signatures(exercise), *stub_findings(judge, exercise)]
+        if wrong := list(_full_marks(judge, exercise, exercise.reference, seeds)):
+            return Proof(findings + wrong)  # nothing else can be judged against it
+        findings += _checks(judge, exercise)
+        for path in exercise.alternatives:
+            findings += _full_marks(judge, exercise, path, seeds)
+        for path in exercise.mistakes:
+            findings += _mistake(judge, exercise, path, seeds[2::10])
+        if not self.mutate:
+            return Proof(findings)
+        changes = list(mutants(read_source(exercise.reference)))
+        survivors = [
+            Finding(exercise.reference, f"`{one.before}` became `{one.after}`", one.line)
+            for one in changes
+            if not _loses_marks(judge, exercise, one.source)
+        ]
+        return Proof(findings, len(changes), survivors)
+
+
+def strays(course: Course) -> Iterator[Finding]:
+    stubs = {exercise.stub for exercise in course.exercises}
+    for path in sorted(set(course.root.glob("exercises/*/*.py")) - stubs):
+        if "NotImplementedError" in read_source(path):
+            yield Finding(path, "It looks like a stub, but has no checks. Add them, or remove it.")
+
+
+def stub_findings(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
+    if not exercise.statement:
+        yield Finding(exercise.stub, "It has no statement. Open the file with one, as a docstring.")
+    for outcome in judge.run_source(exercise, exercise.source):
+        if outcome.status != "missing" and outcome.check.name not in judge.broken(exercise):
+            yield Finding(
+                exercise.stub,
+                f"The stub is not blank: {outcome.check.name} comes out as {outcome.status}. "
+                "Each function that is asked for must only `raise NotImplementedError`.",
+            )
+            return
+
+
+def _signatures(exercise: Exercise) -> Iterator[Finding]:
+    def signatures(path: Path) -> dict[str, str]:
+        functions = [one for one in answers.parse(path).body if isinstance(one, ast.FunctionDef)]
+        for node in (part for one in functions for part in ast.walk(one.args)):
+            if isinstance(node, ast.arg):
+                node.annotation = None
+        return {one.name: f"{one.name}({ast.unparse(one.args)})" for one in functions}
+
+    solved = signatures(exercise.reference)
+    for name, signature in signatures(exercise.stub).items():
+        if solved.get(name) != signature:
+            has = solved.get(name, "no such function")
+            text = f"The stub has {signature}, and the reference has {has}. Make them agree."
+            yield Finding(exercise.reference, text)
+
+
+def _full_marks(
+    judge: Judge, exercise: Exercise, path: Path, seeds: list[str]
+) -> Iterator[Finding]:
+    source = read_source(path)
+    answers.parse(path)
+    work = Work(exercise, from_source(exercise.name, source), Path())
+    for number, seed in enumerate(seeds):
+        failed = [one for one in judge.run_source(exercise, source, seed) if one.status != "passed"]
+        which = ("the course's seed", "the public seed", f"trial seed {number + 1}")[min(number, 2)]
+        for outcome in failed:
+            seen = evidence_of(outcome, work)
+            assert seen
+            yield Finding(
+                path,
+                f"It does not pass {outcome.check.name} on {which}. {seen.call} {seen.message} "
+                f"Mend this file, or else the check in {outcome.check.item.path.name}.",
+            )
+        if failed:
+            return
+
+
+def _checks(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
+    source = read_source(exercise.reference)
+    first, second = (list(judge.run_source(exercise, source)) for _ in range(2))
+    for one, again in zip(first, second, strict=True):
+        if _inputs(one) != _inputs(again):
+            yield _about(one, "gives other inputs on each run. Draw them from the `rng` fixture.")
+        if one.check.hidden and one.figures:
+            yield _about(one, "draws a figure, which nobody sees. Draw it in a public check.")
+    if not any(one.check.hidden and one.check.points for one in first):
+        text = f"No hidden check is worth anything. Write one in test_{exercise.name}_hidden.py."
+        yield Finding(exercise.solution, text)
+    called = {e.function for one in first if one.check.points for e in one.exchanges}
+    for name in sorted(answers.blank_functions(exercise.source) - called):
+        yield Finding(exercise.solution, f"No check that is worth points calls `{name}`. Add one.")
+    yield from _parrot(judge, exercise, first)
+
+
+def _parrot(judge: Judge, exercise: Exercise, reference: list[Outcome]) -> Iterator[Finding]:
+    """An answer that returns what the public checks expect, whatever it is asked."""
+    public = [
+        exchange
+        for _, outcome, exchange in mistakes.calls(reference)
+        if not outcome.check.hidden and outcome.check.points and exchange.label == exchange.function
+    ]
+    fooled = {}
+    for order in (public, public[::-1]):
+        source = "".join(_PARROT.format(name=one.function, value=one.result) for one in order)
+        for one in judge.run_source(exercise, source):
+            if one.check.hidden and one.check.points and one.status == "passed":
+                fooled[one.check.name] = one
+    for one in fooled.values():
+        yield _about(one, "is passed by returning the public figures. Give it inputs from `rng`.")
+
+
+def _mistake(judge: Judge, exercise: Exercise, path: Path, seeds: list[str]) -> Iterator[Finding]:
+    if not answers.message(path):
+        yield Finding(path, "It has no message. Open the file with one, as a docstring.")
+    source = answers.overlay(exercise, path)
+    [result] = judge.grade_each(from_source(exercise.name, source), [exercise])
+    named = [mistake.id for mistake in result.mistakes]
+    if result.score == result.max_score or not all(
+        _loses_marks(judge, exercise, source, seed) for seed in seeds
+    ):
+        yield Finding(
+            path, "It gets full marks, on some seeds at least. Add a check that it fails."
+        )
+    elif result.in_review:
+        yield Finding(path, "It ends in review. Make the check that it meets decide.")
+    elif named != [path.stem]:
+        yield Finding(
+            path,
+            f"It is diagnosed as {' and '.join(named) or 'nothing'}. It must return a wrong value, "
+            "not raise, and some check must tell it from every other mistake.",
+        )
+
+
+def _loses_marks(judge: Judge, exercise: Exercise, source: str, seed: str = "") -> bool:
+    outcomes = judge.run_source(exercise, source, seed)
+    return any(one.check.points and one.status != "passed" for one in outcomes)
+
+
+def _inputs(outcome: Outcome) -> list[object]:
+    return [exchange.arguments for exchange in outcome.exchanges]
+
+
+def _about(outcome: Outcome, text: str) -> Finding:
+    item = outcome.check.item
+    return Finding(item.path, f"{outcome.check.name} {text}", (item.location[1] or 0) + 1)

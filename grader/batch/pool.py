@@ -1,0 +1,123 @@
+"""Judges side by side. `multiprocessing.Pool` hangs when a process is killed; this carries on."""
+
+import multiprocessing
+import signal
+import socket
+import traceback
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from multiprocessing.connection import wait
+from typing import Any, NamedTuple, TypeVar
+
+from grader.course.course import Course
+from grader.course.exercise import Exercise
+from grader.errors import GraderError
+from grader.judge.engine import ATTEMPTS, Judge
+from grader.judge.launcher import Launcher
+from grader.judge.stops import MachineFault
+from grader.worker import system
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+Task = Callable[[Judge, Any], Any]
+
+
+class Lost(NamedTuple):
+    """In place of the answer for an item that no judge could finish."""
+
+    cause: str
+
+
+def in_parallel(
+    judge: Judge, task: Callable[[Judge, Item], Answer], items: Sequence[Item], jobs: int
+) -> Iterator[tuple[Item, Answer | Lost]]:
+    """Answers as they come. A GraderError or an OSError in a task ends the whole run."""
+    waiting = deque(range(len(items)))
+    attempts: Counter[int] = Counter()
+    processes: dict[Any, Any] = {}  # by the pipe to each
+    busy: dict[Any, int] = {}
+    try:
+        while waiting or busy:
+            while waiting and len(busy) < jobs:
+                idle = next((pipe for pipe in processes if pipe not in busy), None)
+                pipe = idle or _start(judge, task, processes)
+                busy[pipe] = index = waiting.popleft()
+                attempts[index] += 1
+                try:
+                    pipe.send(items[index])
+                except OSError:  # it died while idle, which the next wait shows
+                    continue
+            for pipe in wait(list(busy)):
+                index = busy.pop(pipe)
+                try:
+                    answer = pipe.recv()
+                except (EOFError, OSError):
+                    answer = Lost("a judge was killed")
+                if isinstance(answer, Exception):
+                    raise answer
+                if isinstance(answer, Lost):
+                    _end(pipe, processes.pop(pipe))
+                if isinstance(answer, Lost) and attempts[index] < ATTEMPTS:
+                    waiting.appendleft(index)
+                else:
+                    yield items[index], answer
+        for pipe in list(processes):
+            _end(pipe, processes.pop(pipe), gently=True)
+    finally:
+        for pipe, process in processes.items():
+            _end(pipe, process)
+
+
+def _start(judge: Judge, task: Task, processes: dict[Any, Any]) -> Any:
+    forks = judge.launcher.forks
+    context: Any = multiprocessing.get_context("fork" if forks else "spawn")
+    ours, theirs = context.Pipe()
+    branch = judge.launcher.branch()
+    if forks:
+        process = context.Process(target=_forked, args=(judge, branch, task, theirs))
+    else:
+        closed = judge.launcher.policy.closed
+        process = context.Process(
+            target=_spawned, args=(judge.course, judge.exercises, closed, task, theirs)
+        )
+    process.start()
+    for end in filter(None, (theirs, branch)):
+        end.close()
+    processes[ours] = process
+    return ours
+
+
+def _end(pipe: Any, process: Any, *, gently: bool = False) -> None:
+    if gently and process.is_alive():
+        pipe.send(None)
+        process.join(10)
+    process.kill()
+    process.join()
+    process.close()
+    pipe.close()
+
+
+def _forked(judge: Judge, branch: socket.socket | None, task: Task, pipe: Any) -> None:
+    judge.launcher.adopt(branch)
+    _serve(judge, task, pipe)
+
+
+def _spawned(
+    course: Course, exercises: Sequence[Exercise], closed: Any, task: Task, pipe: Any
+) -> None:
+    with Launcher(closed) as launcher:
+        _serve(Judge(course, exercises, launcher), task, pipe)
+
+
+def _serve(judge: Judge, task: Task, pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends this
+    system.die_with_parent()
+    while (item := pipe.recv()) is not None:
+        try:
+            answer = task(judge, item)
+        except (GraderError, OSError) as error:
+            answer = error
+        except (Exception, MachineFault) as error:
+            last = traceback.extract_tb(error.__traceback__)[-1]
+            answer = Lost(f"{type(error).__name__} in {last.name}")
+        pipe.send(answer)

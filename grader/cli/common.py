@@ -1,0 +1,82 @@
+"""The options that commands share, and the judge that they start."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.course.course import Course, load_course
+from grader.course.exercise import Exercise
+from grader.errors import GraderError
+
+if TYPE_CHECKING:
+    from grader.judge.engine import Judge
+
+PATH = click.Path(path_type=Path)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+course_option = click.option(
+    "--course",
+    "root",
+    type=PATH,
+    metavar="DIR",
+    help="The course. By default the one around this folder, or else the built-in one.",
+)
+exercise_option = click.option(
+    "-e",
+    "--exercise",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="Only this exercise, chapter or assignment. May be repeated.",
+)
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 256),
+    default=_cores,
+    metavar="N",
+    help="How many judges work side by side. By default, one for each core.",
+)
+unconfined_option = click.option(
+    "--unconfined", is_flag=True, help="Run the code even where this system cannot confine it."
+)
+
+
+def staff_course(root: Path | None) -> Course:
+    course = load_course(root)
+    if not course.has_solutions:
+        raise GraderError(
+            f"{course.root} has no solutions folder, so it is a handout. "
+            "Run this in the full course, or pass --course."
+        )
+    return course
+
+
+@contextlib.contextmanager
+def judging(
+    course: Course, exercises: Sequence[Exercise], *closed: Path, canary: bool = False
+) -> Iterator["Judge"]:
+    """With `canary`, confinement is proved first: the code to be run is someone else's."""
+    from grader.judge.launcher import ONE_THREAD, Launcher
+
+    os.environ.update(ONE_THREAD)
+    with Launcher([*course.secrets, *closed]) as launcher:
+        from grader.judge.canary import require_confinement
+        from grader.judge.engine import Judge
+        from grader.judge.stops import MachineFault
+
+        judge = Judge(course, exercises, launcher)
+        if canary:
+            require_confinement(launcher)
+        try:
+            yield judge
+        except MachineFault as fault:
+            raise GraderError(fault.message) from None

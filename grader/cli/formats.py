@@ -1,0 +1,39 @@
+"""Sending the result of `grader check` where its format belongs."""
+
+import os
+import sys
+from pathlib import Path
+
+from grader import atomic
+from grader.cli import console
+from grader.reports import ci, feedback
+from grader.result import Result
+
+_VIEWS = {
+    "terminal": feedback.text,
+    "json": ci.as_json,
+    "html": feedback.html,
+    "junit": ci.junit,
+    "gradescope": ci.gradescope,
+    "prairielearn": ci.prairielearn,
+    "classroom50": ci.classroom50,
+}
+
+
+def emit(result: Result, form: str, output: Path | None, work: Path, *, final: bool = True) -> None:
+    if form == "github":
+        folder = Path(console.near(work if work.is_dir() else work.parent))
+        text = ci.github_log(result, folder)
+        if final and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+            with Path(summary).open("a", encoding="utf-8") as file:
+                file.write(ci.github_summary(result))
+    else:
+        text = _VIEWS[form](result)
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        atomic.write(output, text)
+    elif form == "terminal":
+        console.say(text)
+    else:  # a document is UTF-8 whatever the console
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.flush()

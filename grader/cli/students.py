@@ -1,0 +1,125 @@
+"""The commands of a student's loop."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from grader.cli import console
+from grader.cli.common import PATH, course_option, exercise_option, judging, unconfined_option
+from grader.course.course import load_course
+from grader.errors import GraderError
+from grader.reports.plain import points
+
+FORMATS = "terminal json html junit github gradescope prairielearn classroom50".split()
+
+
+@click.command()
+@click.argument("path", type=PATH, required=False)
+@exercise_option
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    default="terminal",
+    help="How to report.",
+)
+@click.option("-o", "--output", type=PATH, metavar="FILE", help="Write the report to this file.")
+@click.option("-w", "--watch", is_flag=True, help="Check again each time that a file is saved.")
+@unconfined_option
+@course_option
+def check(
+    path: Path | None,
+    names: tuple[str, ...],
+    form: str,
+    output: Path | None,
+    watch: bool,
+    unconfined: bool,
+    root: Path | None,
+) -> None:
+    """Check your own work, or the submission at PATH.
+
+    Exits with 0 on full marks, 1 on less, and 2 if it could not grade.
+    """
+    from grader.student import work
+
+    course = load_course(root)
+    submission = work.read(course, path)
+    exercises = work.chosen(course, names, submission, path)
+    if output and output.suffix in (".py", ".ipynb"):
+        raise GraderError(f"{output} would be overwritten by the report. Name another file.")
+    foreign = bool(path) and course.has_solutions
+    with judging(course, exercises, canary=foreign and not unconfined) as judge:
+        from grader.cli.formats import emit
+
+        if watch:
+            for result in work.watch(judge, path):
+                click.clear()
+                emit(result, form, output, path or course.own_work)
+                console.warn("Waiting for a save. Ctrl-C stops.")
+        for result in work.step_by_step(judge, submission):
+            if output:  # so that a run which is cut short leaves a true report
+                emit(result, form, output, path or course.own_work, final=False)
+        emit(result, form, output, path or course.own_work)
+    sys.exit(0 if result.score == result.max_score and not result.provisional else 1)
+
+
+@click.command("list")
+@exercise_option
+@course_option
+def list_exercises(names: tuple[str, ...], root: Path | None) -> None:
+    """Show the exercises, your progress, and what comes next."""
+    from grader.student import work
+
+    course = load_course(root)
+    exercises, submission = course.select(names), work.read(course, None)
+    results = {}
+    if begun := [one for one in exercises if work.is_begun(one, submission)]:
+        with judging(course, begun) as judge:
+            results = {one.name: one for one in judge.grade(submission).exercises if one.started}
+    done = {name for name, one in results.items() if one.score == one.max_score}
+    width = max(len(one.name) for one in exercises)
+    console.say(course.title)
+    for before, one in zip((None, *exercises), exercises, strict=False):
+        if not before or before.chapter != one.chapter:
+            console.say(f"\n{one.chapter}")
+        result = results.get(one.name)
+        sign = "✓" if one.name in done else "✗" if result else "·"
+        mark = f"{points(result.score)} / {points(result.max_score)}" if result else "not started"
+        console.say(f"  {sign} {one.name:<{width}}  {mark:>11}  {one.title}")
+    checks = (
+        "every check" if course.has_solutions else "their public checks; hidden ones will follow"
+    )
+    console.say(f"\n{len(done)} of {len(exercises)} pass {checks}.")
+    if course.is_installed:
+        console.say("To work on them, make yourself a copy: grader release --out my-work")
+    elif following := next((one for one in exercises if one.name not in done), None):
+        name = following.name
+        console.say(f"Next: {name}. Write it in {console.near(course.own_file(following))}")
+        console.say(f"  grader show {name}\n  grader check -e {name} --watch")
+
+
+@click.command()
+@click.argument("name")
+@course_option
+def show(name: str, root: Path | None) -> None:
+    """Show an exercise's statement, or a chapter's lesson."""
+    from grader.cli.prose import print_markdown
+
+    print_markdown(load_course(root).reading(name))
+
+
+@click.command()
+@click.argument("name")
+@course_option
+def hint(name: str, root: Path | None) -> None:
+    """Show the next hint for an exercise."""
+    from grader.cli.prose import print_markdown
+    from grader.student.hints import next_hint
+
+    course = load_course(root)
+    folder = Path(click.get_app_dir("statgrade")) if course.is_installed else course.root
+    print_markdown(next_hint(course.one(name), folder))
+
+
+COMMANDS = (check, list_exercises, show, hint)
