@@ -10,13 +10,13 @@ import sympy
 
 from grader.worker.values import Handle
 
-MAX_ITEMS = 10
+MAX_ITEMS = 20
 MAX_LENGTH = 500
 
 
 def show(value: Any, digits: int = 6) -> str:
     text = _show(value, digits, depth=0)
-    if isinstance(value, np.ndarray) and "..." in text:
+    if isinstance(value, np.ndarray) and "..." in shorten(text):
         return f"{shorten(text)} of shape {value.shape}"
     return shorten(text)
 
@@ -27,7 +27,7 @@ def shorten(text: str, length: int = MAX_LENGTH) -> str:
 
 def _show(value: Any, digits: int, depth: int) -> str:
     def listing(items: Any, brackets: str) -> str:
-        most = 0 if depth > 3 else MAX_ITEMS if len(items) <= MAX_ITEMS else MAX_ITEMS // 2
+        most = 0 if depth > 3 else MAX_ITEMS if len(items) <= MAX_ITEMS else 5
         shown = [_show(item, digits, depth + 1) for item in items[:most]]
         return brackets[0] + ", ".join(shown + ["..."] * (len(items) > most)) + brackets[1]
 

@@ -42,7 +42,7 @@ def assert_close(
     else:
         wrong = _beyond(_floats(given), _floats(right), rtol, scale, whole=_whole(right))
     if wrong.any():
-        raise _mismatch(given, right, wrong, actual, what)
+        raise _mismatch(given, right, wrong, actual, what, is_tuple=isinstance(expected, tuple))
 
 
 def as_numbers(
@@ -158,19 +158,26 @@ def _beyond(
 
 
 def _mismatch(
-    given: NDArray[Any], right: NDArray[Any], wrong: NDArray[np.bool_], actual: Any, what: str
+    given: NDArray[Any],
+    right: NDArray[Any],
+    wrong: NDArray[np.bool_],
+    actual: Any,
+    what: str,
+    is_tuple: bool,
 ) -> Failure:
     index = tuple(int(axis) for axis in np.argwhere(wrong)[0])
     digits = next((n for n in (6, 10) if show(given[index], n) != show(right[index], n)), 17)
     got = show(given[index], digits)
     got = {"nan": "NaN (not a number)", "inf": "infinite", "-inf": "infinite"}.get(got, got)
     seen = f"{what} is {got}"
-    if index:
+    if is_tuple:
+        seen = f"Item {list(index)} of {what[0].lower()}{what[1:]} is {got}"
+    elif index:
         count = f"{wrong.sum()} of {wrong.size} places"
         seen = f"{what} differs in {count}. The first is {list(index)}, where it is {got}"
     return Failure(
         f"{seen}; the right value is {show(right[index], digits)}.",
         discreet=f"{what} is not right." if index else f"{seen}, which is not right.",
         actual=actual,
-        expected=show(right, digits),
+        expected=show(tuple(right) if is_tuple else right, digits),
     )

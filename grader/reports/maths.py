@@ -1,6 +1,7 @@
 """Markdown and LaTeX, typeset as MathML so that a page needs no network and no script."""
 
 import html
+import re
 from functools import cache, lru_cache
 from xml.etree import ElementTree
 
@@ -55,7 +56,8 @@ def inline_markdown(text: str) -> Markup:
 def linear(latex: str) -> str:
     """A formula in Unicode on one line, for a terminal."""
     try:
-        return " ".join(_linear(_tree(latex, "inline")).split())
+        text = " ".join(_linear(_tree(latex, "inline")).split())
+        return re.sub(r" (?=[,.)\]])|(?<=[(\[]) ", "", text)
     except Exception:
         return latex
 

@@ -73,17 +73,25 @@ def _code_spans(text: str) -> Markup:
 
 
 def _wrap(text: str, label: str = "") -> str:
-    """Wrapped to sit under a check, with a hanging label."""
+    """Wrapped to sit under a check, with a hanging label. A call breaks between its arguments."""
     width = WIDTH - 6 - len(label)
-    lines = [
-        part
-        for line in text.split("\n")
-        for part in (
-            [line] if len(line) <= width else textwrap.wrap(line, width, break_on_hyphens=False)
-        )
-    ]
+    lines: list[str] = []
+    for line in text.split("\n"):
+        pieces = [""]
+        for argument in re.split(r"(?<=,) (?=\w+=)", line):
+            if pieces[-1] and len(pieces[-1]) + len(argument) >= width:
+                pieces.append("")
+            pieces[-1] += " " * bool(pieces[-1]) + argument
+        lines += [part for piece in pieces for part in _fit(piece, width)]
     return label + ("\n" + " " * len(label)).join(lines)
 
 
 def _row(left: str, right: str) -> str:
-    return f"{left:<{WIDTH - len(right) - 2}}  {right}"
+    first, *rest = _fit(left, WIDTH - len(right) - 2, subsequent_indent="    ")
+    return "\n".join([f"{first:<{WIDTH - len(right)}}{right}", *rest])
+
+
+def _fit(line: str, width: int, **options: Any) -> list[str]:
+    if len(line) <= width:
+        return [line]
+    return textwrap.wrap(line, width, break_on_hyphens=False, **options)

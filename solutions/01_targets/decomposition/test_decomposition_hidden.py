@@ -51,7 +51,7 @@ def test_decompose(student, reference, rng):
 @pytest.mark.points(2)
 @pytest.mark.practice
 def test_terms_add_up(student, reference, rng):
-    """The two terms add up to the risk, and the second does not depend on the predictor."""
+    """The terms add up to the risk, and the second does not depend on g."""
     joint, y_values, g = random_problem(rng, 3, 4)
     first, second = (as_numbers(student.decompose(joint, y_values, h), (2,)) for h in (g, g + 1))
     risk = reference.population_risk(joint, y_values, g + 1)

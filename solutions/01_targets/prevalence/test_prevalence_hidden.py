@@ -42,7 +42,7 @@ def test_class_weights(student, reference):
 @pytest.mark.points(3)
 @pytest.mark.practice
 def test_reweighted_risk(student, reference, rng):
-    """The estimate uses the stated source prevalence, whatever the sample's own."""
+    """The estimate uses the stated prevalence, not the sample's own."""
     low, high = rng.integers(5, 25) / 100, rng.integers(51, 70) / 100
     for shift in ((low, high), (1 - low, 1 - high)):
         y, predicted = sample(rng, *rng.permutation([2, 3, 4]), rng.integers(5, 8))
@@ -53,7 +53,7 @@ def test_reweighted_risk(student, reference, rng):
 @pytest.mark.points(2)
 @pytest.mark.practice
 def test_reweighting_recovers_the_risk(student, reference, rng):
-    """On a sample with the source's prevalence, the estimate is the target's risk."""
+    """At the source's own prevalence, the estimate is the target's risk."""
     hits, misses, false_alarms, rejections = rng.integers([2, 1, 3, 9], [5, 3, 6, 14])
     y, predicted = sample(rng, hits, misses, false_alarms, rejections)
     new = rng.integers(55, 90) / 100

@@ -42,7 +42,7 @@ def test_decide(student, reference, rng):
 @pytest.mark.points(2)
 @pytest.mark.practice
 def test_decide_at_the_edges(student, rng):
-    """Certain cases, very unequal costs and ties all get a best decision."""
+    """Certain cases, very unequal costs and ties are decided well."""
     cheap, _ = unequal_costs(rng)
     etas = np.array([0.0, 1e-4, 1e-2, 1.0])
     assert_close(student.decide(etas, cheap, 1000 * cheap), [0, 0, 1, 1])
