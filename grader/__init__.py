@@ -19,7 +19,7 @@ _HOMES = {
     "assert_equivalent": "compare.symbolic",
     "equivalent": "compare.formula",
     "require": "compare.failure",
-    "check_notebook": "cli.notebook",
+    "check_notebook": "student.notebook",
 }
 __all__ = list(_HOMES)
 

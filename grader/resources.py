@@ -1,4 +1,4 @@
-"""Where the templates and the built-in course lie: inside a wheel's package, beside a checkout's."""
+"""Where the templates and the built-in course lie: in a wheel's package, or beside a checkout's."""
 
 from pathlib import Path
 

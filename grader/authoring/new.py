@@ -4,32 +4,28 @@ import importlib.util
 import keyword
 import re
 import secrets
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.course import settings
+from msgspec.structs import replace
+
+from grader.authoring import contents
 from grader.course.course import SEED_FILE, Course
 from grader.course.exercise import Exercise
+from grader.course.settings import Settings
 from grader.errors import GraderError
-from grader.reports.rendering import render
 
 
 def new_course(root: Path, origin: Course, exercises: Sequence[Exercise]) -> None:
     if root.exists() and (root.is_file() or any(p.name != ".git" for p in root.iterdir())):
         raise GraderError(f"{root} already holds files. Name a new or an empty folder.")
-    config = render(
-        "new/course.toml", title=root.resolve().name, exercises=exercises, origin=origin
+    files = contents.secret_course(
+        replace(origin, settings=Settings(title=root.resolve().name)), exercises, ""
     )
-    _write(root / settings.FILE, config)
-    _write(root / SEED_FILE, secrets.token_hex(16) + "\n")
-    _write(root / ".gitignore", render("gitignore"))
-    for exercise in exercises:
-        for path in (*exercise.public_files, *exercise.hidden_files):
-            target = root / path.relative_to(origin.root)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, target)
+    files[SEED_FILE.as_posix()] = f"{secrets.token_hex(16)}\n".encode()
+    for name, content in (files | {".gitignore": contents.page("gitignore")}).items():
+        _write(root / name, content)
 
 
 def new_exercise(course: Course, name: str, chapter: str | None) -> list[Path]:
@@ -60,10 +56,10 @@ def new_exercise(course: Course, name: str, chapter: str | None) -> list[Path]:
     if taken := taken + [path for path in files if path.exists()]:
         raise GraderError(f"{taken[0]} exists already. Choose another name.")
     for path, template in files.items():
-        _write(path, render(f"new/{template}", title=name.replace("_", " ").capitalize()))
+        _write(path, contents.page(f"new/{template}", title=name.replace("_", " ").capitalize()))
     return list(files)
 
 
-def _write(path: Path, text: str) -> None:
+def _write(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, "utf-8")
+    path.write_bytes(content)

@@ -35,10 +35,7 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
     }
     shared = {path for path in shared if path.suffix != ".md" and path.name != "course.toml"}
     common = digest(versions, _files(code), _files(shared.difference(*owned.values())))
-    return {
-        one.name: digest(common, _files(owned[one.name]), one.seconds, one.memory_mb, one.file_mb)
-        for one in exercises
-    }
+    return {one.name: digest(common, _files(owned[one.name]), one.limits) for one in exercises}
 
 
 def of_work(submission: Submission) -> str:

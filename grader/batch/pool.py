@@ -47,7 +47,8 @@ def in_parallel(
                     pipe.send(items[index])
                 except OSError:  # it died while idle, which the next wait shows
                     continue
-            for pipe in wait(list(busy)):
+            ready: list[Any] = wait(list(busy))
+            for pipe in ready:
                 index = busy.pop(pipe)
                 try:
                     answer = pipe.recv()

@@ -61,9 +61,8 @@ def verify(names: tuple[str, ...], seeds: int, mutate: bool, jobs: int, root: Pa
         caught = f"; {proof.mutants - len(proof.survivors)} of {proof.mutants} mutants caught"
         console.say(
             f"{'✗' if proof.findings else '✓'} {one.name}: {len(judge.checks[one.name])} checks, "
-            f"{1 + len(one.alternatives)} right answers, {len(one.mistakes)} mistakes"
-            + caught
-            * bool(proof.mutants)
+            f"{console.counted(1 + len(one.alternatives), 'right answer')}, "
+            f"{console.counted(len(one.mistakes), 'mistake')}" + caught * bool(proof.mutants)
         )
         _tell(proof.findings)
         _tell(proof.survivors, "No check noticed when ")
@@ -150,9 +149,9 @@ def release(out: Path, target: str, names: tuple[str, ...], root: Path | None) -
     """Write the students' handout, or a bundle for a grading platform."""
     course = staff_course(root)
     with judging(course, course.select(names)) as judge:
-        from grader.release import targets
+        from grader.authoring.release import release as write
 
-        advice, kept = targets.release(judge, target, out)
+        advice, kept = write(judge, target, out)
     console.say(f"Released {console.counted(len(judge.exercises), 'exercise')} to {out}.\n{advice}")
     for path in kept:
         console.say(f"Kept as it is, since it was edited there: {console.near(path)}")

@@ -11,7 +11,7 @@ from grader.course.course import load_course
 from grader.errors import GraderError
 from grader.reports.plain import points
 
-FORMATS = "terminal json html junit github gradescope prairielearn classroom50".split()
+FORMATS = "terminal json html junit github gradescope prairielearn classroom50"
 
 
 @click.command()
@@ -20,7 +20,7 @@ FORMATS = "terminal json html junit github gradescope prairielearn classroom50".
 @click.option(
     "--format",
     "form",
-    type=click.Choice(FORMATS, case_sensitive=False),
+    type=click.Choice(FORMATS.split(), case_sensitive=False),
     default="terminal",
     help="How to report.",
 )

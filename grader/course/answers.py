@@ -23,7 +23,7 @@ def message(mistake: Path) -> str:
 
 
 def overlay(exercise: Exercise, *layers: Path) -> str:
-    """The reference with each layer's functions in place of its own, as a student might write it."""
+    """The reference, with each layer's functions in place of its own."""
     imports: list[str] = []
     body: dict[object, str] = {}
     for path in (exercise.reference, *layers):

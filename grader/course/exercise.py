@@ -30,6 +30,10 @@ class Exercise(Struct, frozen=True, dict=True):
             limits.file_mb or self.file_mb,
         )
 
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.seconds, self.memory_mb, self.file_mb)
+
     # What a student may see.
 
     @property

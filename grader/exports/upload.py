@@ -58,7 +58,6 @@ def _total_only(result: Result) -> Result:
 def _protect(store: Store, out: Path, *inputs: Path) -> None:
     run = store.run()
     kept = [*inputs, store.overrides(run), store.root / "gradebook.csv", store.marker]
-    if out.resolve() in {
-        Path(path).resolve() for path in (*kept, run.roster, run.submissions) if path
-    }:
+    kept += map(Path, filter(None, (run.roster, run.submissions)))
+    if out.resolve() in {path.resolve() for path in kept}:
         raise GraderError(f"{out} is needed as it is, and would be overwritten. Name another file.")

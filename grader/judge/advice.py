@@ -14,20 +14,20 @@ PASSED_PRACTICE = (
 _ADVICE = {
     r"for \^|bitwise_xor' not|expecting bool or Boolean.*\n.*\^": CARET,
     r"Cannot convert (expression|symbols) to|Cannot round symbolic": (
-        "The `math` functions, `float`, `int` and `round` need a number, but here the argument is a "
-        "symbol. Use sympy's own: `sympy.log(x)`, `sympy.sqrt(x)`, `sympy.exp(x)`, `sympy.ceiling(x)`."
+        "The `math` functions, `float`, `int` and `round` need a number, but here the argument is "
+        "a symbol. Use sympy's own: `sympy.log(x)`, `sympy.sqrt(x)`, `sympy.ceiling(x)` and so on."
     ),
     r"has no callable \w+ method": (
         "numpy's functions work on numbers, but here the argument is a sympy object. "
         "Use sympy's own: `sympy.log(x)`, `sympy.sqrt(x)`, `sympy.exp(x)`."
     ),
     r"cannot determine truth value of Relational": (
-        "`if`, `min` and `max` must know which side is larger, and a symbol has no value yet. Write "
-        "`sympy.Min(a, b)`, `sympy.Max(a, b)` or `sympy.Piecewise((a, condition), (b, True))`."
+        "`if`, `min` and `max` must know which side is larger, and a symbol has no value yet. "
+        "Write `sympy.Min(a, b)`, `sympy.Max(a, b)` or `sympy.Piecewise((a, x > 0), (b, True))`."
     ),
     r"truth value of an (empty )?array": (
-        "`if`, `and`, `or`, `min` and `max` take one value, not an array. Element by element, write "
-        "`np.where(condition, a, b)`, `(a) & (b)`, `(a) | (b)`, `np.minimum` or `np.maximum`."
+        "`if`, `and`, `or`, `min` and `max` take one value, not an array. Element by element, "
+        "write `np.where(condition, a, b)`, `(a) & (b)`, `(a) | (b)`, `np.minimum` or `np.maximum`."
     ),
     r"arrays can be converted to Python scalars": (
         "The `math` functions and `float` take one number. On an array use numpy's: `np.log(x)`."
@@ -36,7 +36,7 @@ _ADVICE = {
     r"could not be broadcast|matmul: Input operand|not aligned": (
         "The shapes of two arrays do not fit. Print each `.shape`; `x[:, None]` makes a column."
     ),
-    r"bitwise_(and|or)' not supported": "`&` and `|` bind before `<` and `==`: write `(a > 0) & (b > 0)`.",
+    r"bitwise_(and|or)' not supported": "`&` and `|` bind before `<`: write `(a > 0) & (b > 0)`.",
     r"boolean subtract": "Booleans cannot be subtracted. Compare with `!=`, or use `.astype(int)`.",
     r"can't multiply sequence|unsupported operand.*'list'": (
         "A list does not do arithmetic. Turn it into an array first: `np.asarray(values)`."
@@ -56,8 +56,8 @@ _ADVICE = {
     r"^\w*MemoryError": "It ran past the memory limit. Is a broadcast making a huge array?",
     r"^SystemExit": "`sys.exit` ends the program. `return` the answer instead.",
     r"^EOFError": "Nobody is there to answer `input()`. Functions get their inputs as arguments.",
-    r"^ModuleNotFoundError": "That module is not here. You can count on numpy, sympy and Python's own.",
-    r"^PermissionError": "Graded code cannot use the network, start programs or touch others' files.",
+    r"^ModuleNotFoundError": "That module is not here. Count on numpy, sympy and Python's own.",
+    r"^PermissionError": "Graded code may not use the network, other programs or others' files.",
     r"File too large": "It ran past the limit on the size of a file.",
 }
 

@@ -29,7 +29,6 @@ class Judge:
         self.checks = collect(exercises)
         self.protections: tuple[str, ...] = ()
         self._baselines: dict[str, list[Outcome]] = {}
-        self._broken: dict[str, dict[str, Evidence | None]] = {}
         self._habits: dict[str, list[mistakes.Habit]] = {}
 
     def grade(self, submission: Submission) -> Result:
@@ -75,30 +74,29 @@ class Judge:
             for check in self.checks[exercise.name]:
                 yield self._run(check, remote, seed)
 
-    def broken(self, exercise: Exercise) -> dict[str, Evidence | None]:
-        """The checks that the reference itself does not pass, and why. They mark nobody."""
-        if exercise.name not in self._broken and self.course.has_solutions:
+    def baseline(self, exercise: Exercise) -> list[Outcome]:
+        """The reference's own run, through a real worker. A handout has none."""
+        if exercise.name not in self._baselines and self.course.has_solutions:
             if not exercise.reference.exists():
                 raise GraderError(f"{exercise.reference} is missing. Every exercise needs one.")
             source = read_source(exercise.reference)
-            baseline = self._baselines[exercise.name] = list(self.run_source(exercise, source))
-            work = Work(exercise, from_source(exercise.name, source), Path())
-            self._broken[exercise.name] = {
-                outcome.check.name: evidence_of(outcome, work)
-                for outcome in baseline
-                if outcome.status != "passed"
-            }
-        return self._broken.get(exercise.name, {})
+            self._baselines[exercise.name] = list(self.run_source(exercise, source))
+        return self._baselines.get(exercise.name, [])
+
+    def broken(self, exercise: Exercise) -> dict[str, Evidence | None]:
+        """The checks that the reference itself does not pass, and why. They mark nobody."""
+        work = Work(exercise, Submission({}), Path())
+        failed = [one for one in self.baseline(exercise) if one.status != "passed"]
+        return {one.check.name: evidence_of(one, work) for one in failed}
 
     def habits(self, exercise: Exercise) -> list[mistakes.Habit]:
         """What the known mistakes do, found out when a student first gets something wrong."""
         if exercise.name not in self._habits:
             found = []
-            self.broken(exercise)
             for path in exercise.mistakes:
                 run = list(self.run_source(exercise, answers.overlay(exercise, path)))
                 about = (path.stem, answers.message(path), answers.defined(path))
-                found += mistakes.habits_of(*about, run, self._baselines[exercise.name])
+                found += mistakes.habits_of(*about, run, self.baseline(exercise))
             if not self.course.has_solutions and exercise.released_mistakes.exists():
                 data = exercise.released_mistakes.read_bytes()
                 found = msgspec.json.decode(data, type=mistakes.Released).habits

@@ -35,7 +35,7 @@ class Habit(Struct, frozen=True):
     direct: bool  # the mistake is written in this function, and not in one that it uses
     wrong: dict[str, Packed]
     right: dict[str, Packed]  # a handout leaves these out
-    passes: frozenset[str]  # the checks that the mistake gets through
+    passes: tuple[str, ...]  # the checks that the mistake gets through
 
 
 class Released(Struct, frozen=True):
@@ -70,7 +70,7 @@ def habits_of(
                 right[exchange.function][key] = true
             elif outcome.status != "passed":  # else it is another right answer
                 wrong[exchange.function][key] = exchange.result
-    passes = frozenset(outcome.check.name for outcome in run if outcome.status == "passed")
+    passes = tuple(outcome.check.name for outcome in run if outcome.status == "passed")
     return [
         Habit(id, message, name, name in defines, wrong[name], right[name], passes)
         for name in wrong

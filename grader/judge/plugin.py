@@ -36,7 +36,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "points(n): what a check is worth; 1 if not given")
     config.addinivalue_line("markers", "practice: show a failure again on public inputs")
-    config.stash[_REFERENCES] = cache(import_file)
+    once: Callable[[Path], ModuleType] = cache(import_file)
+    config.stash[_REFERENCES] = once
 
 
 def import_file(path: Path) -> ModuleType:

@@ -50,7 +50,7 @@ class Conversation:
             )
         if name in loaded.values:
             return self.call(name, name, protocol.MODULE, name, None)
-        self._stop(Stopped("missing", f"Your file does not define `{name}`."))
+        return self._stop(Stopped("missing", f"Your file does not define `{name}`."))
 
     def call(self, function: str, label: str, handle: int, attribute: str, arguments: Any) -> Any:
         line, _ = self._connect()

@@ -101,10 +101,8 @@ def _bar(
     height, error = row
     if height is None or (top := y.at(height)) is None:
         return
-    yield (
-        "bars",
-        f"M{middle - width / 2 + 1:.1f} {y.at(0) or BOTTOM}V{top}h{width - 2:.1f}V{y.at(0) or BOTTOM}z",
-    )
+    left, base = middle - width / 2 + 1, y.at(0) or BOTTOM
+    yield "bars", f"M{left:.1f} {base}V{top}h{width - 2:.1f}V{base}z"
     if error and (low := y.at(height - error)) and (high := y.at(height + error)):
         yield "whisker", f"M{middle} {low}V{high}m-4 0h8M{middle} {low}m-4 0h8"
 

@@ -51,7 +51,8 @@ def junit(result: Result) -> str:
         if check.status != "passed":
             verdict.set("message", _verdict(check))
     ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="us-ascii", xml_declaration=True).decode() + "\n"
+    document: bytes = ElementTree.tostring(root, encoding="us-ascii", xml_declaration=True)
+    return document.decode() + "\n"
 
 
 def github_log(result: Result, folder: PurePath) -> str:

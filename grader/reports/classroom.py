@@ -46,8 +46,9 @@ class Summary:
     def add(self, result: Result) -> None:
         assert result.student
         who, self.course = result.student.id, result.course
-        marked = (result, *result.exercises, *(c for one in result.exercises for c in one.checks))
-        remarks = ["set by staff"] * any(one.comment is not None for one in marked)
+        comments = [result.comment, *(one.comment for one in result.exercises)]
+        comments += [check.comment for one in result.exercises for check in one.checks]
+        remarks = ["set by staff"] * any(comment is not None for comment in comments)
         remarks += ["late"] * bool(result.lateness and result.lateness.penalty)
         scores = {exercise.name: exercise.score for exercise in result.exercises}
         self.rows.append(

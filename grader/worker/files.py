@@ -99,7 +99,7 @@ def packages() -> list[Path]:
 def _library_roots() -> list[Path]:
     """Not all of `sys.path`: an editable install puts a whole checkout there."""
     paths = sysconfig.get_paths()
-    candidates = [
+    candidates: list[str | Path] = [
         *(entry for entry in site.getsitepackages() if entry.endswith("-packages")),
         *(site.getusersitepackages(), paths["stdlib"], paths["platstdlib"]),
         Path(sys.base_prefix, "lib"),

@@ -154,9 +154,8 @@ class _Trial:
             got = None
         if (tied or self.evaluator.tied) and not self.ties:
             raise Undefined
-        if isinstance(got, Ball) and isinstance(right, Ball):
-            if bool(got.value.imag) != bool(right.value.imag):
-                raise Undefined
+        if _is_real(got) != _is_real(right):
+            raise Undefined
         return got, right
 
 
@@ -164,6 +163,10 @@ def _is_statement(formula: Any) -> bool:
     if isinstance(formula, sympy.Piecewise):
         return _is_statement(formula.args[0].args[0])
     return isinstance(formula, Boolean) and not formula.is_Symbol
+
+
+def _is_real(value: Any) -> bool:
+    return not (isinstance(value, Ball) and value.value.imag)
 
 
 def _same(got: Any, right: Any) -> bool:

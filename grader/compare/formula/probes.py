@@ -40,7 +40,7 @@ def generic_points(domains: Domains, count: int) -> Iterator[Values]:
 
 
 def special_points(domains: Domains) -> Iterator[Values]:
-    """A grid of small integers and halves; then extreme scales, one symbol at a time and together."""
+    """A grid of small integers and halves, then extreme scales for each symbol and for all."""
     chance = random.Random(2)
     pools = [one.small or one.round for one in domains.values()]
     grid = product(*pools) if prod(map(len, pools)) <= GRID_POINTS else None
@@ -70,7 +70,7 @@ def switches(formula: Any) -> Iterator[Any]:
 def switch_points(
     found: Sequence[Any], domains: Domains, evaluator: Evaluator
 ) -> Iterator[tuple[Point, bool]]:
-    """Points on and between the zeros of the switches, and whether each is in general position.
+    """Points on and between the switches' zeros, and whether each is in general position.
 
     The zeros are sought along lines parallel to the axes. Their coordinates are then mixed, to reach
     regions that are bounded in several symbols at once.

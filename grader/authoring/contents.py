@@ -1,0 +1,146 @@
+"""The files of a release, by path. Only `secret_course` puts anything hidden among them."""
+
+import ast
+import json
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import sympy
+
+from grader import __version__
+from grader.course import settings
+from grader.course.course import SEED_FILE, Course
+from grader.course.exercise import Exercise
+from grader.judge import mistakes
+from grader.judge.engine import Judge
+from grader.judge.evidence import view
+from grader.reports.rendering import render
+from grader.resources import BUNDLED, PACKAGE, TEMPLATES
+
+Files = dict[str, bytes]
+TOOLS = "tools/statgrade"
+
+
+def page(template: str, /, **context: object) -> bytes:
+    return render(template, **context).encode()
+
+
+def tools() -> Files:
+    """The grader's own code as a package that pip can install, without any course."""
+    project = msgspec.toml.decode((BUNDLED / "pyproject.toml").read_bytes())["project"]
+    code = [path for path in PACKAGE.rglob("*.py") if not path.is_relative_to(PACKAGE / "bundled")]
+    templates = [path for path in TEMPLATES.iterdir() if path.is_file()]
+    return {
+        f"{TOOLS}/pyproject.toml": page(
+            "release/pyproject.toml", project=project, version=__version__
+        ),
+        **_copies(code, PACKAGE, f"{TOOLS}/grader/"),
+        **_copies(templates, BUNDLED, f"{TOOLS}/grader/bundled/"),
+    }
+
+
+def course_settings(course: Course, exercises: Sequence[Exercise]) -> bytes:
+    """Only as much of them as concerns these exercises."""
+    names = {one.name for one in exercises}
+    assignments = {
+        name: [one.name for one in course.select([name])] for name in course.settings.assignments
+    }
+    whole = {name: parts for name, parts in assignments.items() if names.issuperset(parts)}
+    plain = Exercise(course.root, "", "").limits
+    limited = [one for one in exercises if one.limits != plain]
+    return page(
+        "course.toml", title=course.title, exercises=exercises, limited=limited, assignments=whole
+    )
+
+
+def public_course(judge: Judge, listed: Sequence[Exercise], prefix: str = "") -> Files:
+    """`listed` are the exercises that the settings must cover: these, and any released before."""
+    root = judge.course.root
+    files: Files = {}
+    for one in judge.exercises:
+        files |= _copies(one.public_files, root, prefix)
+        files[prefix + _path(one.released_stub, root)] = one.stub.read_bytes()
+        files[prefix + _path(one.released_mistakes, root)] = _public_mistakes(judge, one)
+    return files | {prefix + settings.FILE.as_posix(): course_settings(judge.course, listed)}
+
+
+def secret_course(course: Course, exercises: Sequence[Exercise], prefix: str) -> Files:
+    paths = [path for one in exercises for path in (*one.public_files, *one.hidden_files)]
+    files = _copies([*paths, course.root / SEED_FILE], course.root, prefix)
+    return files | {prefix + settings.FILE.as_posix(): course_settings(course, exercises)}
+
+
+def statements(course: Course, exercises: Sequence[Exercise]) -> Files:
+    names = {one.name: one.title for one in exercises}
+    names |= {one.chapter: one.chapter for one in exercises if one.lesson.exists()}
+    return {
+        f"statements/{name}.html": page("statement.html", title=title, text=course.reading(name))
+        for name, title in names.items()
+    }
+
+
+def notebook(course: Course, exercise: Exercise) -> bytes:
+    """The statement, a cell for the imports, one for each function, and one that checks them."""
+    tree, lines = ast.parse(exercise.source), exercise.source.split("\n")
+    body = tree.body[ast.get_docstring(tree) is not None :]
+    functions = [node for node in body if isinstance(node, ast.FunctionDef)]
+    starts = [(one.decorator_list or [one])[0].lineno for one in functions]
+    starts = sorted({body[0].lineno, *starts, len(lines) + 1})
+    code = ["\n".join(lines[a - 1 : b - 1]).strip() for a, b in pairwise(starts)]
+    checking = f'from grader import check_notebook\n\ncheck_notebook("{exercise.name}")'
+    advice = "Run your cells, then the one below. To hand in, save this notebook."
+    empty: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
+    cells: list[dict[str, Any]] = [
+        {"cell_type": "markdown", "source": course.reading(exercise.name)},
+        *({**empty, "source": source} for source in code),
+        {"cell_type": "markdown", "source": f"## Check your work\n\n{advice}"},
+        {**empty, "source": checking},
+    ]
+    document = {
+        "cells": [{"id": f"cell-{n}", "metadata": {}, **cell} for n, cell in enumerate(cells)],
+        "metadata": {
+            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    return json.dumps(document, indent=1).encode()
+
+
+def _public_mistakes(judge: Judge, exercise: Exercise) -> bytes:
+    """What each mistake returns on public inputs, unless that would give the answer away.
+
+    It would for a function without arguments, such as a choice, and for a formula.
+    """
+    baseline = [one for one in judge.baseline(exercise) if not one.check.hidden]
+    safe = {
+        key
+        for key, _, call in mistakes.calls(baseline)
+        if call.arguments and any(view(call.arguments)) and not _holds_formula(call.value)
+    }
+    public = {one.check.name for one in baseline}
+    habits = [
+        msgspec.structs.replace(
+            habit, wrong=wrong, right={}, passes=tuple(sorted(public.intersection(habit.passes)))
+        )
+        for habit in judge.habits(exercise)
+        if (wrong := {key: value for key, value in habit.wrong.items() if key in safe})
+    ]
+    return msgspec.json.encode(mistakes.Released(format=1, habits=habits))
+
+
+def _holds_formula(value: object) -> bool:
+    if isinstance(value, dict | tuple | list):
+        return any(map(_holds_formula, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, sympy.Basic) and bool(value.free_symbols)
+
+
+def _copies(paths: Iterable[Path], root: Path, prefix: str) -> Files:
+    return {prefix + _path(path, root): path.read_bytes() for path in sorted(paths)}
+
+
+def _path(path: Path, root: Path) -> str:
+    return path.relative_to(root).as_posix()

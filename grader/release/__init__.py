@@ -1,1 +1,0 @@
-"""What leaves a course: handouts for students, and bundles for grading platforms."""
