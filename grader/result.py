@@ -10,6 +10,7 @@ from msgspec.structs import replace
 SCHEMA = 1
 NOTHING_HANDED_IN = "Nothing was handed in."
 
+Points = int | float  # so that a whole number is read back as one
 Status = Literal["passed", "failed", "error", "timeout", "missing", "review"]
 Platform = Literal["folder", "canvas", "moodle", "blackboard", "brightspace", "gradescope"]
 
@@ -57,8 +58,8 @@ class CheckResult(Struct, frozen=True):
     name: str
     title: str
     status: Status
-    score: float
-    max_score: float
+    score: Points
+    max_score: Points
     hidden: bool = False
     evidence: Evidence | None = None  # never from a worker that was given secret inputs
     secret: Evidence | None = None  # staff only: the graded run of a hidden check
@@ -97,8 +98,8 @@ class Figure(Struct, frozen=True):
 class ExerciseResult(Struct, frozen=True):
     name: str
     title: str
-    score: float
-    max_score: float
+    score: Points
+    max_score: Points
     checks: tuple[CheckResult, ...]
     mistakes: tuple[Mistake, ...] = ()
     notes: tuple[Note, ...] = ()
@@ -134,13 +135,13 @@ class Student(Struct, frozen=True):
 
 class Lateness(Struct, frozen=True):
     reason: str
-    penalty: float  # points taken off the total
+    penalty: Points  # points taken off the total
 
 
 class Result(Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
-    score: float
-    max_score: float
+    score: Points
+    max_score: Points
     provisional: bool = False  # a review is open, so the score may rise
     exercises: tuple[ExerciseResult, ...]
     course: str = ""

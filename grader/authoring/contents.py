@@ -87,7 +87,7 @@ def notebook(course: Course, exercise: Exercise) -> bytes:
     tree, lines = ast.parse(exercise.source), exercise.source.split("\n")
     body = tree.body[ast.get_docstring(tree) is not None :]
     functions = [node for node in body if isinstance(node, ast.FunctionDef)]
-    starts = [(one.decorator_list or [one])[0].lineno for one in functions]
+    starts = [min([one.lineno, *(line.lineno for line in one.decorator_list)]) for one in functions]
     starts = sorted({body[0].lineno, *starts, len(lines) + 1})
     code = ["\n".join(lines[a - 1 : b - 1]).strip() for a, b in pairwise(starts)]
     checking = f'from grader import check_notebook\n\ncheck_notebook("{exercise.name}")'

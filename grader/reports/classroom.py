@@ -87,12 +87,16 @@ class Summary:
             self.passes[exercise.name].setdefault(check.name, Counter())[check.status] += 1
         for mistake in exercise.mistakes:
             self.mistakes[exercise.name, mistake.id, mistake.message].append(who)
+        wrong = {*exercise.unrecognised, *(mistake.function for mistake in exercise.mistakes)}
+        source = exercise.code.split("\n")
         for function, digest in exercise.unrecognised.items():
+            lines = definition(exercise.code, function)[:MAX_EXAMPLE_LINES]
+            code = "\n".join(source[line - 1][:200] for line in lines)
+            if any(f"{other}(" in code for other in wrong - {function}):
+                continue  # the fault may well lie in the function that it calls
             self.groups[key := (exercise.name, function, digest)].append(who)
             if len(self.groups[key]) == 2:
-                lines = definition(exercise.code, function)[:MAX_EXAMPLE_LINES]
-                source = exercise.code.split("\n")
-                self.examples[key] = "\n".join(source[line - 1][:200] for line in lines)
+                self.examples[key] = code
 
     @property
     def totals(self) -> list[float]:

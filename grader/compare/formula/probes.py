@@ -72,8 +72,8 @@ def switch_points(
 ) -> Iterator[tuple[Point, bool]]:
     """Points on and between the switches' zeros, and whether each is in general position.
 
-    The zeros are sought along lines parallel to the axes. Their coordinates are then mixed, to reach
-    regions that are bounded in several symbols at once.
+    The zeros are sought along lines parallel to the axes. Their coordinates are then mixed, to
+    reach regions that are bounded in several symbols at once.
     """
 
     def height(switch: Any, base: Point, name: str, value: Ball) -> Any:

@@ -1,0 +1,51 @@
+import os
+
+import pytest
+from support import copy_course, submission
+
+from grader.course.course import load_course
+from grader.judge.engine import Judge
+from grader.judge.launcher import ONE_THREAD, Launcher
+
+os.environ.update(ONE_THREAD)
+os.environ.pop("GITHUB_STEP_SUMMARY", None)
+
+
+@pytest.fixture(scope="session")
+def trio(tmp_path_factory):
+    """A course of the first three exercises, with tight limits."""
+    limits = "[limits]\nseconds = 1\nmemory_mb = 200\nfile_mb = 1\n"
+    return copy_course(tmp_path_factory.mktemp("trio"), settings=limits)
+
+
+@pytest.fixture(scope="session")
+def launcher():
+    with Launcher() as launcher:
+        yield launcher
+
+
+@pytest.fixture(scope="session")
+def judge(trio, launcher):
+    course = load_course(trio)
+    return Judge(course, course.exercises, launcher)
+
+
+@pytest.fixture
+def mark(judge):
+    """Grades one exercise's source, with any other files beside it."""
+
+    def mark(source, name="threshold", **others):
+        files = {f"{name}.py": source, **{f"{key}.py": text for key, text in others.items()}}
+        work = submission(files)
+        return judge.result(work, list(judge.grade_each(work, [judge.course.one(name)])))
+
+    return mark
+
+
+@pytest.fixture
+def judge_of(launcher):
+    def judge_of(root):
+        course = load_course(root)
+        return Judge(course, course.exercises, launcher)
+
+    return judge_of
