@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from grader import as_numbers, assert_close, assert_estimate, assert_options, require
+
+GUESSERS = np.full(20, 0.5)
+
+
+def test_expected_best_example(student, figure):
+    """The best of 20 guessing rules shows 0.40689 on 100 rows."""
+    assert_close(student.expected_best(GUESSERS[:2], 2), 0.3125)
+    assert_close(student.expected_best(GUESSERS, 100), 0.40689, rtol=2e-5)
+
+    tried = [1, 2, 5, 10, 20]
+    best = [as_numbers(student.expected_best(GUESSERS[:k], 100), ()) for k in tried]
+    chart = figure("The more rules you try, the better the best looks", "rules tried", "error")
+    chart.line("expected best score on 100 rows", tried, best)
+    chart.level("true risk of every rule", 0.5)
+
+
+def test_simulate_example(student, rng):
+    """The winner averages 0.407 on reused rows, and 0.5 on fresh ones."""
+    _, reused, fresh = as_numbers(student.simulate(GUESSERS, 100, 100, rng), (3, 100))
+    assert_estimate(reused.mean(), 0.40689, 0.0027, what="The mean of your reused scores")
+    assert_estimate(fresh.mean(), 0.5, 0.005, what="The mean of your fresh scores")
+
+
+def test_split_example(student, rng):
+    """Ten rows are split into 5, 3 and 2, with none used twice."""
+    parts = student.split(5, 3, 2, rng)
+    require(
+        isinstance(parts, tuple | list) and len(parts) == 3, "Return three arrays of row numbers."
+    )
+    fit = as_numbers(parts[0], (5,), "Your array of fitting rows")
+    tune = as_numbers(parts[1], (3,), "Your array of tuning rows")
+    assess = as_numbers(parts[2], (2,), "Your array of assessment rows")
+    require(
+        sorted([*fit, *tune, *assess]) == list(range(10)),
+        "Each of the rows 0 to 9 must be in exactly one part.",
+    )
+
+
+def test_select_and_assess_example(student):
+    """In the example, rule 1 is chosen and assessed at 4."""
+    losses = np.array([[0.0, 0, 3, 3, 4, 6], [4, 4, 1, 3, 5, 3], [5, 5, 4, 2, 1, 1]])
+    assert_close(student.select_and_assess(losses, np.array([2, 3]), np.array([4, 5])), (1, 4.0))
+
+
+@pytest.mark.points(0)
+def test_statements_form(student):
+    """Your choice of statements is made of the letters a to f."""
+    assert_options(student.true_statements(), "abcdef")
