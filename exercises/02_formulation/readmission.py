@@ -1,0 +1,119 @@
+r"""Whom should the hospital follow up?
+
+A hospital has records of 40,000 admissions, each with 60 features. In 4,400 of them, or 11%, the
+patient was readmitted within 30 days ($y = 1$). Nurses can follow up 200 patients a month, and each
+patient's risk has to be scored on admission. The rule "never readmitted" is 89% accurate and helps
+nobody, so you will build something that does help. All the data here are synthetic.
+
+Arrays are numpy arrays, and `y` has shape `(n,)` and holds the integers 0 and 1.
+
+## Prepare
+
+1. `usable_features()` returns a list of the letters of all the columns that may be inputs. One or
+   more may. The records hold every one of them, for every past admission.
+
+   - **A.** The length of this stay.
+   - **B.** The number of admissions in the year before this one.
+   - **C.** The medicines that the patient was taking on arrival.
+   - **D.** The main diagnosis, as coded from the discharge summary.
+   - **E.** Whether the patient came in by ambulance.
+   - **F.** The number of admissions in this calendar year, from January to December.
+   - **G.** The length of the patient's previous stay, or 0 if there was none.
+
+2. `encode(train_numbers, train_wards, numbers, wards)` learns an encoding from the $n$ training
+   rows alone, and applies it to $m$ other rows. The first two arguments have shapes `(n, d)` and
+   `(n,)`, the others `(m, d)` and `(m,)`. Return an array of shape `(m, d + c)`.
+
+   - First come the $d$ numeric columns, each less its training mean and divided by its training
+     standard deviation (dividing by $n$, so `ddof=0`). A column that is constant in training, where
+     it holds a whole number, is centred but not divided.
+   - A ward is an integer code. Next comes a 0/1 column for each of the $c$ wards seen in training,
+     in increasing order of code. A ward that was not seen has 0 in all of them.
+
+## Fit
+
+The model is $p(x) = \sigma(b + w \cdot x)$, where $\sigma(z) = 1 / (1 + e^{-z})$. Its coefficients
+form one array `theta` $= (b, w_1, \dots, w_d)$. `X` has shape `(n, d)`, with no column of ones.
+
+3. `sigmoid(z)` applies $\sigma$ to an array of shape `(n,)`. Scores may reach $\pm 1000$, where an
+   exponential can overflow; the result must still be right, and never NaN.
+4. `fit(X, y, penalty)` returns a `theta`, of shape `(d + 1,)`, that minimises the mean
+   cross-entropy plus a penalty on the weights, but not on the intercept. With $p_i = p(x_i)$ and
+   `penalty` $= \lambda \ge 0.05$, that is
+
+   $$-\frac{1}{n} \sum_i \big(y_i \ln p_i + (1 - y_i) \ln(1 - p_i)\big)
+   + \frac{\lambda}{2} \sum_j w_j^2.$$
+
+   Any method is right that comes within $10^{-5}$ of the minimum. The checks use small samples with
+   both classes, on which 1,000 steps of gradient descent from zero at rate 0.5 are enough.
+
+## Rank and judge
+
+5. `shortlist(theta, X, k)` returns the indices, from 0, of the $k$ rows with the highest $p(x)$,
+   for $1 \le k \le n$. Any order is right, and so is any choice among tied rows.
+6. `report(chosen, y)` takes an integer array of distinct row indices, which are predicted to be 1;
+   all other rows are predicted to be 0. It returns the triple (accuracy, precision, recall), as
+   fractions. *Precision* is the share of the chosen who were readmitted, or 0 if nobody is chosen.
+   *Recall* is the share of the readmitted who were chosen; there is always at least one.
+7. `formulation()` returns a list of the letters of the true statements. One or more are true.
+
+   - **A.** A high precision at 200 shows that the model's probabilities are well calibrated.
+   - **B.** Predicting a probability lets the same model fill a list of any length.
+   - **C.** Fitting by one criterion and judging by another is a flaw, which better data would mend.
+   - **D.** A clinician can read $w_j$ as the change in predicted log-odds for a unit of column $j$,
+     with the other columns fixed.
+   - **E.** Expected cross-entropy is least at the true probability, so it rewards calibration.
+   - **F.** A list that is less accurate than "never readmitted" is of less use to the nurses.
+   - **G.** A large $w_j$ shows that lowering feature $j$ would prevent readmissions.
+   - **H.** Precision at 200 moves only in jumps, so we fit a smooth loss in its place on purpose.
+
+## Example
+
+Training rows with ages `[[50], [70]]` and wards `[7, 3]` encode new rows with ages `[[80], [60]]`
+and wards `[7, 5]` as `[[2, 0, 1], [0, 0, 0]]`.
+
+For `X = [[-1], [-1], [0], [1], [1]]`, `y = [0, 0, 0, 0, 1]` and $\lambda = 0.1$, the best `theta`
+is about `[-1.59, 0.93]`. Its shortlist of two is rows 3 and 4, with the report `(0.8, 0.5, 1)`.
+
+In a month of 2,000 admissions, 220 end in readmission. A list of 200 that finds 80 of them has
+precision 0.4, recall 0.364 and accuracy 0.87. The empty list has the report `(0.89, 0, 0)`.
+"""
+
+import numpy as np
+
+
+def usable_features() -> list[str]:
+    """The letters of the columns that the model may use."""
+    raise NotImplementedError
+
+
+def encode(
+    train_numbers: np.ndarray, train_wards: np.ndarray, numbers: np.ndarray, wards: np.ndarray
+) -> np.ndarray:
+    """The new rows, standardised and one-hot encoded as the training rows dictate."""
+    raise NotImplementedError
+
+
+def sigmoid(z: np.ndarray) -> np.ndarray:
+    """The probability for each score, however large."""
+    raise NotImplementedError
+
+
+def fit(X: np.ndarray, y: np.ndarray, penalty: float) -> np.ndarray:
+    """The coefficients of penalised logistic regression, intercept first."""
+    raise NotImplementedError
+
+
+def shortlist(theta: np.ndarray, X: np.ndarray, k: int) -> np.ndarray:
+    """The indices of the k rows at the highest risk."""
+    raise NotImplementedError
+
+
+def report(chosen: np.ndarray, y: np.ndarray) -> tuple[float, float, float]:
+    """The accuracy, precision and recall of a list of patients."""
+    raise NotImplementedError
+
+
+def formulation() -> list[str]:
+    """The letters of the true statements."""
+    raise NotImplementedError

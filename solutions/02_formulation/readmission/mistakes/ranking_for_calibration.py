@@ -1,0 +1,7 @@
+"""Ranking well and giving the right probabilities are different things. If every predicted
+probability were halved, what would happen to the list?
+"""
+
+
+def formulation():
+    return ["A", "B", "D", "E", "H"]
