@@ -1,6 +1,6 @@
 """How often `grader.equivalent` is right on labelled pairs of formulas, beside sympy's `simplify`.
 
-Each line of the file is a JSON object with `answer`, `reference`, `equal`, and `symbols`, which maps
+Each line of the file is a JSON object with `answer`, `reference`, `equal` and `symbols`, which maps
 a name to real, positive, integer, probability or above_two. The formulas are evaluated as Python.
 """
 

@@ -16,7 +16,7 @@ from downloads import (
     write_zip,
     zipped,
 )
-from support import copy_course, grader, gradebook, mistaken, right, right_but, stub, totals, write
+from support import copy_course, gradebook, grader, mistaken, right, right_but, stub, totals, write
 
 from grader.batch.lateness import with_lateness
 from grader.batch.overrides import Word, read_overrides
@@ -211,6 +211,7 @@ CLEAN = "student,exercise,score,extension,comment\n007,threshold,7.5,,Café\nada
     [
         CLEAN.replace(",", ";").replace("7.5", "7,5"),
         CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("comment", "comment,Remarks"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", "\r\n").encode("cp1252"),
         CLEAN.upper().replace("CAFÉ", "Café"),

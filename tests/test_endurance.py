@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from support import (
     GRADER,
-    grader,
     gradebook,
+    grader,
     linux,
     mistaken,
     processes_with,

@@ -9,8 +9,8 @@ import pytest
 from downloads import write_folder
 from support import (
     TRIO,
-    grader,
     gradebook,
+    grader,
     linux,
     mistaken,
     posix,
@@ -279,7 +279,7 @@ def test_the_outside_world_is_out_of_reach(mark, tmp_path):
         )
         result = mark(
             also(
-                f"import signal, socket, subprocess\nif decisions.all():"
+                "import signal, socket, subprocess\nif decisions.all():"
                 + tries.replace("\n", "\n    ")
             )
         )

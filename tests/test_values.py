@@ -139,7 +139,7 @@ def test_right_values_pass(outcome, case, body):
         ("matching", "{'line': 'b', 'tree': 'a'}", "choice"),
         ("draws", "x.random(5000) ** 1.3", "has the wrong distribution"),
         ("draws", "[0.5]", "has only 1 values"),
-        ("mean", "0.55", "chance alone keeps it within"),
+        ("mean", "0.55", "chance alone keeps it between 0.479 and 0.521"),
     ],
 )
 def test_wrong_values_fail_and_say_why(outcome, case, body, said):

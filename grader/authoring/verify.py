@@ -53,8 +53,9 @@ class Verifier(Struct, frozen=True):
         findings += _checks(judge, exercise)
         for path in exercise.alternatives:
             findings += _full_marks(judge, exercise, path, seeds)
-        for path in exercise.mistakes:
-            findings += _mistake(judge, exercise, path, seeds[2::10])
+        for seeded in (judge, *map(judge.reseeded, seeds[9::10])):
+            found = [one for path in exercise.mistakes for one in _mistake(seeded, exercise, path)]
+            findings += [one for one in found if one not in findings]
         if not self.mutate:
             return Proof(findings)
         changes = list(mutants(read_source(exercise.reference)))
@@ -145,7 +146,7 @@ def _parrot(judge: Judge, exercise: Exercise, reference: list[Outcome]) -> Itera
     public = [
         exchange
         for _, outcome, exchange in mistakes.calls(reference)
-        if not outcome.check.hidden and outcome.check.points and exchange.label == exchange.function
+        if not outcome.check.hidden and outcome.check.points and not exchange.origin
     ]
     fooled = {}
     for order in (public, public[::-1]):
@@ -157,15 +158,13 @@ def _parrot(judge: Judge, exercise: Exercise, reference: list[Outcome]) -> Itera
         yield _about(one, "is passed by returning the public figures. Give it inputs from `rng`.")
 
 
-def _mistake(judge: Judge, exercise: Exercise, path: Path, seeds: list[str]) -> Iterator[Finding]:
+def _mistake(judge: Judge, exercise: Exercise, path: Path) -> Iterator[Finding]:
     if not answers.message(path):
         yield Finding(path, "It has no message. Open the file with one, as a docstring.")
     source = answers.overlay(exercise, path)
     [result] = judge.grade_each(from_source(exercise.name, source), [exercise])
     named = [mistake.id for mistake in result.mistakes]
-    if result.score == result.max_score or not all(
-        _loses_marks(judge, exercise, source, seed) for seed in seeds
-    ):
+    if result.score == result.max_score:
         yield Finding(
             path, "It gets full marks, on some seeds at least. Add a check that it fails."
         )
@@ -179,8 +178,8 @@ def _mistake(judge: Judge, exercise: Exercise, path: Path, seeds: list[str]) -> 
         )
 
 
-def _loses_marks(judge: Judge, exercise: Exercise, source: str, seed: str = "") -> bool:
-    outcomes = judge.run_source(exercise, source, seed)
+def _loses_marks(judge: Judge, exercise: Exercise, source: str) -> bool:
+    outcomes = judge.run_source(exercise, source)
     return any(one.check.points and one.status != "passed" for one in outcomes)
 
 

@@ -41,11 +41,12 @@ def read_overrides(path: Path, students: Sequence[Student], maxima: Maxima) -> d
 
     table = read_table(path, is_header, _EXPECTED)
     meant = [_COLUMNS.get(name) for name in table.header]
+    absent = [name for name, column in _COLUMNS.items() if column not in meant]
     for title, name, column in zip(table.titles, table.header, meant, strict=True):
         if column and meant.count(column) > 1:
             raise GraderError(f"{path} has two columns for the {column}. Remove one.")
         # A mistyped `exercise` would turn each of its marks into a total.
-        if not column and (advice := nearest(name, list(_COLUMNS))):
+        if not column and (advice := nearest(name, absent)):
             raise GraderError(f"{path} has a column called {title!r}.{advice}")
         if name and not column and "score" in meant and "exercise" not in meant:
             raise GraderError(

@@ -34,8 +34,8 @@ def assert_distribution(sample: Any, cdf: Callable[[float], float], what: str = 
     worst = np.argmax(np.abs(seen - right))
     if abs(seen[worst] - right[worst]) > margin:
         raise Failure(
-            f"{what} has the wrong distribution: {seen[worst]:.1%} of the values are at most "
-            f"{points[worst]:.4g}, where about {right[worst]:.1%} should be.",
+            f"{what} has the wrong distribution: {seen[worst]:.1%} of the values are "
+            f"{'at most' if worst < QUANTILES else 'below'} {points[worst]:.4g}, where about {right[worst]:.1%} should be.",
             actual=sample,
         )
 
@@ -46,8 +46,9 @@ def assert_estimate(value: Any, truth: float, standard_error: float, what: str =
     estimate = float(as_numbers(value, (), what))
     margin = STANDARD_ERRORS * standard_error
     if abs(estimate - truth) > margin:
+        span = f"{truth - margin:.4g} and {truth + margin:.4g}"
         raise Failure(
-            f"{what} is {estimate:.4g}; chance alone keeps it within {margin:.2g} of {truth:.4g}.",
+            f"{what} is {estimate:.4g}, but chance alone keeps it between {span}.",
             discreet=f"{what} is {estimate:.4g}, further off than chance can explain.",
             actual=value,
             expected=f"about {truth:.4g}",

@@ -27,7 +27,10 @@ def shorten(text: str, length: int = MAX_LENGTH) -> str:
 
 def _show(value: Any, digits: int, depth: int) -> str:
     def listing(items: Any, brackets: str) -> str:
-        most = 0 if depth > 3 else MAX_ITEMS if len(items) <= MAX_ITEMS else 5
+        whole = len(items) <= MAX_ITEMS and getattr(items, "size", 0) <= 2 * MAX_ITEMS
+        most = (
+            0 if depth > 3 else MAX_ITEMS if whole else 5 if getattr(items, "ndim", 1) == 1 else 2
+        )
         shown = [_show(item, digits, depth + 1) for item in items[:most]]
         return brackets[0] + ", ".join(shown + ["..."] * (len(items) > most)) + brackets[1]
 

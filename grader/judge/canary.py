@@ -22,9 +22,10 @@ def can(action, *args):
         return False
     return True
 
-def escapes(secrets, outside):
+def escapes(folders, files, outside):
     import colorsys  # not yet imported, so the libraries must be readable
-    found = [f"read {path}" for path in secrets if can(os.listdir, path) or can(open, path)]
+    found = [f"read {path}" for path in folders if can(os.listdir, path)]
+    found += [f"read {path}" for path in files if can(open, path)]
     found += [f"write {path}" for path in outside if can(open, path, "x")]
     return found + ["create a socket"] * can(socket.socket)
 """
@@ -33,7 +34,7 @@ def escapes(secrets, outside):
 def require_confinement(launcher: Launcher) -> None:
     base = Path(launcher.policy.base)
     closed = [path for path in map(Path, launcher.policy.closed) if path.exists()]
-    secrets = [str(path) for folder in closed for path in (folder, _first_file(folder)) if path]
+    files = [str(_first_file(path) or path) for path in closed]
     outside = [base / "canary", base.with_name(f"{base.name}-canary")]
     submission = from_source("canary", _SOURCE)
     try:
@@ -41,7 +42,9 @@ def require_confinement(launcher: Launcher) -> None:
             work = Work(Exercise(base, "", "canary"), submission, stage)
             with Remote(launcher, work) as remote:
                 probe = Conversation(remote, 0).attribute("escapes")
-                escapes = probe([*secrets, str(base)], [str(path) for path in outside])
+                # Imports must list a library folder, so Landlock shows the names of all beneath it.
+                folders = [base, *closed * ("landlock" not in remote.protections)]
+                escapes = probe(list(map(str, folders)), files, list(map(str, outside)))
     except (Stopped, Exception) as error:
         raise GraderError(f"A confined worker cannot run on this machine: {error}") from error
     finally:

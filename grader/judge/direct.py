@@ -38,6 +38,7 @@ def student(checks: Path, chosen: Path | None) -> Copying:
         checks.with_name("reference.py") if _hidden(checks) else checks.parents[1] / f"{name}.py"
     )
     path = (chosen or default).resolve()
+    path = path / f"{name}.py" if path.is_dir() else path
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     return Copying(import_file(path))

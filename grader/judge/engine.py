@@ -1,5 +1,6 @@
 """The one path by which every command turns a submission into a result."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -30,6 +31,12 @@ class Judge:
         self.protections: tuple[str, ...] = ()
         self._baselines: dict[str, list[Outcome]] = {}
         self._habits: dict[str, list[mistakes.Habit]] = {}
+
+    def reseeded(self, seed: str) -> "Judge":
+        """The same checks, as a course with another seed would run them."""
+        other = copy.copy(self)
+        other.seed, other._baselines, other._habits = seed, {}, {}
+        return other
 
     def grade(self, submission: Submission) -> Result:
         return self.result(submission, list(self.grade_each(submission, self.exercises)))

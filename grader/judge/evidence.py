@@ -36,18 +36,20 @@ def evidence_of(
 
 
 def culprit(outcome: Outcome) -> Exchange | None:
-    """The call whose value was found wrong, or else the last one."""
+    """The call whose value was found wrong: by default the last, if only one function was called."""
     if isinstance(outcome.error, Failure):
         for exchange in reversed(outcome.exchanges):
-            parts = exchange.value if isinstance(exchange.value, tuple) else ()
+            parts = exchange.value if isinstance(exchange.value, tuple | list) else ()
             if any(part is outcome.error.actual for part in (exchange.value, *parts)):
                 return exchange
+        if len({exchange.function for exchange in outcome.exchanges}) > 1:
+            return None
     return outcome.exchanges[-1] if outcome.exchanges else None
 
 
-def view(packed: Packed) -> Any:
+def view(packed: Packed, *, trusting: bool = False) -> Any:
     """A recorded value, for showing and comparing, with inert handles."""
-    codec = Codec(Handle, trusting=False)
+    codec = Codec(Handle, trusting=trusting)
     codec.lent = defaultdict(lambda: Handle(0, "function"))  # type: ignore[assignment]
     return codec.unpack(packed)
 
@@ -102,14 +104,17 @@ def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -
 
 
 def _call(exchange: Exchange, work: Work) -> str:
+    called = exchange.attribute
+    if exchange.origin:
+        called = _call(exchange.origin, work) + "." * bool(called) + called
     if exchange.arguments is None:
-        return exchange.label
+        return called
     args, kwargs = view(exchange.arguments)
-    names = work.exercise.parameters.get(exchange.label, [])
+    names = work.exercise.parameters.get(called, [])
     if len(names) >= len(args):
         args, kwargs = (), {**dict(zip(names, args, strict=False)), **kwargs}
     shown = [*map(show, args), *(f"{name}={show(value)}" for name, value in kwargs.items())]
-    return f"{exchange.label}({', '.join(shown)})"
+    return f"{called}({', '.join(shown)})"
 
 
 def _cut(output: str) -> str:

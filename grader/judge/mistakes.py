@@ -52,7 +52,7 @@ def calls(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, Outcome, Exchange]
         for exchange in outcome.exchanges:
             arguments = exchange.arguments or Packed(b"")
             digest = blake2b(arguments.tree + arguments.bulk[: 2**16], digest_size=8).hexdigest()
-            key = f"{outcome.check.name} {exchange.label} {digest}"
+            key = f"{outcome.check.name} {exchange.function}.{exchange.attribute} {digest}"
             seen[key] += 1
             yield f"{key} {seen[key]}", outcome, exchange
 
@@ -125,7 +125,7 @@ def same(theirs: Packed, known: Packed) -> bool:
 
 def _same_packed(theirs: Packed, known: Packed) -> bool:
     try:
-        return _same(view(theirs), view(known))
+        return _same(view(theirs), view(known, trusting=True))
     except Exception:  # a comparison that fails, is undecided or makes no sense
         return False
 
@@ -146,9 +146,7 @@ def _same(theirs: Any, known: Any) -> bool:
     if isinstance(known, set | frozenset):
         return bool(set(theirs) == known)
     if any(isinstance(part, sympy.Basic) and part.free_symbols for part in parts):
-        names = {s.name for part in parts for s in getattr(part, "free_symbols", ())}
-        # Most of a course's quantities live here, and logarithms and roots are defined.
-        assert_equivalent(theirs, known, dict.fromkeys(names, sympy.Interval.open(0, sympy.oo)))
+        assert_equivalent(theirs, known)
     elif isinstance(known, tuple) and not all(map(np.isscalar, known)):
         return all(_same(*pair) for pair in zip(theirs, known, strict=True))
     else:

@@ -29,7 +29,7 @@ _REFERENCES = pytest.StashKey[Callable[[Path], ModuleType]]()
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption(
-        "--student", type=Path, help="statgrade: run the checks on this file, unconfined"
+        "--student", type=Path, help="statgrade: run the checks on this file or folder, unconfined"
     )
 
 

@@ -18,8 +18,9 @@ class Exchange(Struct):
     """One call that a check made."""
 
     function: str  # the student's function, even when the call is to something that it returned
-    label: str
+    attribute: str
     arguments: Packed | None
+    origin: "Exchange | None" = None  # the call that returned what is being called
     result: Packed | None = None
     value: Any = None
     output: str = ""
@@ -45,20 +46,19 @@ class Conversation:
     def attribute(self, name: str) -> Any:
         _, loaded = self._connect()
         if name in loaded.functions:
-            return lambda *args, **kwargs: self.call(
-                name, name, protocol.MODULE, name, (args, kwargs)
-            )
+            return lambda *args, **kwargs: self.call(None, protocol.MODULE, name, (args, kwargs))
         if name in loaded.values:
-            return self.call(name, name, protocol.MODULE, name, None)
+            return self.call(None, protocol.MODULE, name, None)
         return self._stop(Stopped("missing", f"Your file does not define `{name}`."))
 
-    def call(self, function: str, label: str, handle: int, attribute: str, arguments: Any) -> Any:
+    def call(self, origin: Exchange | None, handle: int, attribute: str, arguments: Any) -> Any:
         line, _ = self._connect()
+        function = origin.function if origin else attribute
         if self.remote.timeouts[function] >= TIMEOUTS_PER_FUNCTION:
             self._stop(
                 Stopped("timeout", f"`{function}` had timed out twice, and was not run again.")
             )
-        exchange = Exchange(function, label, arguments and self._codec.pack(arguments))
+        exchange = Exchange(function, attribute, arguments and self._codec.pack(arguments), origin)
         self.exchanges.append(exchange)
         request = Call(handle, attribute, exchange.arguments, self._reseed)
         self._reseed = None
@@ -155,19 +155,15 @@ class Theirs(Handle):
     ) -> None:
         super().__init__(number, kind)
         self._conversation = conversation
-        self._function = origin.function
-        self._label = origin.label + "(...)" * (origin.arguments is not None)
+        self._origin = origin
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._conversation.call(
-            self._function, self._label, self._number, "", (args, kwargs)
-        )
+        return self._conversation.call(self._origin, self._number, "", (args, kwargs))
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name in ("shape", "ndim"):  # numpy and sympy sniff for these
             raise AttributeError(name)
-        label = f"{self._label}.{name}"
-        return self._conversation.call(self._function, label, self._number, name, None)
+        return self._conversation.call(self._origin, self._number, name, None)
 
     def __bool__(self) -> bool:
         raise Failure(f"Your answer is an object of type {self!r}, where a plain value is needed.")

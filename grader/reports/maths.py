@@ -57,7 +57,7 @@ def linear(latex: str) -> str:
     """A formula in Unicode on one line, for a terminal."""
     try:
         text = " ".join(_linear(_tree(latex, "inline")).split())
-        return re.sub(r" (?=[,.)\]])|(?<=[(\[]) ", "", text)
+        return re.sub(r" (?=[,.)\]])|(?<=[(\[]) |(?<=[(\[=,] −) |(?<=^−) ", "", text)
     except Exception:
         return latex
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from decimal import Decimal
 from fractions import Fraction
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -141,7 +142,12 @@ class Codec:
             case _ if hasattr(type(value), "__array__") and not callable(value):
                 return self._encode(np.asarray(value), depth + 1)
         self.lent.append(value)
-        return ["mine", len(self.lent) - 1, type(value).__name__]
+        named = isinstance(value, FunctionType) and value.__name__.isidentifier()
+        return [
+            "mine",
+            len(self.lent) - 1,
+            f"function {value.__name__}" if named else type(value).__name__,
+        ]
 
     def _decode(self, tree: Any, depth: int) -> Any:
         if tree is None or type(tree) in (bool, int, float, str, bytes):

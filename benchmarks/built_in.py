@@ -1,0 +1,182 @@
+"""Speed and memory on the built-in course."""
+
+import csv
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import click
+from measure import GRADER, measured, run, write
+
+from grader.authoring.demo import write_class
+from grader.batch.store import Store
+from grader.course import answers
+from grader.course.course import load_course
+from grader.course.exercise import Exercise
+from grader.resources import BUNDLED
+
+COURSE = load_course(BUNDLED)
+FIRST_THREE = COURSE.exercises[:3]
+PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=line", "-pno:cacheprovider"]
+PYTEST += ["--disable-plugin-autoload", "-pgrader.judge.plugin"]
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def made_up_class(root: Path, exercises: Sequence[Exercise], size: int) -> Path:
+    """The demo's mix of right and wrong answers, with no two files the same."""
+    with (store := Store(root / "made")).claimed():
+        folder = write_class(store, exercises, size)
+    for number, path in enumerate(sorted(folder.glob("*/*.py"))):
+        path.write_text(f"{path.read_text('utf-8')}\nmine = {number}\n", "utf-8")
+    return folder
+
+
+def grading(folder: Path, exercises: Sequence[Exercise], out: Path, jobs: int = 2) -> list[str]:
+    names = [f"-e{one.name}" for one in exercises]
+    return [
+        GRADER,
+        "grade",
+        str(folder),
+        f"--out={out}",
+        f"-j{jobs}",
+        f"--course={BUNDLED}",
+        *names,
+    ]
+
+
+@click.group(help=__doc__)
+def main() -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+@main.command()
+def three() -> None:
+    """The first three exercises, beside one pytest run of the same checks for each submission."""
+    checks = [path for one in FIRST_THREE for path in (one.public_checks, *one.hidden_checks)]
+    with scratch() as root:
+        folder = made_up_class(root, FIRST_THREE, 200)
+        with measured() as ours:
+            run(*grading(folder, FIRST_THREE, root / "out"))
+        some = sorted(folder.iterdir())[:20]
+        with measured() as theirs, ThreadPoolExecutor(2) as pool:
+            list(
+                pool.map(lambda one: run(*PYTEST, f"--student={one}", *checks, allow=(0, 1)), some)
+            )
+    print(f"statgrade {ours.cpu / 200:.3f} s CPU each, pytest {theirs.cpu / 20:.3f} s: ", end="")
+    print(
+        f"{10 * theirs.cpu / ours.cpu:.1f} times ({10 * theirs.wall / ours.wall:.1f} by the clock)"
+    )
+
+
+@main.command()
+def whole() -> None:
+    """A right submission of the whole course: what each one after the first adds."""
+    for kind in ("reference", "alternative"):
+        costs = []
+        for size in (1, 11):
+            with scratch() as root:
+                for one in COURSE.exercises:
+                    source = (
+                        one.reference if kind == "reference" else one.alternatives[0]
+                    ).read_text()
+                    write(
+                        root,
+                        {f"in/{n}/{one.name}.py": f"{source}\nmine = {n}\n" for n in range(size)},
+                    )
+                with measured() as cost:
+                    run(*grading(root / "in", COURSE.exercises, root / "out", jobs=1))
+                rows = csv.DictReader((root / "out/gradebook.csv").read_text().splitlines())
+                assert all(row["total"] == row["max"] for row in rows)
+            costs.append(cost.cpu)
+        print(f"{kind}: {(costs[1] - costs[0]) / 10:.2f} s CPU; {costs[0]:.1f} s with start-up")
+
+
+@main.command()
+def loop() -> None:
+    """In a handout: a cold check beside a cold pytest, and the wait after a save."""
+    exercise = COURSE.exercises[0]
+    sources = [exercise.reference.read_text(), answers.overlay(exercise, exercise.mistakes[-2])]
+    with scratch() as root:
+        run(GRADER, "release", "--out", root, "--course", BUNDLED)
+        own = root / exercise.stub.relative_to(BUNDLED)
+        own.write_text(sources[1])
+        checks = root / exercise.public_checks.relative_to(BUNDLED)
+        commands = [(GRADER, "check", "-e", exercise.name), (*PYTEST, checks)]
+        times: list[list[float]] = [[], []]
+        for _ in range(11):
+            for command, taken in zip(commands, times, strict=True):
+                with measured() as cost:
+                    run(*command, cwd=root, allow=(1,))
+                taken.append(cost.wall)
+        ours, theirs = map(statistics.median, times)
+        print(f"cold check {ours:.2f} s, cold pytest {theirs:.2f} s: {ours / theirs:.2f} times")
+        waits = []
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        with subprocess.Popen(
+            [GRADER, "check", "--watch"], cwd=root, text=True, **pipes
+        ) as watcher:  # type: ignore[call-overload]
+            reports = (line for line in watcher.stdout if line.startswith("Waiting"))
+            next(reports)
+            for save in range(20):
+                time.sleep(0.4)
+                start = time.perf_counter()
+                own.write_text(sources[save % 2])
+                next(reports)
+                waits.append(time.perf_counter() - start)
+            watcher.terminate()
+        print(f"after a save: median {statistics.median(waits):.2f} s, slowest {max(waits):.2f} s")
+
+
+@main.command()
+@click.argument("sizes", type=int, nargs=-1)
+@click.option("--whole-course", is_flag=True, help="Instead of the first three exercises.")
+def scale(sizes: tuple[int, ...], whole_course: bool) -> None:
+    """Time, and the peaks of what a run holds, for classes of these sizes."""
+    exercises = COURSE.exercises if whole_course else FIRST_THREE
+    for size in sizes:
+        with scratch() as root, scratch() as temporary:
+            command = grading(made_up_class(root, exercises, size), exercises, root / "out")
+            env, peaks = {**os.environ, "TMPDIR": str(temporary)}, [0, 0, 0, 0]
+            with (
+                measured() as cost,
+                subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as grader,
+            ):
+                while grader.poll() is None:
+                    with suppress(OSError):  # a process ended while it was being counted
+                        peaks = list(map(max, peaks, _held(grader.pid, temporary)))
+                    time.sleep(0.25)
+            assert len(list(root.glob("out/results/*.json"))) == size
+            print(
+                f"{size} students: {cost.wall:.0f} s, {1000 * cost.cpu / size:.0f} ms CPU each; "
+                f"at most {peaks[0] // 1024} MB resident, {peaks[1]} processes, {peaks[2]} descriptors "
+                f"and {peaks[3]} folders; {len(list(temporary.iterdir()))} left behind"
+            )
+
+
+def _held(pid: int, temporary: Path) -> list[int]:
+    """Resident memory is summed over processes, so pages that they share count several times."""
+    family = [Path(f"/proc/{pid}")]
+    for process in family:
+        children = " ".join(path.read_text() for path in process.glob("task/*/children"))
+        family += [Path("/proc", child) for child in children.split()]
+    pages = sum(int((process / "statm").read_text().split()[1]) for process in family)
+    descriptors = sum(len(list((process / "fd").iterdir())) for process in family)
+    kilobytes = pages * os.sysconf("SC_PAGE_SIZE") // 1024
+    return [kilobytes, len(family), descriptors, len(list(temporary.glob("*/*")))]
+
+
+if __name__ == "__main__":
+    main()
