@@ -114,7 +114,7 @@ def loop() -> None:
         own = root / exercise.stub.relative_to(BUNDLED)
         own.write_text(sources[1])
         checks = root / exercise.public_checks.relative_to(BUNDLED)
-        commands = [(GRADER, "check", "-e", exercise.name), (*PYTEST, checks)]
+        commands = [(GRADER, "check", "-e", exercise.name), (*PYTEST, str(checks))]
         times: list[list[float]] = [[], []]
         for _ in range(11):
             for command, taken in zip(commands, times, strict=True):
@@ -161,8 +161,9 @@ def scale(sizes: tuple[int, ...], whole_course: bool) -> None:
             assert len(list(root.glob("out/results/*.json"))) == size
             print(
                 f"{size} students: {cost.wall:.0f} s, {1000 * cost.cpu / size:.0f} ms CPU each; "
-                f"at most {peaks[0] // 1024} MB resident, {peaks[1]} processes, {peaks[2]} descriptors "
-                f"and {peaks[3]} folders; {len(list(temporary.iterdir()))} left behind"
+                f"at most {peaks[0] // 1024} MB resident, {peaks[1]} processes, "
+                f"{peaks[2]} descriptors and {peaks[3]} folders; "
+                f"{len(list(temporary.iterdir()))} left behind"
             )
 
 

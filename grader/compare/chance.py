@@ -32,10 +32,11 @@ def assert_distribution(sample: Any, cdf: Callable[[float], float], what: str = 
     seen = np.searchsorted(draws, points, side="right") / draws.size
     right = np.array([cdf(point) for point in points.tolist()], dtype=float)
     worst = np.argmax(np.abs(seen - right))
+    side = "at most" if worst < QUANTILES else "below"
     if abs(seen[worst] - right[worst]) > margin:
         raise Failure(
-            f"{what} has the wrong distribution: {seen[worst]:.1%} of the values are "
-            f"{'at most' if worst < QUANTILES else 'below'} {points[worst]:.4g}, where about {right[worst]:.1%} should be.",
+            f"{what} has the wrong distribution: {seen[worst]:.1%} of the values are {side} "
+            f"{points[worst]:.4g}, where about {right[worst]:.1%} should be.",
             actual=sample,
         )
 

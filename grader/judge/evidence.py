@@ -36,7 +36,7 @@ def evidence_of(
 
 
 def culprit(outcome: Outcome) -> Exchange | None:
-    """The call whose value was found wrong: by default the last, if only one function was called."""
+    """The call whose value was found wrong, or else the last, if all were to one function."""
     if isinstance(outcome.error, Failure):
         for exchange in reversed(outcome.exchanges):
             parts = exchange.value if isinstance(exchange.value, tuple | list) else ()

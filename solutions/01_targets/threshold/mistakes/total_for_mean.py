@@ -1,4 +1,4 @@
-"""This is the total cost, which grows with the number of rows. What does one row cost on average?"""
+"""This is the total cost, which grows with the number of rows. What does one row cost?"""
 
 
 def average_cost(y, decisions, c_fp, c_fn):
