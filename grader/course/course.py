@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
@@ -109,6 +110,11 @@ class Course(Struct, frozen=True):
             advice = nearest(name, [*names, *known]) or " `grader list` shows them all."
             raise GraderError(f"There is no exercise, chapter or assignment {name!r}.{advice}")
         return found
+
+
+def seed_for(seed: str, exercise: str, check: str) -> int:
+    """A hash, so that no check's inputs tell anything about the course's seed."""
+    return int.from_bytes(sha256(f"{seed}/{exercise}/{check}".encode()).digest()[:16], "big")
 
 
 def root_around(path: Path) -> Path | None:

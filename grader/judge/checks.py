@@ -8,20 +8,70 @@ import os
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
 
+import numpy as np
 import pytest
 from _pytest.config import _prepareconfig
 from msgspec import Struct
 
 from grader.course.exercise import Exercise
 from grader.errors import GraderError
-from grader.judge import plugin
+from grader.judge import direct, plugin
+from grader.judge.figures import Canvas
 
 # These report on, or wrap, a run that never takes place here.
 _UNUSED = """cacheprovider capture faulthandler logging warnings junitxml doctest pastebin stepwise
     setuponly setupplan unraisableexception threadexception"""
+
+
+class Run(NamedTuple):
+    """What the judge lends to the one check that it is running."""
+
+    student: Any
+    reference: Path | None
+    seed: int
+    canvases: list[Canvas]
+
+
+class Fixtures:
+    """The judge's pytest plugin. Its fixtures avoid `request`, which is slow to make."""
+
+    run: Run
+    pytest_configure = staticmethod(plugin.pytest_configure)
+
+    def __init__(self) -> None:
+        self.problems: list[str] = []
+        self._reference = cache(direct.reference)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            last_lines = str(report.longrepr).strip().splitlines()[-4:]
+            self.problems.append("\n".join([f"{report.nodeid} cannot be collected:", *last_lines]))
+
+    @pytest.fixture(scope="module")
+    def student(self) -> Any:
+        return self.run.student
+
+    @pytest.fixture(scope="module")
+    def reference(self) -> ModuleType:
+        return self._reference(self.run.reference)
+
+    @pytest.fixture
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.run.seed)
+
+    @pytest.fixture
+    def figure(self) -> Callable[..., Canvas]:
+        def start(*args: Any, **kwargs: Any) -> Canvas:
+            self.run.canvases.append(canvas := Canvas(*args, **kwargs))
+            return canvas
+
+        return start
 
 
 class Check(Struct, frozen=True):
@@ -31,11 +81,12 @@ class Check(Struct, frozen=True):
     hidden: bool
     practice: bool
     item: pytest.Function
+    fixtures: Fixtures
 
-    def run(self, run: plugin.Run) -> None:
+    def run(self, run: Run) -> None:
         """Raises what the check raises. No fixture, whatever its scope, outlives the run."""
         item = self.item
-        item.config.stash[plugin.RUN] = run
+        self.fixtures.run = run
         item._initrequest()
         hooks = item.config.hook
         with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
@@ -45,16 +96,6 @@ class Check(Struct, frozen=True):
                 item.runtest()
             finally:
                 hooks.pytest_runtest_teardown(item=item, nextitem=None)
-
-
-class _Problems:
-    def __init__(self) -> None:
-        self.seen: list[str] = []
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if not report.passed:
-            last_lines = str(report.longrepr).strip().splitlines()[-4:]
-            self.seen.append("\n".join([f"{report.nodeid} cannot be collected:", *last_lines]))
 
 
 def collect(exercises: Sequence[Exercise]) -> dict[str, list[Check]]:
@@ -67,7 +108,8 @@ def collect(exercises: Sequence[Exercise]) -> dict[str, list[Check]]:
     }
     checks: dict[str, list[Check]] = {exercise.name: [] for exercise in exercises}
     cases: Counter[tuple[Path, str]] = Counter()
-    items = _collect(exercises[0].root, list(files)) if files else []
+    fixtures = Fixtures()
+    items = _collect(exercises[0].root, list(files), fixtures) if files else []
     for item in sorted(items, key=lambda item: list(files).index(item.path)):
         exercise, name = files[item.path], item.originalname
         title = " ".join((inspect.getdoc(item.obj) or name).split("\n\n")[0].split()).rstrip(".")
@@ -81,7 +123,9 @@ def collect(exercises: Sequence[Exercise]) -> dict[str, list[Check]]:
             raise GraderError(f"{item.path}: {exercise.name} has another check {name}. Rename one.")
         hidden = item.path != exercise.public_checks
         practice = item.get_closest_marker("practice") is not None
-        checks[exercise.name].append(Check(name, title, _points(item), hidden, practice, item))
+        checks[exercise.name].append(
+            Check(name, title, _points(item), hidden, practice, item, fixtures)
+        )
     for exercise in exercises:
         if not checks[exercise.name]:
             raise GraderError(
@@ -100,8 +144,7 @@ def _points(item: pytest.Function) -> float:
     )
 
 
-def _collect(root: Path, files: list[Path]) -> list[pytest.Function]:
-    problems = _Problems()
+def _collect(root: Path, files: list[Path], fixtures: Fixtures) -> list[pytest.Function]:
     options = [
         *(f"-pno:{name}" for name in _UNUSED.split()),
         *("--disable-plugin-autoload", "--import-mode=importlib", "--strict-markers", "--tb=short"),
@@ -109,16 +152,16 @@ def _collect(root: Path, files: list[Path]) -> list[pytest.Function]:
     ]
     with _apart():
         try:
-            config = _prepareconfig([*options, *map(str, files)], [plugin, problems])
+            config = _prepareconfig([*options, *map(str, files)], [fixtures])
             config._do_configure()
             session = pytest.Session.from_config(config)
             config.hook.pytest_sessionstart(session=session)
             items = session.perform_collect()
         except Exception as error:
-            problems.seen.append(str(error))
+            fixtures.problems.append(str(error))
     # Without every check the maximum is unknown, so no mark could be right.
-    if problems.seen:
-        raise GraderError(f"The course's checks are broken. {problems.seen[0]}")
+    if fixtures.problems:
+        raise GraderError(f"The course's checks are broken. {fixtures.problems[0]}")
     return [item for item in items if isinstance(item, pytest.Function)]
 
 

@@ -1,12 +1,15 @@
 """Checks under plain `pytest`: one's own code, in the same process, so that breakpoints work."""
 
 import sys
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from grader.course.course import PUBLIC_SEED, load_course
-from grader.judge.plugin import import_file, seed_for
+import numpy as np
+import pytest
+
+from grader.course.course import PUBLIC_SEED, load_course, seed_for
 from grader.worker.values import Codec
 
 
@@ -41,12 +44,27 @@ def student(checks: Path, chosen: Path | None) -> Copying:
     path = path / f"{name}.py" if path.is_dir() else path
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
-    return Copying(import_file(path))
+    return Copying(_import(path))
 
 
-def seed(checks: Path, check: str) -> int:
+def reference(path: Path | None) -> ModuleType:
+    if path is None or not path.exists():
+        pytest.fail("Only a hidden check has a reference: reference.py, in the same folder.")
+    return _import(path)
+
+
+def rng(checks: Path, check: str) -> np.random.Generator:
     secret = load_course(checks.parents[3]).seed if _hidden(checks) else PUBLIC_SEED
-    return seed_for(secret, _exercise(checks), check)
+    return np.random.default_rng(seed_for(secret, _exercise(checks), check))
+
+
+def _import(path: Path) -> ModuleType:
+    spec = spec_from_file_location(path.stem, path)
+    assert spec
+    assert spec.loader
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def _hidden(checks: Path) -> bool:

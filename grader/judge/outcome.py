@@ -3,10 +3,10 @@
 from msgspec import Struct
 
 from grader.compare.failure import Undecided
+from grader.course.course import seed_for
 from grader.judge import guard
-from grader.judge.checks import Check
+from grader.judge.checks import Check, Run
 from grader.judge.figures import Canvas
-from grader.judge.plugin import Run, seed_for
 from grader.judge.proxy import Conversation, Exchange, Student, StudentError
 from grader.judge.remote import Remote
 from grader.judge.stops import MachineFault, Stopped

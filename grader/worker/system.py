@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 _PR_SET_PDEATHSIG = 1
+_STATM = Path("/proc/self/statm")
 
 if sys.platform == "linux":
     prctl = ctypes.CDLL(None).prctl
@@ -34,6 +35,6 @@ def memory_in_use() -> int:
     if sys.platform != "linux":
         return 0
     try:
-        return int(Path("/proc/self/statm").read_bytes().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+        return int(_STATM.read_bytes().split()[0]) * os.sysconf("SC_PAGE_SIZE")
     except OSError:
         return 0
