@@ -37,24 +37,26 @@ positive mass, though single cells may be 0. It is a population, so nothing is d
 6. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
    One or more are true.
 
-- **a.** If $X_2$ changes the distribution of $Y$ given $X_1$, the irreducible error falls.
+- **a.** If $X_2$ changes the distribution of $Y$ given $X_1$, the irreducible error always
+  falls.
 - **b.** Whenever the two targets differ at some pair $(i, j)$, the irreducible error falls.
 - **c.** A feature of pure noise, independent of the pair $(X_1, Y)$, can raise the irreducible
   error.
-- **d.** A flexible enough function of $X_1$ alone can beat the coarse irreducible error.
+- **d.** The variance of $Y$ at a pair $(i, j)$ is never above its variance given only $X_1 = i$.
 - **e.** A feature that predicts $Y$ well on its own can leave both the target and the irreducible
   error as they were.
-- **f.** Dropping a feature that is independent of $Y$ leaves the irreducible error as it was.
+- **f.** Dropping a feature that is independent of $Y$ always leaves the irreducible error as it
+  was.
 
 ## Example
 
     joint = [[[0.1, 0.1, 0], [0, 0, 0.1]],
-             [[0, 0.25, 0.25], [0.05, 0, 0.15]]]
+             [[0.05, 0.25, 0.05], [0, 0, 0.35]]]
     y_values = [0, 2, 4]
 
 The coarse table is `[[0.1, 0.1, 0.1], [0.05, 0.25, 0.4]]`. The targets are `[2, 3]` and
-`[[1, 4], [3, 3]]`, and the irreducible error falls from 1.9 to 1.3. All of that comes from
-$X_1 = 0$, which has mass 0.3: there `p` is 1/3, `m0` is 1, `m1` is 4, and the gain is 2.
+`[[1, 4], [2, 4]]`, and the irreducible error falls from 1.9 to 0.6. At $X_1 = 0$, which has mass
+0.3, `p` is 1/3, `m0` is 1, `m1` is 4, and the gain is 2.
 """
 
 import numpy as np

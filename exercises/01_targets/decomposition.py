@@ -2,13 +2,12 @@ r"""The error that no predictor can remove
 
 Under squared error, a predictor $g$ has the risk $R(g) = E[(g(X) - Y)^2]$. Write
 $m(x) = E[Y \mid X = x]$ for the conditional mean and $v(x) = \mathrm{Var}(Y \mid X = x)$ for the
-conditional variance. The risk splits in two:
+conditional variance.
 
-$$R(g) = E[(g(X) - m(X))^2] + E[v(X)].$$
-
-The first term, the *excess* risk, is the predictor's fault. The second, the *irreducible* error,
-is there whatever you predict. You will derive the split at one value of $X$, and then compute both
-terms for a whole population.
+The risk splits in two. The *irreducible* error is the risk of the best predictor, which is $m$: it
+is there whatever you predict. The *excess* risk is all that $g$ pays on top of that, and is the
+predictor's fault. You will derive the split at one value of $X$, and then compute both terms for a
+whole population.
 
 ## Derive
 
@@ -26,7 +25,8 @@ probabilities and not a sample, so no variance is divided by $n - 1$.
 2. `conditional_mean(joint, y_values)` returns $m(x_i)$ for every row: an array of shape `(k,)`.
 3. `population_risk(joint, y_values, g)` returns $R(g)$. Compute it from its definition, so that it
    can confirm the split.
-4. `decompose(joint, y_values, g)` returns the pair (excess, irreducible).
+4. `decompose(joint, y_values, g)` returns the pair (excess, irreducible). Your formula from task 1
+   shows how to compute each directly, and they should add up to the risk.
 
 ## Example
 

@@ -2,7 +2,7 @@ r"""Which guarantee answers which question?
 
 "The method works" can mean that it predicts well, that it recovers a parameter, that it acts well
 over time, or that it seldom reports an effect where there is none. Each claim has its own
-yardstick. You will compute one of each, and see why one cannot stand in for another.
+yardstick. You will compute one of each, and then ask how much each one promises.
 
 ## Compute
 
@@ -24,9 +24,10 @@ yardstick. You will compute one of each, and see why one cannot stand in for ano
 ## Derive
 
 4. `type_one_error(alpha, tests)` takes sympy symbols or sympy numbers, and returns a formula. You
-   run `tests` independent tests. Every null hypothesis is true, so each test rejects with
-   probability $\alpha$. You report only the most significant, as if it were the only one. Return
-   the probability that the reported test rejects, in closed form: with no `sympy.Sum`.
+   run `tests` independent tests, one or more, at a level $0 < \alpha < 1$. Every null hypothesis is
+   true, so each test rejects with probability $\alpha$. You report only the most significant, as if
+   it were the only one. Return its *type I error*, the probability that the reported test rejects,
+   in closed form: with no `sympy.Sum`.
 
 ## Match and explain
 
@@ -44,9 +45,11 @@ The quantities are **(a)** bias, **(b)** coverage, **(c)** excess risk, **(d)** 
 **(e)** training risk, **(f)** type I error and **(g)** variance.
 
 6. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
-   One or more are true. Try your functions on the two studies below first.
+   One or more are true. A test is *valid* at level $\alpha$ if its type I error, counting all that
+   was done to choose it, is at most $\alpha$. A *study* fits a rule to its data, and also reports a
+   test of whether some feature is related to the label.
 
-- **a.** If a study's rule has no excess risk, then the test that it reports is valid too.
+- **a.** If a study's rule has no excess risk, then its test must be valid.
 - **b.** An estimator without bias gives intervals that cover the truth as often as they claim.
 - **c.** A study can report a valid test, and yet predict far worse than the best rule does.
 - **d.** A regret of zero means that the best action was taken in every single round.
@@ -56,11 +59,8 @@ The quantities are **(a)** bias, **(b)** coverage, **(c)** excess risk, **(d)** 
 
 ## Example
 
-A test is *valid* at level $\alpha$ if its type I error is at most $\alpha$. One study runs a single
-test at 0.05, fixed in advance. It has `p = [0.6, 0.4]` and `eta = [0.2, 0.8]`, and its rule
-`[0, 0]` has an excess risk of 0.24. In another study the label is a fair coin, `eta = [0.5, 0.5]`,
-and the same rule has an excess risk of 0. That study reports the best of 20 independent null tests
-at 0.05, with a type I error of 0.6415.
+With `p = [0.6, 0.4]` and `eta = [0.2, 0.8]`, the rule `[0, 0]` has an excess risk of 0.24, and the
+rule `[0, 1]` has none. The best of 20 independent null tests at 0.05 has a type I error of 0.6415.
 
 With `estimates = [1, 2, 4, 5]`, `margins = [2, 1, 3, 1]` and `truth = 2.5`, `recovery` returns
 `(0.5, 2.5, 0.75)`. With `losses = [[1, 4], [5, 2], [0, 3]]` and `actions = [1, 0, 0]`, the regret

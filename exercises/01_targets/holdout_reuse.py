@@ -9,14 +9,17 @@ partly by luck. You will measure the damage, and then build the procedure that a
 There are $k$ rules, already fitted. Rule $g$ gets a new row wrong with probability `errors[g]`,
 its true risk; `errors` is an array of shape `(k,)` with values strictly between 0 and 1. Errors are
 independent across rows and across rules. A rule's *score* on $n$ rows is the fraction that it gets
-wrong, so the best score is the lowest. Here $1 \le n \le 100$.
+wrong, so the best score is the lowest.
 
 1. `expected_best(errors, n)` returns the expected value of the best of the $k$ scores on $n$ test
-   rows. Compute it exactly, without simulation. You may use `math.comb`.
+   rows, exactly and without simulation. Let $M$ be the lowest *number* of wrong rows, and use
+   $E[M] = P(M > 0) + P(M > 1) + \dots + P(M > n - 1)$. A rule with the true risk $e$ gets exactly
+   $j$ rows wrong with probability `math.comb(n, j) * e**j * (1 - e)**(n - j)`.
 2. `simulate(errors, n, replications, rng)` repeats an experiment independently: score every rule
    on $n$ rows, take the best as the winner (any of them at a tie), and score the winner again on
    $n$ fresh rows. It returns three arrays of shape `(replications,)`: the winner's number, counted
-   from 0; its first, *reused* score; and its *fresh* score.
+   from 0; its first, *reused* score; and its *fresh* score. You need no actual rows:
+   `rng.binomial(n, e)` draws the number that a rule gets wrong.
 
 ## Repair
 
@@ -26,7 +29,7 @@ Give each job its own rows: *fit* the rules on some, *tune* (choose among the ru
 3. `split(n_fit, n_tune, n_assess, rng)` takes three positive sizes, which add up to the number of
    rows. It returns three integer arrays of those sizes, in that order, which between them hold
    every row number (from 0) exactly once. The data may be sorted, so every such split must be
-   equally likely.
+   equally likely. `rng.permutation(rows)` gives the row numbers in a random order.
 4. `select_and_assess(losses, tune, assess)` takes an array of shape `(k, rows)`, where
    `losses[g, i]` is the loss of fitted rule $g$ on row $i$, and two of the arrays from a split. It
    returns a pair: the number of the rule with the lowest mean loss on the tuning rows, and that
@@ -34,17 +37,21 @@ Give each job its own rows: *fit* the rules on some, *tune* (choose among the ru
 
 Take all randomness from `rng`, a `numpy.random.Generator`, in any order that you like.
 
+Plain loops are fast enough. The checks have $k \le 20$ and $1 \le n \le 100$. A simulation has at
+most 2,000 replications, and $k$ times $n$ times that number is at most 200,000. A split has at most
+1,500 rows, and `losses` at most 300 entries.
+
 ## Explain
 
 5. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
-   One or more are true. Rows are drawn independently from one population.
+   One or more are true. The first two are about the rules of task 1, so you can try them out. In
+   the others, all rows are drawn independently from one population.
 
-- **a.** Rows that no rule was fitted on give the winner an unbiased score, even if they chose it.
-- **b.** With equally good, independent rules, trying more lowers the expected best score.
+- **a.** If no two true risks are equal, the expected best score is the lowest of them.
+- **b.** One more rule lowers the expected best score, even if its true risk is the highest of all.
 - **c.** Given the fitting and tuning rows, the assessment is unbiased for the chosen rule's risk.
 - **d.** The assessment is unbiased for the lowest true risk among all the rules that were tried.
 - **e.** Going back to try other rules until the assessment looks good can bias the final report.
-- **f.** An unbiased assessment cannot come out below the true risk of the rule that was chosen.
 
 ## Example
 

@@ -25,16 +25,21 @@ so you can learn $s(x) = P(\text{labelled} \mid X = x)$.
    At every $x_i$, the second one's $\eta$ must be higher than the first one's by exactly `gap`.
 3. `labelling_twins(s)`. Now $c$ is unknown. `s`, of shape `(k,)`, holds $s(x_i)$; every entry is
    less than 1, and at least one is positive. Return the two populations that produce `s` and lie
-   furthest apart, as `(c_low, eta_low, c_high, eta_high)`. The array `eta_low`, of shape `(k,)`,
-   is as low as $\eta$ can be, and `c_low` is the labelling rate that goes with it. `eta_high` is as
-   high as $\eta$ can be, and goes with `c_high`.
+   furthest apart, as `(c_for_low, eta_low, c_for_high, eta_high)`. The arrays `eta_low` and
+   `eta_high`, of shape `(k,)`, are as low and as high as $\eta$ can be. Before each comes the
+   labelling rate with which it produces `s`.
 4. `moved_population(source, decisions, prevalence, gap)`. A classifier predicts `decisions[i]` at
-   $x_i$: integers 0 and 1, of shape `(k,)`, and both occur. It was tested on the table `source`,
-   and will be used where $P(Y = 1)$ is `prevalence`. Both classes occur in both places. Class
-   weights *promise* the error rate that it would have there if each class kept its distribution of
-   $X$. Return a table of the same shape, with that prevalence, on which the true error rate is the
-   promise plus `gap`. That sum lies strictly between 0 and 1, though `gap` may be negative. Cells
-   and whole rows may be 0.
+   $x_i$: integers 0 and 1, of shape `(k,)`, and both occur. On the table `source` it gets a share
+   $e_1$ of the positives wrong, and a share $e_0$ of the negatives. It will be used where
+   $P(Y = 1)$ is $\pi$, the `prevalence`. Both classes occur in both places.
+
+   Class weights assume that each class keeps its distribution of $X$, so they *promise* the error
+   rate $\pi e_1 + (1 - \pi) e_0$. Break that promise: return a table of the same shape, with the
+   prevalence $\pi$, on which the error rate is the promise plus `gap`. That sum lies strictly
+   between 0 and 1, though `gap` may be negative.
+
+   Any such table is right, and cells and whole rows may be 0. A simple kind uses only two rows, one
+   for each decision, and gives both classes the same error rate.
 
 ## Explain
 
@@ -48,20 +53,19 @@ so you can learn $s(x) = P(\text{labelled} \mid X = x)$.
   prevalences of 0.1 and 0.3.
 - **c.** With $c$ known, 40 positive-unlabelled rows give an estimate of $\eta$ above 1.
 - **d.** A bank wants the default rate of the applicants that it always refuses. It has the outcomes
-  of just 200 loans, and assumes nothing about how the two groups are related.
+  of ten million loans that it granted, and assumes nothing about how the two groups are related.
 - **e.** On 60 labelled rows, a hand-picked line has less training error than the line returned by a
   routine that is meant to minimise it.
-- **f.** Exact least-squares fits to two random samples from one population have slopes of opposite
-  sign.
 
 ## Example
 
 If $s = 0.2$ and $c = 0.5$, then $\eta = 0.4$, and an unlabelled row is positive with probability
-0.25. If $c$ is unknown, `s = [0.2, 0.4]` fits any $\eta$ from `[0.2, 0.4]` to `[0.5, 1]` that keeps
-those proportions.
+0.25. If $c$ is unknown, `s = [0.2, 0.4]` could come from $c = 0.8$ and `eta = [0.25, 0.5]`, or from
+$c = 0.5$ and `eta = [0.4, 0.8]`. These are twins, but not the two that lie furthest apart.
 
-Take `source = [[0.72, 0.04], [0.08, 0.16]]` and `decisions = [0, 1]`. At a prevalence of 0.6 the
-promise is 0.16, so a `gap` of 0.24 asks for a table on which the error rate is 0.4.
+Take `source = [[0.72, 0.04], [0.08, 0.16]]` and `decisions = [0, 1]`, so that $e_1 = 0.2$ and
+$e_0 = 0.1$. At a prevalence of 0.6 the promise is 0.16, so a `gap` of 0.24 asks for a table on
+which the error rate is 0.4.
 """
 
 import numpy as np
@@ -91,5 +95,5 @@ def moved_population(
 
 
 def obstacles() -> dict[str, str]:
-    """The obstacle in each of the cases a to f."""
+    """The obstacle in each of the cases a to e."""
     raise NotImplementedError

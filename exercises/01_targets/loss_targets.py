@@ -22,6 +22,9 @@ between 0 and 1, and are sympy symbols or sympy numbers. Return formulas in them
 1. `brier_risk(q, eta)` returns the expected Brier loss.
 2. `log_risk(q, eta)` returns the expected log loss. Use `sympy.log`.
 
+A loss is *proper* if its risk is always least at the honest report $q = \eta$. In task 4 you will
+find out whether these two are.
+
 ## Compute
 
 $Y$ is `values[j]` with probability `probs[j]`. Both are numpy arrays of shape `(l,)`. The values
@@ -35,9 +38,10 @@ are distinct and in no particular order. The probabilities are positive and add 
 
 ## Construct
 
-5. `disagreement(a, b)` takes two different numbers, in either order. It returns a distribution, as
-   a pair `(values, probs)` of any one length, on which `a` has strictly less risk than `b` under
-   squared error, and strictly more under absolute error.
+5. `disagreement(a, b)` takes two different numbers, in either order. It returns a distribution on
+   which `a` has strictly less risk than `b` under squared error, and strictly more under absolute
+   error. Give it as a pair `(values, probs)` of lists or arrays, with one probability for each
+   value. Use as many values as you like.
 
 ## Explain
 
@@ -45,7 +49,7 @@ are distinct and in no particular order. The probabilities are positive and add 
    One or more are true. Your functions can test them.
 
 - **a.** Under zero-one loss, $\eta = 0.51$ and $\eta = 0.99$ call for the same prediction.
-- **b.** If $Y$ is 0 or 1 and $\eta = 0.8$, absolute error is least for the report 0.8.
+- **b.** Absolute error is proper: if $Y$ is 0 or 1, its risk is least at the report $\eta$.
 - **c.** Brier and log loss put any two reports in the same order.
 - **d.** Raising the largest value of $Y$, with the probabilities fixed, always moves the best
   prediction under squared error.

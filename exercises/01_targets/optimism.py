@@ -21,13 +21,15 @@ $$E[\hat R(\hat g)] \le \min_g R(g) \le E[R(\hat g)].$$
    row number of the fitted rule, and that rule's training risk.
 3. `three_risks(p, loss, n)` returns the three terms of the inequality, from left to right. Compute
    them exactly, by going through the possible samples; there are at most a few hundred. A class
-   may hold a single rule, which is then chosen before the sample is seen.
+   may hold a single rule, which is then chosen before the sample is seen. Where rules tie, the
+   third term depends on which you take, and every way of breaking ties is accepted.
 
 ## Construct
 
 4. `unlucky_sample(p, loss, n)` returns a sample, as a list or array of $n$ outcome numbers, on
-   which the fitted rule's training risk is strictly *above* its true risk. There always is one for
-   the arguments that you are given, and any one will do.
+   which the fitted rule's training risk is strictly *above* its true risk. Any such sample will do.
+   In the problems that you are given here, one exists, and no sample has a tie for the fitted rule.
+   Rounding is no concern either: a plain `>` gives the right verdict.
 
 ## Explain
 
@@ -38,7 +40,7 @@ $$E[\hat R(\hat g)] \le \min_g R(g) \le E[R(\hat g)].$$
 - **b.** On every sample, the fitted rule's true risk is at least $\min_g R(g)$.
 - **c.** Adding a rule to the class cannot raise the expected true risk of the fitted rule.
 - **d.** A rule that was fixed in advance has a training risk that averages to its true risk.
-- **e.** Optimism takes a large class: with only two rules, both inequalities are equalities.
+- **e.** If the class holds two rules with different true risks, the first inequality is strict.
 - **f.** On every sample, the fitted rule's training risk is at most $\min_g R(g)$.
 - **g.** Adding a rule to the class cannot raise the expected training risk of the fitted rule.
 
@@ -47,7 +49,7 @@ $$E[\hat R(\hat g)] \le \min_g R(g) \le E[R(\hat g)].$$
 The outcome is a label $Y$ that is 1 with probability 0.3, so `p = [0.7, 0.3]`. The rules are
 "always say 0" and "always say 1", and an error costs 1, so `loss = [[0, 1], [1, 0]]`. Their true
 risks are `[0.3, 0.7]`. On the sample `[1, 0, 1, 1]`, `fit` returns `(1, 0.25)`. With $n = 3$, the
-three risks are `(0.21, 0.3, 0.3864)`. If "always say 0" is the only rule, all three are 0.3.
+three risks are `(0.21, 0.3, 0.3864)`.
 """
 
 import itertools

@@ -12,8 +12,9 @@ and the noise $\varepsilon$ is normal, independent of $X$, with mean 0 and stand
 One *replication* draws a training set and fits a polynomial $\hat g$ to it. The fit has
 
 - a *training MSE*: its squared errors on its own $n$ rows, summed and divided by $n$;
-- a *target risk*: the mean of $(\hat g(x) - m(x))^2$ over a grid, plus the noise variance 0.49.
-  To make the grid, cut $[-1, 1]$ into 801 equal pieces and take the midpoint of each;
+- a *target risk*, which is its true risk in that population: the mean of $(\hat g(x) - m(x))^2$
+  over a grid, plus the noise variance 0.49. To make the grid, cut $[-1, 1]$ into 801 equal pieces
+  and take the midpoint of each;
 - an *optimism*: its target risk minus its training MSE.
 
 The *Monte Carlo standard error* (MCSE) of a mean of $r$ values, one from each replication, is
@@ -44,8 +45,8 @@ For `x = [-1, 0, 1]` and `y = [0, 0, 3]`, the fit of degree 1 is `[1, 1.5]`. Its
 and `target = [0.6, 1.0]` have the summary `(0.4, 0.8, 0.2, 0.4, 0.3)`.
 
 This table comes from 200 training sets of 50 rows, drawn in R. A public check gives your functions
-those very sets, and the HTML report draws your results. Sets from your own `draw_sample` will give
-other figures, and for degree 8 they may be very different.
+those very sets. Sets from your own `draw_sample` will give other figures, and for degree 8 they may
+be very different.
 
 | degree | training MSE | target risk | MCSE | optimism | MCSE |
 |---|---|---|---|---|---|
@@ -55,15 +56,19 @@ other figures, and for degree 8 they may be very different.
 
 ## Explain
 
-6. `true_statements()` returns the letters of the true statements, as a list of strings. One or
-   more are true. Look at your box plots first.
+Once tasks 2 to 5 work, run this command and open `report.html`. It draws your results, with a box
+plot of the 200 target risks of each degree.
 
-   - **A.** About 95% of the fits of degree 8 have a target risk within two MCSEs of 0.84472.
-   - **B.** On no training set can degree 8 have a higher training MSE than degree 2.
-   - **C.** A fit whose training MSE is below 0.49 predicts new rows better than $m$ itself does.
-   - **D.** With enough replications, the mean target risk of degree 2 would come down to 0.49.
-   - **E.** Most fits of degree 8 have a lower target risk than the mean in the table.
-   - **F.** Degree 8 has the highest target risk because its class holds nothing close to $m$.
+    grader check -e polynomial_lab --format html -o report.html
+
+6. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
+   One or more are true. Look at the box plots in that report first.
+   - **a.** About 95% of the fits of degree 8 have a target risk within two MCSEs of 0.84472.
+   - **b.** On no training set can degree 8 have a higher training MSE than degree 2.
+   - **c.** A fit whose training MSE is below 0.49 predicts new rows better than $m$ itself does.
+   - **d.** With enough replications, the mean target risk of degree 2 would come down to 0.49.
+   - **e.** Most fits of degree 8 have a lower target risk than the mean in the table.
+   - **f.** Degree 8 has the highest target risk because its class holds nothing close to $m$.
 """
 
 import numpy as np

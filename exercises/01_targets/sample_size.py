@@ -21,13 +21,23 @@ straight lines. The arguments are sympy symbols or sympy numbers. Return formula
 1. `best_line(a, b, c, w)` returns the pair (intercept, slope) of $g^*$.
 2. `approximation_error(a, b, c, w)` returns the approximation error. Find it by integration.
 
+Let sympy do the algebra. With `x, u, v = sympy.symbols("x u v")`, the expectation of a formula `f`
+is `sympy.integrate(f, (x, -w, w)) / (2 * w)`. Find the mean squared gap between $m$ and the line
+$u + vx$, and call it `gap`. Then `sympy.solve([gap.diff(u), gap.diff(v)], [u, v])` returns a dict
+with the best `u` and `v`.
+
 ## Compute
 
 Now take the population of the polynomial lab: $X$ is uniform on $(-1, 1)$, and $Y$ is
 $m(X) = 1 + 2X + 0.5X^2$ plus independent normal noise with mean 0 and standard deviation 0.7.
 
-For an expectation over $X$, cut $[-1, 1]$ into 801 equal pieces and average over their midpoints.
-Exact integrals are accepted too, but work in numpy: sympy is too slow for hundreds of fits.
+For an expectation over $X$, average over the midpoints of 801 equal pieces of $[-1, 1]$, which are
+`(2 * np.arange(801) + 1) / 801 - 1`. Exact integrals differ from these averages by less than 0.1%
+(or 0.00001, for a term near 0), and the checks accept either.
+
+Work in numpy, as sympy is too slow for hundreds of fits. `np.polynomial.polynomial` has
+`polyfit(x, y, degree)` and `polyval(x, coefficients)`, both with the constant term first. To find
+$g^*$ for any degree, fit the values of $m$ on the grid.
 
 3. `split_risk(coefficients)` takes a fitted polynomial as a numpy array of shape `(degree + 1,)`,
    constant term first. The length alone fixes the class, and the degree may be anything from 0 to
@@ -47,19 +57,21 @@ The line fitted to `x = [-1, 0, 1]` and `y = [0, 0, 3]` is `[1, 1.5]`, and its r
 $(1/9, 1/45, 0.49)$. The same function as a quadratic, `[1, 1.5, 0]`, has the same risk, but the
 split is $(2/15, 0, 0.49)$.
 
-A public check runs your learning curves from 50 to 3,200 rows, and the HTML report draws them.
-
 ## Explain
 
-5. `true_statements()` returns the letters of the true statements about the lab's population, as a
-   list of strings. One or more are true.
+A public check runs your learning curves from 50 to 3,200 rows. To see them, run this command and
+open `report.html`.
 
-   - **A.** As $n$ grows, the target risk of degree 8 ends up below that of every line.
-   - **B.** Degree 8 has a smaller approximation error than degree 2, since its class is larger.
-   - **C.** The noise term shrinks as $n$ grows, since the errors of many rows average out.
-   - **D.** If $X$ were uniform on $(-2, 2)$, with the same $m$, the best line would change.
-   - **E.** A fitted quadratic has no estimation error, since its class contains $m$.
-   - **F.** However many rows it gets, a fitted line has a target risk above 0.51.
+    grader check -e sample_size --format html -o report.html
+
+5. `true_statements()` returns the letters of the true statements about the lab's population, as a
+   list such as `["x", "y"]`. One or more are true.
+   - **a.** With enough rows, the mean target risk of degree 8, over training sets, is below the
+     target risk of every line.
+   - **b.** Degree 8 has a smaller approximation error than degree 2, since its class is larger.
+   - **c.** The noise term shrinks as $n$ grows, since the errors of many rows average out.
+   - **d.** If $X$ were uniform on $(-2, 2)$, with the same $m$, the best line would change.
+   - **e.** However many rows it gets, a fitted line has a target risk above 0.51.
 """
 
 import numpy as np

@@ -20,7 +20,8 @@ The arguments are sympy symbols or sympy numbers. Return formulas in them.
    $\mu + p_i + a_j + e_{ij}$. All the $p_i$, $a_j$ and $e_{ij}$ are independent, with mean 0 and
    the variances `var_prompt`, `var_rater` and `var_noise`. Return a pair of variances of the mean
    rating: first when everything is drawn afresh; second when the $a_j$ are held fixed and only the
-   prompts and the noise are drawn afresh. The second is what resampling prompts alone estimates.
+   prompts and the noise are drawn afresh. Resampling prompts alone keeps the same raters, so what
+   it estimates is approximately the second.
 
 ## Compute
 
@@ -36,6 +37,9 @@ order, and prompts may have different numbers of rows. Take all randomness from 
    replacement. A prompt brings all its rows every time that it is drawn. The entry is the mean
    rating over all the rows brought.
 
+Plain loops are fast enough. In the checks a split has at most 400 prompts and 1,400 rows, and a
+bootstrap at most 8 prompts, 80 rows and 2,000 replications.
+
 ## Explain
 
 5. You are handed such a table, and asked for a standard error and a test split. What must you know
@@ -44,7 +48,8 @@ order, and prompts may have different numbers of rows. Take all randomness from 
 
 - **a.** The number of rows and their spread do not settle it: you must know which are correlated.
 - **b.** You must know that the ratings are normal, or the design effect above does not hold.
-- **c.** With enough prompts the raters cease to matter: the first crossed variance tends to 0.
+- **c.** Keep to a panel of 20 raters who differ, so that `var_rater` is positive. With enough
+  prompts they cease to matter: the first crossed variance tends to 0.
 - **d.** Even given the prompt labels, who rated what can change the right standard error.
 - **e.** You must know the number of rows: above a thousand or so, resampling rows is accurate.
 - **f.** The right split depends on whether you care about a new rating, prompt or rater.

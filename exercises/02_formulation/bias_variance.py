@@ -23,7 +23,8 @@ the training set is. Its expected squared error on a new $Y$ is the sum of three
 A *step function* cuts $[0, 1)$ into `bins` equal intervals, each with its left end and without its
 right end, and is constant on each. The least-squares fit predicts, in each bin, the mean of the
 training $y$ whose $x$ lies in it. In a bin with no training rows, predict the mean of all the $y$
-in that training set. All arrays are numpy arrays of floats.
+in that training set. All arrays are numpy arrays of floats. In the checks, a value lies on the edge
+of a bin only where that edge is exact in floating point, such as 0.25.
 
 2. `refit(xs, ys, bins, points)` takes $r$ training sets as two arrays of shape `(r, n)`, so that
    `xs[i]` and `ys[i]` are one set, and the points to predict at, of shape `(k,)`. Every $x$ and
@@ -49,20 +50,24 @@ Take `xs = [[0.1, 0.3, 0.8], [0.1, 0.2, 0.4]]` and `ys = [[0, 2, 7], [1, 2, 6]]`
 `[[1, 7], [3, 3]]`. If `truth = [3, 2]` and `noise = [0.5, 1.5]`, the mean risk is 8.5, and it
 splits into `(5, 2.5, 1)`.
 
-A public check runs your functions on $m(x) = \sin 5x$, first with more and more bins and then with
-more and more rows. The HTML report draws both experiments.
-
 ## Explain
 
-5. `true_statements()` returns the letters of the true statements, as a list of strings. One or
-   more are true. Those on bins are about that experiment.
+A public check runs an experiment with your functions. $X$ is uniform on $[0, 1)$, and $Y$ is
+$\sin 5X$ plus independent normal noise with standard deviation 0.7. Each result comes from 40
+training sets, at 64 evenly spaced points. The check tries 1 to 32 bins with 100 rows, then 2 bins
+with 10 to 400 rows, and then 32 bins with 100 to 400 rows. To see all three, run this command and
+open `report.html`.
 
-   - **A.** With 2 bins, enough training rows would bring the squared bias as near 0 as you like.
-   - **B.** With 32 bins and 100 rows, more rows would help mainly by lowering the variance.
-   - **C.** Of two methods, the one with the smaller squared bias has the lower mean risk.
-   - **D.** The variance term measures how much one fitted curve rises and falls with $x$.
-   - **E.** More bins lower the noise term, since $Y$ varies less within a narrow bin.
-   - **F.** With 100 rows, 8 bins have a lower mean risk than either 2 or 32.
+    grader check -e bias_variance --format html -o report.html
+
+5. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
+   One or more are true. Those on bins are about the population of that experiment.
+   - **a.** With 2 bins, enough training rows would bring the squared bias as near 0 as you like.
+   - **b.** With 32 bins and 100 rows, more rows would help mainly by lowering the variance.
+   - **c.** Of two methods, the one with the smaller squared bias has the lower mean risk.
+   - **d.** The variance term measures how much one fitted curve rises and falls with $x$.
+   - **e.** More bins lower the noise term, since $Y$ varies less within a narrow bin.
+   - **f.** With 100 rows, 8 bins have a lower mean risk than either 2 or 32.
 """
 
 import numpy as np

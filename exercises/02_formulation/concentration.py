@@ -37,7 +37,9 @@ and scores every rule on it.
    their true risks, of shape `(rules,)`. A rule *fails* in a trial if the absolute value of its gap
    is strictly above $\varepsilon$. Return a pair: the share of trials in which rule 0 fails, and
    the share in which the *picked* rule $\hat h$ fails. Each trial picks its own $\hat h$: the rule
-   with the lowest empirical risk in that trial, or the first such rule at a tie.
+   with the lowest empirical risk in that trial, or the first such rule at a tie. A plain `>` on
+   floats is right: wherever a gap of exactly $\varepsilon$ matters to a check, the numbers are
+   exact in floating point.
 
 ## Example
 
@@ -49,20 +51,21 @@ $\varepsilon = 0.1$. The trials pick the rules 1, 0, 1 and 1, and the failure ra
 `(0.5, 0.75)`.
 
 A public check gives 50 of your coin-flip rules 100 rows. Rule 0 keeps to the bound of 0.25, and the
-picked rule breaks it. The HTML report shows how many rules that takes.
+picked rule breaks it. To see how many rules that takes, run this command and open `report.html`.
+
+    grader check -e concentration --format html -o report.html
 
 ## Explain
 
-6. `true_statements()` returns the letters of the true statements, as a list of strings. One or
-   more are true. Here $\hat h$ has the lowest empirical risk in a finite class of rules, and
+6. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
+   One or more are true. Here $\hat h$ has the lowest empirical risk in a finite class of rules, and
    "always" means for every such class and every population.
-
-   - **A.** Always $E[\hat R(\hat h)] = E[R(\hat h)]$, since each rule's gap has mean 0.
-   - **B.** Always $\hat R(\hat h) \le R(\hat h)$, whichever sample is drawn.
-   - **C.** Always $E[\hat R(\hat h)] \le E[R(\hat h)]$, with both means taken over samples.
-   - **D.** The bound holds for the picked coin-flip rule if it is scored on 100 fresh rows.
-   - **E.** The picked coin-flip rule breaks the bound because its true risk is below 1/2.
-   - **F.** A bound of 0.25 means that a fixed rule fails in about a quarter of the trials.
+   - **a.** Always $E[\hat R(\hat h)] = E[R(\hat h)]$, since each rule's gap has mean 0.
+   - **b.** Always $\hat R(\hat h) \le R(\hat h)$, whichever sample is drawn.
+   - **c.** Always $E[\hat R(\hat h)] \le E[R(\hat h)]$, with both means taken over samples.
+   - **d.** The bound holds for the picked coin-flip rule if it is scored on 100 fresh rows.
+   - **e.** The picked coin-flip rule breaks the bound because its true risk is below 1/2.
+   - **f.** A bound of 0.25 means that a fixed rule fails in about a quarter of the trials.
 """
 
 import numpy as np

@@ -1,29 +1,31 @@
 r"""A good metric can be a bad loss
 
-A delivery firm tells each customer when their order will arrive, and judges itself by the *rate*:
-the fraction of orders that arrive within 5 minutes of the prediction, early or late. That is just
-what its customers care about. You will show why it is still of no use for fitting a model, and fit
-with another loss.
+A delivery firm tells each customer when their order will arrive, and judges itself by the *hit
+rate*: the fraction of orders that arrive within 5 minutes of the prediction, early or late. That is
+just what its customers care about. You will find out what the hit rate fails to notice, and then
+fit a model with another loss.
 
 Times are in minutes. `predicted` and `actual` are numpy arrays of floats, of shape `(n,)`. An
 order's error is $r = \text{predicted} - \text{actual}$. It is a *hit* if $|r| \le 5$, so that
 exactly 5 counts, and else a *miss*.
 
-## What the rate cannot see
+## What the hit rate cannot see
 
-1. `report(predicted, actual)` returns the pair (mean absolute error, rate), the rate as a fraction.
+1. `report(predicted, actual)` returns the pair (mean absolute error, hit rate as a fraction).
 2. `flat_radius(predicted, actual)` returns the largest $\varepsilon \ge 0$ such that, if each
    prediction moves up or down by less than $\varepsilon$, no hit becomes a miss and no miss a hit.
-   Wherever this is positive, the rate's gradient is exactly zero.
+   Wherever this is positive, the hit rate's gradient is exactly zero.
 3. `lookalikes(actual, hits, mae)` returns a pair of arrays of predictions, `(near, far)`, each with
    exactly `hits` hits. No prediction in `near` is off by more than 6 minutes, while `far` has the
    mean absolute error `mae`. Here $0 \le$ `hits` $< n$, `mae` $> 6$, and `actual` holds whole
-   minutes, 10 or more. Any such pair is right, so long as no predicted time is negative.
+   minutes, 10 or more. Any such pair is right, so long as no predicted time is negative. A simple
+   one makes every hit exact, and every miss in an array too high by the same amount.
 
 ## A loss to fit with
 
 For $\delta > 0$, the *Huber loss* of an error is $r^2 / 2$ while $|r| \le \delta$. Further out, on
 either side, it follows the tangent of that parabola, so that neither its value nor its slope jumps.
+If you have done `losses`, you can copy your formula from there.
 
 4. `relative_charge(large, small, delta)` takes three positive numbers. It returns how many times as
    much an error of size `large` costs as one of size `small`: a triple, for squared error, absolute
@@ -33,26 +35,28 @@ either side, it follows the tangent of that parabola, so that neither its value 
    `Min`, `Max`, `Abs` and `sign`; Python's `if` cannot compare symbols.
 6. `fit_huber(X, actual, delta)` fits the prediction $b + w \cdot x$ to the rows of `X`, which has
    shape `(n, d)` and no column of ones. It returns `theta` $= (b, w_1, \dots, w_d)$, of shape
-   `(d + 1,)`, with a mean Huber loss within 0.0001 of the least possible. Any method is right. The
-   checks use small samples, on which 1,000 steps of gradient descent from zero at rate 0.5 are
-   enough. Use numpy here: sympy is too slow for a loop.
+   `(d + 1,)`, with a mean Huber loss within 0.0001 of the least possible. Any method is right.
+   On the checks' small samples this one is enough. Put a column of ones in front of `X` to make
+   `A`, and start from zeros. Then, 1,000 times, find the Huber slopes `s` of the errors
+   `A @ theta - actual`, and subtract the gradient `A.T @ s / n` times a step size of 0.5. Use numpy
+   for the slopes here: sympy is too slow for a loop.
 
-## Why
+## Explain
 
-7. `true_statements()` returns a list of the letters of the true statements. One or more are true.
-
-   - **A.** Gradient descent on the rate would work, given a small enough step and enough time.
-   - **B.** Since the rate is of no use for fitting, it should be left out of the report as well.
-   - **C.** The mean absolute error can expose a change for the worse that leaves the rate as it is.
-   - **D.** Huber loss ignores errors beyond $\delta$: those orders have no pull on the fitted line.
-   - **E.** Of two models, the one with the lower mean Huber loss can have the lower rate.
-   - **F.** With $\delta = 5$, a 3-hour miss pulls on the Huber intercept as hard as a 6-minute one.
-   - **G.** A zero gradient of the rate shows that no other coefficients have a higher rate.
+7. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
+   One or more are true. Your functions can test them.
+   - **a.** Where the hit rate's gradient is zero, no other coefficients have a higher hit rate.
+   - **b.** Of two models, the one with the lower mean Huber loss can have the lower hit rate.
+   - **c.** If the Huber fit misses an order by more than $\delta$, deleting that order never
+     changes the best coefficients.
+   - **d.** If an order arrives more than $\delta$ later than the Huber fit predicts, delaying it by
+     another hour leaves those coefficients the best.
+   - **e.** The larger $\delta$ is, the less one very late order can move the Huber fit.
 
 ## Example
 
 Take `actual = [20, 30, 40, 50]`. The predictions `[22, 27, 41, 56]` have the report `(3, 0.75)` and
-a flat radius of 1. Change the last to 230 and the report is `(46.5, 0.75)`: the rate scores a
+a flat radius of 1. Change the last to 230 and the report is `(46.5, 0.75)`: the hit rate scores a
 6-minute miss and a 3-hour miss alike.
 
 Squared error goes to the other extreme, and charges a 40-minute error 400 times as much as a
@@ -79,7 +83,7 @@ def flat_radius(predicted: np.ndarray, actual: np.ndarray) -> float:
 
 
 def lookalikes(actual: np.ndarray, hits: int, mae: float) -> tuple[np.ndarray, np.ndarray]:
-    """Good predictions and bad ones, which the rate cannot tell apart."""
+    """Good predictions and bad ones, which the hit rate cannot tell apart."""
     raise NotImplementedError
 
 

@@ -20,42 +20,49 @@ risk is the mean squared error, with no factor of one half:
 
 $$\hat R(\theta) = \frac{1}{n} \sum_{i=1}^{n} (b + w \cdot x_i - y_i)^2.$$
 
+Work with `A = np.column_stack([np.ones(len(X)), X])`. The predictions are then `A @ theta`, and for
+any `v` of shape `(n,)`, `A.T @ v` holds the sum over the rows of each column times `v`.
+
 2. `gradient(theta, X, y)` returns the gradient of $\hat R$ at `theta`, of shape `(d + 1,)`. Derive
    it by hand.
 3. `fit_linear(X, y)` returns the `theta` that minimises $\hat R$; there is only one. Setting the
-   gradient to zero gives a linear system for it, the *normal equations*.
-4. `descend(X, y, rate, steps)` starts from all zeros and, `steps` times, subtracts `rate` times the
-   gradient. It returns the last `theta`, whether or not that is near the minimum yet.
+   gradient to zero gives the *normal equations* $A^T A \theta = A^T y$. Solve them with
+   `np.linalg.solve`, or use `np.linalg.lstsq(A, y)[0]`.
+4. `descend(X, y, rate, steps)` starts from all zeros and, `steps` times, subtracts the gradient
+   times the step size `rate`. It returns the last `theta`, whether or not that is near the minimum.
 
 ## Polynomials
 
-Here there is one feature, `x`, with more distinct values than the degree. The degree may be 0.
+Here there is one feature, `x`, with more distinct values than the degree. A polynomial is a linear
+function of the columns `x[:, None] ** np.arange(1, degree + 1)`, so you can reuse `fit_linear`. In
+the checks the degree is from 0 to 5, and every $x$, old or new, lies between $-2$ and 4. Either
+numpy routine is then accurate enough.
 
 5. `fit_polynomial(x, y, degree)` returns a *predictor*: a function that takes an array of new
    points, of shape `(m,)`, and returns the `(m,)` values of the best polynomial of at most that
-   degree.
+   degree. Fit once, and then return an inner `def` or a `lambda` that uses the coefficients.
 6. `training_risks(x, y, max_degree)` returns the empirical risk of the best polynomial for each
    degree from 0 to `max_degree`: shape `(max_degree + 1,)`. Each class contains the one before it,
    so these can never rise, even when `y` is pure noise.
 
 ## What a class assumes
 
-7. `inductive_biases()` returns a dict that gives each of these four keys one letter: the assumption
-   that is built into that class.
+7. `inductive_biases()` returns a dict that gives each of these four keys a different letter, as in
+   `{"linear": "x", ...}`: the belief about a problem that would make that class the natural choice.
 
 - `"linear"`: the linear functions above.
 - `"tree"`: a few nested questions of the form "is $x_j > t$?", then a constant for each outcome.
 - `"convolution"`: one short list of weights, slid along a signal to score each stretch of it.
 - `"polynomial"`: polynomials of degree at most 3 in one feature.
 
-The assumptions, of which two belong to none of the four:
+The beliefs, of which two favour none of the four:
 
-- **A.** A local pattern means the same wherever it occurs.
-- **B.** Nothing is assumed: given enough rows, the class can match any target.
-- **C.** The target is one smooth curve, which may bend but can turn only a few times.
-- **D.** The target is flat within boxes, each cut out by splitting on one feature at a time.
-- **E.** The features are statistically independent of one another.
-- **F.** Effects add up: a unit of one feature is worth the same, whatever the features' values.
+- **a.** A skipped heartbeat looks the same in the first minute of a recording as in the last.
+- **b.** The outcome could depend on the inputs in any way at all, so nothing may be ruled out.
+- **c.** With more fertiliser the harvest grows, gradually levels off, and then declines.
+- **d.** Everybody pays the full fare, except people who are both over 65 and on a low income.
+- **e.** Among these customers, knowing somebody's age tells you nothing about their income.
+- **f.** Another bedroom is worth as much in a cottage as in a mansion, and so is another garage.
 
 ## Example
 

@@ -24,26 +24,31 @@ In this part $0 \le n \le N$.
 
 ## Judging a learner
 
-A *learner* is a function: `learner(x, y)` takes a sample and returns a table, as a numpy array. It
-always gives the same table for the same sample, and it need not fit the sample. The *target* is the
-true function, which supplies the labels. The *off-sample error* is the fraction of the points off
-the sample at which the learner's table differs from the target. In this part $1 \le n < N$.
+A *learner* is a function: `learner(x, y)` takes a sample and returns a table, as a numpy array. You
+may give it arrays or lists. It always gives the same table for the same sample, and it need not fit
+the sample. The *target* is the true function, which supplies the labels. The *off-sample error* is
+the fraction of the points off the sample at which the learner's table differs from the target. In
+this part $1 \le n < N$.
 
 4. `off_sample_errors(learner, targets, x)` takes an array of shape `(m, N)`, with one target in
    each row. For each target it trains the learner on that target's labels at `x`, and measures the
    off-sample error. It returns an array of shape `(m,)`.
 5. `nemesis(learner, N, K, x, y)` returns a target that fits the sample, and on which the learner
    has an off-sample error of 1. Any such table is right.
-6. `true_statements()` returns a list of the letters of the true statements, for $K = 2$, $N = 100$
-   and any fixed `x`. One or more are true.
 
-   - **A.** A learner that is better than 1/2 on some target is worse than 1/2 on some other.
-   - **B.** With more points in `x`, the average error over all targets falls below 1/2.
-   - **C.** No learner can beat 1/2 on average over the targets whose table changes label at most
-     once from left to right.
-   - **D.** A majority vote among all the functions that fit is tied at every point off the sample.
-   - **E.** Choosing among learners by cross-validation beats 1/2 on average over all targets.
-   - **F.** On any one target, all learners have the same off-sample error.
+## Explain
+
+6. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
+   One or more are true. Take $K = 2$ and $N = 100$, and let `x` be a fixed set of 10 points, except
+   in b. "Error" always means the off-sample error.
+   - **a.** A learner with an error below 1/2 on some target has an error above 1/2 on some other.
+   - **b.** With 90 points in `x`, some learner's error averages below 1/2 over all targets.
+   - **c.** Over just the targets whose table changes label at most once from left to right, no
+     learner's error averages below 1/2.
+   - **d.** A majority vote among all the functions that fit is tied at every point off the sample.
+   - **e.** Train several learners on part of the sample, and use the one that does best on the rest
+     of it. This can bring the average error over all targets below 1/2.
+   - **f.** On any one target, all learners have the same error.
 
 ## Example
 
@@ -52,8 +57,7 @@ $K = 3$ and two labelled points, 27 of the 243 fit.
 
 Go back to the first sample, and let the learner copy the label of the nearest sampled point. It
 returns `[0, 0, 1, 1]`. Its off-sample error is 0 for the target `[0, 0, 1, 1]` and 0.5 for the
-target `[0, 1, 1, 1]`. Averaged over all 16 targets it is exactly 1/2, and so is that of every other
-learner.
+target `[0, 1, 1, 1]`. Averaged over all 16 targets it is exactly 1/2.
 """
 
 import itertools

@@ -12,23 +12,23 @@ Arrays are numpy arrays, and `y` has shape `(n,)` and holds the integers 0 and 1
 1. `usable_features()` returns a list of the letters of all the columns that may be inputs. One or
    more may. The records hold every one of them, for every past admission.
 
-   - **A.** The length of this stay.
-   - **B.** The number of admissions in the year before this one.
-   - **C.** The medicines that the patient was taking on arrival.
-   - **D.** The main diagnosis, as coded from the discharge summary.
-   - **E.** Whether the patient came in by ambulance.
-   - **F.** The number of admissions in this calendar year, from January to December.
-   - **G.** The length of the patient's previous stay, or 0 if there was none.
-
+   - **a.** The length of this stay.
+   - **b.** The patient's number of admissions in the 365 days before this admission.
+   - **c.** The medicines that the patient was taking on arrival.
+   - **d.** The main diagnosis, as coded from the discharge summary.
+   - **e.** The patient's number of admissions in this calendar year, from January to December.
+   - **f.** The length of the patient's previous stay, or 0 if there was none.
 2. `encode(train_numbers, train_wards, numbers, wards)` learns an encoding from the $n$ training
    rows alone, and applies it to $m$ other rows. The first two arguments have shapes `(n, d)` and
    `(n,)`, the others `(m, d)` and `(m,)`. Return an array of shape `(m, d + c)`.
 
    - First come the $d$ numeric columns, each less its training mean and divided by its training
-     standard deviation (dividing by $n$, so `ddof=0`). A column that is constant in training, where
-     it holds a whole number, is centred but not divided.
+     standard deviation (dividing by $n$, so `ddof=0`). If a column has the same value in every
+     training row, subtract its mean and do not divide. In the checks, `np.std` of such a column is
+     exactly 0.
    - A ward is an integer code. Next comes a 0/1 column for each of the $c$ wards seen in training,
-     in increasing order of code. A ward that was not seen has 0 in all of them.
+     in increasing order of code. A ward that was not seen has 0 in all of them. Comparing
+     `wards[:, None]` with `np.unique(train_wards)` makes all these columns at once.
 
 ## Fit
 
@@ -36,7 +36,8 @@ The model is $p(x) = \sigma(b + w \cdot x)$, where $\sigma(z) = 1 / (1 + e^{-z})
 form one array `theta` $= (b, w_1, \dots, w_d)$. `X` has shape `(n, d)`, with no column of ones.
 
 3. `sigmoid(z)` applies $\sigma$ to an array of shape `(n,)`. Scores may reach $\pm 1000$, where an
-   exponential can overflow; the result must still be right, and never NaN.
+   exponential can overflow. Values within $10^{-7}$ of the truth are accepted, so 0 and 1 will do
+   there. An overflow warning from numpy costs nothing, but a NaN or an exception fails.
 4. `fit(X, y, penalty)` returns a `theta`, of shape `(d + 1,)`, that minimises the mean
    cross-entropy plus a penalty on the weights, but not on the intercept. With $p_i = p(x_i)$ and
    `penalty` $= \lambda \ge 0.05$, that is
@@ -44,28 +45,33 @@ form one array `theta` $= (b, w_1, \dots, w_d)$. `X` has shape `(n, d)`, with no
    $$-\frac{1}{n} \sum_i \big(y_i \ln p_i + (1 - y_i) \ln(1 - p_i)\big)
    + \frac{\lambda}{2} \sum_j w_j^2.$$
 
-   Any method is right that comes within $10^{-5}$ of the minimum. The checks use small samples with
-   both classes, on which 1,000 steps of gradient descent from zero at rate 0.5 are enough.
+   Its derivative in $b$ is the mean of $p_i - y_i$, and its gradient in $w$ is
+   `X.T @ (p - y) / n + penalty * w`. Start from zeros, and 1,000 times subtract 0.5 times the
+   gradient: on the checks' samples, which are small and have both classes, that is enough. Any
+   other method is right if it brings the objective within $10^{-5}$ of its minimum.
 
 ## Rank and judge
 
 5. `shortlist(theta, X, k)` returns the indices, from 0, of the $k$ rows with the highest $p(x)$,
-   for $1 \le k \le n$. Any order is right, and so is any choice among tied rows.
+   for $1 \le k \le n$. Any order is right, and so is any choice among tied rows. Rows count as
+   tied if their $p(x)$ are within $10^{-9}$, as for the scores 40 and 50, which both give 1.0. So
+   you may rank by $p(x)$ or by the score $b + w \cdot x$.
 6. `report(chosen, y)` takes an integer array of distinct row indices, which are predicted to be 1;
    all other rows are predicted to be 0. It returns the triple (accuracy, precision, recall), as
    fractions. *Precision* is the share of the chosen who were readmitted, or 0 if nobody is chosen.
    *Recall* is the share of the readmitted who were chosen; there is always at least one.
 7. `formulation()` returns a list of the letters of the true statements. One or more are true.
 
-   - **A.** A high precision at 200 shows that the model's probabilities are well calibrated.
-   - **B.** Predicting a probability lets the same model fill a list of any length.
-   - **C.** Fitting by one criterion and judging by another is a flaw, which better data would mend.
-   - **D.** A clinician can read $w_j$ as the change in predicted log-odds for a unit of column $j$,
-     with the other columns fixed.
-   - **E.** Expected cross-entropy is least at the true probability, so it rewards calibration.
-   - **F.** A list that is less accurate than "never readmitted" is of less use to the nurses.
-   - **G.** A large $w_j$ shows that lowering feature $j$ would prevent readmissions.
-   - **H.** Precision at 200 moves only in jumps, so we fit a smooth loss in its place on purpose.
+   Probabilities are *calibrated* if, of the patients given any value $p$, a share $p$ return.
+   - **a.** Predicting a probability lets the same model fill a list of any length.
+   - **b.** A high precision at 200 shows that the model's probabilities are well calibrated.
+   - **c.** A large $w_j$ shows that lowering feature $j$ would prevent readmissions.
+   - **d.** For a standardised column, a clinician can read $w_j$ as the change in the log-odds
+     $\ln(p / (1 - p))$ for one training standard deviation more, with the other columns fixed.
+   - **e.** A list that is less accurate than "never readmitted" is necessarily of less use.
+   - **f.** Expected cross-entropy is least at the true probability, so it rewards calibration.
+   - **g.** Precision at 200 moves only in jumps as `theta` changes, so gradient descent needs some
+     other criterion to fit by.
 
 ## Example
 

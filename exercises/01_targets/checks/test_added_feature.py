@@ -4,7 +4,7 @@ from sympy import Integer, Rational
 
 from grader import as_numbers, assert_close, assert_options, require
 
-JOINT = np.array([[[0.1, 0.1, 0], [0, 0, 0.1]], [[0, 0.25, 0.25], [0.05, 0, 0.15]]])
+JOINT = np.array([[[0.1, 0.1, 0], [0, 0, 0.1]], [[0.05, 0.25, 0.05], [0, 0, 0.35]]])
 Y_VALUES = np.array([0.0, 2.0, 4.0])
 
 
@@ -19,13 +19,13 @@ def test_coarsen_example(student):
 
 
 def test_targets_example(student):
-    """The example's target changes at X1 = 0, and not at X1 = 1."""
-    assert_close(student.targets(JOINT, Y_VALUES), ([2.0, 3.0], [[1.0, 4.0], [3.0, 3.0]]))
+    """The example's coarse and fine targets are right."""
+    assert_close(student.targets(JOINT, Y_VALUES), ([2.0, 3.0], [[1.0, 4.0], [2.0, 4.0]]))
 
 
 def test_irreducible_errors_example(student):
-    """The example's irreducible error falls from 1.9 to 1.3."""
-    assert_close(student.irreducible_errors(JOINT, Y_VALUES), (1.9, 1.3))
+    """The example's irreducible error falls from 1.9 to 0.6."""
+    assert_close(student.irreducible_errors(JOINT, Y_VALUES), (1.9, 0.6))
 
 
 @pytest.mark.points(0)
@@ -43,5 +43,5 @@ def test_useless_alone_by_your_functions(student):
 
 @pytest.mark.points(0)
 def test_statements_form(student):
-    """Your choice is made of the letters a to f."""
+    """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcdef")

@@ -8,10 +8,10 @@ QUESTIONS = ["spam", "poll", "genes", "scales", "routes", "assay"]
 
 
 def test_excess_risk_example(student):
-    """The two studies have excess risks of 0.24 and 0."""
-    p, decisions = np.array([0.6, 0.4]), np.array([0, 0])
-    assert_close(student.excess_risk(p, np.array([0.2, 0.8]), decisions), 0.24)
-    assert_close(student.excess_risk(p, np.array([0.5, 0.5]), decisions), 0, scale=1)
+    """The example's two rules have excess risks of 0.24 and 0."""
+    p, eta = np.array([0.6, 0.4]), np.array([0.2, 0.8])
+    assert_close(student.excess_risk(p, eta, np.array([0, 0])), 0.24)
+    assert_close(student.excess_risk(p, eta, np.array([0, 1])), 0, scale=1)
 
 
 def test_recovery_example(student):
@@ -33,12 +33,7 @@ def test_type_one_error_example(student):
 
 
 @pytest.mark.points(0)
-def test_matching_form(student):
-    """Each of the six questions has a letter from a to g."""
+def test_choices_form(student):
+    """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.match_questions(), "abcdefg", keys=QUESTIONS)
-
-
-@pytest.mark.points(0)
-def test_statements_form(student):
-    """Your choice of statements is made of the letters a to g."""
     assert_options(student.true_statements(), "abcdefg")

@@ -13,7 +13,7 @@ def test_expected_best_example(student, figure):
 
     tried = [1, 2, 5, 10, 20]
     best = [as_numbers(student.expected_best(GUESSERS[:k], 100), ()) for k in tried]
-    chart = figure("The more rules you try, the better the best looks", "rules tried", "error")
+    chart = figure("Your expected best score among guessing rules", "rules tried", "error")
     chart.line("expected best score on 100 rows", tried, best)
     chart.level("true risk of every rule", 0.5)
 
@@ -48,5 +48,5 @@ def test_select_and_assess_example(student):
 
 @pytest.mark.points(0)
 def test_statements_form(student):
-    """Your choice of statements is made of the letters a to f."""
-    assert_options(student.true_statements(), "abcdef")
+    """Your choice is well formed (whether it is right is marked later)."""
+    assert_options(student.true_statements(), "abcde")

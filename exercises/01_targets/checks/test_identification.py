@@ -26,9 +26,24 @@ def test_feature_twins_example(student):
 
 
 def test_labelling_twins_example(student):
-    """With s = (0.2, 0.4), η can be as high as (0.5, 1)."""
-    twins = student.labelling_twins(np.array([0.2, 0.4]))
-    assert_close(twins, (1.0, [0.2, 0.4], 0.4, [0.5, 1.0]))
+    """Your twins give s = (0.2, 0.4), and lie beyond the example's."""
+    s = np.array([0.2, 0.4])
+    twins = student.labelling_twins(s)
+    require(
+        isinstance(twins, tuple | list) and len(twins) == 4,
+        "Return four things: c_for_low, eta_low, c_for_high, eta_high.",
+    )
+    for name, c, eta in (("low", *twins[:2]), ("high", *twins[2:])):
+        c, eta = as_numbers(c, (), f"c_for_{name}"), as_numbers(eta, (2,), f"eta_{name}")
+        require(
+            all(0 < value <= 1 + 1e-9 for value in (c, *eta)),
+            f"In your {name} population, c and η must be above 0 and at most 1.",
+        )
+        assert_close(c * eta, s, what=f"The s that your {name} population produces")
+        require(
+            eta[0] < 0.25 if name == "low" else eta[0] > 0.4,
+            f"Your eta_{name} must be {name}er than in both of the example's populations.",
+        )
 
 
 def test_moved_population_example(student):
@@ -42,5 +57,5 @@ def test_moved_population_example(student):
 
 @pytest.mark.points(0)
 def test_obstacles_form(student):
-    """Each of the letters a to f has one of the three words."""
-    assert_options(student.obstacles(), ["identification", "estimation", "optimisation"], "abcdef")
+    """Your choice is well formed (whether it is right is marked later)."""
+    assert_options(student.obstacles(), ["identification", "estimation", "optimisation"], "abcde")

@@ -47,5 +47,5 @@ def test_disagreement_by_your_functions(student):
 
 @pytest.mark.points(0)
 def test_statements_form(student):
-    """Your choice is made of the letters a to f."""
+    """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcdef")

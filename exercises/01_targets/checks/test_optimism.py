@@ -19,7 +19,7 @@ def test_fit_example(student):
 
 @pytest.mark.points(2)
 def test_three_risks_example(student, figure):
-    """The risks are 0.21, 0.3 and 0.3864; with one rule, all are 0.3."""
+    """The example's three risks are 0.21, 0.3 and 0.3864."""
     assert_close(student.three_risks(P, LOSS, 3), (0.21, 0.3, 0.3864))
     assert_close(student.three_risks(P, LOSS[:1], 3), (0.3, 0.3, 0.3))
 
@@ -48,5 +48,5 @@ def test_unlucky_sample_example(student):
 
 @pytest.mark.points(0)
 def test_statements_form(student):
-    """Your choice of statements is made of the letters a to g."""
+    """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcdefg")

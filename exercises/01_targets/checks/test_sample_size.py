@@ -27,7 +27,7 @@ def test_split_risk_example(student):
 
 
 def test_more_data(student, rng, figure):
-    """From 50 rows to 3,200, only the estimation error shrinks."""
+    """Your learning curves behave as they should from 50 rows to 3,200."""
     xs = rng.uniform(-1, 1, (12, SIZES[-1]))
     ys = rng.normal(np.polyval([0.5, 2, 1], xs), 0.7)
     axes = {"x": "Training rows", "y": "Mean squared error", "log_x": True, "log_y": True}
@@ -54,5 +54,5 @@ def test_more_data(student, rng, figure):
 
 @pytest.mark.points(0)
 def test_statements_form(student):
-    """Your choice of statements is made of the letters A to F."""
-    assert_options(student.true_statements(), "ABCDEF")
+    """Your choice is well formed (whether it is right is marked later)."""
+    assert_options(student.true_statements(), "abcde")

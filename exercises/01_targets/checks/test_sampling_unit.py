@@ -54,5 +54,5 @@ def test_bootstrap_example(student, rng):
 
 @pytest.mark.points(0)
 def test_statements_form(student):
-    """Your choice of statements is made of the letters a to g."""
+    """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcdefg")

@@ -5,7 +5,7 @@ from sympy import Integer, Rational
 from grader import as_numbers, assert_close, assert_options, require
 
 POINTS = (np.arange(64) + 0.5) / 64
-BINS, SIZES = [1, 2, 4, 8, 16, 32], [10, 50, 400]
+BINS, SIZES, LARGER_SIZES = [1, 2, 4, 8, 16, 32], [10, 50, 400], [200, 400]
 
 
 def training_sets(rng, n):
@@ -45,7 +45,7 @@ def test_decompose_example(student):
 
 
 def test_bins_and_rows(student, rng, figure):
-    """Too few bins err by bias at any size, and too many by variance."""
+    """Your terms behave as they should when the bins and the rows vary."""
     axes = {"y": "Mean squared error", "log_x": True}
     sets = training_sets(rng, 100)
     by_bins = np.array([terms(student, sets, bins) for bins in BINS])
@@ -68,8 +68,13 @@ def test_bins_and_rows(student, rng, figure):
         "variance should fall steeply, and the squared bias stay above 0.15.",
     )
 
+    by_rows = np.array(
+        [by_bins[-1], *(terms(student, training_sets(rng, n), 32) for n in LARGER_SIZES)]
+    )
+    draw(figure("Your terms with 32 bins", "Rows", **axes), [100, *LARGER_SIZES], by_rows)
+
 
 @pytest.mark.points(0)
 def test_statements_form(student):
-    """Your choice of statements is made of the letters A to F."""
-    assert_options(student.true_statements(), "ABCDEF")
+    """Your choice is well formed (whether it is right is marked later)."""
+    assert_options(student.true_statements(), "abcdef")

@@ -48,5 +48,5 @@ def test_picking_breaks_the_bound(student, rng, figure):
 
 @pytest.mark.points(0)
 def test_statements_form(student):
-    """Your choice of statements is made of the letters A to F."""
-    assert_options(student.true_statements(), "ABCDEF")
+    """Your choice is well formed (whether it is right is marked later)."""
+    assert_options(student.true_statements(), "abcdef")

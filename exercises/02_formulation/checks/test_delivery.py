@@ -9,7 +9,7 @@ PREDICTED = np.array([22.0, 27.0, 41.0, 56.0])
 
 
 def test_rate_example(student):
-    """The rate is flat, and scores a 6-minute and a 3-hour miss alike."""
+    """The hit rate is flat, and scores 6 minutes and 3 hours alike."""
     assert_close(student.report(PREDICTED, ACTUAL), (3.0, 0.75))
     assert_close(student.report(np.array([22.0, 27.0, 41.0, 230.0]), ACTUAL), (46.5, 0.75))
     assert_close(student.flat_radius(PREDICTED, ACTUAL), 1.0)
@@ -34,7 +34,7 @@ def test_charge_and_slope_example(student):
 
 
 def test_fit_example(student, figure):
-    """One 3-hour delay barely moves the Huber fit, which is (31, 11)."""
+    """The example's Huber fit is (31, 11)."""
     X = np.array([[-1.0], [-1.0], [-1.0], [1.0], [1.0], [1.0]])
     actual = np.array([19.0, 20.0, 21.0, 39.0, 40.0, 220.0])
     theta = as_numbers(student.fit_huber(X, actual, 5.0), (2,))
@@ -47,5 +47,5 @@ def test_fit_example(student, figure):
 
 @pytest.mark.points(0)
 def test_true_statements_form(student):
-    """The choice is made of letters from A to G, rightly or not."""
-    assert_options(student.true_statements(), list("ABCDEFG"))
+    """Your choice is well formed (whether it is right is marked later)."""
+    assert_options(student.true_statements(), "abcde")

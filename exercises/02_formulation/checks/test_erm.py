@@ -44,6 +44,6 @@ def test_polynomial_example(student, figure):
 
 @pytest.mark.points(0)
 def test_inductive_biases_form(student):
-    """Each class is given a letter from A to F, rightly or not."""
+    """Your choice is well formed (whether it is right is marked later)."""
     classes = ["linear", "tree", "convolution", "polynomial"]
-    assert_options(student.inductive_biases(), list("ABCDEF"), classes)
+    assert_options(student.inductive_biases(), "abcdef", classes)

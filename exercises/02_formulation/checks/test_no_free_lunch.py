@@ -53,5 +53,5 @@ def test_nemesis_example(student):
 
 @pytest.mark.points(0)
 def test_true_statements_form(student):
-    """The choice is made of letters from A to F, rightly or not."""
-    assert_options(student.true_statements(), list("ABCDEF"))
+    """Your choice is well formed (whether it is right is marked later)."""
+    assert_options(student.true_statements(), "abcdef")

@@ -46,6 +46,6 @@ def test_one_month(student, figure):
 
 @pytest.mark.points(0)
 def test_choices_form(student):
-    """Both choices are made of the letters on offer, rightly or not."""
-    assert_options(student.usable_features(), list("ABCDEFG"))
-    assert_options(student.formulation(), list("ABCDEFGH"))
+    """Your choice is well formed (whether it is right is marked later)."""
+    assert_options(student.usable_features(), "abcdef")
+    assert_options(student.formulation(), "abcdefg")

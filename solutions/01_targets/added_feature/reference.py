@@ -39,5 +39,5 @@ def useless_alone(fall):
 def true_statements():
     # The fall is the mean squared gap between the two targets. So it is never negative (c), and is
     # positive exactly when a mean moves (a, b). A noisy copy of X1 shows e, and useless_alone
-    # refutes f. No function of X1 beats E[Y | X1] (d).
+    # refutes f. The variance cannot rise on average, but it can in one small, mixed group (d).
     return ["b", "e"]

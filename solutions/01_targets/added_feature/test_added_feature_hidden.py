@@ -44,7 +44,7 @@ def test_targets(student, reference, rng):
 @pytest.mark.points(3)
 @pytest.mark.practice
 def test_irreducible_errors(student, reference, rng):
-    """Both errors are right, and are equal when X2 moves no mean."""
+    """Both irreducible errors are right for tables of any shape."""
     problems = [random_problem(rng, *shape) for shape in ((2, 2, 2), (2, 4, 3), (3, 1, 2))]
     # Every row is symmetric about the middle value of Y, so X2 changes only the spread.
     half, _ = random_problem(rng, 2, 3, 3)
@@ -77,5 +77,5 @@ def test_useless_alone(student, reference, rng):
 
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
-    """You can tell when a new feature lowers the irreducible error."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

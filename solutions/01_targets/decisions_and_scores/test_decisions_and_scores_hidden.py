@@ -89,5 +89,5 @@ def test_better_scores(student, reference, rng):
 
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
-    """You can tell what each risk says about the other."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

@@ -27,7 +27,9 @@ def match_questions():
 
 
 def true_statements():
-    # The first study shows c; the second shows e and refutes a. Margins can be too narrow around
-    # an unbiased estimate (b), the best fixed action can lose some rounds (d), and no rule beats
-    # the best one (f). A comparator that may switch can still choose not to (g).
+    # If the label is a fair coin, every rule is a best one and errs half of the time (e), and the
+    # study may still report the best of 20 tests (a). One test fixed in advance is valid however
+    # poor the rule (c). Margins can be too narrow around an unbiased estimate (b), the best fixed
+    # action can lose some rounds (d), and no rule beats the best one (f). A comparator that may
+    # switch can still choose not to (g).
     return ["c", "e", "g"]

@@ -8,7 +8,7 @@ from grader import assert_choice, assert_close, assert_equivalent
 @pytest.mark.points(3)
 @pytest.mark.practice
 def test_excess_risk(student, reference, rng):
-    """The excess risk is right for any rule, and 0 for the best."""
+    """The excess risk is right for good rules and bad ones."""
     for k in (2, 4, 7):
         p = (1 + rng.multinomial(20 - k, rng.dirichlet([2] * k))) / 20
         eta = rng.choice([0, 1, 2, 3, 4, 6, 7, 8, 9, 10], k, replace=False) / 10
@@ -37,7 +37,7 @@ def test_recovery(student, reference, rng):
 @pytest.mark.points(3)
 @pytest.mark.practice
 def test_regret(student, reference, rng):
-    """Regret is against the best fixed action, and can be negative."""
+    """The regret is right for any losses and any actions."""
     for rounds, k in ((3, 2), (4, 4), (12, 3), (1, 3)):
         losses = rng.integers(0, 10, (rounds, k)).astype(float)
         actions = rng.integers(k, size=rounds)
@@ -66,5 +66,5 @@ def test_match_questions(student, reference):
 
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
-    """You know what each guarantee leaves open."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

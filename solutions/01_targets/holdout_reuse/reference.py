@@ -29,6 +29,6 @@ def select_and_assess(losses, tune, assess):
 
 
 def true_statements():
-    # Choosing is a kind of fitting (a). The chosen rule need not be the best one (d), and an
-    # unbiased estimate can fall on either side of the truth (f).
+    # Any rule can get lucky, so each one more pulls the best score down (a, b). The chosen rule
+    # need not be the best one (d), and rows that help to choose no longer assess (c, e).
     return ["b", "c", "e"]

@@ -76,7 +76,7 @@ def test_expected_best(student, reference, rng):
 @pytest.mark.points(3)
 @pytest.mark.practice
 def test_simulate(student, rng):
-    """The reused score flatters the winner, and the fresh one does not."""
+    """The winners and both their scores have the right distributions."""
     errors = rng.permutation([0.25, 0.3, 0.35, 0.65]) + rng.integers(3) / 20
     errors, n, replications = errors.round(2), int(rng.integers(7, 10)), 2000
     answer = student.simulate(errors, n, replications, rng)
@@ -175,5 +175,5 @@ def test_choice_ignores_assessment_rows(student, rng):
 
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
-    """You know what a held-out score does and does not estimate."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

@@ -29,13 +29,12 @@ def moved_population(source, decisions, prevalence, gap):
 
 
 def obstacles():
-    # In a and e a better fit to the same rows exists. In c and f enough rows would settle the
-    # matter. In b and d even the whole observed distribution would not.
+    # In a and e a better fit to the same rows exists. In c enough rows would settle the matter.
+    # In b and d even the whole observed distribution would not.
     return {
         "a": "optimisation",
         "b": "identification",
         "c": "estimation",
         "d": "identification",
         "e": "optimisation",
-        "f": "estimation",
     }

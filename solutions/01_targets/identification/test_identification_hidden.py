@@ -49,11 +49,11 @@ def test_labelling_twins(student, rng):
         twins = student.labelling_twins(s)
         require(
             isinstance(twins, tuple | list) and len(twins) == 4,
-            "Return four things: c_low, eta_low, c_high, eta_high.",
+            "Return four things: c_for_low, eta_low, c_for_high, eta_high.",
         )
         for name, c, eta in (("low", *twins[:2]), ("high", *twins[2:])):
-            c, eta = as_numbers(c, (), f"c_{name}"), as_numbers(eta, s.shape, f"eta_{name}")
-            require(0 < c <= 1 + 1e-9, f"c_{name} must be above 0 and at most 1.")
+            c, eta = as_numbers(c, (), f"c_for_{name}"), as_numbers(eta, s.shape, f"eta_{name}")
+            require(0 < c <= 1 + 1e-9, f"c_for_{name} must be above 0 and at most 1.")
             require(eta.max() <= 1 + 1e-9, f"eta_{name} holds a probability above 1.")
             assert_close(c * eta, s, what=f"The s that your {name} population produces")
             require(

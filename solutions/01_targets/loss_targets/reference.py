@@ -33,7 +33,7 @@ def disagreement(a, b):
 
 
 def true_statements():
-    # A mode ignores by how much it leads (a), and a mean feels every value (d). The median in b
-    # is 1. At eta = 0.1, Brier loss prefers 0.001 to 0.25 and log loss does not (c). A parabola has
-    # one minimum (e), but every number from 0 to 1 is a median of a fair coin (f).
+    # A mode ignores by how much it leads (a), and a mean feels every value (d). At eta = 0.8 the
+    # median is 1 (b). At eta = 0.1, Brier loss prefers 0.001 to 0.25 and log loss does not (c). A
+    # parabola has one minimum (e), but every number from 0 to 1 is a median of a fair coin (f).
     return ["a", "d", "f"]

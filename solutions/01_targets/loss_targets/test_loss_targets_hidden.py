@@ -115,5 +115,5 @@ def test_disagreement(student, rng):
 
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
-    """You can tell what each loss does and does not ask for."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

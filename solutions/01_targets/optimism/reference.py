@@ -37,6 +37,7 @@ def unlucky_sample(p, loss, n):
 
 
 def true_statements():
-    # An unlucky sample refutes a and f. The example refutes e, and c too: adding "always say 1"
-    # takes the fitted rule's expected risk from 0.3 to 0.3864.
+    # An unlucky sample refutes a and f. Adding "always say 1" to "always say 0" takes the fitted
+    # rule's expected risk from 0.3 to 0.3864 (c). A rule that is worse on every outcome is never
+    # fitted, and adds no optimism (e).
     return ["b", "d", "g"]

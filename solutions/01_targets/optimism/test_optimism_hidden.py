@@ -71,7 +71,7 @@ def test_three_risks(student, reference, rng):
 @pytest.mark.points(1)
 @pytest.mark.practice
 def test_rule_fixed_in_advance(student, rng):
-    """A rule that is fixed in advance shows no optimism."""
+    """The three risks are right for a class of one rule."""
     for outcomes, n in ((2, 2), (3, 4)):
         p, loss = random_problem(rng, 1, outcomes)
         assert_close(student.three_risks(p, loss + 1, n), (float(loss[0] @ p) + 1,) * 3)
@@ -122,5 +122,5 @@ def test_unlucky_sample(student, rng):
 
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
-    """You tell what holds on every sample from what holds on average."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

@@ -44,6 +44,6 @@ def summarise(training, target):
 
 
 def true_statements():
-    # B: degree 8 minimises the same error over a class that holds every quadratic.
-    # E: a few wild fits pull the mean far above the median.
-    return ["B", "E"]
+    # b: degree 8 minimises the same error over a class that holds every quadratic.
+    # e: a few wild fits pull the mean far above the median.
+    return ["b", "e"]

@@ -91,5 +91,5 @@ def test_summarise(student, reference, rng):
 
 @pytest.mark.points(2)
 def test_statements(student, reference):
-    """The true statements about the lab are chosen, and no others."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

@@ -45,6 +45,6 @@ def learning_curve(xs, ys, degree, sizes):
 
 
 def true_statements():
-    # A and F: the risk of degree 8 tends to 0.49, and no line gets below 0.49 + 1/45.
-    # D: the best line's intercept depends on w.
-    return ["A", "D", "F"]
+    # a and e: the risk of degree 8 tends to 0.49, and no line gets below 0.49 + 1/45.
+    # d: the best line's intercept depends on w.
+    return ["a", "d", "e"]

@@ -70,5 +70,5 @@ def test_learning_curve(student, reference, rng):
 
 @pytest.mark.points(2)
 def test_statements(student, reference):
-    """The true statements about more data are chosen, and no others."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

@@ -119,7 +119,7 @@ def test_bootstrap_means(student, rng):
 @pytest.mark.points(1)
 @pytest.mark.practice
 def test_copied_rows_add_nothing(student, rng):
-    """Ten copies of every rating do not narrow the bootstrap."""
+    """The bootstrap has the right spread when every rating is repeated."""
     prompt = random_labels(rng, [10] * 8)
     values = rng.permutation(8) + float(rng.integers(1, 4))
     ratings = values[np.unique(prompt, return_inverse=True)[1]]
@@ -132,5 +132,5 @@ def test_copied_rows_add_nothing(student, rng):
 
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
-    """You know what must be settled before splitting or resampling."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

@@ -32,6 +32,6 @@ def decompose(predictions, truth, noise):
 
 
 def true_statements():
-    # B: 32 steps can follow the curve closely, but each rests on about three rows.
-    # F: the bias falls and the variance rises with the bins, so their sum is least in between.
-    return ["B", "F"]
+    # b: 32 steps can follow the curve closely, but each rests on about three rows.
+    # f: the bias falls and the variance rises with the bins, so their sum is least in between.
+    return ["b", "f"]

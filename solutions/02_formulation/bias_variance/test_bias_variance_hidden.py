@@ -70,7 +70,7 @@ def test_decompose(student, reference, rng):
 @pytest.mark.points(2)
 @pytest.mark.practice
 def test_identities(student, reference, rng):
-    """The terms add up, and fits that all agree have no variance."""
+    """The terms add up to the risk, and are right in extreme cases."""
     predictions, truth, noise = random_table(rng, 3, 4)
     total = as_numbers(student.decompose(predictions, truth, noise), (3,)).sum()
     assert_close(
@@ -83,5 +83,5 @@ def test_identities(student, reference, rng):
 
 @pytest.mark.points(2)
 def test_statements(student, reference):
-    """The true statements about the terms are chosen, and no others."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

@@ -28,7 +28,7 @@ def failure_rates(empirical, risks, epsilon):
 
 
 def true_statements():
-    # C: on the sample the picked rule does no worse than the truly best rule, whose empirical risk
+    # c: on the sample the picked rule does no worse than the truly best rule, whose empirical risk
     # is unbiased; in the population it does no better.
-    # D: fresh rows had no part in the choice, so for them the rule is a fixed one.
-    return ["C", "D"]
+    # d: fresh rows had no part in the choice, so for them the rule is a fixed one.
+    return ["c", "d"]

@@ -104,5 +104,5 @@ def test_failure_rates(student, reference, rng):
 
 @pytest.mark.points(3)
 def test_statements(student, reference):
-    """The true statements about picking are chosen, and no others."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

@@ -42,6 +42,7 @@ def fit_huber(X, actual, delta):
 
 
 def true_statements():
-    # The rate is flat nearly everywhere, good or bad (A, G), yet it is what customers want (B).
-    # Beyond delta an order's pull stops growing, but does not vanish (D).
-    return ["C", "E", "F"]
+    # The hit rate is flat nearly everywhere, good or bad (a), and Huber loss is not the hit rate
+    # (b). Beyond delta an order's pull stops growing (d) but does not vanish (c): it stays at
+    # delta, so a larger delta lets it pull harder (e).
+    return ["b", "d"]

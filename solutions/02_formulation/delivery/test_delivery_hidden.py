@@ -51,7 +51,7 @@ def test_flat_radius(student, reference, rng):
 @pytest.mark.points(3)
 @pytest.mark.practice
 def test_lookalikes(student, rng):
-    """Two sets of predictions share a rate, though one is far worse."""
+    """Two sets of predictions share a hit rate, though one is far worse."""
     for n, hits, mae in (
         (4, 3, 10.0 * rng.integers(2, 7)),
         (12, int(rng.integers(2, 9)), rng.integers(65, 90) / 10),
@@ -88,7 +88,7 @@ def test_huber_slope(student, reference):
 @pytest.mark.points(3)
 @pytest.mark.practice
 def test_fit_huber(student, rng):
-    """The fit reaches the least mean Huber loss, despite long delays."""
+    """The fit reaches the least mean Huber loss."""
     # Each group of three pulls both ways equally when it is predicted 2 above its usual time.
     usual = 5.0 * rng.integers(4, 7)
     X = np.repeat([[-1.0], [1.0]], 3, axis=0)
@@ -103,5 +103,5 @@ def test_fit_huber(student, rng):
 
 @pytest.mark.points(2)
 def test_true_statements(student, reference):
-    """The true statements about losses and metrics are chosen."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

@@ -41,5 +41,5 @@ def training_risks(x, y, max_degree):
 
 
 def inductive_biases():
-    # Every class leaves some targets out (not B), and none says how X is distributed (not E).
-    return {"linear": "F", "tree": "D", "convolution": "A", "polynomial": "C"}
+    # Every class leaves some targets out (not b), and none says how X is distributed (not e).
+    return {"linear": "f", "tree": "d", "convolution": "a", "polynomial": "c"}

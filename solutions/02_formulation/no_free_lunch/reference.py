@@ -37,6 +37,6 @@ def nemesis(learner, N, K, x, y):
 
 
 def true_statements():
-    # The average is 1/2 for any sample (B) and any learner, even one that cross-validates (E).
-    # It is only an average (F), and over a narrower set of targets a learner can win (C).
-    return ["A", "D"]
+    # The average is 1/2 for any sample (b) and any learner, even one that picks among others (e).
+    # It is only an average (f), and over a narrower set of targets a learner can win (c).
+    return ["a", "d"]

@@ -82,7 +82,7 @@ def test_off_sample_errors(student, reference, rng):
 @pytest.mark.points(1)
 @pytest.mark.practice
 def test_any_learner_averages_a_half(student, reference, rng):
-    """Even an arbitrary learner averages 1/2 over all binary targets."""
+    """An arbitrary learner's errors are right on every binary target."""
     targets = rng.permutation(list(np.ndindex(2, 2, 2, 2)))
     problem = arbitrary_learner_on(4, 2, rng), targets, rng.choice(4, 1)
     errors = as_numbers(student.off_sample_errors(*problem), (16,))
@@ -110,5 +110,5 @@ def test_nemesis(student, rng):
 
 @pytest.mark.points(2)
 def test_true_statements(student, reference):
-    """What the theorem says is told from what it does not."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.true_statements(), reference.true_statements())

@@ -2,8 +2,8 @@ import numpy as np
 
 
 def usable_features():
-    # A and D are known only at discharge, and F counts admissions that are yet to come.
-    return ["B", "C", "E", "G"]
+    # a and d are known only at discharge, and e counts admissions that are yet to come.
+    return ["b", "c", "f"]
 
 
 def encode(train_numbers, train_wards, numbers, wards):
@@ -41,6 +41,6 @@ def report(chosen, y):
 
 
 def formulation():
-    # A ranking ignores calibration (A), the two criteria have different jobs (C), the example
-    # refutes F, and a weight describes an association, not the effect of a treatment (G).
-    return ["B", "D", "E", "H"]
+    # A ranking ignores calibration (b), a weight describes an association and not the effect of a
+    # treatment (c), and the example refutes e.
+    return ["a", "d", "f", "g"]

@@ -86,9 +86,9 @@ def test_shortlist(student, rng):
         chosen = as_numbers(student.shortlist(theta, X, k), (k,))
         listed = np.isin(np.arange(len(X)), chosen)
         require(listed.sum() == k, f"The list needs {k} different rows, from 0 to {len(X) - 1}.")
-        scores = X @ theta[1:]
+        p = 1 / (1 + np.exp(-theta[0] - X @ theta[1:]))
         require(
-            scores[listed].min() >= scores[~listed].max(initial=-np.inf) - 1e-9,
+            p[listed].min() >= p[~listed].max(initial=0) - 1e-9,
             "A patient who is left off your list has a higher risk than one who is on it.",
         )
 
@@ -108,5 +108,5 @@ def test_report(student, reference, rng):
 
 @pytest.mark.points(2)
 def test_formulation(student, reference):
-    """The reasons for this formulation are told from the myths."""
+    """The true statements are chosen, and no others."""
     assert_choice(student.formulation(), reference.formulation())

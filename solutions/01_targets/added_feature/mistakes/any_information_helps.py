@@ -1,5 +1,5 @@
-"""Look again at X1 = 1 in the example. What does X2 tell you about Y there, and what is that worth
-under squared error?
+"""Telling you something about Y is not the same as helping to predict it. Which properties of the
+two groups appear in your `gain`, and which do not?
 """
 
 

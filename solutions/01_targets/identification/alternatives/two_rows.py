@@ -28,5 +28,5 @@ def moved_population(source, decisions, prevalence, gap):
 
 
 def obstacles():
-    cases = {"Identification": "BD", "Estimation": "CF", "Optimisation": "AE"}
+    cases = {"Identification": "BD", "Estimation": "C", "Optimisation": "AE"}
     return {letter: word for word, letters in cases.items() for letter in letters}

@@ -1,8 +1,8 @@
-"""A small sample need not be the obstacle. For each case, imagine endless rows of the same kind,
-fitted exactly. Would you then know the answer?
+"""A small sample need not be the obstacle. For each case, ask what would have to change: the kind
+of data, the number of rows, or the search for the best fit.
 """
 
 
 def obstacles():
-    cases = {"identification": "b", "estimation": "cdf", "optimisation": "ae"}
+    cases = {"identification": "bd", "estimation": "ce", "optimisation": "a"}
     return {letter: word for word, letters in cases.items() for letter in letters}

@@ -44,4 +44,4 @@ def learning_curve(xs, ys, degree, sizes):
 
 
 def true_statements():
-    return {"f", "a", "d"}
+    return {"e", "a", "d"}

@@ -41,4 +41,4 @@ def fit_huber(X, actual, delta):
 
 
 def true_statements():
-    return {"f", "e", "c"}
+    return {"d", "b"}

@@ -1,5 +1,5 @@
-"""An order that is off by exactly 5 minutes is missing from your rate. On which side does the
-statement put it?
+"""An order that is off by exactly 5 minutes is missing from your hit rate. On which side does
+the statement put it?
 """
 
 

@@ -1,4 +1,4 @@
-"""Your rate counts an order as a hit however late it arrives. What is the sign of its error, and
+"""You count an order as a hit however late it arrives. What is the sign of its error, and
 is that error less than 5?
 """
 

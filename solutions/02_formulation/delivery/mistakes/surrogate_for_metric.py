@@ -4,4 +4,4 @@ out with one that is usually exact and now and then hours out.
 
 
 def true_statements():
-    return ["C", "F"]
+    return ["d"]

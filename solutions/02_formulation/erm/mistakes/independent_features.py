@@ -4,4 +4,4 @@ restrict how the inputs themselves are distributed?
 
 
 def inductive_biases():
-    return {"linear": "E", "tree": "D", "convolution": "A", "polynomial": "C"}
+    return {"linear": "e", "tree": "d", "convolution": "a", "polynomial": "c"}

@@ -4,4 +4,4 @@ table. What does that make it?
 
 
 def true_statements():
-    return ["A", "D", "E"]
+    return ["a", "d", "e"]

@@ -5,7 +5,7 @@ import numpy as np
 
 
 def usable_features():
-    return ["g", "e", "c", "b"]
+    return ["F", "C", "B"]
 
 
 def encode(train_numbers, train_wards, numbers, wards):
@@ -45,4 +45,4 @@ def report(chosen, y):
 
 
 def formulation():
-    return "B, D, E and H"
+    return "A, D, F and G"

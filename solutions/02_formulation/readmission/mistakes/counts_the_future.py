@@ -4,4 +4,4 @@ its value becomes final, and whether a readmission could change it.
 
 
 def usable_features():
-    return ["B", "C", "E", "F", "G"]
+    return ["b", "c", "e", "f"]

@@ -1,5 +1,5 @@
-"""Your weights are shrunk twice as hard as the objective asks. Differentiate the penalty again,
-with the factor in front of it.
+"""Your weights are shrunk twice as hard as the objective asks. Look at the penalty's part of
+your gradient: what becomes of the half in front of the sum?
 """
 
 

@@ -4,4 +4,4 @@ probability were halved, what would happen to the list?
 
 
 def formulation():
-    return ["A", "B", "D", "E", "H"]
+    return ["a", "b", "d", "f", "g"]
