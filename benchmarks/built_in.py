@@ -2,6 +2,7 @@
 
 import csv
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -15,8 +16,6 @@ from pathlib import Path
 import click
 from measure import GRADER, measured, run, write
 
-from grader.authoring.demo import write_class
-from grader.batch.store import Store
 from grader.course import answers
 from grader.course.course import load_course
 from grader.course.exercise import Exercise
@@ -35,12 +34,15 @@ def scratch() -> Iterator[Path]:
 
 
 def made_up_class(root: Path, exercises: Sequence[Exercise], size: int) -> Path:
-    """The demo's mix of right and wrong answers, with no two files the same."""
-    with (store := Store(root / "made")).claimed():
-        folder = write_class(store, exercises, size)
-    for number, path in enumerate(sorted(folder.glob("*/*.py"))):
-        path.write_text(f"{path.read_text('utf-8')}\nmine = {number}\n", "utf-8")
-    return folder
+    """The course's own answers, no two files the same, and each wrong 27% of the time."""
+    chance = random.Random(0)
+    for one in exercises:
+        right = [path.read_text("utf-8") for path in (one.reference, *one.alternatives)]
+        wrong = [answers.overlay(one, path) for path in one.mistakes]
+        for number in range(size):
+            source = chance.choice(wrong if chance.random() < 0.27 else right)
+            write(root, {f"in/s{number:04}/{one.name}.py": f"{source}\nmine = {number}\n"})
+    return root / "in"
 
 
 def grading(folder: Path, exercises: Sequence[Exercise], out: Path, jobs: int = 2) -> list[str]:

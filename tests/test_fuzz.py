@@ -67,7 +67,7 @@ formula_trees = st.recursive(
 
 
 def unpack(packed):
-    with guard.bounded(10), suppress(WireError):
+    with guard.memory_limit(), guard.cpu_limit(10), suppress(WireError):
         Codec(Handle, trusting=False).unpack(packed)
 
 

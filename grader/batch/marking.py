@@ -59,6 +59,13 @@ class Marking(Struct, frozen=True):
         self._save(judge, job, result)
         return bool(due)
 
+    def prepare(self, judge: Judge, job: Job) -> None:
+        """Learn once, for the exercises in this submission, what every judge would have to."""
+        files = read_entry(job.entry, self.stubs).files if job.entry else {}
+        for exercise in judge.exercises:
+            if f"{exercise.name}.py" in files:
+                judge.habits(exercise)
+
     def give_up(self, judge: Judge, job: Job, cause: str) -> None:
         note = Note(f"The grader failed on this submission ({cause}). {FOR_STAFF}")
         exercises = [judge.unmarked(exercise, "review", note) for exercise in judge.exercises]

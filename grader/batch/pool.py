@@ -1,11 +1,13 @@
 """Judges side by side. `multiprocessing.Pool` hangs when a process is killed; this carries on."""
 
+import gc
 import multiprocessing
 import signal
 import socket
 import traceback
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple, TypeVar
 
@@ -36,11 +38,15 @@ def in_parallel(
     attempts: Counter[int] = Counter()
     processes: dict[Any, Any] = {}  # by the pipe to each
     busy: dict[Any, int] = {}
+    # A judge and its workers take turns, which is cheaper on one core. With cores to spare, though,
+    # another run may want the same ones, so then the system chooses.
+    cores = system.cores()
+    places = cycle(cores if min(jobs, len(items)) == len(cores) else [None])
     try:
         while waiting or busy:
             while waiting and len(busy) < jobs:
                 idle = next((pipe for pipe in processes if pipe not in busy), None)
-                pipe = idle or _start(judge, task, processes)
+                pipe = idle or _start(judge, task, processes, next(places))
                 busy[pipe] = index = waiting.popleft()
                 attempts[index] += 1
                 try:
@@ -69,13 +75,14 @@ def in_parallel(
             _end(pipe, process)
 
 
-def _start(judge: Judge, task: Task, processes: dict[Any, Any]) -> Any:
+def _start(judge: Judge, task: Task, processes: dict[Any, Any], core: int | None) -> Any:
+    gc.freeze()  # so that a forked judge's collections neither walk nor copy all that is imported
     forks = judge.launcher.forks
     context: Any = multiprocessing.get_context("fork" if forks else "spawn")
     ours, theirs = context.Pipe()
-    branch = judge.launcher.branch()
+    branch = judge.launcher.branch(core)
     if forks:
-        process = context.Process(target=_forked, args=(judge, branch, task, theirs))
+        process = context.Process(target=_forked, args=(judge, branch, core, task, theirs))
     else:
         closed = judge.launcher.policy.closed
         process = context.Process(
@@ -98,8 +105,11 @@ def _end(pipe: Any, process: Any, *, gently: bool = False) -> None:
     pipe.close()
 
 
-def _forked(judge: Judge, branch: socket.socket | None, task: Task, pipe: Any) -> None:
+def _forked(
+    judge: Judge, branch: socket.socket | None, core: int | None, task: Task, pipe: Any
+) -> None:
     judge.launcher.adopt(branch)
+    system.stay_on(core)
     _serve(judge, task, pipe)
 
 

@@ -19,6 +19,8 @@ from grader.judge.engine import Judge
 from grader.reports.classroom import Summary
 from grader.result import Student
 
+MANY = 10  # new students, among whom most exercises will meet a wrong answer
+
 
 class Request(Struct, frozen=True, kw_only=True):
     submissions: Path
@@ -74,6 +76,8 @@ def grade_class(
     marking = Marking(store, course.stubs, fingerprints, deadline, afresh=bool(request.only))
     jobs = [Job(student, entry, words.get(student.id, Word())) for student, entry in plan]
     store.remember(run)
+    if judge.launcher.forks and len(jobs) - len(stored) >= MANY:
+        marking.prepare(judge, jobs[-1])
     anew = 0
     for job, answer in in_parallel(judge, marking, jobs, request.jobs):
         if isinstance(answer, Lost):

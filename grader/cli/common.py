@@ -11,15 +11,12 @@ import click
 from grader.course.course import Course, load_course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError
+from grader.worker import system
 
 if TYPE_CHECKING:
     from grader.judge.engine import Judge
 
 PATH = click.Path(path_type=Path)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 course_option = click.option(
@@ -41,7 +38,7 @@ jobs_option = click.option(
     "-j",
     "--jobs",
     type=click.IntRange(1, 256),
-    default=_cores,
+    default=lambda: len(system.cores()),
     metavar="N",
     help="How many judges work side by side. By default, one for each core.",
 )

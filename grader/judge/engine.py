@@ -10,7 +10,7 @@ from grader.course import answers
 from grader.course.course import PUBLIC_SEED, Course
 from grader.course.exercise import Exercise, read_source
 from grader.errors import GraderError
-from grader.judge import feedback, mistakes
+from grader.judge import feedback, guard, mistakes
 from grader.judge.checks import Check, collect
 from grader.judge.evidence import describe, evidence_of
 from grader.judge.launcher import Launcher
@@ -75,6 +75,7 @@ class Judge:
         """Run the checks on an answer from the course's own files, for as long as is asked."""
         submission = from_source(exercise.name, source)
         with (
+            guard.memory_limit(),
             self.launcher.staged(submission) as stage,
             Remote(self.launcher, Work(exercise, submission, stage)) as remote,
         ):
@@ -123,7 +124,7 @@ class Judge:
             return self.unmarked(exercise, "missing", *absent, *notes)
         for _ in range(ATTEMPTS):
             try:
-                with Remote(self.launcher, work) as remote:
+                with guard.memory_limit(), Remote(self.launcher, work) as remote:
                     result = self._mark(remote)
                 break
             except MachineFault as fault:

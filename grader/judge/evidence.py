@@ -29,7 +29,7 @@ def evidence_of(
     if outcome.error is None:
         return Evidence(output=output) if output else None
     try:
-        with guard.bounded(SECONDS):
+        with guard.cpu_limit(SECONDS):
             return Evidence(output=output, **_findings(outcome, work, pytest_text, discreet))
     except (Exception, Stopped):  # the verdict stands, even if the value defies description
         return Evidence("Your answer is too large or too odd to be shown.", output=output)

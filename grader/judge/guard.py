@@ -14,26 +14,36 @@ TOO_HARD = "Checking this answer took too much time or memory."
 
 
 @contextlib.contextmanager
-def bounded(seconds: float) -> Iterator[None]:
-    """Raise Stopped after so many CPU seconds, and MemoryError after another gigabyte."""
+def cpu_limit(seconds: float) -> Iterator[None]:
+    """Raise Stopped after so many seconds."""
     if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         yield
         return
-    import resource
 
     def interrupt(*_: object) -> None:
         raise Stopped("review", TOO_HARD)
 
-    before = resource.getrlimit(resource.RLIMIT_AS)
-    limit_memory = before[0] == resource.RLIM_INFINITY and (in_use := system.memory_in_use())
     handler = signal.signal(signal.SIGVTALRM, interrupt)
     try:
-        if limit_memory:
-            resource.setrlimit(resource.RLIMIT_AS, (in_use + MEMORY, before[1]))
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, handler)
-        if limit_memory:
-            resource.setrlimit(resource.RLIMIT_AS, before)
+
+
+@contextlib.contextmanager
+def memory_limit() -> Iterator[None]:
+    """Raise MemoryError after another gigabyte."""
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    try:
+        if before[0] == resource.RLIM_INFINITY and (in_use := system.memory_in_use()):
+            resource.setrlimit(resource.RLIMIT_AS, (in_use + MEMORY, before[1]))
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, before)

@@ -94,13 +94,13 @@ class Launcher:
             with contextlib.suppress(OSError):
                 child.writer.close()
 
-    def branch(self) -> socket.socket | None:
+    def branch(self, core: int | None) -> socket.socket | None:
         """A line to a warm copy of the server, for a judge that is about to be forked."""
         if not self.forks:
             return None
         ours, theirs = socket.socketpair()
         with theirs, contextlib.suppress(OSError):  # that judge then starts a server of its own
-            self._ask(Branch(), theirs.fileno())
+            self._ask(Branch(core), theirs.fileno())
         return ours
 
     def adopt(self, control: socket.socket | None) -> None:

@@ -82,7 +82,7 @@ def diagnose(outcomes: Sequence[Outcome], habits: Sequence[Habit]) -> list[Mista
     made = list(calls(outcomes))
     fits: dict[str, list[tuple[Habit, str]]] = defaultdict(list)
     try:
-        with guard.bounded(SECONDS):
+        with guard.cpu_limit(SECONDS):
             for habit in habits:
                 if check := _fit(habit, made):
                     fits[habit.function].append((habit, check))

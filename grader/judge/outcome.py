@@ -36,7 +36,7 @@ def run_check(check: Check, remote: Remote, seed: str) -> Outcome:
     )
     error: BaseException | None = None
     try:
-        with guard.bounded(max(MIN_JUDGE_SECONDS, 2 * exercise.seconds)):
+        with guard.cpu_limit(max(MIN_JUDGE_SECONDS, 2 * exercise.seconds)):
             check.run(run)
     except KeyboardInterrupt:
         raise

@@ -28,12 +28,11 @@ def details(check: CheckResult, exercise: ExerciseResult) -> str:
 
 def repeats(check: CheckResult, exercise: ExerciseResult) -> bool:
     """Whether an earlier check has shown the same exception at the same line."""
-
-    def gist(one: CheckResult) -> object:
-        seen = one.evidence
-        return (seen.message, seen.trace) if seen and seen.trace else one.name
-
-    return next(one for one in exercise.checks if gist(one) == gist(check)) is not check
+    seen = check.evidence
+    if not (seen and seen.trace):
+        return False
+    earlier = [one.evidence for one in exercise.checks[: exercise.checks.index(check)]]
+    return any(one and (one.message, one.trace) == (seen.message, seen.trace) for one in earlier)
 
 
 def _page(template: str, result: Result, *, staff: bool) -> str:

@@ -53,6 +53,8 @@ class End(Message, frozen=True):
 class Branch(Message, frozen=True):
     """To the fork server, with a socket: serve another judge from a copy of yourself."""
 
+    core: int | None
+
 
 class Ready(Message, frozen=True):
     """The last message that can be believed: no student code has run yet."""

@@ -11,10 +11,11 @@ import shutil
 import signal
 import socket
 import sys
+from functools import cache
 
 from msgspec import json, msgpack
 
-from grader.worker import habitat, serve
+from grader.worker import habitat, serve, system
 from grader.worker.confine import Confinement
 from grader.worker.protocol import Branch, End, Policy, Start
 from grader.worker.values import Codec, Handle
@@ -56,6 +57,16 @@ def _warm_up() -> None:
         habitat.reseed(0)
 
 
+@cache
+def _warm_up_algebra() -> None:
+    """A tenth of a second, which is only worth paying before many submissions."""
+    import sympy
+
+    x, y = sympy.symbols("x y", positive=True)
+    sympy.solve(sympy.Eq(x * (1 - y), sympy.simplify(y / (1 + x) + 1)), y)
+    gc.freeze()
+
+
 def _serve_judge(control: socket.socket, confinement: Confinement) -> None:
     assert sys.platform != "win32"
     decoder = msgpack.Decoder(Start | End | Branch)
@@ -63,6 +74,8 @@ def _serve_judge(control: socket.socket, confinement: Confinement) -> None:
     with contextlib.suppress(OSError):  # the judge has gone
         while (received := socket.recv_fds(control, 2**16, 2))[0]:
             request, fds = decoder.decode(received[0]), received[1]
+            if isinstance(request, Branch):
+                _warm_up_algebra()
             if isinstance(request, End):
                 workers.remove(request.pid)
                 os.kill(request.pid, signal.SIGKILL)
@@ -71,6 +84,7 @@ def _serve_judge(control: socket.socket, confinement: Confinement) -> None:
                 control.close()
                 if isinstance(request, Start):
                     serve.live(confinement, request, *fds)
+                system.stay_on(request.core)
                 _serve_judge(socket.socket(fileno=fds[0]), confinement)
                 os._exit(0)
             elif isinstance(request, Start):

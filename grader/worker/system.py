@@ -19,6 +19,18 @@ def die_with_parent() -> None:
         prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
 
+def cores() -> list[int]:
+    """Those that this process may use."""
+    if sys.platform == "linux":
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def stay_on(core: int | None) -> None:
+    if sys.platform == "linux" and core is not None:
+        os.sched_setaffinity(0, {core})
+
+
 def activity(pid: int) -> tuple[float, bool] | None:
     """A process's CPU seconds so far, and whether it is asleep by its own choice."""
     if sys.platform != "linux":
