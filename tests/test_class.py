@@ -1,10 +1,12 @@
 """An instructor's week: grading, regrading, overruling and exporting."""
 
 import json
+import shutil
 import zipfile
 from datetime import datetime
 from pathlib import Path
 
+import msgspec
 import pytest
 from downloads import (
     DOWNLOADS,
@@ -339,3 +341,17 @@ def test_results_of_a_later_format_are_refused_and_left_alone(grade, tmp_path):
     path.write_text(later := json.dumps(json.loads(path.read_bytes()) | {"schema": 2}))
     assert "Upgrade statgrade" in grade(code=2)
     assert path.read_text() == later
+
+
+@pytest.mark.parametrize(
+    "stored", sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda path: path.name
+)
+def test_a_results_folder_of_every_format_opens_whole(grade, tmp_path, stored):
+    out = shutil.copytree(stored, tmp_path / "out")
+    for result in Store(out).results():
+        written = json.loads((out / f"results/{result.student.id}.json").read_bytes())
+        assert json.loads(msgspec.json.encode(result)) == written
+    write(tmp_path, {"in/bo/threshold.py": RIGHT})
+    grade()
+    assert totals(out) == {"ada": 11, "bo": 20, "cy": 18}
+    assert "The two costs look swapped" in (out / "feedback/ada.txt").read_text("utf-8")

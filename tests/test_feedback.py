@@ -31,6 +31,12 @@ def test_a_swapped_threshold_gets_its_feedback_word_for_word(mark, suffix):
     assert text == path.read_text("utf-8")
 
 
+def test_the_readme_shows_real_feedback():
+    readme = (GOLDEN.parents[1] / "README.md").read_text("utf-8")
+    shown = re.search(r"(?s)```text\n(.*?)```", readme)[1]
+    assert shown in (GOLDEN / "swapped_costs.txt").read_text("utf-8")
+
+
 def test_two_mistakes_are_both_named(mark):
     assert named(mark(mistaken("swapped_costs", "total_for_mean"))) == [
         "swapped_costs",

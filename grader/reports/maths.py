@@ -63,7 +63,7 @@ def linear(latex: str) -> str:
 
 
 def _linear(node: ElementTree.Element) -> str:
-    parts = [_linear(child).strip(" ") for child in node]
+    parts = [re.sub("^− ", "−", _linear(child).strip(" ")) for child in node]
     grouped = [part if part.isalnum() or len(part) == 1 else f"({part})" for part in parts]
     match node.tag:
         case "mfrac" if node.get("linethickness") == "0":
