@@ -12,7 +12,10 @@ VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 COMMANDS = {
     "demo": (str(ROOT), ["grader", "demo"]),
-    "test": (f"{ROOT}[test]", ["pytest", "--numprocesses=auto", "--maxprocesses=4"]),
+    "test": (
+        f"{ROOT}[test]",
+        ["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"],
+    ),
 }
 
 
@@ -25,7 +28,7 @@ def install(name: str, requirement: str) -> None:
     if not own_pip and not importlib.util.find_spec("pip"):
         sys.exit("This Python has no pip. On Debian or Ubuntu: sudo apt install python3-venv")
     print(f"Installing into {VENV} ...", flush=True)
-    if not any(VENV.glob("*.installed")):
+    if not any(VENV.glob("*/pip*")):
         venv.create(VENV, with_pip=own_pip, symlinks=os.name != "nt")
     pip = [PYTHON, "-m", "pip"] if own_pip else [sys.executable, "-m", "pip", "--python", PYTHON]
     if subprocess.call([*pip, "install", "--quiet", "--editable", requirement]):

@@ -1,11 +1,11 @@
 import os
 
 import pytest
-from support import copy_course, submission
+from support import copy_course, shared_launcher, submission
 
 from grader.course.course import load_course
 from grader.judge.engine import Judge
-from grader.judge.launcher import ONE_THREAD, Launcher
+from grader.judge.launcher import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 os.environ.pop("GITHUB_STEP_SUMMARY", None)
@@ -20,8 +20,7 @@ def trio(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def launcher():
-    with Launcher() as launcher:
-        yield launcher
+    return shared_launcher()
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,15 @@
 """What the tests share, besides fixtures."""
 
+import atexit
 import csv
+import functools
 import os
 import shutil
 import sys
 import textwrap
+from contextlib import nullcontext
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
@@ -13,6 +17,7 @@ from click.testing import CliRunner
 from grader.cli import main
 from grader.course import answers
 from grader.course.course import load_course
+from grader.judge.launcher import Launcher
 from grader.submission import File, Submission
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -85,12 +90,24 @@ def tiny_course(root, hidden, reference="def f(x):\n    return 2 * x\n", public=
     return write(root, files)
 
 
+@functools.cache
+def shared_launcher():
+    launcher = Launcher()
+    atexit.register(launcher.__exit__)
+    return launcher
+
+
 def grader(*args, code=0, env=None, trusted=sys.platform != "linux"):
-    """Run a command in this process. Anything but a clean exit with `code` fails the test."""
+    """Run a command in this process. Anything but a clean exit with `code` fails the test.
+
+    A fork server takes a second to start, so one is shared unless the command has its own `env`.
+    """
     args = [str(arg) for arg in args]
     if trusted and args[0] in ("check", "grade"):
         args.append("--unconfined")
-    run = CliRunner().invoke(main, args, env=env, catch_exceptions=False)
+    sharing = mock.patch("grader.judge.launcher.Launcher", lambda _: nullcontext(shared_launcher()))
+    with sharing if env is None else nullcontext():
+        run = CliRunner().invoke(main, args, env=env, catch_exceptions=False)
     assert run.exit_code == code, run.output
     return run
 

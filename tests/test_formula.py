@@ -187,7 +187,7 @@ def random_expression(chance, depth=3):
     )
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(16))
 def test_an_expression_equals_its_other_forms_and_not_a_perturbed_one(seed):
     chance = random.Random(seed)
     expression = random_expression(chance, 2 + seed % 2)

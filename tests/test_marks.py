@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from support import (
     TRIO,
+    copy_course,
     grader,
     mistaken,
     right,
@@ -146,10 +147,13 @@ def test_an_exercise_gets_the_same_mark_alone_first_or_last(judge, trio, launche
     assert alone == judge.grade(work).exercises[0] == last
 
 
-def test_the_spawn_path_gives_the_same_result(trio, tmp_path):
+def test_the_spawn_path_gives_the_same_result(tmp_path):
+    course = copy_course(tmp_path / "course", ["threshold"])
+    for other in course.glob("solutions/*/*/mistakes/[!s]*.py"):  # each costs a new interpreter
+        other.unlink()
     path = tmp_path / "threshold.py"
     path.write_text(mistaken("swapped_costs") + "\nimport os\nos._exit(0)\n")
-    command = ("check", path, "--course", trio, "--format", "json")
+    command = ("check", path, "--course", course, "--format", "json")
     forked, spawned = (
         grader(*command, code=1, env={"GRADER_DISABLE": off}).stdout for off in ("", "fork")
     )

@@ -215,7 +215,9 @@ def test_unseeded_chance_is_the_same_on_every_run(mark, chance):
 def test_sets_of_strings_keep_their_order_from_one_command_to_the_next(trio, tmp_path):
     source = averaging("return int(''.join(set('0123456789'))[:6])")
     path = write_folder(tmp_path, {"threshold.py": source}) / "threshold.py"
-    assert len({grader("check", path, "--course", trio, code=1).stdout for _ in range(2)}) == 1
+    assert (
+        len({grader("check", path, "--course", trio, code=1, env={}).stdout for _ in range(2)}) == 1
+    )
 
 
 @linux

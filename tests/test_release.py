@@ -27,6 +27,16 @@ def run(command, cwd, code=0, **env):
     return output
 
 
+@pytest.fixture
+def borrowed(tmp_path):
+    """Settings under which pip fetches nothing: it finds our libraries, less those for confinement."""
+    (folder := tmp_path / "borrowed").mkdir()
+    for path in Path(pytest.__file__).parents[1].iterdir():
+        if not re.search("landlock|seccomp|grade|^pip", path.name):
+            (folder / path.name).symlink_to(path)
+    return {"PYTHONPATH": str(folder), "PIP_NO_DEPS": "1", "PIP_NO_BUILD_ISOLATION": "0"}
+
+
 def release(out, target="handout"):
     return grader(
         "release", "--out", out, "--for", target, "-e", "threshold", "--course", ROOT
@@ -55,17 +65,16 @@ def assert_nothing_hidden(folder):
 
 @posix
 @pytest.mark.parametrize("laptop", ["linux", "bare"])
-def test_a_student_goes_from_the_handout_to_a_pass(tmp_path, laptop):
+def test_a_student_goes_from_the_handout_to_a_pass(tmp_path, borrowed, laptop):
     need(importlib.util.find_spec("ensurepip"), "Python's venv module")
     home = tmp_path / "mes devoirs d'été"
     release(home)
     assert_nothing_hidden(home)
     install = re.search(r"(?s)```sh\n(.*?)```", (home / "README.md").read_text("utf-8"))[1]
-    run(["bash", "-ec", install], home, PATH=f"{Path(sys.executable).parent}:{os.environ['PATH']}")
-    env = {}
+    env = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     if laptop == "bare":
-        run([".venv/bin/python", "-m", "pip", "uninstall", "-y", "py-landlock", "pyseccomp"], home)
-        env = {"GRADER_DISABLE": "fork,user", "PYTHONIOENCODING": "cp1252"}
+        env |= {**borrowed, "GRADER_DISABLE": "fork,user", "PYTHONIOENCODING": "cp1252"}
+    run(["bash", "-ec", install], home, **env)
 
     def student(*args, code=0):
         return " ".join(run([f".venv/bin/{args[0]}", *args[1:]], home, code, **env).split())
@@ -78,7 +87,9 @@ def test_a_student_goes_from_the_handout_to_a_pass(tmp_path, laptop):
     assert "Hidden checks will follow" in report
     write(home, {STUB: right()})
     assert "Total 4 / 4" in student("grader", "check", "-e", "threshold")
-    if laptop == "linux":
+    if laptop == "bare":
+        assert '"protections": [ "rlimits" ]' in student("grader", "check", "--format", "json")
+    else:
         write(
             home,
             {STUB: right().replace("    return c_fp / (", "    breakpoint()\n    return c_fp / (")},
@@ -203,14 +214,19 @@ def test_gradescopes_scripts_really_run(tmp_path):
 
 
 @posix
-def test_classroom50_gets_the_public_checks_and_a_clean_exit(tmp_path):
+def test_classroom50_gets_the_public_checks_and_a_clean_exit(tmp_path, borrowed):
     need(importlib.util.find_spec("ensurepip"), "Python's venv module")
     release(tmp_path / "bundle", "classroom50")
     assert_nothing_hidden(tmp_path / "bundle")
     checkout = write(
         tmp_path / "checkout", {STUB: mistaken("swapped_costs"), "pip.py": "raise SystemExit(9)"}
     )
-    run([sys.executable, tmp_path / "bundle/autograder.py"], checkout, SUBMISSION_TAG="submit/1")
+    run(
+        [sys.executable, tmp_path / "bundle/autograder.py"],
+        checkout,
+        SUBMISSION_TAG="submit/1",
+        **borrowed,
+    )
     result = json.loads((checkout / "result.json").read_bytes())
     assert (result["score"], result["max-score"], result["submission"]) == (2, 4, "submit/1")
     assert "look swapped" in (checkout / "release-body.md").read_text("utf-8")
