@@ -18,7 +18,6 @@ from grader.errors import GraderError
 from grader.intake import names
 from grader.intake.download import open_download, read_entry
 from grader.judge import guard
-from grader.reports.plain import file_stem
 from grader.worker import formulas, protocol
 from grader.worker.protocol import Packed, WireError
 from grader.worker.values import Codec, Handle
@@ -150,7 +149,7 @@ def test_odd_names_in_a_download(tmp_path, listed):
         download = open_download(write_zip(tmp_path / "download.zip", kept))
     except GraderError:
         return
-    stems = [file_stem(entry.student.id) for entry in download.entries]
+    stems = [entry.student.id for entry in download.entries]
     assert len({stem.casefold() for stem in stems}) == len(stems)
     assert all(stem and "/" not in stem and not stem.startswith(".") for stem in stems)
     for entry in download.entries:

@@ -13,7 +13,6 @@ from msgspec import Struct
 from grader import atomic
 from grader.errors import GraderError
 from grader.reports import feedback
-from grader.reports.plain import file_stem
 from grader.result import SCHEMA, Result
 
 FORMAT = 1
@@ -81,7 +80,7 @@ class Store(Struct, frozen=True):
         return sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
 
     def path(self, folder: str, student: str, suffix: str) -> Path:
-        return self.root / folder / f"{file_stem(student)}.{suffix}"
+        return self.root / folder / f"{student}.{suffix}"
 
     def result(self, student: str) -> Result | None:
         path = self.path("results", student, "json")

@@ -1,7 +1,6 @@
 """Users' text stays text: in a terminal, a CI log, XML and a spreadsheet."""
 
 import re
-from urllib.parse import quote
 
 _CONTROL = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -31,17 +30,3 @@ def cell(text: str) -> str:
 
 def points(value: float) -> str:
     return f"{value:.4f}".rstrip("0").rstrip(".")
-
-
-def file_stem(student: str) -> str:
-    """A student's id as a file name: itself, unless it holds what a file name cannot."""
-    stem = re.sub(
-        r'[\x00-\x1f\x7f/\\:*?"<>|%\ud800-\udfff]|^\.',
-        lambda found: quote(found[0], safe="", errors="surrogatepass").replace(".", "%2E"),
-        student,
-    )
-    if len(stem.encode()) > 200:
-        from hashlib import sha256
-
-        return f"{stem[:40]}-{sha256(stem.encode()).hexdigest()[:16]}"
-    return stem

@@ -61,7 +61,7 @@ def environment() -> Environment:
         points=plain.points,
         quoted=lambda value: json.dumps(value, ensure_ascii=False),
         one_line=plain.one_line,
-        link=lambda student: quote(plain.file_stem(student)),
+        link=quote,
         code_spans=_code_spans,
         wrap=_wrap,
     )
