@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import textwrap
 import zipfile
 from datetime import datetime
 from pathlib import Path
@@ -148,8 +149,62 @@ def test_a_regrade_does_only_what_changed_and_says_who_moved(grade, tmp_path):
     (home / "a").rename(tmp_path / "gone")
     said = grade(course=course)
     assert "b: 20 to 21 (+1)" in said
-    assert "Kept from an earlier run, though not in these submissions: a." in said
+    assert "The work of a is from an earlier run." in said
+    assert gradebook(tmp_path / "out")["a"]["max"] == "21"
+    checks.write_text(checks.read_text().replace("points(5)", "points(4)"))
+    assert "1 of the marks are from older checks" in grade("--only", "a", course=course)
+    assert "did not finish" in grader("export", tmp_path / "out", "--feedback", "x", code=2).stderr
     assert "no student 'c'" in grade("--only", "c", course=course, code=2)
+
+
+def test_a_latecomers_download_leaves_one_row_for_each_person(grade, tmp_path):
+    work = {"threshold.py": RIGHT}
+    ada, bo = Member(1, "Ada", "Example", work), Member(2, "Bo", "Sample", work)
+    (sheet := tmp_path / "sheet.csv").write_bytes(GRADEBOOKS["brightspace"]([ada, bo]))
+    write(tmp_path, {"out/overrides.csv": "student,score\nuser_1,19"})
+    older = Member(2, "Bo", "Sample", {"threshold.py": SWAPPED}, datetime(2027, 1, 3))
+    for member in (ada, bo, older):
+        download = write_zip(tmp_path / "in.zip", DOWNLOADS["brightspace"]([member]))
+        said = grade("--roster", sheet, source=download)
+    assert "keeps a later attempt" in said
+    assert totals(tmp_path / "out") == {"ada_example_5001": 19, "bo_sample_5002": 20}
+    grader("export", tmp_path / "out", "--gradebook", sheet)
+    assert marks((tmp_path / "out/upload.csv").read_bytes()) == ["19", "20"]
+
+
+def test_no_overrides_file_is_passed_over(grade, tmp_path):
+    write(tmp_path, {"in/a/threshold.py": RIGHT, "word.csv": "student,score\na,1"})
+    grade("--overrides", tmp_path / "word.csv")
+    write(tmp_path, {"out/overrides.csv": "student,score\na,2"})
+    assert "Merge them" in grade(code=2)
+    (tmp_path / "word.csv").unlink()
+    assert "An earlier run used" in grade(code=2)
+
+
+def test_work_that_runs_at_home_runs_here(grade, tmp_path):
+    showing = RIGHT.replace("    return c_fp / (", "    display(c_fp)\n    return c_fp / (")
+    files = {
+        "answering/threshold.py": "from helpers import *",
+        "answering/helpers.py": RIGHT + "\ndef risk(a, b, c):\n    return 0\n",
+        "package/threshold.py": "from lib.mine import *",
+        "package/lib/mine.py": f"import absent_plotting\n{RIGHT}",
+        "shadowing/threshold.py": "from statistics import *",
+        "shadowing/statistics.py": RIGHT,
+        "data/threshold.py": "exec(open('data/code.txt').read())",
+        "data/data/code.txt": RIGHT,
+        "draft/threshold.py": f"{RIGHT}\nexit()\n{SWAPPED}",
+        "windows/threshold.py": f"import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\n{RIGHT}",
+        "slow/threshold.py": "import time\nONE = int('1')\n"
+        + "time.sleep(20)\n" * 4
+        + RIGHT.replace("(1 - eta)", "(ONE - eta)"),
+        "display.ipynb": notebook(showing),
+        "indented.ipynb": notebook(textwrap.indent(RIGHT, "  ")),
+    }
+    write_folder(tmp_path / "in", files)
+    grade()
+    assert totals(tmp_path / "out") == {
+        name.split("/")[0].removesuffix(".ipynb"): 20 for name in files
+    }
 
 
 def test_an_exercise_that_nobody_submitted_points_to_the_option(trio, tmp_path):
@@ -354,4 +409,5 @@ def test_a_results_folder_of_every_format_opens_whole(grade, tmp_path, stored):
     write(tmp_path, {"in/bo/threshold.py": RIGHT})
     grade()
     assert totals(out) == {"ada": 11, "bo": 20, "cy": 18}
+    assert Store(out).work("ada").files["threshold.py"].content.endswith(b"input()\n")
     assert "The two costs look swapped" in (out / "feedback/ada.txt").read_text("utf-8")

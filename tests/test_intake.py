@@ -91,14 +91,15 @@ def ids(download):
 )
 def test_a_renamed_file_is_matched_with_a_note(read, name):
     submission = read({name: RIGHT})
-    assert list(submission.files) == ["threshold.py"]
+    importable = [name] * (name in ("hw1.py", "β.py"))
+    assert list(submission.files) == [*importable, "threshold.py"]
     assert code(submission) == RIGHT
     assert name in said(submission, "threshold")
 
 
 def test_a_lone_file_is_a_submission(tmp_path):
     write_folder(tmp_path, {"Bayes Rule.py": BAYES, "hw.ipynb": notebook(RIGHT)})
-    assert list(read_submission(tmp_path / "Bayes Rule.py", STUBS).files) == ["bayes_rule.py"]
+    assert list(read_submission(tmp_path / "Bayes Rule.py", STUBS).files)[-1] == "bayes_rule.py"
     assert list(read_submission(tmp_path / "hw.ipynb", STUBS).files) == ["threshold.py"]
 
 

@@ -26,6 +26,7 @@ CASES = {
     "choice": "assert_choice(student.f(0), ['a', 'c'])",
     "matching": "assert_choice(student.f(0), {'tree': 'b', 'line': 'a'})",
     "draws": "assert_distribution(student.f(rng), lambda t: min(max(t, 0), 1))",
+    "fresh": "assert student.f(rng) != student.f(rng)",
     "mean": "assert_estimate(student.f(rng), 0.5, 0.003)",
     "callback": "assert_close(student.f(lambda t: t + 1)(rng.integers(1, 2)), 3)",
 }
@@ -92,6 +93,8 @@ def outcome(tmp_path_factory, launcher):
         ("draws", "1 - x.random(5000)"),
         ("draws", "np.random.rand(5000)"),
         ("mean", "x.random(10_000).mean()"),
+        ("fresh", "x.random()"),
+        ("fresh", "x.spawn(1)[0].random()"),
         ("callback", "lambda t: x(x(t))"),
     ],
 )
@@ -123,7 +126,7 @@ def test_right_values_pass(outcome, case, body):
         ("third", "0.333 * x", "At x = 3 it gives 0.999; the right value is 1."),
         ("half", "x / sympy.Symbol('k')", "It contains k, which has no place here."),
         ("half", "x / 0", "undefined or infinite"),
-        ("half", "x + sympy.oo", "undefined or infinite"),
+        ("half", "x + sympy.oo", "it gives +infinity"),
         ("square", "x ^ x + 1", "`^` is not a power"),
         ("square", "(x + 1) ** 6000", "the right value is"),
         (
@@ -132,6 +135,10 @@ def test_right_values_pass(outcome, case, body):
             "astronomically",
         ),
         ("square", "x ** x ** x ** x ** x ** x ** x", "the right value is"),
+        ("half", "sympy.log(-1 - x)", "it gives no real value; the right value is"),
+        ("half", "sympy.Piecewise((x / 2, x < 3), (sympy.nan, True))", "gives no real value"),
+        ("one", "sympy.log(-2)", "a complex number"),
+        ("half", "sympy.solve(sympy.cos(x) - x)", "NotImplementedError: multiple generators"),
         ("rule", "x < 1", "it gives"),
         ("choice", "['a', 'b', 'c', 'd']", "choice"),
         ("choice", "[]", "choice"),
@@ -169,5 +176,8 @@ def test_beginners_errors_are_explained(outcome, case, body, advice):
     assert "site-packages" not in text
 
 
-def test_an_unlisted_sympy_function_goes_to_review(outcome):
-    assert outcome("square", "sympy.LambertW(x)")[0] == "review"
+@pytest.mark.parametrize(
+    "body", ["sympy.LambertW(x)", "x / 2 + sympy.log((x - 1) ** 2) - 2 * sympy.log(x - 1)"]
+)
+def test_an_unlisted_function_or_a_gap_in_the_domain_goes_to_review(outcome, body):
+    assert outcome("half", body)[0] == "review"

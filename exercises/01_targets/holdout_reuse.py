@@ -8,7 +8,8 @@ partly by luck. You will measure the damage, and then build the procedure that a
 
 There are $k$ rules, already fitted. Rule $g$ gets a new row wrong with probability `errors[g]`,
 its true risk; `errors` is an array of shape `(k,)` with values strictly between 0 and 1. Errors are
-independent across rows and across rules. A rule's *score* on $n$ rows is the fraction that it gets
+independent across rows and across rules, which is an idealisation: similar rules err together, and
+then show less optimism. A rule's *score* on $n$ rows is the fraction that it gets
 wrong, so the best score is the lowest.
 
 1. `expected_best(errors, n)` returns the expected value of the best of the $k$ scores on $n$ test
@@ -44,11 +45,12 @@ most 2,000 replications, and $k$ times $n$ times that number is at most 200,000.
 ## Explain
 
 5. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
-   One or more are true. The first two are about the rules of task 1, so you can try them out. In
-   the others, all rows are drawn independently from one population.
+   One or more are true. The first two are about the rules of task 1, so you can try them out with a
+   small $n$. In the others, all rows are drawn independently from one population.
 
 - **a.** If no two true risks are equal, the expected best score is the lowest of them.
-- **b.** One more rule lowers the expected best score, even if its true risk is the highest of all.
+- **b.** One more rule lowers the expected best score, however slightly, even if its true risk is
+  the highest of all.
 - **c.** Given the fitting and tuning rows, the assessment is unbiased for the chosen rule's risk.
 - **d.** The assessment is unbiased for the lowest true risk among all the rules that were tried.
 - **e.** Going back to try other rules until the assessment looks good can bias the final report.

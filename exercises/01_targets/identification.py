@@ -20,8 +20,8 @@ so you can learn $s(x) = P(\text{labelled} \mid X = x)$.
 
 ## Construct
 
-2. `feature_twins(p, gap)`. Only $X$ is observed. `p`, of shape `(k,)`, holds the positive
-   probabilities $P(X = x_i)$, and $0 < gap < 1$. Return a pair of tables that both agree with `p`.
+2. `feature_twins(p, gap)`. Only $X$ is observed. `p`, of shape `(k,)`, holds the probabilities
+   $P(X = x_i)$, all above 0, and $0 < gap < 1$. Return a pair of tables that both agree with `p`.
    At every $x_i$, the second one's $\eta$ must be higher than the first one's by exactly `gap`.
 3. `labelling_twins(s)`. Now $c$ is unknown. `s`, of shape `(k,)`, holds $s(x_i)$; every entry is
    less than 1, and at least one is positive. Return the two populations that produce `s` and lie

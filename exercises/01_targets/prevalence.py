@@ -5,7 +5,7 @@ $sp = P(\hat Y = 0 \mid Y = 0)$. Its *risk* is its probability of error, $P(\hat
 
 It was tested at a hospital, and will be used in a population with another *prevalence*
 $\pi = P(Y = 1)$. Assume that the distribution of $X$ within each class is the same in both places.
-Then sensitivity and specificity carry over, but the risk does not. Every prevalence here lies
+Then sensitivity and specificity carry over, but the risk need not. Every prevalence here lies
 strictly between 0 and 1.
 
 ## Derive
@@ -27,8 +27,8 @@ The arguments are sympy symbols or sympy numbers. Return formulas in them.
    and the prevalences are plain numbers. Add up the weights of the misclassified rows, and divide
    by the number of rows $n$.
 
-Use `source` as it is given, even if the sample's own share of positives differs from it. Only when
-the two agree does the estimate equal `risk` at the sample's own sensitivity and specificity.
+Use `source` as it is given, even if the sample's own share of positives differs from it. When the
+two agree, the estimate equals `risk` at the sample's own error rates; otherwise it need not.
 
 ## Example
 

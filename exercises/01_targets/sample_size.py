@@ -13,6 +13,9 @@ squared error of $\hat g$ on a new row, its *target risk*, is the sum of three t
 - the *approximation error* $E[(g^*(X) - m(X))^2]$;
 - the *noise* $E[(Y - m(X))^2]$.
 
+Each mean is over a new row, with $\hat g$ fixed. The first also equals $R(\hat g) - R(g^*)$,
+because $m - g^*$ is orthogonal to every polynomial of the class.
+
 ## Derive
 
 Let $m(x) = a + bx + cx^2$, with $X$ uniform on $(-w, w)$ and $w > 0$, and take the class of

@@ -42,14 +42,14 @@ bootstrap at most 8 prompts, 80 rows and 2,000 replications.
 
 ## Explain
 
-5. You are handed such a table, and asked for a standard error and a test split. What must you know
-   first? `true_statements()` returns the letters of the true statements, as a list such as
+5. You are handed such a table, and asked for a standard error and a test split. What matters
+   for them? `true_statements()` returns the letters of the true statements, as a list such as
    `["x", "y"]`. One or more are true.
 
 - **a.** The number of rows and their spread do not settle it: you must know which are correlated.
 - **b.** You must know that the ratings are normal, or the design effect above does not hold.
-- **c.** Keep to a panel of 20 raters who differ, so that `var_rater` is positive. With enough
-  prompts they cease to matter: the first crossed variance tends to 0.
+- **c.** With 20 raters drawn afresh, and `var_rater` positive, the first crossed variance tends to
+  0 as prompts are added.
 - **d.** Even given the prompt labels, who rated what can change the right standard error.
 - **e.** You must know the number of rows: above a thousand or so, resampling rows is accurate.
 - **f.** The right split depends on whether you care about a new rating, prompt or rater.

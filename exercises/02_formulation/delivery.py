@@ -2,7 +2,7 @@ r"""A good metric can be a bad loss
 
 A delivery firm tells each customer when their order will arrive, and judges itself by the *hit
 rate*: the fraction of orders that arrive within 5 minutes of the prediction, early or late. That is
-just what its customers care about. You will find out what the hit rate fails to notice, and then
+the promise that it advertises. You will find out what the hit rate fails to notice, and then
 fit a model with another loss.
 
 Times are in minutes. `predicted` and `actual` are numpy arrays of floats, of shape `(n,)`. An
@@ -19,7 +19,7 @@ exactly 5 counts, and else a *miss*.
    exactly `hits` hits. No prediction in `near` is off by more than 6 minutes, while `far` has the
    mean absolute error `mae`. Here $0 \le$ `hits` $< n$, `mae` $> 6$, and `actual` holds whole
    minutes, 10 or more. Any such pair is right, so long as no predicted time is negative. A simple
-   one makes every hit exact, and every miss in an array too high by the same amount.
+   one makes every hit exact, and within each array adds the same amount to every miss.
 
 ## A loss to fit with
 
@@ -36,10 +36,10 @@ If you have done `losses`, you can copy your formula from there.
 6. `fit_huber(X, actual, delta)` fits the prediction $b + w \cdot x$ to the rows of `X`, which has
    shape `(n, d)` and no column of ones. It returns `theta` $= (b, w_1, \dots, w_d)$, of shape
    `(d + 1,)`, with a mean Huber loss within 0.0001 of the least possible. Any method is right.
-   On the checks' small samples this one is enough. Put a column of ones in front of `X` to make
-   `A`, and start from zeros. Then, 1,000 times, find the Huber slopes `s` of the errors
-   `A @ theta - actual`, and subtract the gradient `A.T @ s / n` times a step size of 0.5. Use numpy
-   for the slopes here: sympy is too slow for a loop.
+   This one is enough here, since the checks' features are on a scale of about 1. Put a column of
+   ones in front of `X` to make `A`, and start from zeros. Then, 1,000 times, find the Huber slopes
+   `s` of the errors `A @ theta - actual`, and subtract the gradient `A.T @ s / n` times a step size
+   of 0.5. Use numpy for the slopes here: sympy is too slow for a loop.
 
 ## Explain
 
@@ -47,7 +47,7 @@ If you have done `losses`, you can copy your formula from there.
    One or more are true. Your functions can test them.
    - **a.** Where the hit rate's gradient is zero, no other coefficients have a higher hit rate.
    - **b.** Of two models, the one with the lower mean Huber loss can have the lower hit rate.
-   - **c.** If the Huber fit misses an order by more than $\delta$, deleting that order never
+   - **c.** If the Huber fit is off by more than $\delta$ for an order, deleting it never
      changes the best coefficients.
    - **d.** If an order arrives more than $\delta$ later than the Huber fit predicts, delaying it by
      another hour leaves those coefficients the best.

@@ -25,8 +25,8 @@ any `v` of shape `(n,)`, `A.T @ v` holds the sum over the rows of each column ti
 
 2. `gradient(theta, X, y)` returns the gradient of $\hat R$ at `theta`, of shape `(d + 1,)`. Derive
    it by hand.
-3. `fit_linear(X, y)` returns the `theta` that minimises $\hat R$; there is only one. Setting the
-   gradient to zero gives the *normal equations* $A^T A \theta = A^T y$. Solve them with
+3. `fit_linear(X, y)` returns the `theta` that minimises $\hat R$; in the checks there is only one.
+   Setting the gradient to zero gives the *normal equations* $A^T A \theta = A^T y$. Solve them with
    `np.linalg.solve`, or use `np.linalg.lstsq(A, y)[0]`.
 4. `descend(X, y, rate, steps)` starts from all zeros and, `steps` times, subtracts the gradient
    times the step size `rate`. It returns the last `theta`, whether or not that is near the minimum.

@@ -2,7 +2,7 @@ r"""Whom should the hospital follow up?
 
 A hospital has records of 40,000 admissions, each with 60 features. In 4,400 of them, or 11%, the
 patient was readmitted within 30 days ($y = 1$). Nurses can follow up 200 patients a month, and each
-patient's risk has to be scored on admission. The rule "never readmitted" is 89% accurate and helps
+patient has to be given a score on admission. The rule "never readmitted" is 89% accurate and helps
 nobody, so you will build something that does help. All the data here are synthetic.
 
 Arrays are numpy arrays, and `y` has shape `(n,)` and holds the integers 0 and 1.
@@ -14,7 +14,7 @@ Arrays are numpy arrays, and `y` has shape `(n,)` and holds the integers 0 and 1
 
    - **a.** The length of this stay.
    - **b.** The patient's number of admissions in the 365 days before this admission.
-   - **c.** The medicines that the patient was taking on arrival.
+   - **c.** The medicines that the patient was taking, as listed on arrival.
    - **d.** The main diagnosis, as coded from the discharge summary.
    - **e.** The patient's number of admissions in this calendar year, from January to December.
    - **f.** The length of the patient's previous stay, or 0 if there was none.
@@ -40,15 +40,15 @@ form one array `theta` $= (b, w_1, \dots, w_d)$. `X` has shape `(n, d)`, with no
    there. An overflow warning from numpy costs nothing, but a NaN or an exception fails.
 4. `fit(X, y, penalty)` returns a `theta`, of shape `(d + 1,)`, that minimises the mean
    cross-entropy plus a penalty on the weights, but not on the intercept. With $p_i = p(x_i)$ and
-   `penalty` $= \lambda \ge 0.05$, that is
+   `penalty` $= \lambda$, between 0.05 and 1, that is
 
    $$-\frac{1}{n} \sum_i \big(y_i \ln p_i + (1 - y_i) \ln(1 - p_i)\big)
    + \frac{\lambda}{2} \sum_j w_j^2.$$
 
    Its derivative in $b$ is the mean of $p_i - y_i$, and its gradient in $w$ is
    `X.T @ (p - y) / n + penalty * w`. Start from zeros, and 1,000 times subtract 0.5 times the
-   gradient: on the checks' samples, which are small and have both classes, that is enough. Any
-   other method is right if it brings the objective within $10^{-5}$ of its minimum.
+   gradient: that is enough here, since the checks' columns are on a scale of about 1. Any other
+   method is right if it brings the objective within $10^{-5}$ of its minimum.
 
 ## Rank and judge
 
@@ -66,10 +66,11 @@ form one array `theta` $= (b, w_1, \dots, w_d)$. `X` has shape `(n, d)`, with no
    - **a.** Predicting a probability lets the same model fill a list of any length.
    - **b.** A high precision at 200 shows that the model's probabilities are well calibrated.
    - **c.** A large $w_j$ shows that lowering feature $j$ would prevent readmissions.
-   - **d.** For a standardised column, a clinician can read $w_j$ as the change in the log-odds
+   - **d.** For a standardised column, a clinician can read $w_j$ as the change in the model's
+     log-odds
      $\ln(p / (1 - p))$ for one training standard deviation more, with the other columns fixed.
    - **e.** A list that is less accurate than "never readmitted" is necessarily of less use.
-   - **f.** Expected cross-entropy is least at the true probability, so it rewards calibration.
+   - **f.** Expected cross-entropy is least when $p(x)$ is the true probability.
    - **g.** Precision at 200 moves only in jumps as `theta` changes, so gradient descent needs some
      other criterion to fit by.
 

@@ -18,8 +18,9 @@ from grader.submission import Submission
 
 class Job(Struct, frozen=True):
     student: Student
-    entry: Entry | None  # None keeps the stored marks, and only applies the staff's word anew
+    entry: Entry | None  # None stands for the work that is stored
     word: Word
+    regrade: bool  # else the stored marks stay, and only the staff's word is applied anew
 
 
 class Marking(Struct, frozen=True):
@@ -33,16 +34,17 @@ class Marking(Struct, frozen=True):
         """Returns whether any exercise was graded, and not taken from the store."""
         stored = self.store.result(job.student.id)
         kept = {one.name: one for one in stored.exercises} if stored else {}
-        if job.entry is None:
+        who = job.student.id
+        submission = read_entry(job.entry, self.stubs) if job.entry else self.store.work(who)
+        if submission is None or not job.regrade:
             assert stored
             exercises = [
                 kept.get(one.name) or judge.unmarked(one, "missing") for one in judge.exercises
             ]
             self._save(judge, job, replace(stored, exercises=tuple(exercises)))
             return False
-        submission = read_entry(job.entry, self.stubs)
         work = fingerprint.of_work(submission)
-        now = {name: fingerprint.digest(work, one) for name, one in self.fingerprints.items()}
+        now = {name: f"{one} {work}" for name, one in self.fingerprints.items()}
         kept = {
             name: one
             for name, one in kept.items()
@@ -51,6 +53,8 @@ class Marking(Struct, frozen=True):
             and all(check.status != "review" for check in one.checks)  # the machine may be well now
         }
         due = [exercise for exercise in judge.exercises if exercise.name not in kept]
+        if due:
+            self.store.keep_work(who, submission)
         for one in judge.grade_each(submission, due):
             kept[one.name] = replace(one, fingerprint=now[one.name])
         result = judge.result(submission, [kept[exercise.name] for exercise in judge.exercises])
@@ -58,6 +62,11 @@ class Marking(Struct, frozen=True):
             result = replace(result, protections=stored.protections)
         self._save(judge, job, result)
         return bool(due)
+
+    def is_stale(self, result: Result) -> bool:
+        """Whether it was marked by other checks, or another grader, than today's."""
+        marks = (one for one in result.exercises if one.fingerprint)
+        return any(one.fingerprint.split()[0] != self.fingerprints[one.name] for one in marks)
 
     def prepare(self, judge: Judge, job: Job) -> None:
         """Learn once, for the exercises in this submission, what every judge would have to."""

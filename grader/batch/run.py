@@ -1,6 +1,6 @@
 """Grading a class, from a download to a results folder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,14 +10,15 @@ from grader import atomic
 from grader.batch import fingerprint
 from grader.batch.marking import Job, Marking
 from grader.batch.overrides import Word, read_overrides
+from grader.batch.plan import Stored, plan
 from grader.batch.pool import Lost, in_parallel
-from grader.batch.store import Store
-from grader.errors import GraderError, nearest
-from grader.intake.download import Entry, open_download
+from grader.batch.store import Run, Store
+from grader.errors import GraderError
+from grader.intake.download import open_download
 from grader.intake.roster import with_roster
 from grader.judge.engine import Judge
 from grader.reports.classroom import Summary
-from grader.result import Student
+from grader.result import NOTHING_HANDED_IN, Student
 
 MANY = 10  # new students, among whom most exercises will meet a wrong answer
 
@@ -43,39 +44,30 @@ def grade_class(
 ) -> Graded:
     """The store must be claimed. `advance` hears the number of students, as each one is done."""
     last = store.run()
-    roster = request.roster or (Path(last.roster) if last.roster else None)
-    given = request.overrides or (Path(last.overrides) if last.overrides else None)
-    run = replace(
-        last,
-        complete=False,
-        submissions=str(request.submissions.resolve()),
-        selection=request.selection,
-        roster=str(roster.resolve()) if roster else "",
-        overrides=str(given.resolve()) if given else "",
-    )
-    overrides = store.overrides(run)
-    skip = [store.root, overrides, *filter(None, [roster])]
-    download = open_download(request.submissions, skip=skip)
+    run = _next_run(store, last, request)
+    roster = [Path(run.roster)] if run.roster else []
+    download = open_download(request.submissions, skip=[store.root, store.overrides(run), *roster])
     if roster:
-        download = with_roster(download, roster)
-    stored = _stored_students(judge, store)
-    plan, notes = _plan(download.entries, stored, request.only)
-
-    words: dict[str, Word] = {}
-    run = replace(run, overrides_digest=store.overrides_digest(run))
-    if given or overrides.exists():
-        maxima = {name: {c.name: c.points for c in checks} for name, checks in judge.checks.items()}
-        everyone = [*(entry.student for entry in download.entries), *stored]
-        words = read_overrides(overrides, everyone, maxima)
+        download = with_roster(download, *roster)
+    stored = _stored(judge, store)
+    students, superseded, notes = plan(download.entries, stored, request.only)
+    everyone = [*(entry.student for entry in download.entries), *(one for one, _ in students)]
+    words = _words(judge, store.overrides(run), everyone, {one.id for one, _ in students})
 
     course = judge.course
     deadline = course.deadline(request.selection)
-    if course.settings.late and not deadline and any(student.submitted for student, _ in plan):
+    if course.settings.late and not deadline and any(one.submitted for one, _ in students):
         notes.append("The late policy was not applied: name an assignment with a due date with -e.")
     fingerprints = fingerprint.of_marking(course, judge.exercises)
     marking = Marking(store, course.stubs, fingerprints, deadline, afresh=bool(request.only))
-    jobs = [Job(student, entry, words.get(student.id, Word())) for student, entry in plan]
+    only = {typed.casefold() for typed in request.only}
+    jobs = [
+        Job(one, entry, words.get(one.id, Word()), regrade=not only or one.id.casefold() in only)
+        for one, entry in students
+    ]
     store.remember(run)
+    for who in superseded:
+        store.forget(who)
     if judge.launcher.forks and len(jobs) - len(stored) >= MANY:
         marking.prepare(judge, jobs[-1])
     anew = 0
@@ -85,19 +77,15 @@ def grade_class(
         anew += bool(answer)
         advance(len(jobs))
 
-    summary = Summary()
+    summary, stale = Summary(), 0
     for result in store.results():
         summary.add(result)
-    if absent := [one.name for one in judge.exercises if not summary.started[one.name]]:
-        notes.append(
-            f"Nobody submitted {', '.join(absent)}. They count towards the maximum; "
-            "to grade only what was set, name it with -e."
-        )
-    notes = download.notes + notes
+        stale += marking.is_stale(result)
+    notes = download.notes + notes + _about_the_class(judge, summary, stale)
     atomic.write(store.root / "gradebook.csv", summary.gradebook())
     atomic.write(store.root / "index.html", summary.page(notes))
     totals = {row.id: row.total for row in summary.rows}
-    complete = last.complete or not request.only or not stored
+    complete = not only or (not stale and (last.complete or not stored))
     store.remember(replace(run, complete=complete, totals=totals))
     moved = {
         who: (was, totals[who]) for who, was in last.totals.items() if totals.get(who, was) != was
@@ -105,11 +93,33 @@ def grade_class(
     return Graded(summary, notes, anew, moved)
 
 
-def _stored_students(judge: Judge, store: Store) -> list[Student]:
+def _next_run(store: Store, last: Run, request: Request) -> Run:
+    def named(option: str, given: Path | None, remembered: str) -> str:
+        if given and not given.is_file():
+            raise GraderError(f"{given} is not a file. Check the path after --{option}.")
+        if not given and remembered and not Path(remembered).is_file():
+            raise GraderError(f"An earlier run used {remembered}. Put it back, or pass --{option}.")
+        return str(given.resolve()) if given else remembered
+
+    run = replace(
+        last,
+        complete=False,
+        submissions=str(request.submissions.resolve()),
+        selection=request.selection,
+        roster=named("roster", request.roster, last.roster),
+        overrides=named("overrides", request.overrides, last.overrides),
+    )
+    usual = store.overrides(Run())
+    if usual.exists() and not usual.samefile(store.overrides(run)):
+        raise GraderError(f"Both {usual} and {run.overrides} hold overrides. Merge them into one.")
+    return replace(run, overrides_digest=store.overrides_digest(run))
+
+
+def _stored(judge: Judge, store: Store) -> list[Stored]:
     students = []
     for result in store.results():
         assert result.student
-        students.append(result.student)
+        students.append(Stored(result.student, handed_in=result.problem != NOTHING_HANDED_IN))
         for one in result.exercises:
             if one.started and one.name not in judge.checks:
                 raise GraderError(
@@ -119,28 +129,23 @@ def _stored_students(judge: Judge, store: Store) -> list[Student]:
     return students
 
 
-def _plan(
-    entries: list[Entry], stored: list[Student], only: Sequence[str]
-) -> tuple[list[tuple[Student, Entry | None]], list[str]]:
-    """Whom to grade, and whose stored marks to keep."""
-    earlier = {student.id.casefold(): student for student in stored}
-    by_id = {entry.student.id.casefold(): entry for entry in entries}
-    for typed in only:
-        if typed.casefold() not in by_id:
-            advice = nearest(typed, [entry.student.id for entry in entries])
-            raise GraderError(f"There is no student {typed!r} in these submissions.{advice}")
-    wanted = {typed.casefold() for typed in only} or by_id.keys()
-    plan: dict[str, tuple[Student, Entry | None]] = {key: (s, None) for key, s in earlier.items()}
-    for key, entry in by_id.items():
-        # A roster's blank line for someone must not wipe out the work that they handed in before.
-        if key in wanted and (entry.parts or entry.problem or key not in earlier):
-            plan[key] = (replace(entry.student, id=earlier.get(key, entry.student).id), entry)
+def _words(judge: Judge, path: Path, everyone: list[Student], planned: set[str]) -> dict[str, Word]:
+    if not path.exists():
+        return {}
+    maxima = {name: {c.name: c.points for c in checks} for name, checks in judge.checks.items()}
+    # A roster's blank line for someone whose work is stored must not claim their overrides.
+    taken = {key for one in everyone if one.id in planned for key in one.keys.items()}
+    known = [one for one in everyone if one.id in planned or taken.isdisjoint(one.keys.items())]
+    return read_overrides(path, known, maxima)
+
+
+def _about_the_class(judge: Judge, summary: Summary, stale: int) -> list[str]:
     notes = []
-    if gone := [student.id for key, student in earlier.items() if key not in by_id]:
+    if absent := [one.name for one in judge.exercises if not summary.started[one.name]]:
         notes.append(
-            f"Kept from an earlier run, though not in these submissions: {', '.join(gone[:10])}"
-            f"{' and others' * (len(gone) > 10)}. To drop one, delete their file in results/."
+            f"Nobody submitted {', '.join(absent)}. They count towards the maximum; "
+            "to grade only what was set, name it with -e."
         )
-    if waiting := by_id.keys() - plan.keys():
-        notes.append(f"{len(waiting)} of the students are not graded yet. Run without --only.")
-    return list(plan.values()), notes
+    if stale:
+        notes.append(f"{stale} of the marks are from older checks. Run without --only.")
+    return notes

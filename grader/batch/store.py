@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from hashlib import sha256
+from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,9 +15,10 @@ from grader import atomic
 from grader.errors import GraderError
 from grader.reports import feedback
 from grader.result import SCHEMA, Result
+from grader.submission import Submission
 
 FORMAT = 1
-_FOLDERS = ("results", "feedback", "staff")
+_FOLDERS = ("results", "feedback", "staff", "work")
 _FILES = ("gradebook.csv", "index.html")
 
 Record = TypeVar("Record")
@@ -34,6 +36,11 @@ class Run(Struct, frozen=True, kw_only=True):
     overrides_digest: str = ""
     totals: dict[str, float] = {}  # as of the last complete run
     demo: bool = False
+
+
+class _Work(Struct, frozen=True):
+    submission: Submission
+    format: int = FORMAT
 
 
 class Store(Struct, frozen=True):
@@ -94,6 +101,14 @@ class Store(Struct, frozen=True):
             ):
                 yield one
 
+    def work(self, student: str) -> Submission | None:
+        """What they handed in, kept so that it can be regraded without its download."""
+        path = self.path("work", student, "json")
+        return _read(path, _Work, "format", FORMAT).submission if path.exists() else None
+
+    def keep_work(self, student: str, submission: Submission) -> None:
+        atomic.write(self.path("work", student, "json"), msgspec.json.encode(_Work(submission)))
+
     def save(self, result: Result) -> None:
         """The result goes last, so that there is never one without its reports."""
         assert result.student
@@ -104,9 +119,7 @@ class Store(Struct, frozen=True):
         atomic.write(self.path("results", who, "json"), msgspec.json.encode(result))
 
     def forget(self, student: str) -> None:
-        for folder, suffix in zip(
-            (*_FOLDERS, "feedback"), ("json", "html", "html", "txt"), strict=True
-        ):
+        for folder, suffix in product(_FOLDERS, ("json", "html", "txt")):
             self.path(folder, student, suffix).unlink(missing_ok=True)
 
 

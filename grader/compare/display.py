@@ -88,6 +88,6 @@ def kind_of(value: Any) -> str:
             return "a formula in " + shorten(", ".join(sorted(map(str, value.free_symbols))), 80)
         case Handle():
             return f"an object of type {value!r}"
-        case complex():
+        case complex() | sympy.Expr(is_extended_real=False):
             return "a complex number"
     return f"the single value {show(value)}"

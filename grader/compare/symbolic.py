@@ -42,17 +42,21 @@ def assert_equivalent(
         return Failure(part + message, actual=answer, formula=formula, **details)
 
     verdict = compare(formula, reference, domain, ties=ties)
-    if verdict.equal:
-        return
+    at = ", ".join(f"{name} = {value}" for name, value in verdict.point)
     names = {symbol.name for symbol in reference.free_symbols}
+    if verdict.equal:
+        # Without a declared domain, the gap may well lie where the question means nothing.
+        declared = all(s.is_real or s.name in (domain or {}) for s in reference.free_symbols)
+        if verdict.gap and declared:
+            raise Undecided(f"The formula is right where it is real, but at {at} it is not real.")
+        return
     strays = sorted({symbol.name for symbol in formula.free_symbols} - names)
     if strays and verdict.equal is False:
         raise failure(f"It contains {shorten(', '.join(strays), 80)}, which has no place here.")
-    if formula.has(sympy.nan, sympy.zoo) or formula in (sympy.oo, -sympy.oo):
+    if verdict.equal is None and formula.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
         raise failure("It is undefined or infinite. Is there a division by zero?")
-    if verdict.equal is None:
+    if verdict.equal is None and not verdict.gap:
         raise Undecided("The grader could not decide whether this formula is right.")
-    at = ", ".join(f"{name} = {value}" for name, value in verdict.point)
     seen = f"At {at} it gives {verdict.got}" if at else f"It gives {verdict.got}"
     raise failure(
         f"{seen}; the right value is {verdict.expected}." if verdict.got else "It is not right.",

@@ -23,7 +23,7 @@ def finished(folder: Path) -> Iterator[tuple[Store, list[Result]]]:
     with store.claimed():
         run = store.run()
         if not run.complete:
-            raise GraderError(f"The last run into {folder} did not finish. Grade again first.")
+            raise GraderError(f"The last run into {folder} did not finish everyone. Grade again.")
         if store.overrides_digest(run) != run.overrides_digest:
             raise GraderError(
                 f"{store.overrides(run)} changed after the last run. Grade again first."

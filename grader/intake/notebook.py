@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from textwrap import dedent
 
 from grader.intake.outline import Definition, Scanner, definitions
 from grader.intake.text import as_source
@@ -40,7 +41,7 @@ def from_cells(cells: Sequence[str], origin: str) -> tuple[File, list[Note]]:
     for number, cell in enumerate(cells, 1):
         if cell.strip():
             starts.append((len(lines) + 1, number))
-            lines += _plain_python(re.split(r"\r\n?|\n", cell))
+            lines += _plain_python(dedent(re.sub(r"\r\n?", "\n", cell)).split("\n"))
     file = File(as_source("\n".join(lines) + "\n"), origin, tuple(starts))
     return file, _redefinitions(file)
 

@@ -10,20 +10,21 @@ from grader.submission import File
 def supporting_files(
     files: list[tuple[Found, File]], answers: list[Found], exercises: Collection[str]
 ) -> tuple[dict[str, File], list[str]]:
-    """The files that are not answers, by path, and what the student should know about them."""
+    """The files under their own names, and what the student should know about them.
+
+    One that was taken as an answer for its content is among them, since it may also be imported.
+    """
     # Answers move to the top, so whatever stood beside or above them moves there too.
     tops = {answer.folder[:n] for answer in answers for n in range(len(answer.folder) + 1)} | {()}
-    answer_ids = {id(answer) for answer in answers}
     reserved = {f"{exercise}.py".casefold() for exercise in exercises}
     wishes = []
     for found, file in files:
-        if id(found) not in answer_ids:
-            cut = max(n for n in range(len(found.folder) + 1) if found.folder[:n] in tops)
-            proper = names.proper_name(found.name)
-            # Code may open `data-1.csv` under that very name; it cannot import `helpers-1`.
-            for name in {proper, found.name if found.role == "data" else proper}:
-                rank = (name != found.name, -cut, found.origin)
-                wishes.append((rank, (*found.folder[cut:], name), found, file))
+        cut = max(n for n in range(len(found.folder) + 1) if found.folder[:n] in tops)
+        proper = names.proper_name(found.name)
+        # Code may open `data-1.csv` under that very name; it cannot import `helpers-1`.
+        for name in {proper, found.name if found.role == "data" else proper}:
+            rank = (name != found.name, -cut, found.origin)
+            wishes.append((rank, (*found.folder[cut:], name), found, file))
 
     placed: dict[str, File] = {}
     taken: dict[str, File] = {}  # by lower-case path, as macOS and Windows compare them

@@ -23,7 +23,7 @@ def can(action, *args):
     return True
 
 def escapes(folders, files, outside):
-    import colorsys  # not yet imported, so the libraries must be readable
+    import graphlib  # not yet imported, so the libraries must be readable
     found = [f"read {path}" for path in folders if can(os.listdir, path)]
     found += [f"read {path}" for path in files if can(open, path)]
     found += [f"write {path}" for path in outside if can(open, path, "x")]

@@ -82,7 +82,7 @@ def load_notes(remote: Remote, loaded: Loaded) -> list[Note]:
         place = file.place(line) if file and line > 0 else None
         notes.append(Note(f"This line {death.message}, and was skipped.", place))
     if len(remote.skipped) >= SKIPS_BEFORE_DEFINITIONS_ONLY:
-        notes.append(Note("After that, only the file's definitions were run."))
+        notes.append(Note("Below those lines, only definitions were run."))
     for problem in loaded.problems[:MAX_NOTES]:
         text, trace, hint = describe(problem, work)
         what = "cell" if problem.builtin in ("SyntaxError", "IndentationError") else "line"

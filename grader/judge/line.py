@@ -1,6 +1,7 @@
 """The judge's line to one worker process: messages in and out, and why it went dead."""
 
 import contextlib
+import os
 import shutil
 import signal
 from pathlib import Path
@@ -18,15 +19,18 @@ class Died(Stopped):
 
 
 class Line:
-    def __init__(
-        self, launcher: Launcher, exercise: Exercise, stage: Path, data: list[str]
-    ) -> None:
+    def __init__(self, launcher: Launcher, exercise: Exercise, stage: Path, data: set[str]) -> None:
         self.launcher, self.exercise = launcher, exercise
         self.open = False
         try:
             self.scratch = launcher.new_folder()
             for name in data:  # so that open("data.csv") works as it did at home
-                shutil.copy(stage / name, self.scratch)
+                if (stage / name).is_file():
+                    shutil.copy(stage / name, self.scratch)
+                elif os.name == "posix":  # a link, so that the scratch folder stays flat
+                    (self.scratch / name).symlink_to(stage / name)
+                else:
+                    shutil.copytree(stage / name, self.scratch / name)
             job = Start(str(stage), str(self.scratch), exercise.memory_mb, exercise.file_mb)
             self.child = launcher.start(job)
         except OSError as error:

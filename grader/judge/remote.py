@@ -58,7 +58,7 @@ class Remote:
     def _load(self) -> None:
         """Try once. A statement that kills the worker is skipped from then on."""
         exercise, files = self.work.exercise, self.work.submission.files
-        data = [name for name in files if "/" not in name and not name.endswith(".py")]
+        data = {name.partition("/")[0] for name in files if not name.endswith(".py")}
         line = self._line = Line(self.launcher, exercise, self.work.stage, data)
         self.protections = line.protections
         cells = {name: tuple(first for first, _ in file.cells) for name, file in files.items()}

@@ -1,5 +1,6 @@
 """What student code finds around it: captured output, and chance that repeats."""
 
+import contextlib
 import io
 import os
 import random
@@ -17,13 +18,16 @@ class Output(io.RawIOBase):
 
     def __init__(self) -> None:
         self.kept = bytearray()
-        self.stream = io.TextIOWrapper(
-            io.BufferedWriter(self), "utf-8", errors="backslashreplace", newline="\n"
-        )
 
     def install(self) -> None:
-        sys.stdout = sys.stderr = self.stream
+        self.streams = sys.stdout, sys.stderr = [
+            io.TextIOWrapper(io.BufferedWriter(self), "utf-8", "backslashreplace", newline="\n")
+            for _ in range(2)
+        ]
         sys.stdin = io.StringIO()
+
+    def close(self) -> None:
+        """Both streams write here, so closing one must not end the other."""
 
     def writable(self) -> bool:
         return True
@@ -34,8 +38,9 @@ class Output(io.RawIOBase):
 
     def take(self) -> str:
         """What was printed since last time; one character too long if there was more."""
-        if not self.stream.closed:
-            self.stream.flush()
+        for stream in (sys.stdout, *self.streams):
+            with contextlib.suppress(Exception):  # student code may have closed or replaced it
+                stream.flush()
         text = self.kept.decode(errors="replace")[: MAX_OUTPUT + 1]
         self.kept.clear()
         return text

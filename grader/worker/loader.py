@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from importlib.machinery import FileFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
+from math import inf
 from pathlib import Path
 from types import ModuleType
 
@@ -31,9 +32,14 @@ class Loader:
             def exec_module(self, module: ModuleType) -> None:
                 run(module, Path(self.path))
 
-        # Last on the path, so that a student's numpy.py or random.py hides nothing.
-        sys.path.append(str(self.stage))
-        sys.path_importer_cache[str(self.stage)] = FileFinder(str(self.stage), (Lenient, [".py"]))
+        def finder(folder: str) -> FileFinder:
+            if not Path(folder).is_relative_to(self.stage):
+                raise ImportError
+            return FileFinder(folder, (Lenient, [".py"]))
+
+        # First, as at home. A student's numpy.py hides nothing, since numpy is imported already.
+        sys.path.insert(0, str(self.stage))
+        sys.path_hooks.insert(0, finder)
         name = self.request.module
         path = str(self.stage / f"{name}.py")
         spec = spec_from_file_location(name, path, loader=Lenient(name, path))
@@ -44,10 +50,15 @@ class Loader:
         return module
 
     def _run(self, module: ModuleType, path: Path) -> None:
+        skipped = [line for file, line in self.request.skip if file == path.name]
+        # What stands before the last skipped line is known to finish.
+        wary_after = max(skipped, default=inf) if self.request.definitions_only else inf
+        at_exit: dict[str, object] = {}
+        if self.request.cells.get(path.name):
+            vars(module)["display"] = print  # which a notebook has without importing it
         for statement in self._statements(path):
-            if (path.name, statement.lineno) in self.request.skip:
-                continue
-            if self.request.definitions_only and not _defines(statement):
+            line = statement.lineno
+            if line in skipped or (line > wary_after and not _defines(statement)):
                 continue
             self.announce(Statement(path.name, statement.lineno))
             try:
@@ -59,6 +70,9 @@ class Loader:
                 raise  # what it filled may still be held, so only a new worker will do
             except BaseException as error:
                 self.problems.append(error)
+                if isinstance(error, SystemExit):
+                    at_exit = vars(module) | at_exit
+        vars(module).update(at_exit)  # a draft that was parked below an exit() replaces nothing
 
     def _statements(self, path: Path) -> Iterator[ast.stmt]:
         source = path.read_text("utf-8", errors="replace")

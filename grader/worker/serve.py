@@ -92,6 +92,8 @@ class Worker:
         ]
         own = list(dict.fromkeys(reversed(own)))[:MAX_FRAMES][::-1]
         family = [kind for kind in type(error).__mro__ if vars(builtins).get(kind.__name__) is kind]
+        if family[0] is NotImplementedError and not frames[-1][0].startswith(prefix):
+            del family[0]  # a library has given up; this is no stub
         text = text[:MAX_OUTPUT].replace(prefix, "").encode(errors="replace").decode()
         return Raised(type(error).__name__, family[0].__name__, text, tuple(own), self.printed())
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from types import FunctionType
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import sympy
@@ -195,10 +196,10 @@ class Codec:
             case "decimal", [str(text)] if abs(Decimal(text).adjusted()) + len(text) < 5000:
                 return Decimal(text)
             case "generator", [{"bit_generator": name} as state] if name in _GENERATORS:
-                bits = getattr(np.random, name)(0)
-                if not self._trusting:  # numpy does not check a state's positions against bounds
-                    return np.random.Generator(type(bits)(list(msgpack.encode(repr(state)))))
-                bits.state = state
+                # The seed outlives a change of state, as the source of `spawn`'s children.
+                bits = getattr(np.random, name)(crc32(repr(state).encode()))
+                if self._trusting:  # numpy does not check a state's positions against bounds
+                    bits.state = state
                 return np.random.Generator(bits)
         raise ValueError("unknown node")
 

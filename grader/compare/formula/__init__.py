@@ -12,6 +12,7 @@ from typing import Any
 import mpmath
 import sympy
 from msgspec import Struct
+from msgspec.structs import replace
 from sympy.logic.boolalg import Boolean
 
 from grader.compare.formula import probes
@@ -23,6 +24,7 @@ from grader.compare.formula.evaluate import (
     Evaluator,
     GaveUp,
     NoBranch,
+    NotReal,
     Point,
     Undefined,
     difference,
@@ -39,6 +41,7 @@ class Verdict(Struct, frozen=True):
     point: tuple[tuple[str, str], ...] = ()  # a counterexample, as it should be read
     got: str = ""
     expected: str = ""
+    gap: bool = False  # the point is no counterexample, but there only the reference is real
 
 
 def equivalent(
@@ -96,6 +99,7 @@ class _Trial:
         self.evaluator = Evaluator()
         self.support = 0
         self.ever_true = False
+        self.gap = Verdict(None)
 
     def verdict(self) -> Verdict:
         easy = [self._try(values, True) for values in probes.round_points(self.domains)]
@@ -108,7 +112,7 @@ class _Trial:
                     return found
         # Two equations that were never seen to hold may have solutions that no line met.
         unseen = len(self.domains) > 1 and self.sides[1].is_Equality and not self.ever_true
-        return Verdict(True if self.support >= NEEDED and not unseen else None)
+        return replace(self.gap, equal=True if self.support >= NEEDED and not unseen else None)
 
     def _points(self) -> Iterator[tuple[Values | Point, bool]]:
         for values in probes.generic_points(self.domains, TRIED):
@@ -148,13 +152,17 @@ class _Trial:
         tied = self.evaluator.tied
         try:
             got = self.evaluator.at(answer, point)
+            if _is_real(got) != _is_real(right):
+                raise NotReal
         except NoBranch:  # an answer that leaves a whole case out is no answer to it
             if not generic or self.evaluator.tied:
                 raise
             got = None
+        except NotReal:
+            if generic and _is_real(right) and not self.gap.gap:
+                self.gap = replace(_refutation(point, None, right), gap=True)
+            raise
         if (tied or self.evaluator.tied) and not self.ties:
-            raise Undefined
-        if _is_real(got) != _is_real(right):
             raise Undefined
         return got, right
 
@@ -190,8 +198,13 @@ def _refutation(point: Point, got: Any, right: Any) -> Verdict:
 
 def _text(value: Any, digits: int) -> str:
     if not isinstance(value, Ball):
-        return {True: "true", False: "false", None: "nothing"}[value]
-    return str(mpmath.nstr(value.value, digits)).replace(".0e", "e").removesuffix(".0")
+        return {True: "true", False: "false", None: "no real value"}[value]
+    return (
+        str(mpmath.nstr(value.value, digits))
+        .replace(".0e", "e")
+        .removesuffix(".0")
+        .replace("inf", "infinity")
+    )
 
 
 def _coordinate(value: Any) -> str:

@@ -37,8 +37,12 @@ class Undefined(ArithmeticError):
     """The formula has no real value at this point, or none that can be computed."""
 
 
+class NotReal(Undefined):
+    """A root or a logarithm of a negative number, or the like."""
+
+
 class NoBranch(Undefined):
-    """No condition of a Piecewise holds."""
+    """A Piecewise has nothing to say about this point."""
 
 
 class GaveUp(Exception):
@@ -130,6 +134,8 @@ class Evaluator:
         if head == "Piecewise":
             for value, condition in (pair.args for pair in node.args):
                 if self._truth(condition):
+                    if value is sympy.nan:
+                        break
                     return self._walk(value)
             raise NoBranch
         if head in _LOGIC:
@@ -190,7 +196,7 @@ class Evaluator:
         values = [part.value for part in parts]
         value, error = function(*values), ZERO
         if not (self._complex or isinstance(value, mpf)):
-            raise Undefined
+            raise NotReal
         for index, part in enumerate(parts):
             if part.error:
                 moved = function(*values[:index], part.value + part.error, *values[index + 1 :])
@@ -291,4 +297,8 @@ def _float(value: Any) -> Ball:
     double = float(value)
     if float(f"{double:.12g}") == double:
         return ball(Fraction(repr(double)))
-    return Ball(value, abs(value) * (5e-16 if float(f"{double:.15g}") == double else 2e-14))
+    if float(f"{double:.15g}") == double:
+        return Ball(value, abs(value) * 5e-16)
+    # What is left when numbers near 1 cancel, as in 1 - 0.9995, ends at their last bit.
+    last_bit = 1 / Fraction(double).denominator
+    return _rounded(value, abs(value) * 2e-14 + (2 * last_bit if 2**-58 < last_bit < 2**-48 else 0))

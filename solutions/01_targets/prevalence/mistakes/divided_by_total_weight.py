@@ -1,5 +1,5 @@
 """You divide by the sum of the weights. That is a sensible estimator too, but another one: the
-statement says what to divide by. The two agree only when the sample has the source prevalence.
+statement says what to divide by. The two agree when the sample has the source prevalence.
 """
 
 
