@@ -85,10 +85,10 @@ def three() -> None:
 
 @main.command()
 def whole() -> None:
-    """A right submission of the whole course: what each one after the first adds."""
+    """A right submission of the whole course: what each of ten more adds to a class."""
     for kind in ("reference", "alternative"):
         costs = []
-        for size in (1, 11):
+        for size in (10, 20):
             with scratch() as root:
                 for one in COURSE.exercises:
                     source = (
@@ -103,7 +103,7 @@ def whole() -> None:
                 rows = csv.DictReader((root / "out/gradebook.csv").read_text().splitlines())
                 assert all(row["total"] == row["max"] for row in rows)
             costs.append(cost.cpu)
-        print(f"{kind}: {(costs[1] - costs[0]) / 10:.2f} s CPU; {costs[0]:.1f} s with start-up")
+        print(f"{kind}: {(costs[1] - costs[0]) / 10:.2f} s CPU")
 
 
 @main.command()
