@@ -30,7 +30,7 @@ class Confinement:
             from grader.worker import syscalls
 
             # Without Landlock, a file in /tmp could carry secret inputs to the next worker.
-            self.filter = syscalls.prepare(writing=bool(self.files))
+            self.filter = syscalls.prepare(policy.base, writing=bool(self.files))
         if self.files:
             self.files.close_all_but_libraries()
 

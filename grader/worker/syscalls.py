@@ -4,6 +4,7 @@ import ctypes
 import errno
 import os
 import sys
+import tempfile
 
 from grader.worker import system
 
@@ -36,7 +37,7 @@ class Filter(ctypes.Structure):
         return bool(system.prctl(_PR_SET_SECCOMP, _FILTER_MODE, ctypes.addressof(self), 0, 0) == 0)
 
 
-def prepare(*, writing: bool) -> Filter | None:
+def prepare(folder: str, *, writing: bool) -> Filter | None:
     """The filter, or None where libseccomp is missing."""
     try:
         import pyseccomp as seccomp
@@ -64,7 +65,7 @@ def prepare(*, writing: bool) -> Filter | None:
     # A filter cannot read the flags of clone3. Told that it is missing, libc uses clone.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
 
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+    with tempfile.TemporaryFile(dir=folder) as file:  # conda's Pythons lack os.memfd_create
         rules.export_bpf(file)
         file.seek(0)
         program = file.read()
