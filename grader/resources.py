@@ -5,3 +5,8 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parent
 BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 TEMPLATES = BUNDLED / "templates"
+
+
+def own_code() -> list[Path]:
+    """The grader's modules, without the course that a wheel carries among them."""
+    return [path for path in PACKAGE.rglob("*.py") if not path.is_relative_to(PACKAGE / "bundled")]

@@ -18,7 +18,7 @@ from grader.judge import mistakes
 from grader.judge.engine import Judge
 from grader.judge.evidence import view
 from grader.reports.rendering import render
-from grader.resources import BUNDLED, PACKAGE, TEMPLATES
+from grader.resources import BUNDLED, PACKAGE, TEMPLATES, own_code
 
 Files = dict[str, bytes]
 TOOLS = "tools/statgrade"
@@ -31,13 +31,12 @@ def page(template: str, /, **context: object) -> bytes:
 def tools() -> Files:
     """The grader's own code as a package that pip can install, without any course."""
     project = msgspec.toml.decode((BUNDLED / "pyproject.toml").read_bytes())["project"]
-    code = [path for path in PACKAGE.rglob("*.py") if not path.is_relative_to(PACKAGE / "bundled")]
     templates = [path for path in TEMPLATES.iterdir() if path.is_file()]
     return {
         f"{TOOLS}/pyproject.toml": page(
             "release/pyproject.toml", project=project, version=__version__
         ),
-        **_copies(code, PACKAGE, f"{TOOLS}/grader/"),
+        **_copies(own_code(), PACKAGE, f"{TOOLS}/grader/"),
         **_copies(templates, BUNDLED, f"{TOOLS}/grader/bundled/"),
     }
 

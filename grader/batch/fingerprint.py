@@ -12,7 +12,7 @@ import sympy
 
 from grader.course.course import Course
 from grader.course.exercise import Exercise
-from grader.resources import PACKAGE
+from grader.resources import own_code
 from grader.submission import Submission
 
 
@@ -22,7 +22,6 @@ def digest(*parts: object) -> str:
 
 def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
     """For each exercise: its own files and limits, the course's shared files, and the grader."""
-    code = [path for path in PACKAGE.rglob("*.py") if not path.is_relative_to(PACKAGE / "bundled")]
     versions = [sys.version, *(library.__version__ for library in (numpy, pytest, sympy))]
     owned = {
         one.name: [one.stub, one.public_checks, *one.solution.rglob("*")]
@@ -34,7 +33,7 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
         *course.root.glob("solutions/**/*"),
     }
     shared = {path for path in shared if path.suffix != ".md" and path.name != "course.toml"}
-    common = digest(versions, _files(code), _files(shared.difference(*owned.values())))
+    common = digest(versions, _files(own_code()), _files(shared.difference(*owned.values())))
     return {one.name: digest(common, _files(owned[one.name]), one.limits) for one in exercises}
 
 

@@ -32,11 +32,13 @@ class Marking(Struct, frozen=True):
 
     def __call__(self, judge: Judge, job: Job) -> bool:
         """Returns whether any exercise was graded, and not taken from the store."""
-        stored = self.store.result(job.student.id)
-        kept = {one.name: one for one in stored.exercises} if stored else {}
         who = job.student.id
-        submission = read_entry(job.entry, self.stubs) if job.entry else self.store.work(who)
-        if submission is None or not job.regrade:
+        stored = self.store.result(who)
+        kept = {one.name: one for one in stored.exercises} if stored else {}
+        submission = None
+        if job.regrade:
+            submission = read_entry(job.entry, self.stubs) if job.entry else self.store.work(who)
+        if submission is None:
             assert stored
             exercises = [
                 kept.get(one.name) or judge.unmarked(one, "missing") for one in judge.exercises

@@ -1,9 +1,11 @@
 """Reports zipped under the names by which Canvas and Moodle return them to students."""
 
 from collections.abc import Callable, Sequence
+from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from grader import atomic
 from grader.errors import GraderError
 from grader.exports.gradebook import UNDER_REVIEW
 from grader.result import Result, Student
@@ -22,21 +24,17 @@ def write_feedback_zip(
             "Only Canvas and Moodle take feedback back as a zip, and these results are from a "
             "download of neither. Give each student their file from the feedback folder."
         )
-    left_out = []
-    partial = out.with_name(f"{out.name}.partial")
+    left_out, buffer = [], BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        for student, result in graded:
+            if not student.return_as or student.platform not in _FORMATS:
+                left_out.append(f"{student.id}: has no upload to attach feedback to")
+            elif result.provisional:
+                left_out.append(f"{student.id}: {UNDER_REVIEW}")
+            else:
+                archive.writestr(student.return_as, report(student, _FORMATS[student.platform]))
     try:
-        with ZipFile(partial, "w", ZIP_DEFLATED) as archive:
-            for student, result in graded:
-                if not student.return_as or student.platform not in _FORMATS:
-                    left_out.append(f"{student.id}: has no upload to attach feedback to")
-                elif result.provisional:
-                    left_out.append(f"{student.id}: {UNDER_REVIEW}")
-                else:
-                    archive.writestr(student.return_as, report(student, _FORMATS[student.platform]))
-        partial.replace(out)
+        atomic.write(out, buffer.getvalue())
     except OSError as error:
         raise GraderError(f"Cannot write {out}: {error}. Check the folder and its space.") from None
-    finally:
-        if partial.exists():
-            partial.unlink()
     return left_out
