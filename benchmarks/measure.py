@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.worker.system import prctl
+from grader.sandbox.system import prctl
 
 GRADER = str(Path(sys.executable).with_name("grader"))
 _PR_SET_CHILD_SUBREAPER = 36

@@ -28,11 +28,13 @@ class Place(Struct, frozen=True):
         return f"{self.file}{cell}, line {self.line}"
 
 
-class Note(Struct, frozen=True):
+class Note(Struct, frozen=True, omit_defaults=True):
     """Something that the student should know and that is no check's verdict."""
 
     text: str
     place: Place | None = None
+    about_limit: bool = False  # a line of theirs ran past a limit
+    function: str = ""  # the one function that it concerns, if any
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True):
@@ -47,11 +49,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     trace: tuple[Place, ...] = ()
     advice: str = ""
     output: str = ""
-
-    @property
-    def evident(self) -> bool:
-        """Whether the message only repeats the two values beside it."""
-        return self.message == f"Your answer is {self.got}; the right value is {self.expected}."
+    message_repeats_values: bool = False  # it says no more than `got` and `expected` do
 
 
 class CheckResult(Struct, frozen=True):

@@ -1,11 +1,13 @@
 import os
+from functools import partial
 
 import pytest
+from downloads import write_folder, write_zip
 from support import copy_course, shared_launcher, submission
 
 from grader.course.course import load_course
-from grader.judge.engine import Judge
-from grader.judge.launcher import ONE_THREAD
+from grader.engine import Judge
+from grader.sandbox.launcher import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 os.environ.pop("GITHUB_STEP_SUMMARY", None)
@@ -48,3 +50,10 @@ def judge_of(launcher):
         return Judge(course, course.exercises, launcher)
 
     return judge_of
+
+
+@pytest.fixture(params=["folder", "zip"])
+def save(request, tmp_path):
+    if request.param == "zip":
+        return partial(write_zip, tmp_path / "work.zip")
+    return partial(write_folder, tmp_path / "work")

@@ -17,8 +17,8 @@ from click.testing import CliRunner
 from grader.cli import main
 from grader.course import answers
 from grader.course.course import load_course
-from grader.judge.launcher import Launcher
-from grader.submission import File, Submission
+from grader.sandbox.launcher import Launcher
+from grader.submissions.submission import File, Submission
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILT_IN = load_course(ROOT)
@@ -105,7 +105,9 @@ def grader(*args, code=0, env=None, trusted=sys.platform != "linux"):
     args = [str(arg) for arg in args]
     if trusted and args[0] in ("check", "grade"):
         args.append("--unconfined")
-    sharing = mock.patch("grader.judge.launcher.Launcher", lambda _: nullcontext(shared_launcher()))
+    sharing = mock.patch(
+        "grader.sandbox.launcher.Launcher", lambda _: nullcontext(shared_launcher())
+    )
     with sharing if env is None else nullcontext():
         run = CliRunner().invoke(main, args, env=env, catch_exceptions=False)
     assert run.exit_code == code, run.output

@@ -6,18 +6,26 @@ import re
 import pytest
 from support import BUILT_IN, ROOT
 
-RECORDS = {"__version__", "atomic", "errors", "resources", "result", "submission"}
+# Each part may import those above it in this table, and no others.
+BASICS = {"__version__", "atomic", "errors", "resources", "result", "spreadsheet", "text"}
 MAY_IMPORT = {
-    "worker": set(),
-    "course": RECORDS,
-    "intake": RECORDS,
-    "reports": RECORDS,
-    "compare": {"worker"},
-    "judge": RECORDS | {"worker", "course", "compare"},
-    "student": RECORDS | {"course", "intake", "judge", "reports"},
-    "batch": RECORDS | {"worker", "course", "intake", "judge", "reports"},
-    "exports": RECORDS | {"intake", "batch"},
-    "authoring": RECORDS | {"course", "judge", "batch", "reports"},
+    "wire": set(),
+    "worker": {"wire"},
+    "course": BASICS,
+    "submissions": BASICS,
+    "lms": BASICS | {"submissions"},
+    "sandbox": BASICS | {"wire", "worker", "course", "submissions"},
+    "compare": BASICS | {"wire"},
+    "judge": BASICS | {"wire", "course", "submissions", "sandbox", "compare"},
+    "feedback": BASICS | {"wire", "course", "submissions", "sandbox", "compare", "judge"},
+    "engine": BASICS | {"course", "submissions", "sandbox", "judge", "feedback"},
+    "gradebook": BASICS | {"course", "submissions"},
+    "reports": BASICS | {"submissions", "gradebook"},
+    "student": BASICS | {"course", "submissions", "engine", "reports"},
+    "batch": BASICS
+    | {"course", "submissions", "lms", "sandbox", "feedback", "engine", "gradebook", "reports"},
+    "authoring": BASICS
+    | {"course", "submissions", "judge", "feedback", "engine", "gradebook", "reports", "batch"},
 }
 
 
@@ -29,13 +37,21 @@ def imported(path):
             yield from (path[1] for path in paths if path[0] == "grader")
 
 
-@pytest.mark.parametrize(
-    "folder",
-    [p.parent.name for p in sorted(ROOT.glob("grader/*/__init__.py")) if p.parent.name != "cli"],
-)
-def test_a_folder_imports_only_what_lies_upstream(folder):
-    used = {name for path in (ROOT / "grader" / folder).rglob("*.py") for name in imported(path)}
-    assert used - {folder} <= MAY_IMPORT[folder]
+PARTS = [path for path in sorted(ROOT.glob("grader/[!_]*")) if path.stem != "cli"]
+
+
+@pytest.mark.parametrize("part", PARTS, ids=lambda path: path.stem)
+def test_a_part_imports_only_what_lies_upstream(part):
+    files = part.rglob("*.py") if part.is_dir() else [part]
+    used = {name for path in files for name in imported(path)}
+    assert used - {part.stem} <= (BASICS if part.stem in BASICS else MAY_IMPORT[part.stem])
+
+
+def test_imports_run_one_way():
+    upstream = set(BASICS)
+    for part, allowed in MAY_IMPORT.items():
+        assert allowed <= upstream
+        upstream.add(part)
 
 
 def test_the_framework_names_no_exercise():

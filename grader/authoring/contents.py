@@ -11,12 +11,12 @@ import msgspec
 import sympy
 
 from grader import __version__
-from grader.course import settings
+from grader.course import answers, settings
 from grader.course.course import SEED_FILE, Course
 from grader.course.exercise import Exercise
-from grader.judge import mistakes
-from grader.judge.engine import Judge
-from grader.judge.evidence import view
+from grader.engine import Judge
+from grader.feedback import mistakes
+from grader.feedback.evidence import view
 from grader.reports.rendering import render
 from grader.resources import BUNDLED, PACKAGE, TEMPLATES, own_code
 
@@ -84,7 +84,7 @@ def statements(course: Course, exercises: Sequence[Exercise]) -> Files:
 def notebook(course: Course, exercise: Exercise) -> bytes:
     """The statement, a cell for the imports, one for each function, and one that checks them."""
     tree, lines = ast.parse(exercise.source), exercise.source.split("\n")
-    body = tree.body[ast.get_docstring(tree) is not None :]
+    body = answers.without_docstring(tree)
     functions = [node for node in body if isinstance(node, ast.FunctionDef)]
     starts = [min([one.lineno, *(line.lineno for line in one.decorator_list)]) for one in functions]
     starts = sorted({body[0].lineno, *starts, len(lines) + 1})
@@ -121,14 +121,14 @@ def _public_mistakes(judge: Judge, exercise: Exercise) -> bytes:
         if call.arguments and any(view(call.arguments)) and not _holds_formula(call.value)
     }
     public = {one.check.name for one in baseline}
-    habits = [
+    traces = [
         msgspec.structs.replace(
-            habit, wrong=wrong, right={}, passes=tuple(sorted(public.intersection(habit.passes)))
+            trace, wrong=wrong, right={}, passes=tuple(sorted(public.intersection(trace.passes)))
         )
-        for habit in judge.habits(exercise)
-        if (wrong := {key: value for key, value in habit.wrong.items() if key in safe})
+        for trace in judge.traces(exercise)
+        if (wrong := {key: value for key, value in trace.wrong.items() if key in safe})
     ]
-    return msgspec.json.encode(mistakes.Released(format=1, habits=habits))
+    return msgspec.json.encode(mistakes.Released(format=1, traces=traces))
 
 
 def _holds_formula(value: object) -> bool:

@@ -8,8 +8,8 @@ from grader.authoring import contents
 from grader.authoring.contents import Files, page
 from grader.authoring.manifest import write_release
 from grader.authoring.verify import stub_findings
+from grader.engine import Judge
 from grader.errors import GraderError
-from grader.judge.engine import Judge
 
 _ADVICE = {
     "handout": "Give students that folder. Its README tells them how to start.",

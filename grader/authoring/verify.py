@@ -11,16 +11,16 @@ from grader.authoring.mutate import mutants
 from grader.course import answers
 from grader.course.course import PUBLIC_SEED, Course
 from grader.course.exercise import Exercise, read_source
-from grader.judge import mistakes
-from grader.judge.engine import Judge
-from grader.judge.evidence import evidence_of
+from grader.engine import Judge
+from grader.feedback import mistakes
+from grader.feedback.evidence import evidence_of
 from grader.judge.outcome import Outcome
 from grader.judge.remote import Work
-from grader.submission import from_source
+from grader.submissions.submission import from_source
 
 _PARROT = """
 def {name}(*args, **kwargs):
-    from grader.worker.values import Codec, Handle, Packed
+    from grader.wire.values import Codec, Handle, Packed
     return Codec(Handle, trusting=True).unpack(Packed({value.tree!r}, {value.bulk!r}))
 """
 

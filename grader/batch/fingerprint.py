@@ -13,7 +13,7 @@ import sympy
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.resources import own_code
-from grader.submission import Submission
+from grader.submissions.submission import Submission
 
 
 def digest(*parts: object) -> str:

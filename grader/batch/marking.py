@@ -9,11 +9,11 @@ from grader.batch import fingerprint
 from grader.batch.lateness import with_lateness
 from grader.batch.overrides import Word, with_marks
 from grader.batch.store import Store
-from grader.intake.download import Entry, read_entry
-from grader.judge.engine import Judge
-from grader.judge.feedback import FOR_STAFF
+from grader.engine import Judge
+from grader.feedback.disclosure import FOR_STAFF
+from grader.lms.download import Entry, read_entry
 from grader.result import Note, Result, Student
-from grader.submission import Submission
+from grader.submissions.submission import Submission
 
 
 class Job(Struct, frozen=True):
@@ -75,7 +75,7 @@ class Marking(Struct, frozen=True):
         files = read_entry(job.entry, self.stubs).files if job.entry else {}
         for exercise in judge.exercises:
             if f"{exercise.name}.py" in files:
-                judge.habits(exercise)
+                judge.traces(exercise)
 
     def give_up(self, judge: Judge, job: Job, cause: str) -> None:
         note = Note(f"The grader failed on this submission ({cause}). {FOR_STAFF}")

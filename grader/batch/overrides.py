@@ -10,9 +10,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import GraderError, nearest
-from grader.intake.tables import parse_number, parse_time, read_table
 from grader.reports.plain import points
 from grader.result import CheckResult, ExerciseResult, Result, Student, summed, total
+from grader.spreadsheet import parse_number, parse_time, read_table
 
 Extension = datetime | timedelta
 Maxima = Mapping[str, Mapping[str, float]]  # exercise -> check -> points

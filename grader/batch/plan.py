@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.errors import GraderError, nearest
-from grader.intake.download import Entry
+from grader.lms.download import Entry
 from grader.result import Student
 
 

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from grader.course.course import Course
 from grader.course.exercise import Exercise
+from grader.engine import ATTEMPTS, Judge
 from grader.errors import GraderError
-from grader.judge.engine import ATTEMPTS, Judge
-from grader.judge.launcher import Launcher
-from grader.judge.stops import MachineFault
-from grader.worker import system
+from grader.sandbox import system
+from grader.sandbox.interruptions import MachineFault
+from grader.sandbox.launcher import Launcher
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")

@@ -13,10 +13,10 @@ from grader.batch.overrides import Word, read_overrides
 from grader.batch.plan import Stored, plan
 from grader.batch.pool import Lost, in_parallel
 from grader.batch.store import Run, Store
+from grader.engine import Judge
 from grader.errors import GraderError
-from grader.intake.download import open_download
-from grader.intake.roster import with_roster
-from grader.judge.engine import Judge
+from grader.lms.download import open_download
+from grader.lms.roster import with_roster
 from grader.reports.classroom import Summary
 from grader.result import NOTHING_HANDED_IN, Student
 

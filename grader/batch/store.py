@@ -13,9 +13,9 @@ from msgspec import Struct
 
 from grader import atomic
 from grader.errors import GraderError
-from grader.reports import feedback
+from grader.reports import report
 from grader.result import SCHEMA, Result
-from grader.submission import Submission
+from grader.submissions.submission import Submission
 
 FORMAT = 1
 _FOLDERS = ("results", "feedback", "staff", "work")
@@ -113,9 +113,9 @@ class Store(Struct, frozen=True):
         """The result goes last, so that there is never one without its reports."""
         assert result.student
         who = result.student.id
-        atomic.write(self.path("feedback", who, "txt"), feedback.text(result))
-        atomic.write(self.path("feedback", who, "html"), feedback.html(result))
-        atomic.write(self.path("staff", who, "html"), feedback.staff_html(result))
+        atomic.write(self.path("feedback", who, "txt"), report.text(result))
+        atomic.write(self.path("feedback", who, "html"), report.html(result))
+        atomic.write(self.path("staff", who, "html"), report.staff_html(result))
         atomic.write(self.path("results", who, "json"), msgspec.json.encode(result))
 
     def forget(self, student: str) -> None:

@@ -19,6 +19,7 @@ from grader.cli.common import (
 from grader.course.course import root_around
 from grader.errors import GraderError
 from grader.resources import BUNDLED
+from grader.text import counted
 
 if TYPE_CHECKING:
     from grader.authoring.verify import Finding
@@ -58,11 +59,13 @@ def verify(names: tuple[str, ...], seeds: int, mutate: bool, jobs: int, root: Pa
             advance(len(exercises))
     for one in exercises:
         proof = proofs[one.name]
-        caught = f"; {proof.mutants - len(proof.survivors)} of {proof.mutants} mutants caught"
+        caught = ""
+        if proof.mutants:
+            caught = f"; {proof.mutants - len(proof.survivors)} of {proof.mutants} mutants caught"
         console.say(
             f"{'✗' if proof.findings else '✓'} {one.name}: {len(judge.checks[one.name])} checks, "
-            f"{console.counted(1 + len(one.alternatives), 'right answer')}, "
-            f"{console.counted(len(one.mistakes), 'mistake')}" + caught * bool(proof.mutants)
+            f"{counted(1 + len(one.alternatives), 'right answer')}, "
+            f"{counted(len(one.mistakes), 'mistake')}{caught}"
         )
         _tell(proof.findings)
         _tell(proof.survivors, "No check noticed when ")
@@ -75,18 +78,17 @@ def verify(names: tuple[str, ...], seeds: int, mutate: bool, jobs: int, root: Pa
             console.say(
                 "Where a survivor is really wrong, add a check with an input that shows it."
             )
-        faults += 1 - missed / made < LEAST_CAUGHT
+        if 1 - missed / made < LEAST_CAUGHT:
+            faults += 1
     console.say(
-        f"\nFound {console.counted(faults, 'fault')}."
-        if faults
-        else f"\nVerified on {seeds} seeds."
+        f"\nFound {counted(faults, 'fault')}." if faults else f"\nVerified on {seeds} seeds."
     )
     sys.exit(1 if faults else 0)
 
 
 def _tell(findings: list["Finding"], opening: str = "") -> None:
     for path, text, line in findings:
-        console.say(f"    {console.near(path)}" + f":{line}" * bool(line))
+        console.say(f"    {console.near(path)}:{line}" if line else f"    {console.near(path)}")
         console.say(textwrap.indent(textwrap.fill(opening + " ".join(text.split()), 92), " " * 8))
 
 
@@ -113,7 +115,7 @@ def start_course(folder: Path, names: tuple[str, ...], root: Path | None) -> Non
     origin = staff_course(root or BUNDLED)
     exercises = origin.select(names) if names else ()
     new_course(folder, origin, exercises)
-    console.say(f"Made a course of {console.counted(len(exercises), 'exercise')} in {folder}.")
+    console.say(f"Made a course of {counted(len(exercises), 'exercise')} in {folder}.")
     console.say("Keep it private: solutions/ holds its answers and its seed.")
     console.say("Next, in that folder: grader new exercise NAME")
 
@@ -152,7 +154,7 @@ def release(out: Path, target: str, names: tuple[str, ...], root: Path | None) -
         from grader.authoring.release import release as write
 
         advice, kept = write(judge, target, out)
-    console.say(f"Released {console.counted(len(judge.exercises), 'exercise')} to {out}.\n{advice}")
+    console.say(f"Released {counted(len(judge.exercises), 'exercise')} to {out}.\n{advice}")
     for path in kept:
         console.say(f"Kept as it is, since it was edited there: {console.near(path)}")
 

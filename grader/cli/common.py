@@ -11,10 +11,10 @@ import click
 from grader.course.course import Course, load_course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError
-from grader.worker import system
+from grader.sandbox import system
 
 if TYPE_CHECKING:
-    from grader.judge.engine import Judge
+    from grader.engine import Judge
 
 PATH = click.Path(path_type=Path)
 
@@ -62,13 +62,13 @@ def judging(
     course: Course, exercises: Sequence[Exercise], *closed: Path, canary: bool = False
 ) -> Iterator["Judge"]:
     """With `canary`, confinement is proved first: the code to be run is someone else's."""
-    from grader.judge.launcher import ONE_THREAD, Launcher
+    from grader.sandbox.launcher import ONE_THREAD, Launcher
 
     os.environ.update(ONE_THREAD)
     with Launcher([*course.secrets, *closed]) as launcher:
-        from grader.judge.canary import require_confinement
-        from grader.judge.engine import Judge
-        from grader.judge.stops import MachineFault
+        from grader.engine import Judge
+        from grader.sandbox.canary import require_confinement
+        from grader.sandbox.interruptions import MachineFault
 
         judge = Judge(course, exercises, launcher)
         if canary:

@@ -50,10 +50,6 @@ def near(path: Path) -> str:
     return os.fspath(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 @contextlib.contextmanager
 def progress(label: str) -> Iterator[Callable[[int], None]]:
     """Yields a function to call, with the total, each time that one more is done."""

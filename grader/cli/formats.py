@@ -6,13 +6,13 @@ from pathlib import Path
 
 from grader import atomic
 from grader.cli import console
-from grader.reports import ci, feedback
+from grader.reports import ci, report
 from grader.result import Result
 
 _VIEWS = {
-    "terminal": feedback.text,
+    "terminal": report.text,
     "json": ci.as_json,
-    "html": feedback.html,
+    "html": report.html,
     "junit": ci.junit,
     "gradescope": ci.gradescope,
     "prairielearn": ci.prairielearn,

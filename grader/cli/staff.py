@@ -19,10 +19,11 @@ from grader.cli.common import (
 )
 from grader.errors import GraderError
 from grader.reports.plain import one_line, points
+from grader.text import counted
 
 if TYPE_CHECKING:
     from grader.batch.store import Store
-    from grader.judge.engine import Judge
+    from grader.engine import Judge
 
 MAX_LISTED = 20
 
@@ -94,9 +95,7 @@ def demo(students: int, out: Path, names: tuple[str, ...], jobs: int, root: Path
     exercises = course.select(names)
     with store.claimed(), judging(course, exercises, out) as judge:
         submissions = write_class(store, exercises, students)
-        console.say(
-            f"Made up {console.counted(students, 'student')} in {console.near(submissions)}"
-        )
+        console.say(f"Made up {counted(students, 'student')} in {console.near(submissions)}")
         _grade(judge, store, submissions=submissions, selection=names, jobs=jobs)
 
 
@@ -109,8 +108,8 @@ def _grade(judge: "Judge", store: "Store", **options: Any) -> None:
     summary = graded.summary
     unchanged = len(summary.rows) - graded.anew
     console.say(
-        f"Graded {console.counted(graded.anew, 'student')} on "
-        f"{console.counted(len(judge.exercises), 'exercise')} in {time.monotonic() - start:.1f} s"
+        f"Graded {counted(graded.anew, 'student')} on "
+        f"{counted(len(judge.exercises), 'exercise')} in {time.monotonic() - start:.1f} s"
         + (f"; {unchanged} needed no regrading." if unchanged else ".")
     )
     if totals := summary.totals:
@@ -163,23 +162,23 @@ def export(
     root: Path | None,
 ) -> None:
     """Fill in an LMS gradebook from the RESULTS folder, and zip the feedback."""
-    from grader.exports import upload
+    from grader.batch import export
 
     if not gradebook and not feedback:
         raise GraderError("Say what to export: --gradebook FILE, --feedback ZIP, or both.")
-    with upload.finished(results) as (store, marks):
+    with export.finished(results) as (store, marks):
         if gradebook:
             out = out or results / f"upload{gradebook.suffix}"
-            filled = upload.write_gradebook(store, marks, gradebook, column, out)
+            filled = export.write_gradebook(store, marks, gradebook, column, out)
             console.say(
-                f"Filled in {console.counted(filled.filled, 'mark')} under {filled.column!r}. "
+                f"Filled in {counted(filled.filled, 'mark')} under {filled.column!r}. "
                 f"Upload {console.near(out)} to {filled.platform.title()}."
             )
             _listing("Left out", filled.left_out, most=len(marks))
             _listing("Notes", filled.notes)
         if feedback:
-            left_out = upload.write_feedback(store, marks, feedback)
-            count = console.counted(len(marks) - len(left_out), "report")
+            left_out = export.write_feedback(store, marks, feedback)
+            count = counted(len(marks) - len(left_out), "report")
             console.say("\n" * bool(gradebook) + f"Wrote {count} to {console.near(feedback)}.")
             _listing("Left out", left_out, most=len(marks))
 

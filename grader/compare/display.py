@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import sympy
 
-from grader.worker.values import Handle
+from grader.text import counted
+from grader.wire.values import Handle
 
 MAX_ITEMS = 20
 MAX_LENGTH = 500
@@ -32,7 +33,7 @@ def _show(value: Any, digits: int, depth: int) -> str:
             0 if depth > 3 else MAX_ITEMS if whole else 5 if getattr(items, "ndim", 1) == 1 else 2
         )
         shown = [_show(item, digits, depth + 1) for item in items[:most]]
-        return brackets[0] + ", ".join(shown + ["..."] * (len(items) > most)) + brackets[1]
+        return _joined(shown, len(items), brackets)
 
     match value:
         case float() | np.floating():
@@ -48,7 +49,7 @@ def _show(value: Any, digits: int, depth: int) -> str:
         case dict():
             pairs = list(value.items())[: MAX_ITEMS if depth < 3 else 0]
             shown = [": ".join(_show(part, digits, depth + 1) for part in pair) for pair in pairs]
-            return "{" + ", ".join(shown + ["..."] * (len(value) > len(pairs))) + "}"
+            return _joined(shown, len(value), "{}")
         case int() | Fraction() if max(abs(value.numerator), value.denominator) > 10**60:
             return f"about {sympy.N(sympy.Rational(value.numerator, value.denominator), digits)}"
         case Fraction():
@@ -60,6 +61,12 @@ def _show(value: Any, digits: int, depth: int) -> str:
         case str() | bytes():
             return repr(value[:MAX_LENGTH])
     return repr(value)
+
+
+def _joined(shown: list[str], count: int, brackets: str) -> str:
+    if count > len(shown):
+        shown = [*shown, "..."]
+    return brackets[0] + ", ".join(shown) + brackets[1]
 
 
 @lru_cache(maxsize=256)
@@ -83,7 +90,7 @@ def kind_of(value: Any) -> str:
         case np.ndarray() if value.ndim:
             return f"an array of shape {value.shape}"
         case list() | tuple() | set() | frozenset() | dict():
-            return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
+            return f"a {type(value).__name__} of {counted(len(value), 'item')}"
         case sympy.Basic() if value.free_symbols:
             return "a formula in " + shorten(", ".join(sorted(map(str, value.free_symbols))), 80)
         case Handle():

@@ -18,6 +18,7 @@ class Failure(AssertionError):
         giveaway: bool = False,
         actual: Any = None,
         expected: str = "",
+        only_values: bool = False,
         formula: Any = None,
     ) -> None:
         super().__init__(message)
@@ -26,6 +27,7 @@ class Failure(AssertionError):
         self.giveaway = giveaway
         self.actual = actual
         self.expected = expected
+        self.only_values = only_values  # the message says no more than the two values do
         self.formula = formula
 
 

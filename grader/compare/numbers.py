@@ -135,11 +135,12 @@ def _check_shape(array: NDArray[Any], shape: tuple[int | None, ...], value: Any,
     if array.ndim != len(shape) or any(
         needed not in (None, length) for length, needed in zip(array.shape, shape, strict=True)
     ):
-        has, needs = (
-            f"shape {str(one).replace('None', 'any')}" + " (a single number)" * (not one)
-            for one in (array.shape, shape)
-        )
+        has, needs = _shape_in_words(array.shape), _shape_in_words(shape)
         raise Failure(f"{what} has {has}, where {needs} is needed.", actual=value)
+
+
+def _shape_in_words(shape: tuple[int | None, ...]) -> str:
+    return f"shape {shape}".replace("None", "any") if shape else "shape () (a single number)"
 
 
 def _beyond(
@@ -179,5 +180,6 @@ def _mismatch(
         f"{seen}; the right value is {show(right[index], digits)}.",
         discreet=f"{what} is not right." if index else f"{seen}, which is not right.",
         actual=actual,
+        only_values=not index and what == ANSWER and got == show(actual),
         expected=show(tuple(right) if is_tuple else right, digits),
     )

@@ -14,6 +14,10 @@ def parse(path: Path) -> ast.Module:
         raise GraderError(f"{path}, line {error.lineno}: {error.msg}") from error
 
 
+def without_docstring(node: ast.Module | ast.FunctionDef) -> list[ast.stmt]:
+    return node.body if ast.get_docstring(node) is None else node.body[1:]
+
+
 def defined(path: Path) -> set[str]:
     return {node.name for node in parse(path).body if isinstance(node, ast.FunctionDef)}
 
@@ -29,7 +33,7 @@ def overlay(exercise: Exercise, *layers: Path) -> str:
     for path in (exercise.reference, *layers):
         lines = read_source(path).split("\n")
         tree = parse(path)
-        for node in tree.body[ast.get_docstring(tree) is not None :]:
+        for node in without_docstring(tree):
             first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
             text = "\n".join(lines[first - 1 : node.end_lineno])
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -48,5 +52,5 @@ def blank_functions(source: str) -> set[str]:
     return {
         node.name
         for node in functions
-        if [type(part) for part in node.body[ast.get_docstring(node) is not None :]] == [ast.Raise]
+        if [type(part) for part in without_docstring(node)] == [ast.Raise]
     }

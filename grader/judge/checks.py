@@ -29,7 +29,7 @@ _UNUSED = """cacheprovider capture faulthandler logging warnings junitxml doctes
     setuponly setupplan unraisableexception threadexception"""
 
 
-class Run(NamedTuple):
+class CheckInputs(NamedTuple):
     """What the judge lends to the one check that it is running."""
 
     student: Any
@@ -41,7 +41,7 @@ class Run(NamedTuple):
 class Fixtures:
     """The judge's pytest plugin. Its fixtures avoid `request`, which is slow to make."""
 
-    run: Run
+    inputs: CheckInputs
     pytest_configure = staticmethod(plugin.pytest_configure)
 
     def __init__(self) -> None:
@@ -55,20 +55,20 @@ class Fixtures:
 
     @pytest.fixture(scope="module")
     def student(self) -> Any:
-        return self.run.student
+        return self.inputs.student
 
     @pytest.fixture(scope="module")
     def reference(self) -> ModuleType:
-        return self._reference(self.run.reference)
+        return self._reference(self.inputs.reference)
 
     @pytest.fixture
     def rng(self) -> np.random.Generator:
-        return np.random.default_rng(self.run.seed)
+        return np.random.default_rng(self.inputs.seed)
 
     @pytest.fixture
     def figure(self) -> Callable[..., Canvas]:
         def start(*args: Any, **kwargs: Any) -> Canvas:
-            self.run.canvases.append(canvas := Canvas(*args, **kwargs))
+            self.inputs.canvases.append(canvas := Canvas(*args, **kwargs))
             return canvas
 
         return start
@@ -83,10 +83,10 @@ class Check(Struct, frozen=True):
     item: pytest.Function
     fixtures: Fixtures
 
-    def run(self, run: Run) -> None:
+    def run(self, inputs: CheckInputs) -> None:
         """Raises what the check raises. No fixture, whatever its scope, outlives the run."""
         item = self.item
-        self.fixtures.run = run
+        self.fixtures.inputs = inputs
         item._initrequest()
         hooks = item.config.hook
         with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):

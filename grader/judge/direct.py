@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from grader.course.course import PUBLIC_SEED, load_course, seed_for
-from grader.worker.values import Codec
+from grader.wire.values import Codec
 
 
 class Copying:

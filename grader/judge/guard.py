@@ -6,8 +6,8 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from grader.judge.stops import Stopped
-from grader.worker import system
+from grader.sandbox import system
+from grader.sandbox.interruptions import Stopped
 
 MEMORY = 2**30
 TOO_HARD = "Checking this answer took too much time or memory."

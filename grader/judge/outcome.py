@@ -5,12 +5,12 @@ from msgspec import Struct
 from grader.compare.failure import Undecided
 from grader.course.course import seed_for
 from grader.judge import guard
-from grader.judge.checks import Check, Run
+from grader.judge.checks import Check, CheckInputs
 from grader.judge.figures import Canvas
 from grader.judge.proxy import Conversation, Exchange, Student, StudentError
 from grader.judge.remote import Remote
-from grader.judge.stops import MachineFault, Stopped
 from grader.result import Figure, Status
+from grader.sandbox.interruptions import MachineFault, Stopped
 
 MIN_JUDGE_SECONDS = 10
 
@@ -28,7 +28,7 @@ def run_check(check: Check, remote: Remote, seed: str) -> Outcome:
     # The student's own chance is seeded apart from `rng`, so that it tells nothing of the inputs.
     conversation = Conversation(remote, seed_for("worker", exercise.name, check.name) % 2**62)
     canvases: list[Canvas] = []
-    run = Run(
+    inputs = CheckInputs(
         Student(conversation),
         exercise.reference if check.hidden else None,
         seed_for(seed, exercise.name, check.item.name),
@@ -37,7 +37,7 @@ def run_check(check: Check, remote: Remote, seed: str) -> Outcome:
     error: BaseException | None = None
     try:
         with guard.cpu_limit(max(MIN_JUDGE_SECONDS, 2 * exercise.seconds)):
-            check.run(run)
+            check.run(inputs)
     except KeyboardInterrupt:
         raise
     except BaseException as raised:

@@ -5,13 +5,13 @@ from typing import Any, NoReturn
 from msgspec import Struct
 
 from grader.compare.failure import Failure
-from grader.judge.line import Died, Line
 from grader.judge.remote import TIMEOUTS_PER_FUNCTION, Remote
-from grader.judge.stops import Stopped
-from grader.worker import protocol
-from grader.worker.formulas import Unlisted
-from grader.worker.protocol import Call, Packed, Raised, Returned, WireError
-from grader.worker.values import Codec, Handle
+from grader.sandbox.connection import Connection, Died
+from grader.sandbox.interruptions import Stopped
+from grader.wire import protocol
+from grader.wire.formulas import Unlisted
+from grader.wire.protocol import Call, Packed, Raised, Returned, WireError
+from grader.wire.values import Codec, Handle
 
 
 class Exchange(Struct):
@@ -41,7 +41,7 @@ class Conversation:
         self.stopped: Stopped | None = None  # kept, in case the check swallows it
         self._reseed: int | None = reseed
         self._codec = Codec(self._handle, trusting=False)
-        self._line: Line | None = None
+        self._connection: Connection | None = None
 
     def attribute(self, name: str) -> Any:
         _, loaded = self._connect()
@@ -52,7 +52,7 @@ class Conversation:
         return self._stop(Stopped("missing", f"Your file does not define `{name}`."))
 
     def call(self, origin: Exchange | None, handle: int, attribute: str, arguments: Any) -> Any:
-        line, _ = self._connect()
+        connection, _ = self._connect()
         function = origin.function if origin else attribute
         if self.remote.timeouts[function] >= TIMEOUTS_PER_FUNCTION:
             self._stop(
@@ -62,18 +62,18 @@ class Conversation:
         self.exchanges.append(exchange)
         request = Call(handle, attribute, exchange.arguments, self._reseed)
         self._reseed = None
-        line.watchdog.begin_call()
+        connection.watchdog.begin_call()
         try:
-            answer = line.exchange(request)
+            answer = connection.exchange(request)
             while isinstance(answer, Call):
-                line.watchdog.calling_back()
-                answer = line.exchange(self._call_back(answer))
+                connection.watchdog.calling_back()
+                answer = connection.exchange(self._call_back(answer))
             if not isinstance(answer, Returned | Raised):
-                line.close()
+                connection.close()
                 raise Died("error", "disturbed the grader's connection")
             exchange.output = answer.output[: protocol.MAX_OUTPUT + 1]
             if isinstance(answer, Raised):
-                self._raise(function, answer, line)
+                self._raise(function, answer, connection)
             exchange.value = self._codec.unpack(answer.value)
         except Died as death:
             self.remote.timeouts[function] += death.status == "timeout"
@@ -85,28 +85,28 @@ class Conversation:
         except WireError as error:
             self._stop(Stopped("failed", f"The value of `{function}` cannot be used: {error}."))
         except Stopped as stop:
-            line.close()
+            connection.close()
             self._stop(stop)
         exchange.result = answer.value
         return exchange.value
 
-    def _connect(self) -> tuple[Line, protocol.Loaded]:
+    def _connect(self) -> tuple[Connection, protocol.Loaded]:
         if self.stopped:
             raise self.stopped
         try:
-            line, loaded = self.remote.connect()
+            connection, loaded = self.remote.connect()
         except Stopped as stop:
             self._stop(stop)
-        if line is not self._line:
-            self._line = line
-            line.watchdog.begin_check()
-        return line, loaded
+        if connection is not self._connection:
+            self._connection = connection
+            connection.watchdog.begin_check()
+        return connection, loaded
 
-    def _raise(self, function: str, raised: Raised, line: Line) -> NoReturn:
+    def _raise(self, function: str, raised: Raised, connection: Connection) -> NoReturn:
         if raised.builtin == "NotImplementedError":
             self.stopped = Stopped("missing", f"`{function}` is not written yet.")
         if raised.builtin == "MemoryError":  # it may still hold all that it took
-            line.close()
+            connection.close()
         error = type("StudentError", (StudentError, protocol.exception_class(raised.builtin)), {})(
             f"{raised.name}: {raised.text}"
         )
@@ -124,8 +124,8 @@ class Conversation:
             name = type(error).__name__
             return Raised(name, name, str(error)[: protocol.MAX_OUTPUT])
 
-    def _handle(self, number: int, kind: str) -> "Theirs":
-        return Theirs(self, self.exchanges[-1], number, kind)
+    def _handle(self, number: int, kind: str) -> "StudentObject":
+        return StudentObject(self, self.exchanges[-1], number, kind)
 
     def _stop(self, stop: Stopped) -> NoReturn:
         self.stopped = stop
@@ -147,7 +147,7 @@ class Student:
         return "student"
 
 
-class Theirs(Handle):
+class StudentObject(Handle):
     """An object that stayed in the worker, such as a fitted predictor."""
 
     def __init__(

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import Struct
 
 from grader.course.exercise import Exercise
-from grader.judge.launcher import Launcher
-from grader.judge.line import Died, Line
-from grader.judge.stops import Stopped
-from grader.submission import Submission
-from grader.worker.protocol import Load, Loaded, Statement
+from grader.sandbox.connection import Connection, Died
+from grader.sandbox.interruptions import Stopped
+from grader.sandbox.launcher import Launcher
+from grader.submissions.submission import Submission
+from grader.wire.protocol import Load, Loaded, Statement
 
 TIMEOUTS_PER_FUNCTION = 2
 SKIPS_BEFORE_DEFINITIONS_ONLY = 3
@@ -32,7 +32,7 @@ class Remote:
         self.skipped: dict[tuple[str, int], Died] = {}
         self.timeouts: Counter[str] = Counter()
         self.protections: tuple[str, ...] = ()
-        self._line: Line | None = None
+        self._connection: Connection | None = None
         self._loaded = Loaded()
         self._hopeless: Stopped | None = None
 
@@ -44,36 +44,36 @@ class Remote:
 
     def close(self) -> None:
         """End the worker. The next call gets a fresh one, with an empty scratch folder."""
-        if self._line:
-            self._line.close()
+        if self._connection:
+            self._connection.close()
 
-    def connect(self) -> tuple[Line, Loaded]:
+    def connect(self) -> tuple[Connection, Loaded]:
         """A living worker with the student's file loaded."""
-        while not (self._line and self._line.open):
+        while not (self._connection and self._connection.open):
             if self._hopeless:
                 raise self._hopeless
             self._load()
-        return self._line, self._loaded
+        return self._connection, self._loaded
 
     def _load(self) -> None:
         """Try once. A statement that kills the worker is skipped from then on."""
         exercise, files = self.work.exercise, self.work.submission.files
         data = {name.partition("/")[0] for name in files if not name.endswith(".py")}
-        line = self._line = Line(self.launcher, exercise, self.work.stage, data)
-        self.protections = line.protections
+        connection = self._connection = Connection(self.launcher, exercise, self.work.stage, data)
+        self.protections = connection.protections
         cells = {name: tuple(first for first, _ in file.cells) for name, file in files.items()}
         definitions_only = len(self.skipped) >= SKIPS_BEFORE_DEFINITIONS_ONLY
         running = (f"{exercise.name}.py", 0)
         try:
-            message = line.exchange(
+            message = connection.exchange(
                 Load(exercise.name, cells, tuple(self.skipped), definitions_only)
             )
             while isinstance(message, Statement):
                 running = (message.file, message.line)
-                line.watchdog.begin_call()
-                message = line.exchange(None)
+                connection.watchdog.begin_call()
+                message = connection.exchange(None)
             if not isinstance(message, Loaded):
-                line.close()
+                connection.close()
                 raise Died("error", "disturbed the grader's connection")
             self._loaded = message
         except Died as death:

@@ -17,7 +17,9 @@ class Axis:
         low, high = min(scaled), max(scaled)
         spread = high - low
         pad = MARGIN * spread if spread > 1e-9 * abs(high) + 1e-99 else abs(high) / 10 + 0.5
-        self.low, self.high = low - pad * bool(low or log), high + pad
+        starts_at_zero = low == 0 and not log
+        self.low = low if starts_at_zero else low - pad
+        self.high = high + pad
 
     def at(self, value: float | None) -> float | None:
         if value is None or (self.log and value <= 0):

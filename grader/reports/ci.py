@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import msgspec
 
-from grader.reports import feedback
+from grader.reports import report
 from grader.reports.plain import loggable, one_line, points
 from grader.reports.rendering import STATUS_WORDS, render
 from grader.result import CheckResult, ExerciseResult, Place, Result, for_student
@@ -70,13 +70,13 @@ def github_log(result: Result, folder: PurePath) -> str:
         place = check.evidence.trace[-1] if check.evidence and check.evidence.trace else check.place
         title = f"{exercise.name}: {check.title}"
         errors.append(_annotation("error", title, f"{_verdict(check)}\n{said}", place, folder))
-    return feedback.text(result) + "".join(notes[:MAX_ANNOTATIONS] + errors[:MAX_ANNOTATIONS])
+    return report.text(result) + "".join(notes[:MAX_ANNOTATIONS] + errors[:MAX_ANNOTATIONS])
 
 
 def github_summary(result: Result) -> str:
-    report = _clip(feedback.text(result), BUDGET)
-    report = re.sub("`{8,}", "`" * 8, report)  # so that nothing in it can close the fence
-    return render("summary.md", result=result, report=report, fence="`" * 9)
+    text = _clip(report.text(result), BUDGET)
+    text = re.sub("`{8,}", "`" * 8, text)  # so that nothing in it can close the fence
+    return render("summary.md", result=result, report=text, fence="`" * 9)
 
 
 def gradescope(result: Result) -> str:
@@ -151,7 +151,7 @@ def _checks(result: Result) -> Iterator[tuple[ExerciseResult, CheckResult, str]]
     share = BUDGET // 3 // max(sum(len(one.checks) for one in exercises), 1)  # escapes take room
     for exercise in exercises:
         for check in exercise.checks:
-            yield exercise, check, _clip(feedback.details(check, exercise), share)
+            yield exercise, check, _clip(report.details(check, exercise), share)
 
 
 def _verdict(check: CheckResult) -> str:

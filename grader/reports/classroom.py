@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader.reports import charts, plain
 from grader.reports.rendering import render
 from grader.result import ExerciseResult, Figure, Result, Series
-from grader.submission import definition
+from grader.submissions.submission import definition
 
 BINS = 10
 MAX_GROUPS = 12
@@ -48,8 +48,11 @@ class Summary:
         who, self.course = result.student.id, result.course
         comments = [result.comment, *(one.comment for one in result.exercises)]
         comments += [check.comment for one in result.exercises for check in one.checks]
-        remarks = ["set by staff"] * any(comment is not None for comment in comments)
-        remarks += ["late"] * bool(result.lateness and result.lateness.penalty)
+        remarks = []
+        if any(comment is not None for comment in comments):
+            remarks.append("set by staff")
+        if result.lateness and result.lateness.penalty:
+            remarks.append("late")
         scores = {exercise.name: exercise.score for exercise in result.exercises}
         self.rows.append(
             Row(

@@ -81,7 +81,7 @@ def _wrap(text: str, label: str = "") -> str:
         for argument in re.split(r"(?<=,) (?=\w+=)", line):
             if pieces[-1] and len(pieces[-1]) + len(argument) >= width:
                 pieces.append("")
-            pieces[-1] += " " * bool(pieces[-1]) + argument
+            pieces[-1] += f" {argument}" if pieces[-1] else argument
         lines += [part for piece in pieces for part in _fit(piece, width)]
     return label + ("\n" + " " * len(label)).join(lines)
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.errors import GraderError
-from grader.reports import feedback
+from grader.reports import report
 from grader.result import Result
 
 
@@ -22,10 +22,10 @@ class Report:
         self.result = result
 
     def __repr__(self) -> str:
-        return feedback.text(self.result)
+        return report.text(self.result)
 
     def _repr_html_(self) -> str:
-        return feedback.html(self.result, "inline.html")
+        return report.html(self.result, "inline.html")
 
 
 def check_notebook(exercise: str) -> Report:
@@ -48,7 +48,7 @@ def check_notebook(exercise: str) -> Report:
     result = msgspec.json.decode(run.stdout, type=Result)
     # The history holds old versions and scratch cells, which are no part of the saved notebook.
     exercises = tuple(
-        replace(one, notes=tuple(note for note in one.notes if "limit" in note.text))
+        replace(one, notes=tuple(note for note in one.notes if note.about_limit))
         for one in result.exercises
     )
     return Report(replace(result, exercises=exercises, notes=()))

@@ -11,12 +11,12 @@ from grader.course.answers import blank_functions
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError
-from grader.intake.matching import read_submission
 from grader.result import Note, Result
-from grader.submission import Submission
+from grader.submissions.matching import read_submission
+from grader.submissions.submission import Submission
 
 if TYPE_CHECKING:
-    from grader.judge.engine import Judge
+    from grader.engine import Judge
 
 
 def read(course: Course, path: Path | None) -> Submission:

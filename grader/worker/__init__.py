@@ -1,1 +1,1 @@
-"""Where student code runs. Nothing here imports the judge, the course or the reports."""
+"""Runs student code. It imports nothing of the grader's but `wire`."""

@@ -11,7 +11,7 @@ from math import inf
 from pathlib import Path
 from types import ModuleType
 
-from grader.worker.protocol import Load, Message, Statement
+from grader.wire.protocol import Load, Message, Statement
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
@@ -51,7 +51,7 @@ class Loader:
 
     def _run(self, module: ModuleType, path: Path) -> None:
         skipped = [line for file, line in self.request.skip if file == path.name]
-        # What stands before the last skipped line is known to finish.
+        # Earlier workers ran the lines above the last skipped one, so those are safe to run.
         wary_after = max(skipped, default=inf) if self.request.definitions_only else inf
         at_exit: dict[str, object] = {}
         if self.request.cells.get(path.name):

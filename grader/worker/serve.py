@@ -4,13 +4,13 @@ import builtins
 import os
 from pathlib import Path
 from traceback import walk_tb
-from typing import IO, Any, NoReturn
+from typing import IO, Any
 
-from grader.worker import habitat, protocol
-from grader.worker.confine import Confinement
+from grader.wire import protocol
+from grader.wire.protocol import MAX_OUTPUT, Call, Load, Loaded, Raised, Returned
+from grader.wire.values import Codec, Handle
+from grader.worker import environment
 from grader.worker.loader import Loader
-from grader.worker.protocol import MAX_OUTPUT, Call, Load, Loaded, Raised, Returned, Start
-from grader.worker.values import Codec, Handle
 
 MAX_PROBLEMS = 10
 MAX_FRAMES = 4
@@ -21,7 +21,7 @@ class Worker:
         self.stage = stage
         self.reader = reader
         self.writer = writer
-        self.output = habitat.Output()
+        self.output = environment.Output()
         self.codec = Codec(lambda number, kind: Callback(self, number, kind), trusting=True)
         self.loading = False
 
@@ -41,7 +41,7 @@ class Worker:
             if self.loading:
                 protocol.send(self.writer, statement)
 
-        habitat.reseed(0)
+        environment.reseed(0)
         loader = Loader(self.stage, request, announce)
         self.loading = True
         try:
@@ -62,7 +62,7 @@ class Worker:
     def call(self, request: Call) -> Returned | Raised:
         if request.reseed is not None:  # a new check begins
             del self.codec.lent[protocol.MODULE + 1 :]
-            habitat.reseed(request.reseed)
+            environment.reseed(request.reseed)
         try:
             value = self.codec.lent[request.handle]
             if request.attribute:
@@ -116,28 +116,3 @@ class Callback(Handle):
 
     def __deepcopy__(self, memo: object) -> "Callback":
         return self
-
-
-def live(confinement: Confinement, job: Start, read_fd: int, write_fd: int) -> NoReturn:
-    """Become a worker. Nothing after this returns to the code that made the process."""
-    code = 1
-    try:
-        os.chdir(job.scratch)
-        for name in ("HOME", "TMPDIR", "MPLCONFIGDIR"):
-            os.environ[name] = job.scratch
-        worker = Worker(Path(job.stage), os.fdopen(read_fd, "rb"), os.fdopen(write_fd, "wb"))
-        protections = confinement.apply(job)
-        os.dup2(1, 2)  # from here on, errors are the student's and must not reach a log
-        worker.output.install()
-        protocol.send(worker.writer, protocol.Ready(protections))
-        worker.serve()
-    except MemoryError:
-        code = protocol.OUT_OF_MEMORY
-    except (EOFError, BrokenPipeError):
-        code = 0
-    except Exception:
-        import traceback
-
-        traceback.print_exc()
-    finally:
-        os._exit(code)

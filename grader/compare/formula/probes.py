@@ -48,8 +48,9 @@ def special_points(domains: Domains) -> Iterator[Values]:
         yield dict(zip(domains, values, strict=True))
     for (name, domain), base in zip(domains.items(), generic_points(domains, 99), strict=False):
         yield from ({**base, name: value} for value in (*domain.small, *domain.extreme))
-    for _ in range(24 * (len(domains) > 1)):
-        yield {name: chance.choice(one.extreme or one.round) for name, one in domains.items()}
+    if len(domains) > 1:
+        for _ in range(24):
+            yield {name: chance.choice(one.extreme or one.round) for name, one in domains.items()}
 
 
 def switches(formula: Any) -> Iterator[Any]:
@@ -92,8 +93,10 @@ def switch_points(
                     seen[name].append(value)
                     yield {**base, name: value}, generic
     chance = random.Random(3)
-    for _ in range(GRID_POINTS * (sum(len(values) > 1 for values in seen.values()) > 1)):
-        yield {name: chance.choice(values) for name, values in seen.items()}, False
+    moved = [name for name, values in seen.items() if len(values) > 1]
+    if len(moved) > 1:
+        for _ in range(GRID_POINTS):
+            yield {name: chance.choice(values) for name, values in seen.items()}, False
 
 
 def _around(zeros: list[Ball], *, discrete: bool) -> list[tuple[Ball, bool]]:

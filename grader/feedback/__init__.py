@@ -1,0 +1,1 @@
+"""Explains a verdict: counterexamples, known mistakes, and what a student may see."""

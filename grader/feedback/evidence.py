@@ -1,0 +1,127 @@
+"""What a run of a check showed, put into words. Who may see it is the caller's decision."""
+
+from collections import defaultdict
+from typing import Any
+
+import pytest
+import sympy
+
+from grader.compare.display import shorten, show, typeset
+from grader.compare.failure import Failure, Undecided
+from grader.feedback import advice
+from grader.judge import guard
+from grader.judge.outcome import Outcome
+from grader.judge.proxy import Exchange, StudentError
+from grader.judge.remote import Work
+from grader.result import Evidence, Place
+from grader.sandbox.interruptions import Stopped
+from grader.wire.protocol import MAX_OUTPUT, Packed, Raised
+from grader.wire.values import Codec, Handle
+
+MAX_OUTPUT_LINES = 20
+SECONDS = 2
+
+
+def evidence_of(
+    outcome: Outcome, work: Work, *, pytest_text: bool = True, discreet: bool = False
+) -> Evidence | None:
+    """Without `pytest_text` a plain assert stays unquoted; `discreet` withholds right values."""
+    output = _cut("".join(exchange.output for exchange in outcome.exchanges))
+    if outcome.error is None:
+        return Evidence(output=output) if output else None
+    try:
+        with guard.cpu_limit(SECONDS):
+            return Evidence(output=output, **_findings(outcome, work, pytest_text, discreet))
+    except (Exception, Stopped):  # the verdict stands, even if the value defies description
+        return Evidence("Your answer is too large or too odd to be shown.", output=output)
+
+
+def culprit(outcome: Outcome) -> Exchange | None:
+    """The call whose value was found wrong, or else the last, if all were to one function."""
+    if isinstance(outcome.error, Failure):
+        for exchange in reversed(outcome.exchanges):
+            parts = exchange.value if isinstance(exchange.value, tuple | list) else ()
+            if any(part is outcome.error.actual for part in (exchange.value, *parts)):
+                return exchange
+        if len({exchange.function for exchange in outcome.exchanges}) > 1:
+            return None
+    return outcome.exchanges[-1] if outcome.exchanges else None
+
+
+def view(packed: Packed, *, trusting: bool = False) -> Any:
+    """A recorded value, for showing and comparing, with inert handles."""
+    codec = Codec(Handle, trusting=trusting)
+    codec.lent = defaultdict(lambda: Handle(0, "function"))  # type: ignore[assignment]
+    return codec.unpack(packed)
+
+
+def describe(raised: Raised, work: Work) -> tuple[str, tuple[Place, ...], str]:
+    """An exception's text, the student's own lines, and advice."""
+    files = work.submission.files
+    trace = tuple(files[file].place(line) for file, line in raised.frames[:8] if file in files)
+    name = "MemoryError" if raised.builtin == "MemoryError" else raised.name
+    text = shorten(f"{name}: {raised.text}" if raised.text else name)
+    return text, trace, advice.explain(text, trace[-1].source if trace else "")
+
+
+def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -> dict[str, Any]:
+    error, exchange = outcome.error, culprit(outcome)
+    if isinstance(error, Stopped) and (error.status == "missing" or not exchange):
+        return {"message": error.message}
+    found: dict[str, Any] = {}
+    if exchange:
+        found["call"] = _call(exchange, work)
+        if exchange.result:
+            found["got"] = show(view(exchange.result))
+        if exchange.result and exchange.value is None:
+            found["advice"] = advice.PRINTED_INSTEAD if exchange.output else advice.RETURNED_NONE
+    match error:
+        case Stopped():
+            found["message"] = error.message
+        case StudentError():
+            found["message"], found["trace"], found["advice"] = describe(error.raised, work)
+        case Failure():
+            found["message"] = error.discreet if discreet else error.message
+            if exchange and exchange.value is error.actual and not discreet:
+                found["expected"] = error.expected
+                found["message_repeats_values"] = error.only_values
+            if error.formula is not None:
+                found["formula"], found["latex"] = typeset(error.formula)
+                found["call"] = found["got"] = found["expected"] = ""
+                found["advice"] = advice.CARET if error.formula.has(sympy.Xor) else ""
+        case Undecided():
+            found["message"] = str(error)
+        case MemoryError():
+            found["message"] = guard.TOO_HARD
+        case AssertionError() | pytest.fail.Exception():
+            text = shorten(str(error)) if pytest_text else ""
+            found["message"] = text or "The answer does not have the property that is checked."
+        case _:
+            text = f" ({type(error).__name__}: {shorten(str(error))})" if pytest_text else ""
+            found["message"] = f"The check could not work with this answer{text}."
+            found.setdefault(
+                "advice", "Does it have the type and shape that the statement asks for?"
+            )
+    return found
+
+
+def _call(exchange: Exchange, work: Work) -> str:
+    called = exchange.attribute
+    if exchange.origin:
+        origin = _call(exchange.origin, work)
+        called = f"{origin}.{called}" if called else origin
+    if exchange.arguments is None:
+        return called
+    args, kwargs = view(exchange.arguments)
+    names = work.exercise.parameters.get(called, [])
+    if len(names) >= len(args):
+        args, kwargs = (), {**dict(zip(names, args, strict=False)), **kwargs}
+    shown = [*map(show, args), *(f"{name}={show(value)}" for name, value in kwargs.items())]
+    return f"{called}({', '.join(shown)})"
+
+
+def _cut(output: str) -> str:
+    kept = "\n".join(output[:MAX_OUTPUT].split("\n")[:MAX_OUTPUT_LINES]).rstrip()
+    return (
+        kept if len(kept) == len(output.rstrip()) else f"{kept}\n[the rest of the output was cut]"
+    )

@@ -1,1 +1,0 @@
-"""What was handed in: downloads, archives and notebooks, read into submissions."""

@@ -1,0 +1,1 @@
+"""Learning platforms, in both directions: downloads in, marks and feedback out."""

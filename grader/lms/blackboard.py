@@ -1,0 +1,96 @@
+"""Blackboard: its download, with a receipt for each attempt, and its Grade Center."""
+
+import re
+from datetime import datetime
+from os.path import commonprefix
+
+from grader.lms.layouts import (
+    NO_FILE,
+    Groups,
+    Handin,
+    Layout,
+    Parsed,
+    as_id,
+    by_student,
+    latest,
+    parts_of,
+)
+from grader.lms.platform import Column, Lms
+from grader.result import Student
+from grader.spreadsheet import Table, normalise
+from grader.submissions.tree import Node, Unreadable
+from grader.text import decode, printable
+
+_ATTEMPT = re.compile(r"_attempt_(\d{4}(?:-\d\d){5})(?:_|\.txt$)")
+_COLUMN = re.compile(r"(.*)\[total pts: (?!up to)([\d.,]+) ?([^\]]*)\] ?\|\d+", re.IGNORECASE)
+_TOTALS = ("total", "weighted total", "overall grade")
+
+
+class Blackboard(Lms):
+    name = "blackboard"
+    usual_key = "username"
+
+    def recognise(self, nodes: list[Node]) -> Layout | None:
+        return by_student(self.name, nodes, parse_name, _handins)
+
+    def is_gradebook(self, header: set[str]) -> bool:
+        return "username" in header and any("total pts:" in cell for cell in header)
+
+    def columns(self, table: Table) -> list[Column]:
+        # A column that shows letters or percentages would read an uploaded number as one of those.
+        return [
+            Column(
+                index, match[1].strip(), match[2] if normalise(match[3]) in ("score", "") else ""
+            )
+            for index, match in enumerate(map(_COLUMN.fullmatch, table.titles))
+            if match and normalise(match[1]) not in _TOTALS
+        ]
+
+
+def parse_name(text: str) -> Parsed | None:
+    """`name` holds the title and the username together: either may contain `_`."""
+    match = _ATTEMPT.search(text)
+    if not match or "_" not in text[: match.start()]:
+        return None
+    file = text[match.end() :] if match[0].endswith("_") else None
+    return Parsed(text[: match.start()], "", file, match[1])
+
+
+def _handins(groups: Groups, notes: list[str]) -> list[Handin]:
+    heads = [head for head, _ in groups]
+    longest_title = commonprefix(heads).rfind("_")  # noqa: RUF071 (these are not paths)
+    handins = []
+    for (head, _), every in groups.items():
+        files, submitted, said = latest(every, _time)
+        receipt = "".join(_receipt(node) for node, parsed in files if parsed.file is None)
+        who = re.match(r"\s*Name: (.{0,200}) \((.{1,100})\)\r?$", receipt, re.MULTILINE)
+        if who and head.endswith(f"_{who[2]}"):
+            usernames = [who[2]]
+        else:
+            cuts = [at for at in range(longest_title + 1) if head[at] == "_"]
+            usernames = [head[at + 1 :] for at in cuts or [head.index("_")]]
+        keys = {"username": usernames[0]}
+        if len(usernames) > 1:
+            keys = {"possible_usernames": "/".join(usernames)}
+            notes.append(
+                f"The username in {head} was taken as {usernames[-1]}; --roster settles it."
+            )
+        name = printable(who[1]) if who else ""
+        student = Student(as_id(usernames[-1]), name, "blackboard", keys, submitted=submitted)
+        # Blackboard mangles names that have unusual characters; the receipt has the real ones.
+        pairs = re.findall(r"\tOriginal filename: (.{1,255}?)\r?\n\tFilename: (.*?)\r?\n", receipt)
+        real = {stored: re.split(r"[/\\]", original)[-1] for original, stored in pairs}
+        parts = [(stored, real.get(stored) or file) for stored, file in parts_of(files)]
+        handins.append(Handin(student, parts, said, "" if parts else " ".join([NO_FILE, *said])))
+    return handins
+
+
+def _time(stamp: str) -> datetime:
+    return datetime.strptime(stamp, "%Y-%m-%d-%H-%M-%S")
+
+
+def _receipt(node: Node) -> str:
+    try:
+        return decode(node.read(100_000)).text + "\n" if node.kind == "file" else ""
+    except (Unreadable, ValueError):
+        return ""

@@ -1,0 +1,194 @@
+"""A class's submissions: who handed in what, without reading any of it yet."""
+
+import os
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.errors import GraderError
+from grader.lms import layouts, platforms
+from grader.lms.layouts import Handin
+from grader.result import NOTHING_HANDED_IN, Note, Platform, Student
+from grader.submissions import names
+from grader.submissions.matching import read_nodes
+from grader.submissions.submission import Submission
+from grader.submissions.tree import InZip, Node, OnDisk, Unreadable, on_disk, open_zip
+from grader.text import printable
+
+MAX_DOWNLOAD = 20_000_000_000
+
+
+class Entry(Struct, frozen=True):
+    """Where one student's work is. It holds no content, so it is cheap to send to a process."""
+
+    student: Student
+    source: str = ""  # the download, a folder or a zip
+    folder: tuple[str, ...] = ()  # the wrapping folders inside it
+    parts: tuple[tuple[str, str], ...] = ()  # (name in the download, the student's name for it)
+    notes: tuple[str, ...] = ()
+    problem: str = ""
+
+
+class Download(Struct, frozen=True):
+    platform: Platform
+    entries: list[Entry]
+    notes: list[str]
+
+
+def open_download(path: Path, *, skip: Collection[Path] = ()) -> Download:
+    """Recognise a folder or zip of submissions. Paths in `skip` are passed over."""
+    source = path.resolve()
+    if not source.exists():
+        raise GraderError(f"{path} does not exist. Give the folder or zip of submissions.")
+    if source.is_file() and source.stat().st_size > MAX_DOWNLOAD:
+        raise GraderError(
+            f"{path} is over {MAX_DOWNLOAD // 10**9} GB. Unzip it and give the folder."
+        )
+    if not (source.is_dir() or source.is_file()):
+        raise GraderError(f"{path} is neither a folder nor a zip. Give one of those.")
+    try:
+        root = on_disk(str(source)) if source.is_dir() else open_zip(source)
+    except Unreadable:
+        raise GraderError(
+            f"{path} is damaged, or is not a zip. Download it again, or give a folder with one "
+            "entry for each student. For one student's file, use `grader check`."
+        ) from None
+    try:
+        folder, layout = _find_layout(root, source, {str(other.resolve()) for other in skip})
+    except Unreadable as error:
+        raise GraderError(f"{path} {error}") from None
+    finally:
+        if isinstance(root, InZip):
+            root.archive.close()
+    if not layout.handins:
+        raise GraderError(
+            f"{path} holds no submissions. Give an LMS download, or a folder with a folder, zip, "
+            ".py or .ipynb file for each student."
+        )
+    entries = [_entry(handin, source, folder) for handin in layout.handins]
+    return Download(layout.platform, with_unique_ids(entries), list(map(printable, layout.notes)))
+
+
+def read_entry(entry: Entry, stubs: Mapping[str, str]) -> Submission:
+    """One student's work. Whatever is wrong with it becomes the submission's `problem`."""
+    if entry.problem or not entry.parts:
+        return Submission({}, problem=entry.problem or NOTHING_HANDED_IN)
+    try:
+        nodes = [(node, name) for stored, name in entry.parts for node in _locate(entry, stored)]
+    except (OSError, KeyError, Unreadable):
+        # Not the student's fault, so it must not become their mark.
+        raise GraderError(f"{entry.source} changed while it was graded. Grade again.") from None
+    submission = read_nodes(nodes, stubs)
+    if not entry.notes:
+        return submission
+    general = (*map(Note, entry.notes), *submission.notes.get("", ()))
+    return replace(submission, notes=submission.notes | {"": general})
+
+
+def with_unique_ids(entries: list[Entry]) -> list[Entry]:
+    """Sorted by id. Ids name files, so they must differ in more than letter case."""
+    wanted = {entry.student.id.casefold() for entry in entries}
+    used: set[str] = set()
+    unique = []
+    for entry in entries:
+        candidate, number = entry.student.id, 1
+        while candidate.casefold() in used or (number > 1 and candidate.casefold() in wanted):
+            number += 1
+            candidate = f"{entry.student.id}~{number}"
+        used.add(candidate.casefold())
+        unique.append(replace(entry, student=replace(entry.student, id=candidate)))
+    return sorted(unique, key=lambda entry: entry.student.id)
+
+
+def _entry(handin: Handin, source: Path, folder: tuple[str, ...]) -> Entry:
+    parts, notes = tuple(dict.fromkeys(handin.parts)), tuple(map(printable, handin.notes))
+    return Entry(handin.student, str(source), folder, parts, notes, handin.problem)
+
+
+def _find_layout(
+    root: Node, source: Path, skip: set[str]
+) -> tuple[tuple[str, ...], layouts.Layout]:
+    """The layout, and the wrapping folders that lead to it."""
+    top = nodes = _listing(root, skip)
+    wrappers: list[Node] = []
+    beside: list[Node] = []
+    while True:
+        if layout := platforms.recognise(nodes):
+            layout = _with_strays(replace(layout, strays=layout.strays + beside))
+            return tuple(wrapper.name for wrapper in wrappers), layout
+        work = list(filter(layouts.could_be_work, nodes))
+        if len(wrappers) == 3 or len(work) != 1 or work[0].kind != "folder":
+            break
+        wrappers.append(work[0])
+        beside += [node for node in nodes if node is not work[0]]
+        nodes = _listing(work[0], skip)
+    if not wrappers or not _wraps_a_class(wrappers[0], source):
+        return (), layouts.of_plain_folder(top)
+    only = wrappers[0]
+    if isinstance(only, OnDisk):  # here staff can say what they mean, so nothing is guessed
+        layout = layouts.of_plain_folder(top)
+        layout.notes.append(f"{only.name} was taken as one student. If it is the class, give it.")
+        return (), layout
+    layout = layouts.of_plain_folder(_listing(only, skip) + [n for n in top if n is not only])
+    layout.notes.append(f"The zip's only folder, {only.name}, was taken to hold the class.")
+    return (only.name,), layout
+
+
+def _with_strays(layout: layouts.Layout) -> layouts.Layout:
+    """Work that staff added to a download by hand is graded as in a plain folder."""
+    added = layouts.of_plain_folder(layout.strays)
+    guesses = [
+        f"{handin.parts[0][0]} is not named as {layout.platform.title()} names things, "
+        f"and was taken as the work of a student called {handin.student.id}."
+        for handin in added.handins
+    ]
+    notes = layout.notes + added.notes + guesses
+    return layouts.Layout(layout.platform, layout.handins + added.handins, notes)
+
+
+def _wraps_a_class(only: Node, source: Path) -> bool:
+    """Whether a download's only folder looks like a class, and not like a lone student's work."""
+    if only.name == names.proper_name(source.name).removesuffix(".zip"):
+        return True
+    inside = list(filter(layouts.could_be_work, _listing(only, set())))
+    has_code = any(names.role(node.name) in ("code", "notebook") for node in inside)
+    holders = [node for node in inside if node.kind == "folder" or names.role(node.name) == "zip"]
+    if any(node.name == "exercises" for node in inside):
+        return False
+    return len(inside) > 1 if isinstance(only, InZip) and has_code else len(holders) > has_code
+
+
+def _listing(folder: Node, skip: set[str]) -> list[Node]:
+    return [
+        node
+        for node in folder.children()
+        if (node.name == ".." or not names.is_clutter(node.name)) and not _is_skipped(node, skip)
+    ]
+
+
+def _is_skipped(node: Node, skip: set[str]) -> bool:
+    """Also true of a folder that only leads to what is skipped, as `out` does to `out/week1`."""
+    if not isinstance(node, OnDisk):
+        return False
+    leads_there = node.kind == "folder" and any(p.startswith(node.path + os.sep) for p in skip)
+    return node.path in skip or (leads_there and not _listing(node, skip))
+
+
+def _locate(entry: Entry, stored: str) -> list[Node]:
+    source = Path(entry.source)
+    if source.is_dir():
+        return [on_disk(str(source.joinpath(*entry.folder, stored)))]
+    status = source.stat()
+    folder = _zip_of(source, os.getpid(), status.st_mtime_ns, status.st_size)
+    for name in entry.folder:
+        folder = folder.below[name][0]
+    return list(folder.below[stored])
+
+
+@lru_cache(maxsize=1)
+def _zip_of(path: Path, *_process_and_version: int) -> InZip:
+    """Parsed once in each process: a forked child must not share its parent's file offset."""
+    return open_zip(path)

@@ -1,0 +1,75 @@
+"""The whole class, including those who handed in nothing."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.errors import GraderError
+from grader.lms.download import Download, Entry, with_unique_ids
+from grader.lms.layouts import as_id
+from grader.lms.platform import Person
+from grader.lms.platforms import PLATFORMS
+from grader.lms.sheets import join, read_sheet
+from grader.result import Platform, Student
+
+_EXPECTED = "A roster needs a column called id, username or email; an LMS gradebook will do."
+
+
+def with_roster(download: Download, path: Path) -> Download:
+    """The download with everyone on the roster, and with what the roster knows about them."""
+    sheet = read_sheet(path, _EXPECTED)
+    if not sheet.people:
+        raise GraderError(f"{path} lists nobody under its header. {_EXPECTED}")
+    notes = list(download.notes)
+    firsts: dict[tuple[str, ...], Person] = {}
+    for person in sheet.people:
+        first = firsts.setdefault((person.name, *person.keys.values()), person)
+        if first is not person:
+            notes.append(f"{path.name}, line {person.row.line}, repeats line {first.row.line}.")
+    listed = {person.row.line for person in sheet.people}
+    notes += [
+        f"{path.name}, line {row.line}, was skipped: it has no id, username or email."
+        for row in sheet.table.rows
+        if row.line not in listed and sheet.lms.name == "folder"
+    ]
+    sheet = replace(sheet, people=list(firsts.values()))
+
+    matches = join([entry.student for entry in download.entries], sheet)
+    entries = []
+    for entry, match in zip(download.entries, matches, strict=True):
+        student = entry.student
+        if not match.doubt:
+            student = _informed(student, match.candidates[0])
+        elif match.candidates:
+            notes.append(f"{student.id} was not joined to the roster: {match.doubt}.")
+        else:
+            notes.append(f"{student.id} handed in work but is not on the roster: {match.doubt}.")
+            if sheet.lms.name == "moodle":  # the number may lead to someone else's feedback box
+                student = replace(student, return_as="")
+        entries.append(replace(entry, student=student))
+    if by_name := sum(match.by_name for match in matches):
+        notes.append(f"{by_name} joined to the roster by a name that is unique on both sides.")
+
+    # Someone who may be one of the submitters must not be told that they handed in nothing.
+    seen = {person.row.line for match in matches for person in match.candidates}
+    entries += [
+        Entry(_absent(person, download.platform))
+        for person in sheet.people
+        if person.row.line not in seen and sheet.lms.is_student(person)
+    ]
+    return Download(download.platform, with_unique_ids(entries), notes)
+
+
+def _informed(student: Student, person: Person) -> Student:
+    keys = person.keys | student.keys
+    student = replace(student, name=person.name or student.name, keys=keys)
+    known = {value.casefold() for value in person.keys.values()}
+    for username in keys.pop("possible_usernames", "").split("/"):
+        if username.casefold() in known:
+            return replace(student, id=as_id(username), keys=keys | {"username": username})
+    return student
+
+
+def _absent(person: Person, platform: Platform) -> Student:
+    """Where possible under the id that they will have if they hand in later."""
+    return Student(as_id(PLATFORMS[platform].id_of(person)), person.name, platform, person.keys)

@@ -1,0 +1,1 @@
+"""Starts, confines, times and tests the workers that run student code."""

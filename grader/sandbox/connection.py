@@ -1,0 +1,99 @@
+"""The judge's connection to one worker process: messages in and out, and why it died."""
+
+import contextlib
+import os
+import shutil
+import signal
+from pathlib import Path
+
+from grader.course.exercise import Exercise
+from grader.sandbox.interruptions import MachineFault, Stopped
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.watchdog import Watchdog
+from grader.wire import protocol
+from grader.wire.protocol import Message, Ready, Start, WireError
+
+
+class Died(Stopped):
+    """The message completes a sentence whose subject is the student's function or line."""
+
+
+class Connection:
+    def __init__(self, launcher: Launcher, exercise: Exercise, stage: Path, data: set[str]) -> None:
+        self.launcher, self.exercise = launcher, exercise
+        self.open = False
+        try:
+            self.scratch = launcher.new_folder()
+            for name in data:  # so that open("data.csv") works as it did at home
+                if (stage / name).is_file():
+                    shutil.copy(stage / name, self.scratch)
+                elif os.name == "posix":  # a link, so that the scratch folder stays flat
+                    (self.scratch / name).symlink_to(stage / name)
+                else:
+                    shutil.copytree(stage / name, self.scratch / name)
+            job = Start(str(stage), str(self.scratch), exercise.memory_mb, exercise.file_mb)
+            self.child = launcher.start(job)
+        except OSError as error:
+            raise MachineFault(error.strerror or error) from error
+        self.watchdog = Watchdog(self.child, job, exercise.seconds)
+        self.open = True
+        try:
+            ready = protocol.receive(self.child.reader)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, Exception):
+                raise MachineFault("a worker did not start") from error
+            raise
+        assert isinstance(ready, Ready)
+        self.protections = ready.protections
+        self.watchdog.state = "idle"
+
+    def exchange(self, message: Message | None) -> Message:
+        """Send a message, if any, and wait for the next one."""
+        self.watchdog.state = "waiting"
+        try:
+            if message:
+                protocol.send(self.child.writer, message)
+            return protocol.receive(self.child.reader)
+        except (EOFError, OSError):
+            raise self._post_mortem() from None
+        except WireError as error:
+            self.close()
+            raise Died("error", f"sent an answer that cannot be used: {error}") from None
+        except BaseException:  # the answer to this message must not be taken for the next one's
+            self.close()
+            raise
+        finally:
+            self.watchdog.state = "idle"
+
+    def close(self) -> int | None:
+        """End the worker. Returns its exit code, or None if the fork server has gone too."""
+        if not self.open:
+            return None
+        self.open = False
+        self.watchdog.stop()
+        try:
+            return self.launcher.end(self.child)
+        except OSError:
+            return None
+        finally:
+            shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def _post_mortem(self) -> Stopped:
+        # A worker that closed its pipe but lives on is killed here, as if by the machine.
+        if self.child.spawned:
+            with contextlib.suppress(Exception):
+                self.child.spawned.wait(1)
+        code, exceeded = self.close(), self.watchdog.exceeded
+        if exceeded == "time":
+            return Died("timeout", f"ran past the time limit of {self.exercise.seconds:g} s")
+        if exceeded == "disk":
+            return Died("error", "wrote too much to its scratch folder")
+        # A confined worker cannot send signals, so it did not kill itself.
+        if exceeded == "stall" or code is None or code == -9:
+            return MachineFault("a worker stalled or was killed")
+        if code == protocol.OUT_OF_MEMORY:
+            return Died("error", f"ran past the memory limit of {self.exercise.memory_mb} MB")
+        if code < 0:
+            return Died("error", f"crashed the interpreter ({signal.strsignal(-code)})")
+        return Died("error", "ended the interpreter instead of returning")

@@ -1,0 +1,35 @@
+"""The first steps of a worker process: confine it, then hand it over to student code."""
+
+import os
+from pathlib import Path
+from typing import NoReturn
+
+from grader.sandbox.confine import Confinement
+from grader.wire import protocol
+from grader.wire.protocol import Start
+from grader.worker.serve import Worker
+
+
+def become_worker(confinement: Confinement, job: Start, read_fd: int, write_fd: int) -> NoReturn:
+    """Never returns to the code that made the process."""
+    code = 1
+    try:
+        os.chdir(job.scratch)
+        for name in ("HOME", "TMPDIR", "MPLCONFIGDIR"):
+            os.environ[name] = job.scratch
+        worker = Worker(Path(job.stage), os.fdopen(read_fd, "rb"), os.fdopen(write_fd, "wb"))
+        protections = confinement.apply(job)
+        os.dup2(1, 2)  # from here on, errors are the student's and must not reach a log
+        worker.output.install()
+        protocol.send(worker.writer, protocol.Ready(protections))
+        worker.serve()
+    except MemoryError:
+        code = protocol.OUT_OF_MEMORY
+    except (EOFError, BrokenPipeError):
+        code = 0
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+    finally:
+        os._exit(code)

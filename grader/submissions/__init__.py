@@ -1,0 +1,1 @@
+"""One student's files: archives, notebooks, and which file answers what."""

@@ -1,0 +1,204 @@
+"""Which of a student's files answers which exercise."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.errors import GraderError
+from grader.result import Note
+from grader.submissions import names, notebook
+from grader.submissions.collect import MAX_ALL_CODE, MB, Collector, Found, Refused
+from grader.submissions.outline import Definition, definitions
+from grader.submissions.submission import File, Submission
+from grader.submissions.supporting import supporting_files
+from grader.submissions.tree import Node, on_disk
+from grader.text import as_source, decode, listed
+
+
+class Code(Struct, frozen=True):
+    found: Found
+    file: File
+    notes: list[Note]
+
+
+def read_submission(path: Path, stubs: Mapping[str, str]) -> Submission:
+    """One student's folder, zip, .py or .ipynb. `stubs` has every exercise's stub, by name."""
+    try:
+        node = on_disk(str(path.resolve()))
+    except OSError as error:
+        raise GraderError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    return read_nodes([(node, "")], stubs)
+
+
+def read_nodes(nodes: Iterable[tuple[Node, str]], stubs: Mapping[str, str]) -> Submission:
+    """The submission made of these files and folders, each as `Collector.add` takes it."""
+    collector = Collector()
+    try:
+        for node, name in nodes:
+            collector.add(node, name)
+        codes, faults = _read_code(collector.found, stubs)
+    except Refused as refusal:
+        return Submission({}, problem=f"The submission was refused. {refusal}")
+    faults = collector.faults + faults
+    if not codes:
+        others = collector.unread + collector.documents + [f.origin for f in collector.found]
+        return Submission({}, problem=" ".join(faults[:5]) or _no_code(others))
+    if collector.unread:
+        faults.insert(0, f"Not read, as only Python is marked: {listed(collector.unread)}.")
+
+    chosen, notes, undecided = _assign(codes, stubs)
+    rest = [(found, File(found.content, found.origin)) for found in collector.found]
+    rest = [pair for pair in rest if pair[0].role == "data"]
+    rest += [(code.found, code.file) for code in codes if code.found.role == "code"]
+    files, remarks = supporting_files(rest, [code.found for code in chosen.values()], stubs)
+    files |= {f"{exercise}.py": code.file for exercise, code in chosen.items()}
+    if not chosen and not undecided:
+        remarks.append(
+            f"No work on an exercise was found in {listed([c.file.origin for c in codes])}."
+        )
+    notes[""] = tuple(map(Note, (faults + remarks)[:30]))
+    return Submission(files, {key: value for key, value in notes.items() if value}, undecided)
+
+
+def _read_code(files: list[Found], stubs: Mapping[str, str]) -> tuple[list[Code], list[str]]:
+    codes, faults, size = [], [], 0
+    for found in files:
+        is_test = names.is_test(found.name) and not _named_for(found.name, stubs)
+        if found.role == "data" or is_test:
+            continue
+        try:
+            text = decode(found.content).text
+            if found.role == "notebook":
+                file, notes = notebook.from_json(text, found.origin)
+            else:
+                file, notes = File(as_source(text), found.origin), []
+        except ValueError as error:
+            faults.append(f"{found.origin} could not be read: {error}.")
+            continue
+        codes.append(Code(found, file, notes))
+        size += len(file.content)
+        if size > MAX_ALL_CODE:
+            raise Refused(f"It has more than {MAX_ALL_CODE // MB} MB of code. Hand in only yours.")
+    return codes, faults
+
+
+def _named_for(name: str, stubs: Mapping[str, str]) -> str | None:
+    spellings = _spellings(tuple(stubs))
+    # The name as it stands comes first: the 2 in `part-2.py` may be the exercise's own.
+    stems = (name.partition(".")[0], names.proper_name(name).rpartition(".")[0])
+    return next(filter(None, (spellings.get(names.spelling(stem)) for stem in stems)), None)
+
+
+@lru_cache(maxsize=4)
+def _spellings(exercises: tuple[str, ...]) -> dict[str, str]:
+    return {names.spelling(exercise): exercise for exercise in exercises}
+
+
+def _assign(
+    codes: list[Code], stubs: Mapping[str, str]
+) -> tuple[dict[str, Code], dict[str, tuple[Note, ...]], dict[str, str]]:
+    named: dict[str | None, list[Code]] = {}
+    for code in sorted(codes, key=lambda code: len(code.file.origin)):
+        named.setdefault(_named_for(code.found.name, stubs), []).append(code)
+    unnamed = [(code, _outline(code)) for code in named.get(None, [])]
+
+    chosen, notes, undecided = {}, {}, {}
+    for exercise, stub in stubs.items():
+        by_name = named.get(exercise, [])
+        by_content = _defining(unnamed, stub, stubs)
+        worked = _worked_on(by_name, stub, has_rivals=bool(by_content))
+        candidates = _distinct(worked or by_content or by_name[:1])
+        if len(candidates) > 1:
+            rivals = listed([code.file.origin for code in candidates])
+            undecided[exercise] = f"Several files could be the answer, and they differ: {rivals}."
+        elif candidates:
+            code = chosen[exercise] = candidates[0]
+            said = _explain(exercise, code, by_name, by_content)
+            notes[exercise] = (*map(Note, said), *_notes_about(code, stub))
+    return chosen, notes, undecided
+
+
+def _worked_on(codes: list[Code], stub: str, has_rivals: bool) -> list[Code]:
+    """Without untouched stubs, and without mere namesakes where a real answer stands by."""
+    codes = [code for code in codes if code.file.content.split() != stub.encode().split()]
+    if len(codes) < 2 and not has_rivals:
+        return codes
+    outlines = [(code, _outline(code)) for code in codes]
+    answers = [code for code, has in outlines if _changed(has, stub)]
+    if answers or not has_rivals:
+        return answers or codes
+    # A file that lacks the stub's functions may import them; one that has them all is unstarted.
+    return [code for code, has in outlines if _asked(stub).keys() - has.keys()]
+
+
+def _defining(
+    unnamed: list[tuple[Code, dict[str, Definition]]], stub: str, stubs: Mapping[str, str]
+) -> list[Code]:
+    """The files with work on all of the stub's functions, or else on one that is only its own."""
+    if not unnamed:
+        return []
+    wanted, shared = _asked(stub).keys(), _shared(tuple(stubs.values()))
+    worked = [(code, has) for code, has in unnamed if _changed(has, stub)]
+    complete = [code for code, has in worked if wanted <= has.keys()]
+    return complete or [code for code, has in worked if (wanted - shared) & has.keys()]
+
+
+def _outline(code: Code) -> dict[str, Definition]:
+    return {definition.name: definition for definition in notebook.outline(code.file)}
+
+
+@lru_cache(maxsize=1024)
+def _asked(stub: str) -> dict[str, Definition]:
+    """What a stub asks for: its functions, and its variables that await a value."""
+    every = {definition.name: definition for definition in definitions(stub)}
+    asked = {
+        name: definition
+        for name, definition in every.items()
+        if definition.is_function or definition.text.partition("#")[0].endswith(("=None", "=..."))
+    }
+    return asked or every
+
+
+@lru_cache(maxsize=4)
+def _shared(stubs: tuple[str, ...]) -> frozenset[str]:
+    uses = Counter(name for stub in stubs for name in _asked(stub))
+    return frozenset(name for name in uses if uses[name] > 1)
+
+
+def _changed(has: dict[str, Definition], stub: str) -> bool:
+    return any(name in has and has[name].text != was.text for name, was in _asked(stub).items())
+
+
+def _distinct(codes: list[Code]) -> list[Code]:
+    first: dict[bytes, Code] = {}
+    for code in codes:
+        first.setdefault(code.file.content.rstrip(), code)
+    return list(first.values())
+
+
+def _explain(exercise: str, code: Code, by_name: list[Code], by_content: list[Code]) -> list[str]:
+    origin, folder, name = code.file.origin, code.found.folder, f"{exercise}.py"
+    said = []
+    # One folder deep is a chapter, or the folder that a zip was made from.
+    expected_place = len(folder) < 2 or folder[-2] == "exercises"
+    if code not in by_name:
+        said.append(f"{origin} was marked as {name}, because it defines what the exercise asks.")
+    elif code.found.name != name or not expected_place:
+        said.append(f"{origin} was marked as {name}.")
+    if others := [other.file.origin for other in by_name + by_content if other is not code]:
+        said.append(f"{origin} was marked rather than {listed(others)}.")
+    return said
+
+
+def _notes_about(code: Code, stub: str) -> list[Note]:
+    """A notebook can serve several exercises; each hears only of its own functions."""
+    return [note for note in code.notes if note.function in _asked(stub)]
+
+
+def _no_code(others: list[str]) -> str:
+    if not others:
+        return "The submission is empty: it holds no Python file or notebook."
+    return f"No Python file or notebook was handed in, only {listed(others)}."

@@ -1,0 +1,234 @@
+"""Python values as data, in a closed and bounded format. Anything else crosses as a handle."""
+
+import math
+from collections.abc import Callable, ItemsView, KeysView, ValuesView
+from decimal import Decimal
+from fractions import Fraction
+from types import FunctionType
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import sympy
+from msgspec import msgpack
+
+from grader.wire import formulas
+from grader.wire.protocol import Packed, WireError
+
+MAX_DEPTH = 120
+MAX_TREE = 2 * 2**20
+MAX_BULK = 64 * 2**20
+MAX_INTEGER_BYTES = 2**15
+MAX_FORMULA_NODES = 20_000
+
+_COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
+_DTYPES = {np.dtype(code).name: np.dtype(code) for code in "?bhiqBHIQefdFD"}
+_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
+
+
+class Handle:
+    """Stands for an object that stayed on the other side. It equals nothing."""
+
+    def __init__(self, number: int, kind: str) -> None:
+        self._number = number
+        self._kind = kind
+
+    def __eq__(self, other: object) -> bool:
+        return False
+
+    def __hash__(self) -> int:
+        return self._number
+
+    def __repr__(self) -> str:
+        return f"<{self._kind}>"
+
+
+class Codec:
+    """One side's view of a conversation: what it has lent out, and the symbols it knows."""
+
+    def __init__(self, handle: Callable[[int, str], Handle], *, trusting: bool) -> None:
+        self.lent: list[Any] = []
+        self.symbols: dict[str, Any] = {}
+        self._handle = handle
+        self._trusting = trusting
+        self._bulk: list[bytes] = []
+        self._unread = memoryview(b"")
+        self._nodes = 0
+
+    def pack(self, value: Any) -> Packed:
+        self._bulk = []
+        packed = Packed(msgpack.encode(self._encode(value, 0)), b"".join(self._bulk))
+        _check_size(packed)
+        return packed
+
+    def unpack(self, packed: Packed) -> Any:
+        """A fresh copy of the value. Whatever the bytes, it raises nothing but WireError."""
+        _check_size(packed)
+        self._unread, self._nodes = memoryview(packed.bulk), 0
+        try:
+            return self._decode(msgpack.decode(packed.tree), 0)
+        except WireError:
+            raise
+        except Exception as error:
+            raise WireError("it is not a well-formed value") from error
+
+    def _encode(self, value: Any, depth: int) -> Any:
+        if depth > MAX_DEPTH:
+            raise WireError("it is nested too deeply")
+
+        def node(tag: str, *parts: Any) -> list[Any]:
+            return [tag, *(self._encode(part, depth + 1) for part in parts)]
+
+        match value:
+            case None | bool():
+                return value
+            case float() | np.floating():
+                return float(value)
+            case int() | np.integer():
+                value = int(value)
+                if abs(value) < 2**63:
+                    return value
+                if value.bit_length() >= 8 * MAX_INTEGER_BYTES:
+                    raise WireError("it holds an astronomically large number")
+                return ["int", value.to_bytes(value.bit_length() // 8 + 1, "big", signed=True)]
+            case str():
+                return str.encode(value, errors="replace").decode()
+            case np.bool_():
+                return bool(value)
+            case np.ndarray() if value.dtype.name in _DTYPES:
+                if value.nbytes > MAX_BULK:
+                    raise WireError("it is too large")
+                self._bulk.append(np.asarray(value, _DTYPES[value.dtype.name]).tobytes())
+                return ["array", value.dtype.name, value.shape]
+            case np.ndarray():
+                return node("objects", value.shape, np.asarray(value).ravel().tolist())
+            case list() if len(value) > 16 and all(isinstance(item, float) for item in value):
+                return node("floats", np.array(value))
+            case list() | range() | KeysView() | ValuesView() | ItemsView():
+                return node("list", *value)
+            case _ if isinstance(value, tuple) or type(value) is sympy.Tuple:
+                return node("tuple", *value)
+            case set() | frozenset() | sympy.FiniteSet():
+                tag = "frozenset" if isinstance(value, frozenset) else "set"
+                return node(tag, *sorted(value, key=repr))
+            case dict():
+                return node("dict", *value.items())
+            case sympy.MatrixBase() | sympy.NDimArray():
+                return self._encode(np.array(value.tolist(), dtype=object), depth + 1)
+            case sympy.Poly():
+                return self._encode(value.as_expr(), depth + 1)
+            case sympy.Basic() if not isinstance(value, sympy.Lambda):
+                if isinstance(value, formulas.PENDING):
+                    value = value.doit()
+                if isinstance(value, sympy.Symbol):
+                    self.symbols[value.name] = value
+                head, parts = formulas.to_parts(value)
+                return node("formula", head, *parts)
+            case complex() | np.complexfloating():
+                return node("complex", value.real, value.imag)
+            case Fraction():
+                return node("fraction", value.numerator, value.denominator)
+            case Decimal():
+                return node("decimal", str(value))
+            case bytes():
+                return bytes(value)
+            case np.random.Generator():
+                state = value.bit_generator.state
+                advance(value)
+                return node("generator", state)
+            case Handle():
+                return ["yours", value._number]
+            case _ if hasattr(type(value), "_mpf_"):
+                return float(value)
+            case _ if hasattr(type(value), "__array__") and not callable(value):
+                return self._encode(np.asarray(value), depth + 1)
+        self.lent.append(value)
+        named = isinstance(value, FunctionType) and value.__name__.isidentifier()
+        return [
+            "mine",
+            len(self.lent) - 1,
+            f"function {value.__name__}" if named else type(value).__name__,
+        ]
+
+    def _decode(self, tree: Any, depth: int) -> Any:
+        if tree is None or type(tree) in (bool, int, float, str, bytes):
+            return tree
+        if depth > MAX_DEPTH:
+            raise WireError("it is nested too deeply")
+        match tree:
+            case ["array", str(dtype), list(shape)]:
+                size = _count(shape) * _DTYPES[dtype].itemsize
+                data, self._unread = self._unread[:size], self._unread[size:]
+                if dtype == "bool":  # a byte other than 0 or 1 would be true, yet not equal True
+                    return np.frombuffer(data, np.uint8).astype(bool).reshape(shape)
+                return np.frombuffer(data, _DTYPES[dtype]).reshape(shape).copy()
+            case ["int", bytes(data)] if len(data) <= MAX_INTEGER_BYTES:
+                return int.from_bytes(data, "big", signed=True)
+            case ["mine", int(number), str(kind)]:
+                return self._handle(number, kind[:100])
+            case ["yours", int(number)] if number >= 0:
+                return self.lent[number]
+            case [str(tag), *parts]:
+                return self._build(tag, [self._decode(part, depth + 1) for part in parts])
+        raise ValueError("unknown node")
+
+    def _build(self, tag: str, parts: list[Any]) -> Any:
+        match tag, parts:
+            case _ if tag in _COLLECTIONS:
+                return _COLLECTIONS[tag](parts)
+            case "formula", [str(head), *rest]:
+                self._nodes += 1
+                if self._nodes > MAX_FORMULA_NODES:
+                    raise WireError("it is too large")
+                return formulas.from_parts(head, rest, self._symbol)
+            case "dict", _ if all(type(pair) is tuple for pair in parts):
+                return dict(parts)
+            case "floats", [np.ndarray(ndim=1) as array] if array.dtype == float:
+                return array.tolist()
+            case "objects", [tuple(shape), list(items)] if _count(shape) == len(items):
+                words = bool(items) and all(type(item) is str and len(item) < 64 for item in items)
+                array = np.array(items) if words else np.fromiter(items, object, len(items))
+                return array.reshape(shape)
+            case "complex", [float(real), float(imaginary)]:
+                return complex(real, imaginary)
+            case "fraction", [int(numerator), int(denominator)]:
+                return Fraction(numerator, denominator)
+            case "decimal", [str(text)] if abs(Decimal(text).adjusted()) + len(text) < 5000:
+                return Decimal(text)
+            case "generator", [{"bit_generator": name} as state] if name in _GENERATORS:
+                # The seed outlives a change of state, as the source of `spawn`'s children.
+                bits = getattr(np.random, name)(crc32(repr(state).encode()))
+                if self._trusting:  # numpy does not check a state's positions against bounds
+                    bits.state = state
+                return np.random.Generator(bits)
+        raise ValueError("unknown node")
+
+    def _symbol(self, name: str, assumptions: dict[str, bool]) -> Any:
+        """Symbols match by name, and a student's assumptions about one are not believed."""
+        if self._trusting:
+            return sympy.Symbol(name, **assumptions)
+        return self.symbols[name] if name in self.symbols else sympy.Symbol(name)
+
+
+def advance(generator: np.random.Generator) -> None:
+    """Move a generator on after lending its state.
+
+    Its next draws are fresh, and do not depend on how many the borrower took. Copying the
+    borrower's state back would let student code choose the inputs of the rest of a check.
+    """
+    bits = generator.bit_generator
+    bits.state = type(bits)(generator.integers(2**32, size=4)).state
+
+
+def _check_size(packed: Packed) -> None:
+    if len(packed.tree) > MAX_TREE or len(packed.bulk) > MAX_BULK:
+        raise WireError("it is too large")
+
+
+def _count(shape: list[Any] | tuple[Any, ...]) -> int:
+    """The number of elements. An empty array may not claim millions of empty rows."""
+    if len(shape) > 32 or not all(type(length) is int and length >= 0 for length in shape):
+        raise ValueError("bad shape")
+    if 0 in shape and math.prod(length or 1 for length in shape) > 10**6:
+        raise WireError("it is too large")
+    return int(math.prod(shape))

@@ -1,0 +1,92 @@
+"""Making a course, and proving it."""
+
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, grader, write
+
+from grader.authoring.mutate import mutants
+
+pytestmark = pytest.mark.slow
+
+SOLUTION = "solutions/01_basics/spread"
+
+
+@pytest.fixture
+def course(tmp_path):
+    grader("new", "course", tmp_path / "course")
+    grader("new", "exercise", "spread", "--course", tmp_path / "course")
+    return tmp_path / "course"
+
+
+def edit(path, old, new):
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+
+
+def test_a_new_exercise_verifies_at_once_and_runs_under_plain_pytest(course):
+    assert "(100.0%)" in grader("verify", "--mutate", "--course", course).stdout
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q"], cwd=course, capture_output=True, text=True
+    )
+    assert "1 failed, 2 passed" in run.stdout  # the public check meets the stub
+
+
+def test_a_copied_course_has_a_seed_of_its_own(tmp_path):
+    for name in "ab":
+        grader("new", "course", tmp_path / name, "--from", "threshold")
+    assert (
+        len(
+            {
+                (root / "solutions/seed.txt").read_text()
+                for root in (ROOT, tmp_path / "a", tmp_path / "b")
+            }
+        )
+        == 3
+    )
+    assert "✓ threshold" in grader("verify", "--seeds", 2, "--course", tmp_path / "a").stdout
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "blamed", "said"),
+    [
+        (f"{SOLUTION}/reference.py", "- 1)", "- 2)", "reference.py", "does not pass test_example"),
+        (f"{SOLUTION}/reference.py", "(sigma, n)", "(sigma, n=1)", "reference.py", "Make them agree"),
+        ("exercises/01_basics/spread.py", "raise NotImplementedError", "return 7", "spread.py", "stub is not blank"),
+        (f"{SOLUTION}/alternatives/with_numpy.py", "ddof=1", "ddof=0", "with_numpy.py", "does not pass"),
+        (f"{SOLUTION}/mistakes/divided_by_n.py", "np.mean((x - x.mean()) ** 2)", "x.var(ddof=1)", "divided_by_n.py", "gets full marks"),
+        (f"{SOLUTION}/mistakes/divided_by_n.py", "np.mean(", "np.absent(", "divided_by_n.py", "diagnosed as nothing"),
+        (f"{SOLUTION}/test_spread_hidden.py", "reference.sample_variance(x))", "reference.sample_variance(x), rtol=1e3)", "test_spread_hidden.py:", "returning the public figures"),
+        (f"{SOLUTION}/test_spread_hidden.py", "rng.normal", "__import__('numpy').random.normal", "test_spread_hidden.py:", "other inputs on each run"),
+        (f"{SOLUTION}/test_spread_hidden.py", "points(4)", "points(0)", "spread", "calls `variance_of_mean`"),
+    ],
+)  # fmt: skip
+def test_verify_names_the_file_and_the_fault(course, file, old, new, blamed, said):
+    edit(course / file, old, new)
+    output = " ".join(grader("verify", "--seeds", 2, "--course", course, code=1).stdout.split())
+    assert blamed in output
+    assert said in output
+
+
+def test_mutation_lists_what_no_check_notices(course):
+    edit(
+        course / SOLUTION / "test_spread_hidden.py",
+        'sympy.symbols("sigma n", positive=True)',
+        "1, 1",
+    )
+    write(course, {"exercises/01_basics/forgotten.py": "raise NotImplementedError"})
+    output = grader("verify", "--mutate", "--course", course, code=1).stdout
+    assert "No check noticed when `sigma ** 2 / n` became `sigma ** 2 * n`" in output
+    assert "forgotten.py" in output
+
+
+def test_mutants_change_operators_constants_comparisons_and_arguments():
+    found = {one.source for one in mutants("f(a, b) + 1 < c")}
+    assert found == {
+        "f(a, b) - 1 < c",
+        "f(a, b) + 2 < c",
+        "f(a, b) + 1 <= c",
+        "f(a, b) + 1 > c",
+        "f(b, a) + 1 < c",
+    }

@@ -1,0 +1,223 @@
+"""From a download to the files for upload, with every mark on the right person."""
+
+import zipfile
+
+import pytest
+from downloads import (
+    DOWNLOADS,
+    GRADEBOOKS,
+    Member,
+    blackboard_download,
+    blackboard_gradebook,
+    canvas_gradebook,
+    marks,
+    moodle_gradebook,
+    roster,
+    write_zip,
+)
+from msgspec.structs import replace
+
+from grader.errors import GraderError
+from grader.lms.download import open_download, read_entry
+from grader.lms.feedback_zip import write_feedback_zip
+from grader.lms.roster import with_roster
+from grader.lms.upload import fill_gradebook
+from grader.result import Result
+
+# Each student's file holds their score out of 8, so a mark shows whose work it came from.
+ADA = Member(1, "Ada", "Example", {"a.py": "8"})
+ZOE = Member(2, "Zoë", "van Sample", {"a.py": "3"})
+ABSENT = Member(3, "Bo", "Absent")
+OTHER_ADA = Member(4, "Ada", "Example", {"a.py": "0"})
+CLASS = [ZOE, ABSENT, ADA]
+
+
+@pytest.fixture
+def grade(tmp_path):
+    def results(files, class_list=None):
+        download = open_download(write_zip(tmp_path / "download.zip", files))
+        if class_list:
+            (tmp_path / "roster.csv").write_bytes(class_list)
+            download = with_roster(download, tmp_path / "roster.csv")
+        graded = []
+        for entry in download.entries:
+            work = read_entry(entry, {"a": ""})
+            score = 0 if work.problem else int(work.files["a.py"].content)
+            result = Result(score=score, max_score=8, exercises=(), problem=work.problem)
+            graded.append(replace(result, student=entry.student))
+        return graded
+
+    return results
+
+
+@pytest.fixture
+def fill(tmp_path):
+    def filled(content, results, column=None):
+        (tmp_path / "gradebook.csv").write_bytes(content)
+        return fill_gradebook(tmp_path / "gradebook.csv", results, column)
+
+    return filled
+
+
+@pytest.mark.parametrize("has_roster", [False, True])
+@pytest.mark.parametrize("source", DOWNLOADS)
+@pytest.mark.parametrize("platform", GRADEBOOKS)
+def test_any_download_fills_any_gradebook(grade, fill, platform, source, has_roster):
+    sheet = GRADEBOOKS[platform](CLASS)
+    files = DOWNLOADS[source](CLASS)
+    if (platform, source) in [("moodle", "folder"), ("moodle", "blackboard")] and not has_roster:
+        assert fill(sheet, grade(files)).filled == 0  # the worksheet has no usernames
+        return
+    filled = fill(sheet, grade(files, roster(CLASS) if has_roster else None))
+    assert marks(filled.content) == ["7.5", "", "20"]
+    assert (filled.platform, filled.filled) == (platform, 2)
+    assert ["Nothing was handed in" in line for line in filled.left_out] == [True] * has_roster
+
+
+@pytest.mark.parametrize("platform", ["canvas", "moodle", "blackboard"])
+def test_namesakes_are_told_apart_by_id(grade, fill, platform):
+    filled = fill(
+        GRADEBOOKS[platform]([OTHER_ADA, ADA]), grade(DOWNLOADS[platform]([ADA, OTHER_ADA]))
+    )
+    assert marks(filled.content) == ["0", "20"]
+
+
+@pytest.mark.parametrize("platform", ["canvas", "moodle", "blackboard"])
+def test_a_name_never_stands_in_for_an_id(grade, fill, platform):
+    filled = fill(GRADEBOOKS[platform]([OTHER_ADA]), grade(DOWNLOADS[platform]([ADA])))
+    assert filled.filled == 0
+    assert "not in the gradebook" in filled.left_out[0]
+
+
+@pytest.mark.parametrize(("listed", "handing_in"), [([OTHER_ADA], []), ([], [OTHER_ADA])])
+def test_a_name_must_be_unique_on_both_sides(grade, fill, listed, handing_in):
+    results = grade(DOWNLOADS["brightspace"]([ZOE, ADA, *handing_in]))
+    filled = fill(GRADEBOOKS["brightspace"]([ZOE, ADA, *listed]), results)
+    assert marks(filled.content) == ["7.5", "", *[""] * len(listed)]
+    assert ["ambiguous" in line for line in filled.left_out] == [True] * (1 + len(handing_in))
+    assert "unique on both sides" in filled.notes[0]
+
+
+def test_a_moodle_team_number_is_not_taken_for_a_participants(grade, fill, tmp_path):
+    results = grade({"Team Red_7001_assignsubmission_file/a.py": "8"}, moodle_gradebook([ADA]))
+    assert "another name" in fill(moodle_gradebook([ADA]), results).left_out[1]
+    assert len(write_feedback_zip(tmp_path / "out.zip", results, report)) == 2
+
+
+def test_two_entries_for_one_row_fill_neither(grade, fill):
+    filled = fill(canvas_gradebook([ADA]), grade({"user_1/a.py": "8", "USER_1/a.py": "1"}))
+    assert (marks(filled.content), len(filled.left_out)) == ([""], 2)
+
+
+@pytest.mark.parametrize("id_", ["40001", "0000001", "USER_1"])
+def test_a_plain_folder_matches_any_id_column(grade, fill, id_):
+    filled = fill(canvas_gradebook([ADA, ZOE]), grade({f"{id_}/a.py": "4", "2/a.py": "8"}))
+    assert marks(filled.content) == ["10", ""]
+
+
+def test_blackboard_without_receipts_is_settled_by_the_gradebook(grade, fill):
+    filled = fill(blackboard_gradebook(CLASS, tabs=True), grade(blackboard_download(CLASS, False)))
+    assert marks(filled.content) == ["7.5", "", "20"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16-le", "utf-16-be"])
+def test_every_other_byte_stays(grade, fill, encoding):
+    sheet = ("\ufeff" if "16" in encoding else "") + (
+        'sep=;\r\nIdentifier;"Full name";Note;Grade;Maximum grade\r\n\r\n'
+        'Participant 7002;"Zoë van Sample";"a;""b""\nc";{};10,00\r\n'
+        'Participant 7003; Bo Absent ;007;1,00;10,00\r\nParticipant 7001;Ada Example;;"{}";10,00'
+    )
+    filled = fill(sheet.format("", "2").encode(encoding), grade(DOWNLOADS["moodle"](CLASS)))
+    assert filled.content == sheet.format("3,75", "10").encode(encoding)
+    assert "Marks that replace a different one in the sheet: 1." in filled.notes
+
+
+def test_moved_columns_and_ids_saved_as_decimals_still_match(grade, fill):
+    sheet = "Homework 1 (5501),Section,ID,Student\n20,,,Points Possible\n{},A,40001.0,Ada\n"
+    filled = fill(sheet.format("").encode(), grade(DOWNLOADS["canvas"]([ADA])))
+    assert filled.content == sheet.format("20").encode()
+
+
+def test_a_decimal_comma_is_quoted_among_commas(grade, fill):
+    sheet = canvas_gradebook([ZOE]).replace(b"20.00", b'"20,00"')
+    assert marks(fill(sheet, grade(DOWNLOADS["canvas"]([ZOE]))).content) == ["7,5"]
+
+
+@pytest.mark.parametrize(
+    ("platform", "edit", "changes", "reason"),
+    [
+        ("canvas", (b"101,,80", b"101,EX,80"), {}, "excused"),
+        ("canvas", (b"101,,80", b"101,N/A,80"), {}, "not assigned"),
+        ("moodle", (b"Yes", b"No"), {}, "locked"),
+        ("canvas", (b"", b""), {"provisional": True}, "under review"),
+        ("canvas", (b"", b""), {"score": 0, "max_score": 0}, "no points"),
+        ("canvas", (b"", b""), {"score": 0, "problem": "Only a PDF."}, "Only a PDF."),
+    ],
+)
+def test_what_must_not_be_written_is_listed(grade, fill, platform, edit, changes, reason):
+    sheet = GRADEBOOKS[platform]([ADA]).replace(*edit)
+    (result,) = grade(DOWNLOADS[platform]([ADA]))
+    filled = fill(sheet, [replace(result, **changes)])
+    assert (filled.content, filled.filled) == (sheet, 0)
+    assert reason in filled.left_out[0]
+
+
+def test_a_total_set_by_staff_is_exported_without_work(grade, fill):
+    results = grade(DOWNLOADS["canvas"](CLASS), canvas_gradebook(CLASS))
+    results = [replace(result, comment="") for result in results]
+    assert marks(fill(canvas_gradebook(CLASS), results).content) == ["7.5", "0", "20"]
+
+
+@pytest.mark.parametrize("column", ["homework 1", "Homework 1 (5501)"])
+def test_a_column_is_named_with_or_without_its_id(grade, fill, column):
+    filled = fill(canvas_gradebook([ADA], quiz=True), grade(DOWNLOADS["canvas"]([ADA])), column)
+    assert (filled.column, marks(filled.content)) == ("Homework 1 (5501)", ["20"])
+
+
+@pytest.mark.parametrize(
+    ("sheet", "column", "message"),
+    [
+        (canvas_gradebook(CLASS, quiz=True), None, "--column:\n  Homework 1\n  Quiz 1"),
+        (canvas_gradebook(CLASS), "Homework1", "Did you mean 'Homework 1'"),
+        (canvas_gradebook(CLASS, maximum=0), None, "no maximum"),
+        (moodle_gradebook(CLASS).replace(b"Maximum Grade", b"Scale"), None, "no maximum"),
+        (blackboard_gradebook(CLASS).replace(b"20 Score", b"20 Letter"), None, "no maximum"),
+        (b"Student,ID,Section\n", None, "no assignment column"),
+        (roster(CLASS), None, "not the gradebook of a known platform"),
+        (b"Kennung,Bewertung\n", None, "English"),
+    ],
+)
+def test_an_unusable_gradebook_names_the_remedy(fill, sheet, column, message):
+    with pytest.raises(GraderError, match=message):
+        fill(sheet, [], column)
+
+
+def report(student, form):
+    return f"{student.id}.{form}".encode()
+
+
+@pytest.mark.parametrize(
+    ("platform", "name", "content"),
+    [
+        ("canvas", "exampleada_40001_900100_a.py", b"exampleada_40001.txt"),
+        (
+            "moodle",
+            "Ada Example_7001_assignsubmission_file/feedback.html",
+            b"ada_example_7001.html",
+        ),
+    ],
+)
+def test_feedback_goes_back_under_the_platforms_names(grade, tmp_path, platform, name, content):
+    results = grade(DOWNLOADS[platform](CLASS), GRADEBOOKS[platform](CLASS))
+    results = [replace(result, provisional=result.score == 3) for result in results]
+    left_out = write_feedback_zip(tmp_path / "feedback.zip", results, report)
+    with zipfile.ZipFile(tmp_path / "feedback.zip") as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == {name: content}
+    assert ["no upload" in left_out[0], "under review" in left_out[1]] == [True, True]
+
+
+def test_feedback_that_cannot_be_written_says_what_to_do(grade, tmp_path):
+    with pytest.raises(GraderError, match="feedback folder"):
+        write_feedback_zip(tmp_path / "out.zip", grade(blackboard_download(CLASS)), report)
+    with pytest.raises(GraderError, match="Cannot write"):
+        write_feedback_zip(tmp_path / "no" / "out.zip", grade(DOWNLOADS["canvas"](CLASS)), report)
