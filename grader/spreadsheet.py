@@ -91,11 +91,8 @@ def _read(path: Path) -> Text:
         raise GraderError(
             f"{path} is over {MAX_TABLE // 10**6} MB. Check that it is the right file."
         )
-    try:
-        source = decode(data)
-    except ValueError:
-        source = None
-    if source is None or "\0" in source.text:
+    source = decode(data)
+    if "\0" in source.text:
         raise GraderError(f"{path} is not plain text. Open it and save it as CSV (UTF-8).")
     return source
 

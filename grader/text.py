@@ -1,50 +1,27 @@
 """Text: read from bytes as people save them, and put into messages."""
 
-import codecs
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 _COOKIE = re.compile(r"\A((?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
-_BYTE_ORDERS = {
-    codecs.BOM_UTF8: "utf_8",
-    codecs.BOM_UTF32_LE: "utf_32_le",  # before UTF-16's mark, with which it starts
-    codecs.BOM_UTF32_BE: "utf_32_be",
-    codecs.BOM_UTF16_LE: "utf_16_le",
-    codecs.BOM_UTF16_BE: "utf_16_be",
-}
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Text(Struct, frozen=True):
     text: str
     encoding: str
-    bom: bytes
-
-    def encode(self, text: str) -> bytes:
-        """Other text, saved in the same way."""
-        return self.bom + text.encode(_BYTE_ORDERS.get(self.bom, self.encoding))
 
 
 def decode(data: bytes) -> Text:
-    """Raises ValueError for bytes that are no text."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    # Mathematics looks like noise to the library's statistics, so they get no sample to judge:
-    # the first encoding that fits all the bytes wins, and UTF-8 is tried before cp1252.
-    match = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"],
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        raise ValueError("it is not text")
-    bom = next(filter(data.startswith, _BYTE_ORDERS), b"")
-    return Text(str(match).removeprefix("\ufeff"), match.encoding, bom)
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    encoding = found["encoding"] or "utf-8"
+    return Text(data.decode(encoding, errors="replace"), encoding)
 
 
 def as_source(text: str) -> bytes:
@@ -55,7 +32,12 @@ def as_source(text: str) -> bytes:
 
 def printable(name: str) -> str:
     """A file's name made fit for a message: a disk allows any bytes in one."""
-    return _UNPRINTABLE.sub("\ufffd", name)
+    return _UNPRINTABLE.sub("\ufffd", unicodedata.normalize("NFC", name))
+
+
+def folded(text: str) -> str:
+    """The same however the letter case and the accents were typed."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def counted(count: float, noun: str) -> str:

@@ -28,7 +28,10 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     "content",
     [
-        *(CLEAN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        *(
+            CLEAN.encode(encoding)
+            for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+        ),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", ",,\n", "\n\n,,\n")),
         SEMICOLONS,
         SEMICOLONS.replace(";", "\t").encode("utf-16"),
@@ -51,7 +54,7 @@ def test_line_numbers_are_the_files_own(read):
     ("content", "message"),
     [
         (b"PK\x03\x04", "save it as CSV"),
-        (CLEAN.encode("utf-16-le"), "save it as CSV"),
+        (bytes(range(256)), "save it as CSV"),
         ("", "it is empty"),
         ("who,mark\n1,2", "starts with 'who,mark'"),
         ("student id,mark\n1,7,5", "line 2: there are more cells"),

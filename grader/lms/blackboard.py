@@ -92,5 +92,5 @@ def _time(stamp: str) -> datetime:
 def _receipt(node: Node) -> str:
     try:
         return decode(node.read(100_000)).text + "\n" if node.kind == "file" else ""
-    except (Unreadable, ValueError):
+    except Unreadable:
         return ""

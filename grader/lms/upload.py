@@ -63,7 +63,7 @@ def fill_gradebook(sheet: Path, results: Sequence[Result], column: str | None = 
         "Rows that have no result, left as they were": len(book.people) - len(seen),
     }
     notes = [f"{text}: {count}." for text, count in counts.items() if count]
-    content = table.source.encode("".join(lines))
+    content = "".join(lines).encode(table.source.encoding, errors="replace")
     title = table.titles[target.index]
     return Filled(content, book.lms.name, title, len(graded) - len(left_out), left_out, notes)
 

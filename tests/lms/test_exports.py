@@ -120,9 +120,11 @@ def test_blackboard_without_receipts_is_settled_by_the_gradebook(grade, fill):
     assert marks(filled.content) == ["7.5", "", "20"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"]
+)
 def test_every_other_byte_stays(grade, fill, encoding):
-    sheet = ("\ufeff" if "16" in encoding else "") + (
+    sheet = (
         'sep=;\r\nIdentifier;"Full name";Note;Grade;Maximum grade\r\n\r\n'
         'Participant 7002;"Zoë van Sample";"a;""b""\nc";{};10,00\r\n'
         'Participant 7003; Bo Absent ;007;1,00;10,00\r\nParticipant 7001;Ada Example;;"{}";10,00'

@@ -137,7 +137,9 @@ def test_names_that_cannot_be_written_are_left_out(tmp_path):
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"]
+)
 def test_source_means_the_same_however_it_was_saved(tmp_path, encoding, end):
     source = f"# -*- coding: {encoding} -*-\nmarké = '“½ – €”'\n".replace("\n", end)
     folder = write_folder(tmp_path, {"threshold.py": source.encode(encoding)})
