@@ -143,6 +143,31 @@ def loop() -> None:
 
 
 @main.command()
+@click.option("--students", default=1000, show_default=True)
+@click.option("--beside", type=click.Path(exists=True), help="Another release's `grader` command.")
+def regrade(students: int, beside: str | None) -> None:
+    """A class on three exercises, and again after one student has handed in new, wrong work."""
+    with scratch() as root:
+        folder = made_up_class(root, FIRST_THREE, students)
+        command = grading(folder, FIRST_THREE, root / "out")
+        if beside:
+            with measured() as theirs:
+                run(beside, *grading(folder, FIRST_THREE, root / "theirs")[1:])
+            print(f"first run of the other release: {theirs.wall:.1f} s, {theirs.cpu:.1f} s CPU")
+        with measured() as first:
+            run(*command)
+        if beside:
+            ours, other = (root / name / "gradebook.csv" for name in ("out", "theirs"))
+            assert ours.read_bytes() == other.read_bytes()
+        wrong = {f"{one.name}.py": answers.overlay(one, one.mistakes[0]) for one in FIRST_THREE}
+        write(folder / "s0000", wrong)
+        with measured() as again:
+            assert "Graded 1 student " in run(*command)
+    print(f"first run: {first.wall:.1f} s, {first.cpu:.1f} s CPU")
+    print(f"regrade: {again.wall:.1f} s, or {again.wall / first.wall:.1%} of the first run")
+
+
+@main.command()
 @click.argument("sizes", type=int, nargs=-1)
 @click.option("--whole-course", is_flag=True, help="Instead of the first three exercises.")
 def scale(sizes: tuple[int, ...], whole_course: bool) -> None:

@@ -3,6 +3,13 @@
 from pathlib import Path
 
 
+def update(path: Path, content: str | bytes) -> None:
+    """Write it, unless the file holds just this already."""
+    data = content.encode() if isinstance(content, str) else content
+    if not path.is_file() or path.read_bytes() != data:
+        write(path, data)
+
+
 def write(path: Path, content: str | bytes) -> None:
     temporary = path.with_name(f".{path.name}.partial")
     try:

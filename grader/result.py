@@ -107,16 +107,20 @@ class ExerciseResult(Struct, frozen=True):
     fingerprint: str = ""  # staff only: of the work, the checks and the grader that marked it
     code: str = ""  # staff only
     unrecognised: dict[str, str] = {}  # staff only: function -> digest of its wrong answers
+    review: str = ""  # why staff must look at it, whatever its checks say
 
     @property
     def in_review(self) -> bool:
-        return self.comment is None and any(
-            check.status == "review" and check.comment is None for check in self.checks
-        )
+        if self.review:
+            return True
+        unsettled = (check.status == "review" and check.comment is None for check in self.checks)
+        return self.comment is None and any(unsettled)
 
     @property
     def started(self) -> bool:
-        return self.comment is not None or any(check.status != "missing" for check in self.checks)
+        if self.comment is not None or self.review:
+            return True
+        return any(check.status != "missing" or check.comment is not None for check in self.checks)
 
 
 class Student(Struct, frozen=True):
@@ -140,7 +144,7 @@ class Result(Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     score: Points
     max_score: Points
-    provisional: bool = False  # a review is open, so the score may rise
+    provisional: bool = False  # a review is open, so the score may change
     exercises: tuple[ExerciseResult, ...]
     course: str = ""
     student: Student | None = None

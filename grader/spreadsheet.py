@@ -32,9 +32,13 @@ class Table(Struct, frozen=True):
     path: Path
     source: Text
     delimiter: str
-    titles: list[str]  # the header's cells as written
-    header: list[str]  # the same, normalised
+    top: Row  # the header's row
+    header: list[str]  # its cells, normalised
     rows: list[Row]  # those under the header that are not blank, each as wide as it
+
+    @property
+    def titles(self) -> list[str]:
+        return self.top.cells
 
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:
         for name in filter(None, self.header):
@@ -76,7 +80,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str
                 f'Put quotes (") around a cell that holds {delimiter!r}.'
             )
         rows.append(Row(row.line, (row.cells + [""] * len(header))[: len(header)], row.raw))
-    return Table(path, source, delimiter, top.cells, header, rows)
+    return Table(path, source, delimiter, top, header, rows)
 
 
 def _read(path: Path) -> Text:

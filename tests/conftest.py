@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 from downloads import write_folder, write_zip
 from support import copy_course, shared_launcher, submission
+from term import Term
 
 from grader.course.course import load_course
 from grader.engine import Judge
@@ -57,3 +58,8 @@ def save(request, tmp_path):
     if request.param == "zip":
         return partial(write_zip, tmp_path / "work.zip")
     return partial(write_folder, tmp_path / "work")
+
+
+@pytest.fixture
+def term(tmp_path):
+    return Term(tmp_path)

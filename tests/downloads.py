@@ -227,8 +227,8 @@ GRADEBOOKS = {
 
 
 def marks(gradebook: bytes) -> list[str]:
-    """The "Homework 1" cells of a gradebook from these builders, in the order of its members."""
+    """The "Homework 1" cells of a gradebook from these builders, in the order of its rows."""
     text = gradebook.decode("utf-16" if gradebook[:2] == b"\xff\xfe" else "utf-8-sig")
     header, *rows = csv.reader(io.StringIO(text), delimiter="\t" if "\t" in text else ",")
     index = next(n for n, cell in enumerate(header) if cell.startswith(("Homework 1", "Grade")))
-    return [row[index] for row in (rows[2:-1] if header[0] == "Student" else rows)]
+    return [row[index] for row in rows if row[1] not in ("", "49999")]

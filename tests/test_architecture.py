@@ -7,7 +7,7 @@ import pytest
 from support import BUILT_IN, ROOT
 
 # Each part may import those above it in this table, and no others.
-BASICS = {"__version__", "atomic", "errors", "resources", "result", "spreadsheet", "text"}
+BASICS = {"__version__", "atomic", "digest", "errors", "resources", "result", "spreadsheet", "text"}
 MAY_IMPORT = {
     "wire": set(),
     "worker": {"wire"},

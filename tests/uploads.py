@@ -2,7 +2,11 @@
 
 import msgspec
 
+from grader.lms.download import read_entry
+from grader.result import NOTHING_HANDED_IN
 from grader.submissions import names
+from grader.submissions.collect import Upload
+from grader.submissions.matching import match
 
 STUBS = {
     "threshold": '"""Find it."""\n\n\ndef threshold(a, b):\n    raise NotImplementedError\n',
@@ -33,3 +37,9 @@ def assert_sound(submission):
         msgspec.msgpack.decode(msgspec.msgpack.encode(submission), type=type(submission))
         == submission
     )
+
+
+def latest(entry, stubs=STUBS):
+    """The submission of an entry's latest attempt."""
+    attempts = read_entry(entry)
+    return match(attempts[-1][1] if attempts else Upload(problem=NOTHING_HANDED_IN), stubs)

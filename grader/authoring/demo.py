@@ -5,40 +5,48 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from grader.authoring.mutate import mutants
-from grader.batch.store import Store
+from grader.batch.views import Views
 from grader.course import answers
 from grader.course.exercise import Exercise, read_source
 from grader.errors import GraderError
+from grader.gradebook import database, folder
+from grader.gradebook.folder import Memory
+from grader.gradebook.records import Policy
 
 
-def write_class(store: Store, exercises: Sequence[Exercise], students: int) -> Path:
-    """Into a claimed store, in place of the class of an earlier demo and of nothing else."""
-    folder, last = store.root / "submissions", store.run()
-    if not last.demo and (folder.exists() or any(store.results())):
-        raise GraderError(f"{store.root} holds work that is not a demo's. Choose another --out.")
-    store.remember(replace(last, demo=True, totals={}))
-    for result in store.results():
-        assert result.student
-        store.forget(result.student.id)
-        for one in result.exercises:
-            (folder / result.student.id / f"{one.name}.py").unlink(missing_ok=True)
-        with contextlib.suppress(OSError):
-            (folder / result.student.id).rmdir()
+def clear(root: Path) -> None:
+    """Remove the class of an earlier demo, and nothing else."""
+    submissions = root / "submissions"
+    with folder.claimed(root) as gradebook:
+        people = gradebook.people()
+        if not gradebook.state(Memory).demo and (submissions.exists() or people):
+            raise GraderError(f"{root} holds work that is not a demo's. Choose another --out.")
+        views, exercises = Views(root, {}), gradebook.state(Policy).exercises
+        for who in (person.student.id for person in people):
+            views.remove(who)
+            for name in exercises:
+                (submissions / who / f"{name}.py").unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                (submissions / who).rmdir()
+    with database.created(root / folder.DATABASE) as gradebook:
+        gradebook.keep_state(Memory(demo=True))
+
+
+def write_class(root: Path, exercises: Sequence[Exercise], students: int) -> Path:
+    submissions = root / "submissions"
     chance = random.Random(0)
     # One slip for each exercise that has no name, for the class page to find.
     slips = {one.name: next(mutants(read_source(one.reference)), None) for one in exercises}
     for number in range(1, students + 1):
-        home = folder / f"student{number:03}"
+        home = submissions / f"student{number:03}"
         home.mkdir(parents=True, exist_ok=True)
         skill = chance.uniform(0.1, 0.85)
         for exercise in exercises:
             slip = slips[exercise.name]
             source = _answer(exercise, skill, slip.source if slip else exercise.source, chance)
             (home / f"{exercise.name}.py").write_text(source, "utf-8")
-    return folder
+    return submissions
 
 
 def _answer(exercise: Exercise, skill: float, slip: str, chance: random.Random) -> str:

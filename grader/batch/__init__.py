@@ -1,1 +1,1 @@
-"""A whole class: parallel judges, stored results, overrides and lateness."""
+"""A class's run, from a download to the gradebook and its views, spread over the cores."""

@@ -4,60 +4,154 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import atomic
-from grader.batch.store import Store
-from grader.errors import GraderError
+from grader.errors import GraderError, nearest
+from grader.gradebook import folder
+from grader.gradebook.database import Gradebook
+from grader.gradebook.decisions import in_force, is_dropped
+from grader.gradebook.folder import USUAL_OVERRIDES, Memory, content_digest
+from grader.gradebook.grade import grade, is_current
+from grader.gradebook.records import History, Person, Policy
+from grader.lms import platform
 from grader.lms.feedback_zip import write_feedback_zip
 from grader.lms.upload import Filled, fill_gradebook
-from grader.result import Result
+from grader.reports import report
+from grader.result import Result, Student
+from grader.text import listed
+
+
+class _Reports(Struct, frozen=True):
+    result: Result
+
+    def text(self) -> str:
+        return report.text(self.result)
+
+    def html(self) -> str:
+        return report.html(self.result)
+
+
+class Export:
+    """The marks of one assignment, provided that they are the last word."""
+
+    def __init__(self, root: Path, gradebook: Gradebook, names: Sequence[str]) -> None:
+        self._root, self._gradebook = root, gradebook
+        self._memory, self._policy = gradebook.state(Memory), gradebook.state(Policy)
+        self._require_finished()
+        self._exercises = self._selected(names)
+        self._people: dict[str, Person] = {}
+        self.results: list[Result] = []
+        for person in gradebook.people():
+            history = gradebook.history(person)
+            if not is_dropped(history):
+                self._require_settled(history)
+                self._people[person.student.id] = person
+                self.results.append(_total_only(grade(history, self._policy, self._exercises)))
+
+    def write_gradebook(self, sheet: Path, column: str | None, out: Path) -> Filled:
+        self._protect(out, sheet)
+        filled = fill_gradebook(sheet, self.results, column, self._late_by_the_sheet)
+        atomic.write(out, filled.content)
+        return filled
+
+    def write_feedback(self, out: Path) -> list[str]:
+        def reports(student: Student) -> _Reports:
+            return _Reports(grade(self._history(student), self._policy, self._exercises))
+
+        self._protect(out)
+        return write_feedback_zip(out, self.results, reports)
+
+    def _history(self, student: Student) -> History:
+        return self._gradebook.history(self._people[student.id])
+
+    def _late_by_the_sheet(self, result: Result, row: platform.Person) -> str:
+        """Moodle's worksheet may show a time that the run did not have."""
+        if not (result.student and row.submitted and self._policy.late) or result.student.submitted:
+            return ""
+        history = self._history(result.student)
+        own = [one for one in history.attempts if set(one.exercises) & set(self._exercises)]
+        for one in own[-1:]:
+            timed = replace(one, submitter=replace(one.submitter, submitted=row.submitted))
+            history.attempts[one.number - 1] = timed
+        if grade(history, self._policy, self._exercises).score == result.score:
+            return ""
+        return "late by this worksheet, which the run did not have. Grade again with it as --roster"
+
+    def _selected(self, names: Sequence[str]) -> list[str]:
+        exercises = self._policy.exercises
+        if not names:
+            if all(set(one.graded_with) < set(exercises) for one in exercises.values()):
+                sets = dict.fromkeys(one.assignment or name for name, one in exercises.items())
+                raise GraderError(
+                    f"{self._root} holds several assignments. Name what to export with -e: "
+                    f"{listed(list(sets), 20)}."
+                )
+            return list(exercises)
+        every = {name: (name,) for name in exercises} | self._policy.groups
+        groups = {name.casefold(): set(parts) & set(exercises) for name, parts in every.items()}
+        chosen: set[str] = set()
+        for name in names:
+            parts = groups.get(Path(name).name.removesuffix(".py").casefold())
+            if not parts:
+                advice = nearest(name, [known for known in groups if groups[known]])
+                raise GraderError(f"{self._root} holds no marks for {name!r}.{advice}")
+            chosen |= parts
+        return [name for name in exercises if name in chosen]
+
+    def _require_finished(self) -> None:
+        if not self._memory.finished:
+            raise self._unfinished()
+        for name, source in self._memory.sources.items():
+            path = source.location.find(self._root)
+            if (path or name == USUAL_OVERRIDES) and content_digest(path) != source.digest:
+                raise GraderError(
+                    f"{path or self._root / name} changed after the last run. Grade again first."
+                )
+
+    def _require_settled(self, history: History) -> None:
+        if not is_current(history, self._policy, self._exercises):
+            raise self._unfinished()
+        for decision in in_force(history.decisions):
+            covered = set(decision.exercises) & set(self._policy.exercises)
+            if (
+                decision.is_total
+                and covered & set(self._exercises)
+                and covered - set(self._exercises)
+            ):
+                raise GraderError(
+                    f"Staff set one total for {history.person.student.id} on "
+                    f"{listed(decision.exercises)}, "
+                    "which cannot be split. Export them together, or name an assignment in that "
+                    "row."
+                )
+
+    def _unfinished(self) -> GraderError:
+        return GraderError(f"The last run into {self._root} did not finish everyone. Grade again.")
+
+    def _protect(self, out: Path, *inputs: Path) -> None:
+        memory = self._memory
+        own = (folder.DATABASE, folder.MARKER, USUAL_OVERRIDES, *folder.VIEW_FILES)
+        locations = [memory.submissions, *memory.rosters.values()]
+        locations += [source.location for source in memory.sources.values()]
+        kept = [*inputs, *(self._root / name for name in own)]
+        kept += [path for one in locations if one for path in one.places(self._root)]
+        if out.resolve() in {path.resolve() for path in kept}:
+            raise GraderError(
+                f"{out} is needed as it is, and would be overwritten. Name another file."
+            )
 
 
 @contextlib.contextmanager
-def finished(folder: Path) -> Iterator[tuple[Store, list[Result]]]:
-    """The folder's totals, provided that they are the last word."""
-    store = Store(folder)
-    if not store.marker.exists():
-        raise GraderError(f"{folder} holds no results. Give the --out folder of `grader grade`.")
-    with store.claimed():
-        run = store.run()
-        if not run.complete:
-            raise GraderError(f"The last run into {folder} did not finish everyone. Grade again.")
-        if store.overrides_digest(run) != run.overrides_digest:
-            raise GraderError(
-                f"{store.overrides(run)} changed after the last run. Grade again first."
-            )
-        yield store, [_total_only(result) for result in store.results()]
-
-
-def write_gradebook(
-    store: Store, results: Sequence[Result], sheet: Path, column: str | None, out: Path
-) -> Filled:
-    _protect(store, out, sheet)
-    filled = fill_gradebook(sheet, results, column)
-    atomic.write(out, filled.content)
-    return filled
-
-
-def write_feedback(store: Store, results: Sequence[Result], out: Path) -> list[str]:
-    _protect(store, out)
-    return write_feedback_zip(
-        out,
-        results,
-        lambda student, suffix: store.path("feedback", student.id, suffix).read_bytes(),
-    )
+def exporting(root: Path, names: Sequence[str]) -> Iterator[Export]:
+    if not folder.holds_results(root):
+        raise GraderError(f"{root} holds no results. Give the --out folder of `grader grade`.")
+    with folder.claimed(root) as gradebook:
+        yield Export(root, gradebook, names)
 
 
 def _total_only(result: Result) -> Result:
     """A large class's whole results would not fit in memory."""
     vouched = any(exercise.started for exercise in result.exercises)
     return replace(result, exercises=(), problem="" if vouched else result.problem)
-
-
-def _protect(store: Store, out: Path, *inputs: Path) -> None:
-    run = store.run()
-    kept = [*inputs, store.overrides(run), store.root / "gradebook.csv", store.marker]
-    kept += map(Path, filter(None, (run.roster, run.submissions)))
-    if out.resolve() in {path.resolve() for path in kept}:
-        raise GraderError(f"{out} is needed as it is, and would be overwritten. Name another file.")

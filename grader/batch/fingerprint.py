@@ -2,22 +2,16 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from hashlib import blake2b
 from pathlib import Path
 
-import msgspec
 import numpy
 import pytest
 import sympy
 
 from grader.course.course import Course
 from grader.course.exercise import Exercise
-from grader.resources import own_code
-from grader.submissions.submission import Submission
-
-
-def digest(*parts: object) -> str:
-    return blake2b(msgspec.msgpack.encode(parts), digest_size=16).hexdigest()
+from grader.digest import digest
+from grader.resources import TEMPLATES, own_code
 
 
 def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
@@ -33,13 +27,14 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
         *course.root.glob("solutions/**/*"),
     }
     shared = {path for path in shared if path.suffix != ".md" and path.name != "course.toml"}
-    common = digest(versions, _files(own_code()), _files(shared.difference(*owned.values())))
+    # Which file answers which exercise depends on the names in every stub.
+    asked = {one.name: list(one.parameters) for one in course.exercises}
+    common = digest(versions, asked, _files(own_code()), _files(shared.difference(*owned.values())))
     return {one.name: digest(common, _files(owned[one.name]), one.limits) for one in exercises}
 
 
-def of_work(submission: Submission) -> str:
-    """All of it, since one file may import any other."""
-    return digest(submission)
+def of_views() -> str:
+    return digest(_files(own_code()), _files(TEMPLATES.iterdir()))
 
 
 def _files(paths: Iterable[Path]) -> list[tuple[str, bytes]]:

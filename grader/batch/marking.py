@@ -1,87 +1,95 @@
-"""One student of a class: graded where anything has changed, then adjusted and stored."""
+"""The verdicts that one student lacks, found by a judge."""
 
-from datetime import datetime
+from collections.abc import Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.batch import fingerprint
-from grader.batch.lateness import with_lateness
-from grader.batch.overrides import Word, with_marks
-from grader.batch.store import Store
 from grader.engine import Judge
 from grader.feedback.disclosure import FOR_STAFF
-from grader.lms.download import Entry, read_entry
-from grader.result import Note, Result, Student
-from grader.submissions.submission import Submission
+from grader.gradebook.attempts import counting
+from grader.gradebook.records import History, Verdict
+from grader.result import Note
+from grader.submissions.answer import answer_to
+from grader.submissions.collect import Upload
+from grader.submissions.matching import match
+
+Verdicts = dict[tuple[int, str], Verdict]
 
 
 class Job(Struct, frozen=True):
-    student: Student
-    entry: Entry | None  # None stands for the work that is stored
-    word: Word
-    regrade: bool  # else the stored marks stay, and only the staff's word is applied anew
+    history: History  # with only the verdicts that still hold
+    fingerprints: dict[str, str]  # of the exercises to grade
+    uploads: dict[int, Upload] = {}  # by attempt
+
+    @property
+    def unread(self) -> list[tuple[int, str]]:
+        """The attempts and exercises of which it is not known whether there is work."""
+        return [
+            (attempt.number, name)
+            for attempt in self.history.attempts
+            for name in attempt.exercises
+            if name in self.fingerprints and (attempt.number, name) not in self.history.verdicts
+        ]
+
+    @property
+    def unjudged(self) -> list[tuple[int, str]]:
+        """The attempts and exercises that decide a mark, and whose checks have not been run."""
+        attempts = {name: counting(self.history, name) for name in self.fingerprints}
+        keys = [(attempt.number, name) for name, attempt in attempts.items() if attempt]
+        verdicts = self.history.verdicts
+        return [key for key in keys if key not in verdicts or verdicts[key].result is None]
 
 
-class Marking(Struct, frozen=True):
-    store: Store
-    stubs: dict[str, str]
-    fingerprints: dict[str, str]
-    deadline: datetime | None
-    afresh: bool
-
-    def __call__(self, judge: Judge, job: Job) -> bool:
-        """Returns whether any exercise was graded, and not taken from the store."""
-        who = job.student.id
-        stored = self.store.result(who)
-        kept = {one.name: one for one in stored.exercises} if stored else {}
-        submission = None
-        if job.regrade:
-            submission = read_entry(job.entry, self.stubs) if job.entry else self.store.work(who)
-        if submission is None:
-            assert stored
-            exercises = [
-                kept.get(one.name) or judge.unmarked(one, "missing") for one in judge.exercises
-            ]
-            self._save(judge, job, replace(stored, exercises=tuple(exercises)))
+def job_for(history: History, fingerprints: Mapping[str, str], *, afresh: bool) -> Job:
+    def holds(name: str, verdict: Verdict) -> bool:
+        if verdict.result and verdict.result.in_review:  # the machine may be well now
             return False
-        work = fingerprint.of_work(submission)
-        now = {name: f"{one} {work}" for name, one in self.fingerprints.items()}
-        kept = {
-            name: one
-            for name, one in kept.items()
-            if one.fingerprint == now.get(name)
-            and not self.afresh
-            and all(check.status != "review" for check in one.checks)  # the machine may be well now
-        }
-        due = [exercise for exercise in judge.exercises if exercise.name not in kept]
-        if due:
-            self.store.keep_work(who, submission)
-        for one in judge.grade_each(submission, due):
-            kept[one.name] = replace(one, fingerprint=now[one.name])
-        result = judge.result(submission, [kept[exercise.name] for exercise in judge.exercises])
-        if stored and not due:
-            result = replace(result, protections=stored.protections)
-        self._save(judge, job, result)
-        return bool(due)
+        return verdict.fingerprint == fingerprints.get(name) and not afresh
 
-    def is_stale(self, result: Result) -> bool:
-        """Whether it was marked by other checks, or another grader, than today's."""
-        marks = (one for one in result.exercises if one.fingerprint)
-        return any(one.fingerprint.split()[0] != self.fingerprints[one.name] for one in marks)
+    kept = {key: verdict for key, verdict in history.verdicts.items() if holds(key[1], verdict)}
+    return Job(replace(history, verdicts=kept), dict(fingerprints))
 
-    def prepare(self, judge: Judge, job: Job) -> None:
-        """Learn once, for the exercises in this submission, what every judge would have to."""
-        files = read_entry(job.entry, self.stubs).files if job.entry else {}
-        for exercise in judge.exercises:
-            if f"{exercise.name}.py" in files:
-                judge.traces(exercise)
 
-    def give_up(self, judge: Judge, job: Job, cause: str) -> None:
-        note = Note(f"The grader failed on this submission ({cause}). {FOR_STAFF}")
-        exercises = [judge.unmarked(exercise, "review", note) for exercise in judge.exercises]
-        self._save(judge, job, judge.result(Submission({}), exercises))
+def mark(judge: Judge, job: Job) -> Verdicts:
+    """Every attempt is read, but the checks are run only on those that count."""
+    stubs, verdicts = judge.course.stubs, job.history.verdicts
+    submissions = {number: match(upload, stubs) for number, upload in job.uploads.items()}
+    for number, name in job.unread:
+        submission = submissions[number]
+        verdicts[number, name] = Verdict(
+            fingerprint=job.fingerprints[name],
+            answer=answer_to(name, stubs[name], submission, job.uploads[number]),
+            problem=submission.problem,
+            notes=submission.notes.get("", ()),
+        )
+    # Where an attempt turns out to have nothing started, the one before it is next.
+    while unjudged := job.unjudged:
+        number = unjudged[0][0]
+        exercises = [one for one in judge.exercises if (number, one.name) in unjudged]
+        for result in judge.grade_each(submissions[number], exercises):
+            protections = judge.protections if result.file else ()
+            key = (number, result.name)
+            verdicts[key] = replace(verdicts[key], result=result, protections=protections)
+    return verdicts
 
-    def _save(self, judge: Judge, job: Job, result: Result) -> None:
-        result = with_marks(replace(result, student=job.student), job.word)
-        self.store.save(with_lateness(result, judge.course.settings, self.deadline, job.word))
+
+def prepare(judge: Judge, job: Job) -> None:
+    """Learn once, for the exercises in this student's work, what every judge would have to."""
+    files = {name for one in job.uploads.values() for name in match(one, judge.course.stubs).files}
+    for exercise in judge.exercises:
+        if f"{exercise.name}.py" in files:
+            judge.traces(exercise)
+
+
+def give_up(judge: Judge, job: Job, cause: str) -> Verdicts:
+    note = Note(f"The grader failed on this submission ({cause}). {FOR_STAFF}")
+    exercises = {one.name: one for one in judge.exercises}
+    return {
+        (number, name): Verdict(
+            fingerprint=job.fingerprints[name],
+            answer=("unknown",),
+            result=judge.unmarked(exercises[name], "review", note),
+        )
+        for number, name in job.unread + job.unjudged
+    }

@@ -31,9 +31,16 @@ class Lost(NamedTuple):
 
 
 def in_parallel(
-    judge: Judge, task: Callable[[Judge, Item], Answer], items: Sequence[Item], jobs: int
+    judge: Judge,
+    task: Callable[[Judge, Any], Answer],
+    items: Sequence[Item],
+    jobs: int,
+    load: Callable[[Item], object] = lambda item: item,
 ) -> Iterator[tuple[Item, Answer | Lost]]:
-    """Answers as they come. A GraderError or an OSError in a task ends the whole run."""
+    """Answers as they come. A GraderError or an OSError in a task ends the whole run.
+
+    The task gets what `load` makes of an item when its turn comes, so not all need be in memory.
+    """
     waiting = deque(range(len(items)))
     attempts: Counter[int] = Counter()
     processes: dict[Any, Any] = {}  # by the pipe to each
@@ -42,6 +49,7 @@ def in_parallel(
     # another run may want the same ones, so then the system chooses.
     cores = system.cores()
     places = cycle(cores if min(jobs, len(items)) == len(cores) else [None])
+    done: list[tuple[Item, Answer | Lost]] = []
     try:
         while waiting or busy:
             while waiting and len(busy) < jobs:
@@ -49,10 +57,13 @@ def in_parallel(
                 pipe = idle or _start(judge, task, processes, next(places))
                 busy[pipe] = index = waiting.popleft()
                 attempts[index] += 1
+                loaded = load(items[index])
                 try:
-                    pipe.send(items[index])
+                    pipe.send(loaded)
                 except OSError:  # it died while idle, which the next wait shows
                     continue
+            yield from done  # only now, so that no judge waits while the caller works
+            done.clear()
             ready: list[Any] = wait(list(busy))
             for pipe in ready:
                 index = busy.pop(pipe)
@@ -67,7 +78,8 @@ def in_parallel(
                 if isinstance(answer, Lost) and attempts[index] < ATTEMPTS:
                     waiting.appendleft(index)
                 else:
-                    yield items[index], answer
+                    done.append((items[index], answer))
+        yield from done
         for pipe in list(processes):
             _end(pipe, processes.pop(pipe), gently=True)
     finally:

@@ -1,35 +1,25 @@
-"""Grading a class, from a download to a results folder."""
+"""Grading a class: a download goes into the gradebook, is judged, and comes out as views."""
 
+import time
 from collections.abc import Callable
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader import atomic
-from grader.batch import fingerprint
-from grader.batch.marking import Job, Marking
-from grader.batch.overrides import Word, read_overrides
-from grader.batch.plan import Stored, plan
+from grader.batch import fingerprint, marking, remarks
 from grader.batch.pool import Lost, in_parallel
-from grader.batch.store import Run, Store
+from grader.batch.recording import Request, record
+from grader.batch.views import Views
 from grader.engine import Judge
-from grader.errors import GraderError
-from grader.lms.download import open_download
-from grader.lms.roster import with_roster
+from grader.gradebook.database import Gradebook
+from grader.gradebook.decisions import is_dropped
+from grader.gradebook.folder import Memory, Shown
+from grader.gradebook.grade import grade
+from grader.gradebook.records import Person, Policy
 from grader.reports.classroom import Summary
-from grader.result import NOTHING_HANDED_IN, Student
 
-MANY = 10  # new students, among whom most exercises will meet a wrong answer
-
-
-class Request(Struct, frozen=True, kw_only=True):
-    submissions: Path
-    selection: tuple[str, ...] = ()
-    only: tuple[str, ...] = ()
-    roster: Path | None = None  # these two are remembered from one run to the next
-    overrides: Path | None = None
-    jobs: int = 1
+MANY = 10  # students to judge, among whom most exercises will meet a wrong answer
+COMMIT_SECONDS = 1  # the most judging that a kill can waste
 
 
 class Graded(Struct, frozen=True):
@@ -40,112 +30,85 @@ class Graded(Struct, frozen=True):
 
 
 def grade_class(
-    judge: Judge, store: Store, request: Request, advance: Callable[[int], None]
+    judge: Judge, gradebook: Gradebook, request: Request, advance: Callable[[int], None]
 ) -> Graded:
-    """The store must be claimed. `advance` hears the number of students, as each one is done."""
-    last = store.run()
-    run = _next_run(store, last, request)
-    roster = [Path(run.roster)] if run.roster else []
-    download = open_download(request.submissions, skip=[store.root, store.overrides(run), *roster])
-    if roster:
-        download = with_roster(download, *roster)
-    stored = _stored(judge, store)
-    students, superseded, notes = plan(download.entries, stored, request.only)
-    everyone = [*(entry.student for entry in download.entries), *(one for one, _ in students)]
-    words = _words(judge, store.overrides(run), everyone, {one.id for one, _ in students})
+    """`advance` hears the number of students to judge, as each one is done."""
+    selected = tuple(one.name for one in judge.exercises)
+    fingerprints = fingerprint.of_marking(judge.course, judge.course.exercises)
+    last = gradebook.state(Shown)
+    # After a run that was cut short, any view may be half-way between two states.
+    views = Views(request.results, last.digests if gradebook.state(Memory).finished else {})
+    policy, intake = record(judge, gradebook, request, fingerprints)
+    gradebook.commit()
 
-    course = judge.course
-    deadline = course.deadline(request.selection)
-    if course.settings.late and not deadline and any(one.submitted for one, _ in students):
-        notes.append("The late policy was not applied: name an assignment with a due date with -e.")
-    fingerprints = fingerprint.of_marking(course, judge.exercises)
-    marking = Marking(store, course.stubs, fingerprints, deadline, afresh=bool(request.only))
-    only = {typed.casefold() for typed in request.only}
-    jobs = [
-        Job(one, entry, words.get(one.id, Word()), regrade=not only or one.id.casefold() in only)
-        for one, entry in students
-    ]
-    store.remember(run)
-    for who in superseded:
-        store.forget(who)
-    if judge.launcher.forks and len(jobs) - len(stored) >= MANY:
-        marking.prepare(judge, jobs[-1])
-    anew = 0
-    for job, answer in in_parallel(judge, marking, jobs, request.jobs):
-        if isinstance(answer, Lost):
-            marking.give_up(judge, job, answer.cause)
-        anew += bool(answer)
-        advance(len(jobs))
+    people = [one.person for one in intake.histories.values() if not is_dropped(one)]
+    for who in last.digests.keys() - {person.student.id for person in people}:
+        views.remove(who)
+    due = [one for one in people if not request.only or one.student.id in intake.named]
+    graded = {name: fingerprints[name] for name in selected}
+    anew = _judge(judge, gradebook, due, graded, policy, views, request, advance)
 
-    summary, stale = Summary(), 0
-    for result in store.results():
+    summary, about_class = Summary(), remarks.AboutClass(policy, selected)
+    moved = {}
+    # A second assignment adds to every total, which is no mark that moved.
+    before = [name for name in last.exercises if name in policy.exercises]
+    for person in people:
+        history, who = gradebook.history(person), person.student.id
+        result = grade(history, policy)
+        views.show(result, history, policy)
         summary.add(result)
-        stale += marking.is_stale(result)
-    notes = download.notes + notes + _about_the_class(judge, summary, stale)
-    atomic.write(store.root / "gradebook.csv", summary.gradebook())
-    atomic.write(store.root / "index.html", summary.page(notes))
+        about_class.add(history)
+        now = (
+            result.score
+            if before == list(policy.exercises)
+            else grade(history, policy, before).score
+        )
+        if last.totals.get(who, now) != now:
+            moved[who] = (last.totals[who], now)
+    notes = intake.notes + about_class.notes(summary, fingerprints)
+    views.show_class(summary, notes)
     totals = {row.id: row.total for row in summary.rows}
-    complete = not only or (not stale and (last.complete or not stored))
-    store.remember(replace(run, complete=complete, totals=totals))
-    moved = {
-        who: (was, totals[who]) for who, was in last.totals.items() if totals.get(who, was) != was
-    }
+    gradebook.keep_state(
+        Shown(digests=views.digests, totals=totals, exercises=tuple(policy.exercises))
+    )
+    gradebook.keep_state(replace(gradebook.state(Memory), finished=True))
+    gradebook.commit()
     return Graded(summary, notes, anew, moved)
 
 
-def _next_run(store: Store, last: Run, request: Request) -> Run:
-    def named(option: str, given: Path | None, remembered: str) -> str:
-        if given and not given.is_file():
-            raise GraderError(f"{given} is not a file. Check the path after --{option}.")
-        if not given and remembered and not Path(remembered).is_file():
-            raise GraderError(f"An earlier run used {remembered}. Put it back, or pass --{option}.")
-        return str(given.resolve()) if given else remembered
+def _judge(
+    judge: Judge,
+    gradebook: Gradebook,
+    people: list[Person],
+    fingerprints: dict[str, str],
+    policy: Policy,
+    views: Views,
+    request: Request,
+    advance: Callable[[int], None],
+) -> int:
+    """Find the verdicts that these students lack. Returns how many lacked any."""
 
-    run = replace(
-        last,
-        complete=False,
-        submissions=str(request.submissions.resolve()),
-        selection=request.selection,
-        roster=named("roster", request.roster, last.roster),
-        overrides=named("overrides", request.overrides, last.overrides),
-    )
-    usual = store.overrides(Run())
-    if usual.exists() and not usual.samefile(store.overrides(run)):
-        raise GraderError(f"Both {usual} and {run.overrides} hold overrides. Merge them into one.")
-    return replace(run, overrides_digest=store.overrides_digest(run))
+    def job(person: Person) -> marking.Job:
+        return marking.job_for(gradebook.history(person), fingerprints, afresh=bool(request.only))
 
+    def loaded(person: Person) -> marking.Job:
+        plain = job(person)
+        own = [one for one in plain.history.attempts if fingerprints.keys() & set(one.exercises)]
+        return replace(plain, uploads={one.number: gradebook.upload(one.upload) for one in own})
 
-def _stored(judge: Judge, store: Store) -> list[Stored]:
-    students = []
-    for result in store.results():
-        assert result.student
-        students.append(Stored(result.student, handed_in=result.problem != NOTHING_HANDED_IN))
-        for one in result.exercises:
-            if one.started and one.name not in judge.checks:
-                raise GraderError(
-                    f"{store.root} holds marks for {one.name}, which this run would drop. "
-                    "Include it with -e (--only regrades one student), or choose another --out."
-                )
-    return students
-
-
-def _words(judge: Judge, path: Path, everyone: list[Student], planned: set[str]) -> dict[str, Word]:
-    if not path.exists():
-        return {}
-    maxima = {name: {c.name: c.points for c in checks} for name, checks in judge.checks.items()}
-    # A roster's blank line for someone whose work is stored must not claim their overrides.
-    taken = {key for one in everyone if one.id in planned for key in one.keys.items()}
-    known = [one for one in everyone if one.id in planned or taken.isdisjoint(one.keys.items())]
-    return read_overrides(path, known, maxima)
-
-
-def _about_the_class(judge: Judge, summary: Summary, stale: int) -> list[str]:
-    notes = []
-    if absent := [one.name for one in judge.exercises if not summary.started[one.name]]:
-        notes.append(
-            f"Nobody submitted {', '.join(absent)}. They count towards the maximum; "
-            "to grade only what was set, name it with -e."
-        )
-    if stale:
-        notes.append(f"{stale} of the marks are from older checks. Run without --only.")
-    return notes
+    due = [person for person in people if (one := job(person)).unread or one.unjudged]
+    if judge.launcher.forks and len(due) >= MANY:
+        marking.prepare(judge, loaded(due[-1]))
+    committed = time.monotonic()
+    for person, verdicts in in_parallel(judge, marking.mark, due, request.jobs, loaded):
+        if isinstance(verdicts, Lost):
+            verdicts = marking.give_up(judge, job(person), verdicts.cause)
+        gradebook.keep_verdicts(person, verdicts)
+        if time.monotonic() - committed > COMMIT_SECONDS:
+            gradebook.commit()
+            committed = time.monotonic()
+        history = gradebook.history(person)
+        views.show(grade(history, policy), history, policy)
+        advance(len(due))
+    gradebook.commit()
+    return len(due)

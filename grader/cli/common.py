@@ -10,6 +10,7 @@ import click
 
 from grader.course.course import Course, load_course
 from grader.course.exercise import Exercise
+from grader.course.snapshot import snapshot
 from grader.errors import GraderError
 from grader.sandbox import system
 
@@ -59,20 +60,31 @@ def staff_course(root: Path | None) -> Course:
 
 @contextlib.contextmanager
 def judging(
-    course: Course, exercises: Sequence[Exercise], *closed: Path, canary: bool = False
+    course: Course,
+    exercises: Sequence[Exercise],
+    *closed: Path,
+    canary: bool = False,
+    frozen: bool = False,
 ) -> Iterator["Judge"]:
-    """With `canary`, confinement is proved first: the code to be run is someone else's."""
+    """With `canary`, confinement is proved first: the code to be run is someone else's.
+
+    With `frozen`, the judge works from a snapshot, so no edit to the course can reach it.
+    """
     from grader.sandbox.launcher import ONE_THREAD, Launcher
 
     os.environ.update(ONE_THREAD)
-    with Launcher([*course.secrets, *closed]) as launcher:
+    with Launcher([*course.secrets, *closed]) as launcher, contextlib.ExitStack() as stack:
         from grader.engine import Judge
         from grader.sandbox.canary import require_confinement
         from grader.sandbox.interruptions import MachineFault
 
+        if frozen:
+            course = stack.enter_context(snapshot(course, Path(launcher.policy.base)))
+            names = {one.name for one in exercises}
+            exercises = [one for one in course.exercises if one.name in names]
         judge = Judge(course, exercises, launcher)
         if canary:
-            require_confinement(launcher)
+            require_confinement(launcher, course.root / "solutions")
         try:
             yield judge
         except MachineFault as fault:

@@ -19,11 +19,11 @@ from grader.cli.common import (
 )
 from grader.errors import GraderError
 from grader.reports.plain import one_line, points
-from grader.text import counted
+from grader.text import counted, listed
 
 if TYPE_CHECKING:
-    from grader.batch.store import Store
     from grader.engine import Judge
+    from grader.gradebook.database import Gradebook
 
 MAX_LISTED = 20
 
@@ -37,9 +37,15 @@ MAX_LISTED = 20
     "--overrides",
     type=PATH,
     metavar="FILE",
-    help="Marks and extensions. By default DIR/overrides.csv.",
+    help="Marks and extensions, besides those in DIR/overrides.csv.",
 )
 @click.option("--only", multiple=True, metavar="ID", help="Regrade this student. May be repeated.")
+@click.option(
+    "--drop",
+    multiple=True,
+    metavar="ID",
+    help="Take this student out of the class. May be repeated.",
+)
 @jobs_option
 @unconfined_option
 @course_option
@@ -53,22 +59,34 @@ def grade(
 ) -> None:
     """Grade a class: a folder with an entry for each student, or an LMS download.
 
-    A second run into the same folder grades only what has changed.
+    A second run into the same folder grades only what has changed. One folder can serve a term.
     """
-    from grader.batch.store import Store
+    from grader.batch.own_course import own_course
+    from grader.gradebook import folder
 
-    course, store = staff_course(root), Store(out)
-    names = names or (store.run().selection if options["only"] else ())
-    exercises = course.select(names)
     if not submissions.exists():
         raise GraderError(f"{submissions} does not exist. Give the folder or zip of submissions.")
     if submissions.resolve() == out.resolve():
         raise GraderError("The results need a folder of their own. Choose another --out.")
-    with (
-        store.claimed(),
-        judging(course, exercises, out, submissions, canary=not unconfined) as judge,
-    ):
-        _grade(judge, store, submissions=submissions, selection=names, **options)
+    if not folder.holds_results(out):
+        staff_course(root).select(names)  # so that a mistyped command leaves no folder behind
+    with folder.claimed(out) as gradebook:
+        course = staff_course(root or own_course(gradebook, out))
+        if options["only"] and not names:
+            names = gradebook.state(folder.Memory).selection
+        closed = (out, submissions)
+        with judging(
+            course, course.select(names), *closed, canary=not unconfined, frozen=True
+        ) as judge:
+            _grade(
+                judge,
+                gradebook,
+                results=out,
+                submissions=submissions,
+                course=course.root,
+                selection=names,
+                **options,
+            )
 
 
 @click.command()
@@ -88,23 +106,34 @@ def grade(
 @course_option
 def demo(students: int, out: Path, names: tuple[str, ...], jobs: int, root: Path | None) -> None:
     """Make up a class from the course's right and wrong answers, and grade it."""
-    from grader.authoring.demo import write_class
-    from grader.batch.store import Store
+    from grader.authoring.demo import clear, write_class
+    from grader.gradebook import folder
 
-    course, store = staff_course(root), Store(out)
+    course = staff_course(root)
     exercises = course.select(names)
-    with store.claimed(), judging(course, exercises, out) as judge:
-        submissions = write_class(store, exercises, students)
+    clear(out)
+    with folder.claimed(out) as gradebook, judging(course, exercises, out, frozen=True) as judge:
+        submissions = write_class(out, exercises, students)
         console.say(f"Made up {counted(students, 'student')} in {console.near(submissions)}")
-        _grade(judge, store, submissions=submissions, selection=names, jobs=jobs)
+        _grade(
+            judge,
+            gradebook,
+            results=out,
+            submissions=submissions,
+            course=course.root,
+            selection=names,
+            jobs=jobs,
+            demo=True,
+        )
 
 
-def _grade(judge: "Judge", store: "Store", **options: Any) -> None:
-    from grader.batch.run import Request, grade_class
+def _grade(judge: "Judge", gradebook: "Gradebook", **options: Any) -> None:
+    from grader.batch.recording import Request
+    from grader.batch.run import grade_class
 
-    start = time.monotonic()
+    start, request = time.monotonic(), Request(**options)
     with console.progress("Grading") as advance:
-        graded = grade_class(judge, store, Request(**options), advance)
+        graded = grade_class(judge, gradebook, request, advance)
     summary = graded.summary
     unchanged = len(summary.rows) - graded.anew
     console.say(
@@ -118,11 +147,11 @@ def _grade(judge: "Judge", store: "Store", **options: Any) -> None:
             f"Marks run from {low} to {high} of {points(summary.maximum)}, median {middle}."
         )
     moved = [
-        f"{who}: {points(was)} to {points(now)} ({'+' * (now > was)}{points(now - was)})"
+        f"{who}: {points(was)} to {points(now)} ({now - was:+g})"
         for who, (was, now) in graded.moved.items()
     ]
     _listing("Marks that changed", moved, most=len(moved))
-    attention = [f"{reason} ({_some(who)})" for reason, who in sorted(summary.attention.items())]
+    attention = [f"{reason} ({listed(who)})" for reason, who in sorted(summary.attention.items())]
     _listing("Needs attention", attention)
     _listing(
         "Files that were renamed, chosen or skipped",
@@ -135,11 +164,12 @@ def _grade(judge: "Judge", store: "Store", **options: Any) -> None:
         ("Gradebook", "gradebook.csv"),
         ("Feedback", "feedback"),
     ):
-        console.say(f"{label:<12}{console.near(store.root / name)}")
+        console.say(f"{label:<12}{console.near(request.results / name)}")
 
 
 @click.command()
 @click.argument("results", type=PATH)
+@exercise_option
 @click.option(
     "--gradebook", type=PATH, metavar="FILE", help="The gradebook or worksheet from the LMS."
 )
@@ -155,6 +185,7 @@ def _grade(judge: "Judge", store: "Store", **options: Any) -> None:
 @course_option
 def export(
     results: Path,
+    names: tuple[str, ...],
     gradebook: Path | None,
     column: str | None,
     out: Path | None,
@@ -162,37 +193,36 @@ def export(
     root: Path | None,
 ) -> None:
     """Fill in an LMS gradebook from the RESULTS folder, and zip the feedback."""
-    from grader.batch import export
+    from grader.batch.export import exporting
 
     if not gradebook and not feedback:
         raise GraderError("Say what to export: --gradebook FILE, --feedback ZIP, or both.")
-    with export.finished(results) as (store, marks):
+    with exporting(results, names) as marks:
+        count = len(marks.results)
         if gradebook:
             out = out or results / f"upload{gradebook.suffix}"
-            filled = export.write_gradebook(store, marks, gradebook, column, out)
+            filled = marks.write_gradebook(gradebook, column, out)
             console.say(
                 f"Filled in {counted(filled.filled, 'mark')} under {filled.column!r}. "
                 f"Upload {console.near(out)} to {filled.platform.title()}."
             )
-            _listing("Left out", filled.left_out, most=len(marks))
+            _listing("Left out", filled.left_out, most=len(filled.left_out))
             _listing("Notes", filled.notes)
+        if gradebook and feedback:
+            console.say()
         if feedback:
-            left_out = export.write_feedback(store, marks, feedback)
-            count = counted(len(marks) - len(left_out), "report")
-            console.say("\n" * bool(gradebook) + f"Wrote {count} to {console.near(feedback)}.")
-            _listing("Left out", left_out, most=len(marks))
+            left_out = marks.write_feedback(feedback)
+            console.say(
+                f"Wrote {counted(count - len(left_out), 'report')} to {console.near(feedback)}."
+            )
+            _listing("Left out", left_out, most=count)
 
 
 def _listing(title: str, lines: list[str], most: int = MAX_LISTED) -> None:
+    if len(lines) > most:
+        lines = [*lines[:most], f"and {len(lines) - most} more, on the class page"]
     if lines:
-        more = [f"and {len(lines) - most} more, on the class page"] * (len(lines) > most)
-        console.say(
-            f"\n{title}:\n" + "\n".join(f"  {one_line(one)}" for one in lines[:most] + more)
-        )
-
-
-def _some(students: list[str]) -> str:
-    return ", ".join(students[:5]) + f" and {len(students) - 5} more" * (len(students) > 5)
+        console.say(f"\n{title}:\n" + "\n".join(f"  {one_line(line)}" for line in lines))
 
 
 COMMANDS = (demo, grade, export)

@@ -1,7 +1,6 @@
 """Finding a course, and choosing exercises from it."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
@@ -86,13 +85,13 @@ class Course(Struct, frozen=True):
             raise GraderError(f"{name!r} holds several exercises. Name one, such as {first.name}.")
         return first
 
-    def deadline(self, names: Sequence[str]) -> datetime | None:
-        """That of the assignment named, or else of the only one that holds all that is graded."""
-        assignments = self.settings.assignments
-        graded = {exercise.name for exercise in self.select(names)}
-        holding = [name for name in assignments if graded <= self._meant_by(name)]
-        candidates = [name for name in holding if name in names] or holding
-        return assignments[candidates[0]].deadline if len(candidates) == 1 else None
+    @property
+    def groups(self) -> dict[str, tuple[str, ...]]:
+        """The exercises of each chapter and assignment."""
+        names = [*(one.chapter for one in self.exercises), *self.settings.assignments]
+        return {
+            name: tuple(one.name for one in self.select([name])) for name in dict.fromkeys(names)
+        }
 
     def _meant_by(self, name: str, *, assignments: bool = True) -> set[str]:
         known = self.settings.assignments if assignments else {}

@@ -46,7 +46,7 @@ class Conversation:
     def attribute(self, name: str) -> Any:
         _, loaded = self._connect()
         if name in loaded.functions:
-            return lambda *args, **kwargs: self.call(None, protocol.MODULE, name, (args, kwargs))
+            return StudentFunction(self, name)
         if name in loaded.values:
             return self.call(None, protocol.MODULE, name, None)
         return self._stop(Stopped("missing", f"Your file does not define `{name}`."))
@@ -145,6 +145,20 @@ class Student:
 
     def __repr__(self) -> str:
         return "student"
+
+
+class StudentFunction:
+    """A function or class of the student's module."""
+
+    def __init__(self, conversation: Conversation, name: str) -> None:
+        self._conversation = conversation
+        self.__name__ = name
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._conversation.call(None, protocol.MODULE, self.__name__, (args, kwargs))
+
+    def __repr__(self) -> str:
+        return self.__name__
 
 
 class StudentObject(Handle):

@@ -1,18 +1,22 @@
 """Blackboard: its download, with a receipt for each attempt, and its Grade Center."""
 
 import re
+from collections.abc import Collection
 from datetime import datetime
 from os.path import commonprefix
 
+from grader.errors import GraderError
 from grader.lms.layouts import (
     NO_FILE,
+    Files,
     Groups,
     Handin,
     Layout,
     Parsed,
+    Parts,
     as_id,
     by_student,
-    latest,
+    by_time,
     parts_of,
 )
 from grader.lms.platform import Column, Lms
@@ -28,9 +32,10 @@ _TOTALS = ("total", "weighted total", "overall grade")
 
 class Blackboard(Lms):
     name = "blackboard"
+    student_columns = ("last name", "first name", "username", "student id")
     usual_key = "username"
 
-    def recognise(self, nodes: list[Node]) -> Layout | None:
+    def recognise(self, nodes: list[Node], known: Collection[str]) -> Layout | None:
         return by_student(self.name, nodes, parse_name, _handins)
 
     def is_gradebook(self, header: set[str]) -> bool:
@@ -61,8 +66,13 @@ def _handins(groups: Groups, notes: list[str]) -> list[Handin]:
     longest_title = commonprefix(heads).rfind("_")  # noqa: RUF071 (these are not paths)
     handins = []
     for (head, _), every in groups.items():
-        files, submitted, said = latest(every, _time)
-        receipt = "".join(_receipt(node) for node, parsed in files if parsed.file is None)
+        try:
+            *earlier, (submitted, files) = by_time(every, _time)
+        except ValueError:
+            raise GraderError(
+                f"{every[0][0].name} has an impossible date. Download it again."
+            ) from None
+        receipt = "".join(_receipt(node) for node, parsed in every if parsed.file is None)
         who = re.match(r"\s*Name: (.{0,200}) \((.{1,100})\)\r?$", receipt, re.MULTILINE)
         if who and head.endswith(f"_{who[2]}"):
             usernames = [who[2]]
@@ -77,12 +87,17 @@ def _handins(groups: Groups, notes: list[str]) -> list[Handin]:
             )
         name = printable(who[1]) if who else ""
         student = Student(as_id(usernames[-1]), name, "blackboard", keys, submitted=submitted)
-        # Blackboard mangles names that have unusual characters; the receipt has the real ones.
-        pairs = re.findall(r"\tOriginal filename: (.{1,255}?)\r?\n\tFilename: (.*?)\r?\n", receipt)
-        real = {stored: re.split(r"[/\\]", original)[-1] for original, stored in pairs}
-        parts = [(stored, real.get(stored) or file) for stored, file in parts_of(files)]
-        handins.append(Handin(student, parts, said, "" if parts else " ".join([NO_FILE, *said])))
+        parts = _parts(files, receipt)
+        attempts = [(time, _parts(some, receipt)) for time, some in earlier]
+        handins.append(Handin(student, parts, problem="" if parts else NO_FILE, earlier=attempts))
     return handins
+
+
+def _parts(files: Files, receipt: str) -> Parts:
+    """Blackboard mangles names that have unusual characters; the receipt has the real ones."""
+    pairs = re.findall(r"\tOriginal filename: (.{1,255}?)\r?\n\tFilename: (.*?)\r?\n", receipt)
+    real = {stored: re.split(r"[/\\]", original)[-1] for original, stored in pairs}
+    return [(stored, real.get(stored) or file) for stored, file in parts_of(files)]
 
 
 def _time(stamp: str) -> datetime:

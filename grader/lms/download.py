@@ -1,7 +1,8 @@
 """A class's submissions: who handed in what, without reading any of it yet."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from datetime import datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,11 +11,11 @@ from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.lms import layouts, platforms
-from grader.lms.layouts import Handin
-from grader.result import NOTHING_HANDED_IN, Note, Platform, Student
+from grader.lms.layouts import Handin, Parts
+from grader.lms.platforms import PLATFORMS
+from grader.result import Platform, Student
 from grader.submissions import names
-from grader.submissions.matching import read_nodes
-from grader.submissions.submission import Submission
+from grader.submissions.collect import Upload, collect
 from grader.submissions.tree import InZip, Node, OnDisk, Unreadable, on_disk, open_zip
 from grader.text import printable
 
@@ -22,14 +23,12 @@ MAX_DOWNLOAD = 20_000_000_000
 
 
 class Entry(Struct, frozen=True):
-    """Where one student's work is. It holds no content, so it is cheap to send to a process."""
+    """Where one student's work is. It holds no content."""
 
-    student: Student
+    student: Student  # with what a roster adds, and under an id that is unique in the download
+    handin: Handin | None = None  # None for someone who is only on the roster
     source: str = ""  # the download, a folder or a zip
     folder: tuple[str, ...] = ()  # the wrapping folders inside it
-    parts: tuple[tuple[str, str], ...] = ()  # (name in the download, the student's name for it)
-    notes: tuple[str, ...] = ()
-    problem: str = ""
 
 
 class Download(Struct, frozen=True):
@@ -38,8 +37,14 @@ class Download(Struct, frozen=True):
     notes: list[str]
 
 
-def open_download(path: Path, *, skip: Collection[Path] = ()) -> Download:
-    """Recognise a folder or zip of submissions. Paths in `skip` are passed over."""
+def open_download(
+    path: Path, *, skip: Collection[Path] = (), known: Collection[str] = ()
+) -> Download:
+    """Recognise a folder or zip of submissions.
+
+    Paths in `skip` are passed over. `known` has the names that settle a doubt: the identifiers
+    of those in the class, and the files of the exercises.
+    """
     source = path.resolve()
     if not source.exists():
         raise GraderError(f"{path} does not exist. Give the folder or zip of submissions.")
@@ -57,7 +62,7 @@ def open_download(path: Path, *, skip: Collection[Path] = ()) -> Download:
             "entry for each student. For one student's file, use `grader check`."
         ) from None
     try:
-        folder, layout = _find_layout(root, source, {str(other.resolve()) for other in skip})
+        folder, layout = _find_layout(root, source, {str(other.resolve()) for other in skip}, known)
     except Unreadable as error:
         raise GraderError(f"{path} {error}") from None
     finally:
@@ -68,24 +73,72 @@ def open_download(path: Path, *, skip: Collection[Path] = ()) -> Download:
             f"{path} holds no submissions. Give an LMS download, or a folder with a folder, zip, "
             ".py or .ipynb file for each student."
         )
-    entries = [_entry(handin, source, folder) for handin in layout.handins]
+    entries = [Entry(handin.student, handin, str(source), folder) for handin in layout.handins]
     return Download(layout.platform, with_unique_ids(entries), list(map(printable, layout.notes)))
 
 
-def read_entry(entry: Entry, stubs: Mapping[str, str]) -> Submission:
-    """One student's work. Whatever is wrong with it becomes the submission's `problem`."""
-    if entry.problem or not entry.parts:
-        return Submission({}, problem=entry.problem or NOTHING_HANDED_IN)
+def read_entry(entry: Entry) -> list[tuple[datetime | None, Upload]]:
+    """Each of a student's attempts with its time, the earliest first."""
+    handin = entry.handin
+    if handin is None:
+        return []
+    if handin.problem:
+        latest = Upload(problem=handin.problem)
+    else:
+        latest = replace(_collect(entry, handin.parts), notes=tuple(handin.notes))
+    submitted = entry.student.submitted
+    if not (handin.earlier and submitted):
+        return [(submitted, latest)]
+    attempts = [(time, _collect(entry, parts)) for time, parts in handin.earlier]
+    attempts.append((submitted, latest))
+    sitting = PLATFORMS[entry.student.platform].sitting
+    return [(time, _with_nearby(time, upload, attempts, sitting)) for time, upload in attempts]
+
+
+def saved_at(entry: Entry) -> float:
+    """When this copy of the work was put on the disk, to tell a fresh download from an old one."""
+    source = Path(entry.source)
+    if not (entry.handin and source.is_dir()):
+        return source.stat().st_mtime
+    tops = [source.joinpath(*entry.folder, stored) for stored, _ in entry.handin.parts]
+    return max(map(_last_change, tops), default=0)
+
+
+def _last_change(top: Path) -> float:
+    """Of the files alone: unzipping gives them their old dates, and folders today's."""
+    if top.is_symlink() or not top.is_dir():
+        return top.lstat().st_mtime
+    times = [0.0]
+    for parent, folders, files in os.walk(top):
+        folders[:] = [name for name in folders if not names.is_clutter(name)]
+        times += [
+            Path(parent, name).lstat().st_mtime for name in files if not names.is_clutter(name)
+        ]
+    return max(times)
+
+
+def _collect(entry: Entry, parts: Parts) -> Upload:
     try:
-        nodes = [(node, name) for stored, name in entry.parts for node in _locate(entry, stored)]
+        nodes = [
+            (node, name) for stored, name in dict.fromkeys(parts) for node in _locate(entry, stored)
+        ]
     except (OSError, KeyError, Unreadable):
         # Not the student's fault, so it must not become their mark.
         raise GraderError(f"{entry.source} changed while it was graded. Grade again.") from None
-    submission = read_nodes(nodes, stubs)
-    if not entry.notes:
-        return submission
-    general = (*map(Note, entry.notes), *submission.notes.get("", ()))
-    return replace(submission, notes=submission.notes | {"": general})
+    return collect(nodes)
+
+
+def _with_nearby(
+    time: datetime, upload: Upload, attempts: list[tuple[datetime, Upload]], sitting: timedelta
+) -> Upload:
+    """With the files of the other uploads of the same sitting; of namesakes, the latest."""
+    nearby = {
+        (found.folder, names.proper_name(found.name)): found
+        for other_time, other in attempts
+        if other is not upload and abs(other_time - time) <= sitting
+        for found in other.files
+    }
+    return replace(upload, nearby=tuple(nearby.values()))
 
 
 def with_unique_ids(entries: list[Entry]) -> list[Entry]:
@@ -103,20 +156,15 @@ def with_unique_ids(entries: list[Entry]) -> list[Entry]:
     return sorted(unique, key=lambda entry: entry.student.id)
 
 
-def _entry(handin: Handin, source: Path, folder: tuple[str, ...]) -> Entry:
-    parts, notes = tuple(dict.fromkeys(handin.parts)), tuple(map(printable, handin.notes))
-    return Entry(handin.student, str(source), folder, parts, notes, handin.problem)
-
-
 def _find_layout(
-    root: Node, source: Path, skip: set[str]
+    root: Node, source: Path, skip: set[str], known: Collection[str]
 ) -> tuple[tuple[str, ...], layouts.Layout]:
     """The layout, and the wrapping folders that lead to it."""
     top = nodes = _listing(root, skip)
     wrappers: list[Node] = []
     beside: list[Node] = []
     while True:
-        if layout := platforms.recognise(nodes):
+        if layout := platforms.recognise(nodes, known):
             layout = _with_strays(replace(layout, strays=layout.strays + beside))
             return tuple(wrapper.name for wrapper in wrappers), layout
         work = list(filter(layouts.could_be_work, nodes))
@@ -125,7 +173,7 @@ def _find_layout(
         wrappers.append(work[0])
         beside += [node for node in nodes if node is not work[0]]
         nodes = _listing(work[0], skip)
-    if not wrappers or not _wraps_a_class(wrappers[0], source):
+    if not wrappers or not _wraps_a_class(wrappers[0], source, known):
         return (), layouts.of_plain_folder(top)
     only = wrappers[0]
     if isinstance(only, OnDisk):  # here staff can say what they mean, so nothing is guessed
@@ -149,14 +197,15 @@ def _with_strays(layout: layouts.Layout) -> layouts.Layout:
     return layouts.Layout(layout.platform, layout.handins + added.handins, notes)
 
 
-def _wraps_a_class(only: Node, source: Path) -> bool:
+def _wraps_a_class(only: Node, source: Path, known: Collection[str]) -> bool:
     """Whether a download's only folder looks like a class, and not like a lone student's work."""
     if only.name == names.proper_name(source.name).removesuffix(".zip"):
         return True
     inside = list(filter(layouts.could_be_work, _listing(only, set())))
     has_code = any(names.role(node.name) in ("code", "notebook") for node in inside)
     holders = [node for node in inside if node.kind == "folder" or names.role(node.name) == "zip"]
-    if any(node.name == "exercises" for node in inside):
+    answers = [node for node in inside if node.kind == "file" and node.name in known]
+    if answers or only.name in known or any(node.name == "exercises" for node in inside):
         return False
     return len(inside) > 1 if isinstance(only, InZip) and has_code else len(holders) > has_code
 
@@ -182,13 +231,13 @@ def _locate(entry: Entry, stored: str) -> list[Node]:
     if source.is_dir():
         return [on_disk(str(source.joinpath(*entry.folder, stored)))]
     status = source.stat()
-    folder = _zip_of(source, os.getpid(), status.st_mtime_ns, status.st_size)
+    folder = _zip_of(source, status.st_mtime_ns, status.st_size)
     for name in entry.folder:
         folder = folder.below[name][0]
     return list(folder.below[stored])
 
 
 @lru_cache(maxsize=1)
-def _zip_of(path: Path, *_process_and_version: int) -> InZip:
-    """Parsed once in each process: a forked child must not share its parent's file offset."""
+def _zip_of(path: Path, *_version: int) -> InZip:
+    """Parsed once, however many students it holds."""
     return open_zip(path)

@@ -1,5 +1,6 @@
 """Gradescope's export of submissions. It keeps the marks itself, so none go back."""
 
+from collections.abc import Collection
 from typing import Any
 
 from grader.errors import GraderError
@@ -17,7 +18,7 @@ class Gradescope(Lms):
     name = "gradescope"
     usual_key = "email"
 
-    def recognise(self, nodes: list[Node]) -> Layout | None:
+    def recognise(self, nodes: list[Node], known: Collection[str]) -> Layout | None:
         for node in nodes:
             if node.name == "submission_metadata.yml" and node.kind == "file":
                 return _layout(node, [other for other in nodes if other is not node])
@@ -33,7 +34,7 @@ def _layout(metadata: Node, nodes: list[Node]) -> Layout:
     try:
         records = yaml.load(metadata.read(MAX_METADATA), Loader=loader)
         handins = [
-            Handin(_submitter(person, record, key), [(key, "")])
+            Handin(_submitter(person, record, key), [(key, "")], team=key)
             if key in present
             else Handin(_submitter(person, record, key), [], problem="The export has no files.")
             for key, record in records.items()

@@ -10,17 +10,25 @@ from msgspec import Struct
 from grader.result import Platform, Student
 from grader.submissions import names
 from grader.submissions.tree import Node
-from grader.text import printable
+from grader.text import folded, printable
 
 NO_FILE = "Only text or a link was handed in. Upload the Python files themselves."
 _STAFF_FILES = (".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".log", ".md", ".html")
 
 
+Parts = list[tuple[str, str]]  # (name in the download, the student's name for it or "")
+
+
 class Handin(Struct, frozen=True):
+    """One student's part of a download."""
+
     student: Student
-    parts: list[tuple[str, str]]  # (name in the download, the student's name for it or "")
+    parts: Parts  # of their latest attempt
     notes: list[str] = []  # for the student
     problem: str = ""
+    earlier: list[tuple[datetime, Parts]] = []  # their other attempts, where a platform keeps them
+    rank: int | None = None  # rises with each attempt, on a platform that gives no times
+    team: str = ""  # the same for all who handed this in together
 
 
 class Layout(Struct, frozen=True):
@@ -64,45 +72,38 @@ def by_student(
     return Layout(platform, build(groups, notes), notes, strays)
 
 
-def parts_of(files: Files) -> list[tuple[str, str]]:
+def parts_of(files: Files) -> Parts:
     return [(node.name, parsed.file) for node, parsed in files if parsed.file is not None]
 
 
-def latest(
-    files: Files, read_time: Callable[[str], datetime]
-) -> tuple[Files, datetime | None, list[str]]:
-    """The latest attempt's files, its time, and what the student should know."""
-    stamps = {parsed.stamp for _, parsed in files}
-    try:
-        time, last = max((read_time(stamp).replace(tzinfo=None), stamp) for stamp in stamps)
-    except ValueError:
-        said = f"The order of the {len(stamps)} attempts is unknown, so all their files were read."
-        return files, None, [said] if len(stamps) > 1 else []
-    said = f"Of {len(stamps)} attempts, only the latest ({time:%Y-%m-%d %H:%M}) was read."
-    return (
-        [file for file in files if file[1].stamp == last],
-        time,
-        [said] if len(stamps) > 1 else [],
-    )
+def by_time(files: Files, read_time: Callable[[str], datetime]) -> list[tuple[datetime, Files]]:
+    """A student's attempts, the earliest first. Raises ValueError if a time cannot be read."""
+    attempts: dict[datetime, Files] = {}
+    for node, parsed in files:
+        attempts.setdefault(read_time(parsed.stamp).replace(tzinfo=None), []).append((node, parsed))
+    return sorted(attempts.items(), key=lambda attempt: attempt[0])
 
 
 def of_plain_folder(nodes: list[Node]) -> Layout:
     """The name of a student's entry is their id."""
     stems, notes = {}, []
+    parts: dict[str, Parts] = {}  # two spellings of one accented name are one student
     for node in nodes:
+        name = printable(node.name)
         if not could_be_work(node):
-            notes.append(f"Skipped {node.name}: it is not a student's folder, zip or code.")
-        elif node.kind == "folder":
-            stems[node.name] = node.name
-        else:
-            stems[node.name] = node.name.removesuffix(".txt").rpartition(".")[0] or node.name
+            notes.append(f"Skipped {name}: it is not a student's folder, zip or code.")
+            continue
+        stem = name.removesuffix(".txt").rpartition(".")[0]
+        stems[name] = stem if stem and node.kind != "folder" else name
+        parts.setdefault(name, []).append((node.name, ""))
     uses = Counter(stem.casefold() for stem in stems.values())
     handins = []
     for name, stem in stems.items():
-        # The shared key makes an export see both claims on the row, and fill in neither.
-        clash = uses[stem.casefold()] > 1
-        keys = {"entry": printable(stem)} if clash else {}
-        handins.append(Handin(Student(as_id(name if clash else stem), keys=keys), [(name, "")]))
+        student = Student(as_id(stem))
+        if uses[stem.casefold()] > 1:
+            # The shared key makes an export see both claims on the row, and fill in neither.
+            student = Student(as_id(name), keys={"entry": stem})
+        handins.append(Handin(student, parts[name]))
     return Layout("folder", handins, notes)
 
 
@@ -124,4 +125,9 @@ def as_id(text: str) -> str:
 
 def named_id(name: str, number: str) -> str:
     """`ada_example_123`: the name makes it readable, the platform's number makes it unique."""
-    return as_id("_".join([*re.findall(r"\w+", name.lower()[:60]), number]))
+    return as_id("_".join([*re.findall(r"\w+", printable(name).lower()[:60]), number]))
+
+
+def name_label(name: str) -> str:
+    """The same for `Ada Example` and `Example, Ada`."""
+    return " ".join(sorted(re.findall(r"\w+", folded(name))))

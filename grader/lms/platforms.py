@@ -1,5 +1,7 @@
 """The platforms that the grader knows."""
 
+from collections.abc import Collection
+
 from grader.lms.blackboard import Blackboard
 from grader.lms.brightspace import Brightspace
 from grader.lms.canvas import Canvas
@@ -16,8 +18,8 @@ PLATFORMS = {
 }
 
 
-def recognise(nodes: list[Node]) -> Layout | None:
-    return next(filter(None, (lms.recognise(nodes) for lms in PLATFORMS.values())), None)
+def recognise(nodes: list[Node], known: Collection[str]) -> Layout | None:
+    return next(filter(None, (lms.recognise(nodes, known) for lms in PLATFORMS.values())), None)
 
 
 def of_gradebook(header: list[str]) -> Lms:

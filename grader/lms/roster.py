@@ -5,22 +5,27 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.errors import GraderError
+from grader.lms import moodle
 from grader.lms.download import Download, Entry, with_unique_ids
 from grader.lms.layouts import as_id
 from grader.lms.platform import Person
 from grader.lms.platforms import PLATFORMS
-from grader.lms.sheets import join, read_sheet
+from grader.lms.sheets import Sheet, join, read_sheet
 from grader.result import Platform, Student
 
 _EXPECTED = "A roster needs a column called id, username or email; an LMS gradebook will do."
 
 
-def with_roster(download: Download, path: Path) -> Download:
-    """The download with everyone on the roster, and with what the roster knows about them."""
+def read_roster(path: Path) -> Sheet:
     sheet = read_sheet(path, _EXPECTED)
     if not sheet.people:
         raise GraderError(f"{path} lists nobody under its header. {_EXPECTED}")
-    notes = list(download.notes)
+    return sheet
+
+
+def with_roster(download: Download, sheet: Sheet) -> Download:
+    """The download with everyone on the roster, and with what the roster knows about them."""
+    path, notes = sheet.table.path, list(download.notes)
     firsts: dict[tuple[str, ...], Person] = {}
     for person in sheet.people:
         first = firsts.setdefault((person.name, *person.keys.values()), person)
@@ -38,6 +43,9 @@ def with_roster(download: Download, path: Path) -> Download:
     entries = []
     for entry, match in zip(download.entries, matches, strict=True):
         student = entry.student
+        if match.team:
+            entries += [_as_member(entry, person) for person in match.candidates]
+            continue
         if not match.doubt:
             student = _informed(student, match.candidates[0])
         elif match.candidates:
@@ -60,9 +68,21 @@ def with_roster(download: Download, path: Path) -> Download:
     return Download(download.platform, with_unique_ids(entries), notes)
 
 
+def _as_member(team: Entry, person: Person) -> Entry:
+    assert team.handin
+    member = replace(
+        _absent(person, "moodle"),
+        return_as=moodle.feedback_path(person.name or "Participant", person.keys["moodle_id"]),
+        submitted=person.submitted,
+    )
+    return replace(team, student=member, handin=replace(team.handin, team=team.student.id))
+
+
 def _informed(student: Student, person: Person) -> Student:
     keys = person.keys | student.keys
     student = replace(student, name=person.name or student.name, keys=keys)
+    if student.platform == "moodle":  # its downloads have no times, but its worksheet has
+        student = replace(student, submitted=person.submitted)
     known = {value.casefold() for value in person.keys.values()}
     for username in keys.pop("possible_usernames", "").split("/"):
         if username.casefold() in known:

@@ -1,7 +1,6 @@
 """The people in a roster or an LMS gradebook, and which student each of them is."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from grader.lms.platform import Lms, Person
 from grader.lms.platforms import PLAIN, PLATFORMS, of_gradebook
 from grader.result import Platform, Student
 from grader.spreadsheet import Row, Table, read_table
+from grader.text import folded
 
 # The kinds of identifier in `Student.keys`, and the headers that they go by.
 _HEADERS = {
@@ -39,8 +39,9 @@ class Match(Struct, frozen=True):
     """One student's place in a sheet."""
 
     candidates: list[Person]  # everyone whom they might be
-    doubt: str = ""  # why no row is safely theirs; without it, there is one candidate
+    doubt: str = ""  # why no row is safely theirs; without it, there is one candidate or a team
     by_name: bool = False
+    team: bool = False  # the student is a team, and the candidates are its members
 
 
 def read_sheet(path: Path, expected: str) -> Sheet:
@@ -76,40 +77,54 @@ def join(students: Sequence[Student], sheet: Sheet) -> list[Match]:
     """Each student's row. Wherever there is doubt, nobody gets the row."""
     index: dict[tuple[str, str], list[Person]] = {}
     for person in sheet.people:
-        entries = {(_space(kind), _folded(value)) for kind, value in person.keys.items()}
+        entries = {(_space(kind), folded(value)) for kind, value in person.keys.items()}
         for entry in entries | {("name", form) for form in _name_forms(person.name)}:
             index.setdefault(entry, []).append(person)
-    matches = [_find(student, sheet.lms.name, index) for student in students]
+        if person.team:
+            index.setdefault(("team", "".join(_words(person.team))), []).append(person)
+    matches = [_find_team(one, index) or _find(one, sheet.lms.name, index) for one in students]
     claims = Counter(person.row.line for match in matches for person in match.candidates)
-    return [
-        Match(match.candidates, f"another student also matches line {match.candidates[0].row.line}")
-        if not match.doubt and claims[match.candidates[0].row.line] > 1
-        else match
-        for match in matches
-    ]
+    return [_unless_claimed_twice(match, claims) for match in matches]
+
+
+def _unless_claimed_twice(match: Match, claims: Counter[int]) -> Match:
+    shared = [person.row.line for person in match.candidates if claims[person.row.line] > 1]
+    if shared and not match.doubt:
+        return Match(match.candidates, f"another student also matches line {shared[0]}")
+    return match
+
+
+def _find_team(student: Student, index: dict[tuple[str, str], list[Person]]) -> Match | None:
+    """Moodle names a team's folder after its group."""
+    members = index.get(("team", "".join(_words(student.name))))
+    namesakes = index.get(("moodle_id", student.keys.get("moodle_id", "")), [])
+    is_person = any(_words(person.name) == _words(student.name) for person in namesakes)
+    if student.platform != "moodle" or not members or is_person:
+        return None
+    return Match(members, team=True)
 
 
 def _find(
     student: Student, platform: Platform, index: dict[tuple[str, str], list[Person]]
 ) -> Match:
     def look_up(ids: list[tuple[str, str]]) -> list[Person]:
-        found = (
-            person for space, value in ids for person in index.get((space, _folded(value)), [])
-        )
+        found = (person for space, value in ids for person in index.get((space, folded(value)), []))
         return list({person.row.line: person for person in found}.values())
 
     internal = PLATFORMS[student.platform].own_key
     own_platform = platform == student.platform and internal in student.keys
     ids = [(internal, student.keys[internal])] if own_platform else _ids(student)
     people, by_name = look_up(ids), False
+    if not people and own_platform and PLATFORMS[platform].numbers_anew:
+        people = look_up(_ids(student))
     if not people and platform == "folder" and student.platform == "canvas":
         # A roster's "id" may be Canvas's own, or a student number that happens to equal one.
         same_number = look_up([("any", student.keys.get("canvas_id", ""))])
         people = [person for person in same_number if _agree(student.name, person)]
-    if not (people or own_platform or _has_shared_id(student)):
+    if student.name and not (people or own_platform or _has_shared_id(student)):
         people, by_name = look_up([("name", "".join(_words(student.name)))]), True
     if not people:
-        return Match([], "no row matches")
+        return Match([], PLATFORMS[student.platform].why_unknown(student) or "no row matches")
     if len(people) > 1:
         lines = " and ".join(str(person.row.line) for person in people[:5])
         return Match(people, f"lines {lines} match {'the name' if by_name else 'the id'} equally")
@@ -139,13 +154,9 @@ def _space(kind: str) -> str:
     return kind if kind in _OWN_KEYS else "any"
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 def _words(name: str) -> list[str]:
     return list(
-        filter(None, (re.sub(r"\W|_", "", word) for word in re.split(r"[\s,]", _folded(name))))
+        filter(None, (re.sub(r"\W|_", "", word) for word in re.split(r"[\s,]", folded(name))))
     )
 
 

@@ -1,16 +1,15 @@
-"""The instructor's own gradebook with one column filled in, and every other byte as it was."""
+"""The file for upload: the instructor's gradebook, with one column filled in."""
 
-import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from grader.errors import GraderError
 from grader.lms.columns import pick_column
-from grader.lms.platform import Column
-from grader.lms.sheets import Match, join, read_sheet
+from grader.lms.platform import Column, Person
+from grader.lms.sheets import Match, Sheet, join, read_sheet
 from grader.result import Platform, Result
 from grader.spreadsheet import Row, Table, parse_number
 
@@ -32,43 +31,54 @@ class Filled(Struct, frozen=True):
     notes: list[str]  # what to know before uploading
 
 
-def fill_gradebook(sheet: Path, results: Sequence[Result], column: str | None = None) -> Filled:
+def fill_gradebook(
+    sheet: Path,
+    results: Sequence[Result],
+    column: str | None = None,
+    objection: Callable[[Result, Person], str] = lambda result, person: "",
+) -> Filled:
+    """`objection` may give one more reason why a student's mark must not go into their row."""
     book = read_sheet(sheet, _EXPECTED)
     if book.lms.name == "folder":
         raise GraderError(f"{sheet} is not the gradebook of a known platform. {_EXPECTED}")
     table, target = book.table, pick_column(book, column)
-    maximum, mark = _maximum(table, target), _decimal_mark(table, target)
+    maximum = _maximum(table, target)
     graded = [(result.student, result) for result in results if result.student]
     matches = join([student for student, _ in graded], book)
 
-    lines = io.StringIO(table.source.text, newline="").readlines()
-    left_out, by_name, replaced = [], 0, 0
+    marks: dict[int, float] = {}  # by line
+    left_out, by_name, replaced, capped = [], 0, 0, 0
     for (student, result), match in zip(graded, matches, strict=True):
-        if reason := _reason_to_leave_out(result, match, table, target):
+        if reason := _why_no_mark(result, match):
             left_out.append(f"{student.id}: {reason}")
             continue
-        row = match.candidates[0].row
-        points = min(round(result.score / result.max_score * maximum, 2), maximum)
-        value = f"{points:.6f}".rstrip("0").rstrip(".").replace(".", mark)
-        height = len(io.StringIO(row.raw, newline="").readlines())
-        changed = _with_cell(row, target.index, value, table.delimiter)
-        lines[row.line - 1 : row.line - 1 + height] = [changed] + [""] * (height - 1)
-        by_name += match.by_name
-        replaced += _differs(row.cells[target.index], points)
+        for person in match.candidates:
+            if reason := _why_untouchable(person, table, target) or objection(result, person):
+                left_out.append(f"{person.name if match.team else student.id}: {reason}")
+                continue
+            points = round(result.score / result.max_score * maximum, 2)
+            if points > maximum and not (
+                result.score > result.max_score and book.lms.takes_extra_credit
+            ):
+                capped += result.score > result.max_score
+                points = maximum
+            marks[person.row.line] = points
+            by_name += match.by_name
+            replaced += _differs(person.row.cells[target.index], points)
 
     seen = {person.row.line for match in matches for person in match.candidates}
     counts = {
         "Matched by a name that is unique on both sides, as they share no id": by_name,
         "Marks that replace a different one in the sheet": replaced,
-        "Rows that have no result, left as they were": len(book.people) - len(seen),
+        "Marks with extra credit, cut to the maximum as the platform takes no more": capped,
+        "Rows that have no result, and are not changed": len(book.people) - len(seen),
     }
     notes = [f"{text}: {count}." for text, count in counts.items() if count]
-    content = "".join(lines).encode(table.source.encoding, errors="replace")
-    title = table.titles[target.index]
-    return Filled(content, book.lms.name, title, len(graded) - len(left_out), left_out, notes)
+    content = _upload(book, target, marks).encode(table.source.encoding, errors="replace")
+    return Filled(content, book.lms.name, table.titles[target.index], len(marks), left_out, notes)
 
 
-def _reason_to_leave_out(result: Result, match: Match, table: Table, target: Column) -> str:
+def _why_no_mark(result: Result, match: Match) -> str:
     # Without work there is no mark to vouch for, unless staff have given one.
     if result.problem and result.comment is None and not result.score:
         return f"no work was marked. {result.problem}"
@@ -78,12 +88,40 @@ def _reason_to_leave_out(result: Result, match: Match, table: Table, target: Col
         return UNDER_REVIEW
     if not result.max_score:
         return "the exercises are worth no points"
-    cells = match.candidates[0].row.cells
+    return ""
+
+
+def _why_untouchable(person: Person, table: Table, target: Column) -> str:
+    cells = person.row.cells
     if kept := _KEPT_CELLS.get(cells[target.index].casefold()):
         return f"{kept} (the gradebook says {cells[target.index]})"
     if dict(zip(table.header, cells, strict=True)).get("grade can be changed", "").lower() == "no":
         return "the grade is locked in Moodle"
     return ""
+
+
+def _upload(book: Sheet, target: Column, marks: dict[int, float]) -> str:
+    """The sheet's own text, with these marks, and without whatever could undo a newer one."""
+    table, lms = book.table, book.lms
+    kept = [
+        index
+        for index, name in enumerate(table.header)
+        if index == target.index or lms.student_columns is None or name in lms.student_columns
+    ]
+    people = {person.row.line for person in book.people}
+    decimal_mark = _decimal_mark(table, target)
+    text = ""
+    for row in (table.top, *table.rows):
+        cells = _raw_cells(row, table.delimiter)
+        if row.line in marks:
+            value = f"{marks[row.line]:.6f}".rstrip("0").rstrip(".").replace(".", decimal_mark)
+            quoted = table.delimiter in value or cells[target.index].startswith('"')
+            cells[target.index] = f'"{value}"' if quoted else value
+        elif row.line in people and not lms.may_upload_unchanged(row.cells[target.index]):
+            continue
+        line_end = row.raw[len(row.raw.rstrip("\r\n")) :]
+        text += table.delimiter.join(cells[index] for index in kept) + line_end
+    return text
 
 
 def _maximum(table: Table, column: Column) -> float:
@@ -115,12 +153,9 @@ def _differs(cell: str, points: float) -> bool:
         return False
 
 
-def _with_cell(row: Row, index: int, value: str, delimiter: str) -> str:
-    """The row's own text with one cell replaced: csv.writer would requote the others."""
-    body = row.raw.rstrip("\r\n")
+def _raw_cells(row: Row, delimiter: str) -> list[str]:
+    """Each cell as it is written, quotes and all: csv.writer would quote them in its own way."""
     plain = f"[^{re.escape(delimiter)}]*"
     cell = f'( *"[^"]*(?:""[^"]*)*"{plain}|{plain}){re.escape(delimiter)}'
-    cells: list[str] = re.findall(cell, body + delimiter)
-    cells += [""] * (index + 1 - len(cells))
-    cells[index] = f'"{value}"' if delimiter in value or cells[index].startswith('"') else value
-    return delimiter.join(cells) + row.raw[len(body) :]
+    cells: list[str] = re.findall(cell, row.raw.rstrip("\r\n") + delimiter)
+    return cells + [""] * (len(row.cells) - len(cells))

@@ -147,7 +147,7 @@ class Summary:
 
 
 def _reasons(exercise: ExerciseResult) -> list[str]:
-    reasons = []
+    reasons = [exercise.review] if exercise.review else []
     for check in exercise.checks:
         if check.status == "review" and check.comment is None:
             seen = check.secret or check.evidence

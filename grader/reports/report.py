@@ -1,10 +1,13 @@
 """One result as text or as a page."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.reports import charts, plain
 from grader.reports.rendering import environment, render
 from grader.result import CheckResult, ExerciseResult, Result, for_student
+
+if TYPE_CHECKING:
+    from grader.reports.timeline import Timeline
 
 
 def text(result: Result) -> str:
@@ -12,11 +15,11 @@ def text(result: Result) -> str:
 
 
 def html(result: Result, template: str = "report.html") -> str:
-    return _page(template, for_student(result), staff=False)
+    return _page(template, for_student(result), staff=False, timeline=None)
 
 
-def staff_html(result: Result) -> str:
-    return _page("report.html", result, staff=True)
+def staff_html(result: Result, timeline: "Timeline | None" = None) -> str:
+    return _page("report.html", result, staff=True, timeline=timeline)
 
 
 def details(check: CheckResult, exercise: ExerciseResult) -> str:
@@ -35,6 +38,6 @@ def repeats(check: CheckResult, exercise: ExerciseResult) -> bool:
     return any(one and (one.message, one.trace) == (seen.message, seen.trace) for one in earlier)
 
 
-def _page(template: str, result: Result, *, staff: bool) -> str:
-    page = render(template, result=result, staff=staff, repeats=repeats, layout=charts.layout)
+def _page(template: str, result: Result, **context: object) -> str:
+    page = render(template, result=result, repeats=repeats, layout=charts.layout, **context)
     return plain.printable(page)

@@ -35,9 +35,9 @@ def escapes(folders, files, outside):
 """
 
 
-def require_confinement(launcher: Launcher) -> None:
+def require_confinement(launcher: Launcher, *secrets: Path) -> None:
     base = Path(launcher.policy.base)
-    closed = [path for path in map(Path, launcher.policy.closed) if path.exists()]
+    closed = [path for path in (*map(Path, launcher.policy.closed), *secrets) if path.exists()]
     files = [str(_first_file(path) or path) for path in closed]
     outside = [base / "canary", base.with_name(f"{base.name}-canary")]
     submission = from_source("canary", _SOURCE)

@@ -5,7 +5,9 @@ from io import BytesIO
 
 from msgspec import Struct
 
+from grader.digest import digest
 from grader.submissions import names
+from grader.submissions.submission import Submission
 from grader.submissions.tree import InZip, Node, Unreadable, open_zip
 from grader.text import printable
 
@@ -32,14 +34,54 @@ class Found(Struct, frozen=True):
     content: bytes
 
 
-class Collector:
+class Upload(Struct, frozen=True, omit_defaults=True):
+    """What one student handed in at one time, before it is matched to any exercise."""
+
+    files: tuple[Found, ...] = ()
+    faults: tuple[str, ...] = ()  # a sentence for each file that should have been readable
+    unread: tuple[str, ...] = ()  # files of kinds that cannot be marked
+    documents: tuple[str, ...] = ()  # the same, but usual in a handout
+    notes: tuple[str, ...] = ()
+    problem: str = ""  # why nothing could be read
+    nearby: tuple[Found, ...] = ()  # uploaded minutes apart: they can be imported, but not marked
+    matched: Submission | None = None  # format 1 kept this, and not the files themselves
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        if self.matched:
+            return tuple(dict.fromkeys(file.origin for file in self.matched.files.values()))
+        return (*(found.origin for found in self.files), *self.unread)
+
+    def digest(self) -> str:
+        """Of the student's files and not of our words about them, so it outlasts an upgrade."""
+        contents = [(found.origin, found.content) for found in (*self.files, *self.nearby)]
+        return digest(contents, self.unread, bool(self.problem), self.matched)
+
+
+def collect(nodes: Iterable[tuple[Node, str]]) -> Upload:
+    """The upload made of these files and folders, each as `_Collector.add` takes it."""
+    collector = _Collector()
+    try:
+        for node, name in nodes:
+            collector.add(node, name)
+    except Refused as refusal:
+        return Upload(problem=f"The submission was refused. {refusal}")
+    return Upload(
+        tuple(collector.found),
+        tuple(collector.faults),
+        tuple(collector.unread),
+        tuple(collector.documents),
+    )
+
+
+class _Collector:
     """Walks a submission. Links are never followed and only regular files are opened."""
 
     def __init__(self) -> None:
         self.found: list[Found] = []
-        self.faults: list[str] = []  # a sentence for each file that should have been readable
-        self.unread: list[str] = []  # files of kinds that cannot be marked
-        self.documents: list[str] = []  # the same, but usual in a handout
+        self.faults: list[str] = []
+        self.unread: list[str] = []
+        self.documents: list[str] = []
         self._count = self._declared = self._read = self._data = 0
 
     def add(self, node: Node, name: str) -> None:

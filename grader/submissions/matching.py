@@ -10,11 +10,11 @@ from msgspec import Struct
 from grader.errors import GraderError
 from grader.result import Note
 from grader.submissions import names, notebook
-from grader.submissions.collect import MAX_ALL_CODE, MB, Collector, Found, Refused
+from grader.submissions.collect import MAX_ALL_CODE, MB, Found, Refused, Upload, collect
 from grader.submissions.outline import Definition, definitions
 from grader.submissions.submission import File, Submission
 from grader.submissions.supporting import supporting_files
-from grader.submissions.tree import Node, on_disk
+from grader.submissions.tree import on_disk
 from grader.text import as_source, decode, listed
 
 
@@ -30,40 +30,44 @@ def read_submission(path: Path, stubs: Mapping[str, str]) -> Submission:
         node = on_disk(str(path.resolve()))
     except OSError as error:
         raise GraderError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    return read_nodes([(node, "")], stubs)
+    return match(collect([(node, "")]), stubs)
 
 
-def read_nodes(nodes: Iterable[tuple[Node, str]], stubs: Mapping[str, str]) -> Submission:
-    """The submission made of these files and folders, each as `Collector.add` takes it."""
-    collector = Collector()
+def match(upload: Upload, stubs: Mapping[str, str]) -> Submission:
+    """Whatever is wrong with the upload becomes the submission's `problem`."""
+    if upload.matched:
+        return upload.matched
+    if upload.problem:
+        return Submission({}, problem=upload.problem)
+    own_names = {names.proper_name(found.name) for found in upload.files}
+    nearby = [found for found in upload.nearby if names.proper_name(found.name) not in own_names]
     try:
-        for node, name in nodes:
-            collector.add(node, name)
-        codes, faults = _read_code(collector.found, stubs)
+        codes, faults = _read_code(upload.files, stubs)
+        nearby_codes, _ = _read_code(nearby, stubs)
     except Refused as refusal:
         return Submission({}, problem=f"The submission was refused. {refusal}")
-    faults = collector.faults + faults
+    faults = [*upload.faults, *faults]
     if not codes:
-        others = collector.unread + collector.documents + [f.origin for f in collector.found]
+        others = [*upload.unread, *upload.documents, *(found.origin for found in upload.files)]
         return Submission({}, problem=" ".join(faults[:5]) or _no_code(others))
-    if collector.unread:
-        faults.insert(0, f"Not read, as only Python is marked: {listed(collector.unread)}.")
+    if upload.unread:
+        faults.insert(0, f"Not read, as only Python is marked: {listed(upload.unread)}.")
 
     chosen, notes, undecided = _assign(codes, stubs)
-    rest = [(found, File(found.content, found.origin)) for found in collector.found]
-    rest = [pair for pair in rest if pair[0].role == "data"]
-    rest += [(code.found, code.file) for code in codes if code.found.role == "code"]
+    data = [found for found in (*upload.files, *nearby) if found.role == "data"]
+    rest = [(found, File(found.content, found.origin)) for found in data]
+    rest += [(code.found, code.file) for code in codes + nearby_codes if code.found.role == "code"]
     files, remarks = supporting_files(rest, [code.found for code in chosen.values()], stubs)
     files |= {f"{exercise}.py": code.file for exercise, code in chosen.items()}
     if not chosen and not undecided:
         remarks.append(
             f"No work on an exercise was found in {listed([c.file.origin for c in codes])}."
         )
-    notes[""] = tuple(map(Note, (faults + remarks)[:30]))
+    notes[""] = tuple(map(Note, [*upload.notes, *faults, *remarks][:30]))
     return Submission(files, {key: value for key, value in notes.items() if value}, undecided)
 
 
-def _read_code(files: list[Found], stubs: Mapping[str, str]) -> tuple[list[Code], list[str]]:
+def _read_code(files: Iterable[Found], stubs: Mapping[str, str]) -> tuple[list[Code], list[str]]:
     codes, faults, size = [], [], 0
     for found in files:
         is_test = names.is_test(found.name) and not _named_for(found.name, stubs)
@@ -119,6 +123,14 @@ def _assign(
             said = _explain(exercise, code, by_name, by_content)
             notes[exercise] = (*map(Note, said), *_notes_about(code, stub))
     return chosen, notes, undecided
+
+
+def is_unstarted(file: File, stub: str) -> bool:
+    """Whether it is empty, or has everything that the stub asks for just as the stub has it."""
+    has = {definition.name: definition for definition in notebook.outline(file)}
+    asked = _asked(stub)
+    untouched = bool(asked) and asked.keys() <= has.keys() and not _changed(has, stub)
+    return untouched or not file.content.strip()
 
 
 def _worked_on(codes: list[Code], stub: str, has_rivals: bool) -> list[Code]:

@@ -16,7 +16,6 @@ _PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "prun", "writefile", "file"}
 _MAGIC = re.compile(r"[%!?]|[\w.]+\?{1,2}$|[\w, ]+= *[%!]|(?:pip3?|conda) install ")
 _TIMED = re.compile(r"%time +(?=[^ -])")
 _CHECKING = re.compile(r"(?:from|import) .*\bcheck_notebook\b|(?:\w+ *= *)?[\w.]*check_notebook\(")
-_STUB_BODY = re.compile(r"(?:raiseNotImplementedError(?:\([^()]*\))?|\.\.\.)(?:#[^#]*)?$")
 
 
 def from_json(text: str, origin: str) -> tuple[File, list[Note]]:
@@ -84,7 +83,7 @@ def _redefinitions(file: File) -> list[Note]:
     repeated = [
         last
         for *earlier, last in versions.values()
-        if any(old.text != last.text and not _STUB_BODY.search(old.text[-200:]) for old in earlier)
+        if any(old.text != last.text and not old.is_blank for old in earlier)
     ]
     places = [(last.name, file.place(last.line)) for last in repeated[:20]]
     return [

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 _TOKEN = re.compile(r"\\.?|\"\"\"|'''|[\"'#()\[\]{}]")
 _DEFINITION = re.compile(r"(?:(?:async )?def|class)[ \t]+(\w+)|(\w+)[ \t]*(?::[^=]*)?=(?!=)")
+_STUB_BODY = re.compile(r"(?:raiseNotImplementedError(?:\([^()]*\))?|\.\.\.)(?:#[^#]*)?$")
 
 
 class Definition(Struct, frozen=True):
@@ -14,6 +15,11 @@ class Definition(Struct, frozen=True):
     line: int
     is_function: bool  # or a class; otherwise an assignment
     text: str  # without white space, for comparing
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it ends as a stub's function does."""
+        return bool(_STUB_BODY.search(self.text[-200:]))
 
 
 class Scanner:

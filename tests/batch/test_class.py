@@ -1,13 +1,9 @@
 """An instructor's week: grading, regrading, overruling and exporting."""
 
-import json
-import shutil
 import textwrap
 import zipfile
 from datetime import datetime
-from pathlib import Path
 
-import msgspec
 import pytest
 from downloads import (
     DOWNLOADS,
@@ -20,7 +16,6 @@ from downloads import (
     zipped,
 )
 from support import (
-    ROOT,
     copy_course,
     gradebook,
     grader,
@@ -31,13 +26,6 @@ from support import (
     totals,
     write,
 )
-
-from grader.batch.lateness import with_lateness
-from grader.batch.overrides import Word, read_overrides
-from grader.batch.store import Store
-from grader.course.course import load_course
-from grader.errors import GraderError
-from grader.result import Result, Student
 
 pytestmark = pytest.mark.slow
 
@@ -100,12 +88,13 @@ def test_from_a_download_to_the_file_for_upload(grade, tmp_path, platform):
     ]
     feedback = ["--feedback", tmp_path / "back.zip"] * (platform in ("canvas", "moodle"))
     said = grader("export", out, "--gradebook", sheet, *feedback).stdout
-    assert marks((out / "upload.csv").read_bytes()) == ["100", "45", *marks(sheet.read_bytes())[2:]]
+    untouched = [] if platform == "canvas" else marks(sheet.read_bytes())[2:]
+    assert marks((out / "upload.csv").read_bytes()) == ["100", "45", *untouched]
     assert "under review" in said
     if feedback:
         with zipfile.ZipFile(tmp_path / "back.zip") as archive:
-            reports = [archive.read(name).decode() for name in sorted(archive.namelist())]
-        assert ["swapped" in report for report in reports] == [False, True]
+            reports = [archive.read(name) for name in sorted(archive.namelist())]
+        assert [b"swapped" in report for report in reports] == [False, True]
     assert (
         "would be overwritten"
         in grader("export", out, "--gradebook", sheet, "--out", sheet, code=2).stderr
@@ -185,15 +174,6 @@ def test_a_latecomers_download_leaves_one_row_for_each_person(grade, tmp_path):
     assert marks((tmp_path / "out/upload.csv").read_bytes()) == ["19", "20"]
 
 
-def test_no_overrides_file_is_passed_over(grade, tmp_path):
-    write(tmp_path, {"in/a/threshold.py": RIGHT, "word.csv": "student,score\na,1"})
-    grade("--overrides", tmp_path / "word.csv")
-    write(tmp_path, {"out/overrides.csv": "student,score\na,2"})
-    assert "Merge them" in grade(code=2)
-    (tmp_path / "word.csv").unlink()
-    assert "An earlier run used" in grade(code=2)
-
-
 def test_work_that_runs_at_home_runs_here(grade, tmp_path):
     showing = RIGHT.replace("    return c_fp / (", "    display(c_fp)\n    return c_fp / (")
     files = {
@@ -233,7 +213,8 @@ def test_an_exercise_that_nobody_submitted_points_to_the_option(trio, tmp_path):
         "max",
         "status",
     ]
-    assert "which this run would drop" in grader(*command, "-e", "prevalence", code=2).stderr
+    grader(*command, "-e", "prevalence")
+    assert totals(tmp_path / "out") == {"a": 20}
     grader(*command, "-e", "threshold")
     assert gradebook(tmp_path / "out")["a"]["max"] == "20"
 
@@ -265,98 +246,6 @@ def test_overrides_set_marks_and_settle_reviews_until_they_are_removed(grade, tm
     assert gradebook(out) == before
 
 
-def overrides_from(tmp_path, content):
-    (path := tmp_path / "overrides.csv").write_bytes(
-        content if isinstance(content, bytes) else content.encode()
-    )
-    students = [Student("007"), Student("ada", keys={"email": "ada@example.edu"})]
-    return read_overrides(path, students, {"threshold": {"test_a": 4, "test_b": 16}})
-
-
-CLEAN = "student,exercise,score,extension,comment\n007,threshold,7.5,,Café\nada,,,2027-01-20,\n"
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        CLEAN.replace(",", ";").replace("7.5", "7,5"),
-        CLEAN.encode("utf-8-sig"),
-        CLEAN.replace("comment", "comment,Remarks"),
-        CLEAN.replace(",", "\t").encode("utf-16"),
-        CLEAN.replace("\n", "\r\n").encode("cp1252"),
-        CLEAN.upper().replace("CAFÉ", "Café"),
-        "Marks for homework 1\n\n" + CLEAN.replace("\n", "\n,,,,\n"),
-        CLEAN.replace("2027-01-20", "20.1.2027"),
-        CLEAN.replace("2027-01-20", "1/20/2027"),
-        CLEAN.replace("2027-01-20", "20 Jan 2027").replace("ada", "Ada@Example.edu"),
-    ],
-)
-def test_overrides_as_spreadsheets_save_them(tmp_path, saved):
-    clean = overrides_from(tmp_path, CLEAN)
-    assert clean["007"].marks == {("threshold", ""): (7.5, "Café")}
-    assert overrides_from(tmp_path, saved) == clean
-
-
-@pytest.mark.parametrize(
-    ("row", "said"),
-    [
-        ("adda,threshold,,1,", "row 3: there is no student 'adda'. Did you mean 'ada'?"),
-        ("7,threshold,,1,", "dropped the zeros of '007'"),
-        ("ada,treshold,,1,", "row 3: there is no exercise 'treshold' in this run. Did you mean"),
-        ("ada,threshold,test_c,1,", "there is no check 'test_c'"),
-        ("ada,,test_a,1,", "needs its exercise"),
-        ("ada,threshold,test_a,5,", "between 0 and 4"),
-        ("ada,threshold,,-1,", "between 0 and 20"),
-        ("ada,threshold,,nan,", "is not a number"),
-        ("ada,threshold,,,", "neither a score nor an extension"),
-        ("007,threshold,,2,", "an earlier row"),
-        ("ada,,,,01/02/2027", "could be 2027-01-02 or 2027-02-01"),
-    ],
-)
-def test_a_mistyped_override_names_its_row(tmp_path, row, said):
-    with pytest.raises(GraderError) as error:
-        overrides_from(
-            tmp_path, f"student,exercise,check,score,extension\n007,threshold,,1,\n{row}\n"
-        )
-    assert said in str(error.value)
-
-
-def test_a_mistyped_column_cannot_turn_marks_into_totals(tmp_path):
-    for column in ("exercize", "task"):
-        with pytest.raises(GraderError, match=column):
-            overrides_from(tmp_path, f"student,{column},score\nada,threshold,1\n")
-
-
-@pytest.mark.parametrize(
-    ("handed_in", "extension", "score"),
-    [
-        ("2027-01-15T17:05:00", "", 20),
-        ("2027-01-15T17:06:00", "", 18),
-        ("2027-01-15T18:00:00+01:00", "", 20),
-        ("2027-01-16T17:00:01", "", 16),
-        ("2027-03-01T00:00:00", "", 14),
-        ("2027-01-17T12:00:00", "1 day", 18),
-        ("2027-01-17T12:00:00", "48 hours", 20),
-        ("2027-01-17T23:00:00", "2027-01-17", 20),
-        ("flag", "", 18),
-        ("flag", "2", 20),
-    ],
-)
-def test_the_late_policy(tmp_path, handed_in, extension, score):
-    course = load_course(copy_course(tmp_path, ["threshold"], LATE_POLICY))
-    flag = handed_in == "flag"
-    student = Student(
-        "ada", submitted=None if flag else datetime.fromisoformat(handed_in), late=flag
-    )
-    word = (
-        overrides_from(tmp_path, f"student,extension\nada,{extension}")["ada"]
-        if extension
-        else Word()
-    )
-    result = Result(score=20, max_score=20, exercises=(), student=student)
-    assert with_lateness(result, course.settings, course.deadline(["hw1"]), word).score == score
-
-
 def test_reports_show_lateness_and_extensions(grade, tmp_path):
     course = copy_course(tmp_path / "course", ["threshold"], LATE_POLICY)
     members = [Member(n, "Ada", "Example", {"threshold.py": RIGHT}) for n in (1, 2)]
@@ -380,45 +269,3 @@ def test_a_folder_with_other_files_is_never_cleared(grade, tmp_path):
     (tmp_path / "out/gradebook.csv").rename(tmp_path / "out/old.csv")
     grade()
     assert {(tmp_path / "out" / name).read_text() for name in ("old.csv", "notes.txt")} == {"mine"}
-
-
-def test_a_second_run_into_a_busy_folder_is_refused(grade, tmp_path):
-    write(tmp_path, {"in/a/threshold.py": RIGHT})
-    with Store(tmp_path / "out").claimed():
-        assert "Another run is using" in grade(code=2)
-
-
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-def test_a_full_disk_loses_nothing(grade, tmp_path):
-    write(tmp_path, {"in/a/threshold.py": SWAPPED})
-    grade()
-    out = tmp_path / "out"
-    before = {name: (out / name).read_bytes() for name in ("results/a.json", "gradebook.csv")}
-    write(tmp_path, {"in/a/threshold.py": RIGHT})
-    (out / "results/.a.json.partial").symlink_to("/dev/full")
-    assert "a.json: No space left on device" in grade(code=2)
-    assert before == {name: (out / name).read_bytes() for name in before}
-    assert "did not finish" in grader("export", out, "--feedback", "x.zip", code=2).stderr
-    assert "a: 9 to 20" in grade()
-
-
-def test_results_of_a_later_format_are_refused_and_left_alone(grade, tmp_path):
-    write(tmp_path, {"in/a/threshold.py": RIGHT})
-    grade()
-    path = tmp_path / "out/results/a.json"
-    path.write_text(later := json.dumps(json.loads(path.read_bytes()) | {"schema": 2}))
-    assert "Upgrade statgrade" in grade(code=2)
-    assert path.read_text() == later
-
-
-@pytest.mark.parametrize("stored", sorted(ROOT.glob("tests/stored/*")), ids=lambda path: path.name)
-def test_a_results_folder_of_every_format_opens_whole(grade, tmp_path, stored):
-    out = shutil.copytree(stored, tmp_path / "out")
-    for result in Store(out).results():
-        written = json.loads((out / f"results/{result.student.id}.json").read_bytes())
-        assert json.loads(msgspec.json.encode(result)) == written
-    write(tmp_path, {"in/bo/threshold.py": RIGHT})
-    grade()
-    assert totals(out) == {"ada": 11, "bo": 20, "cy": 18}
-    assert Store(out).work("ada").files["threshold.py"].content.endswith(b"input()\n")
-    assert "The two costs look swapped" in (out / "feedback/ada.txt").read_text("utf-8")

@@ -1,6 +1,5 @@
 """Each platform's download gives every student their own work."""
 
-import multiprocessing
 import pickle
 import time
 import zipfile
@@ -25,14 +24,15 @@ from downloads import (
 from fuzzing import damaged, fuzz
 from hypothesis import given
 from hypothesis import strategies as st
-from support import posix
-from uploads import BAYES, RIGHT, STUBS, WRONG, assert_sound, code, ids, said
+from uploads import BAYES, RIGHT, STUBS, WRONG, assert_sound, code, ids, latest
 
 from grader.errors import GraderError
 from grader.lms import blackboard, brightspace, canvas, layouts, moodle
-from grader.lms.download import NOTHING_HANDED_IN, open_download, read_entry
-from grader.lms.roster import with_roster
+from grader.lms.download import open_download, read_entry
+from grader.lms.roster import read_roster, with_roster
+from grader.result import NOTHING_HANDED_IN
 from grader.submissions import names
+from grader.submissions.matching import match
 
 GOOD_ZIP = zipped({"threshold.py": RIGHT})
 CLASS = [
@@ -62,7 +62,7 @@ def test_each_download_is_recognised_and_namesakes_stay_apart(save, platform, bu
     download = open_download(save(build(CLASS)))
     assert (download.platform, ids(download)) == (platform, IDS[platform])
     entries = pickle.loads(pickle.dumps(download.entries))
-    submissions = [read_entry(entry, STUBS) for entry in entries]
+    submissions = [latest(entry) for entry in entries]
     assert [code(s).strip() for s in submissions] == [RIGHT.strip(), WRONG.strip(), RIGHT.strip()]
     assert "my helper.py" in submissions[0].files
     assert [entry.student.late for entry in entries] == [platform == "canvas", False, False]
@@ -75,7 +75,7 @@ def test_a_wrapping_folder_in_a_zip_changes_nothing(tmp_path, platform, build):
         write_zip(tmp_path / "a.zip", files | {"__MACOSX/._a": "", "a.csv": ""})
     )
     assert ids(download) == IDS[platform]
-    assert code(read_entry(download.entries[0], STUBS)) == RIGHT
+    assert code(latest(download.entries[0])) == RIGHT
     assert any("a.csv" in note for note in download.notes)
 
 
@@ -86,7 +86,7 @@ def test_a_plain_folder_names_students_by_their_entries(tmp_path):
     download = open_download(tmp_path, skip=[tmp_path / "out" / "week1"])
     assert ids(download) == ["Bo", "ada", "bo.py", "cy", "di.x", "empty"]
     assert download.notes == ["Skipped roster.csv: it is not a student's folder, zip or code."]
-    assert "is empty" in read_entry(download.entries[-1], STUBS).problem
+    assert "is empty" in latest(download.entries[-1]).problem
 
 
 def test_ids_differ_in_more_than_case(tmp_path):
@@ -104,14 +104,50 @@ def test_dates_in_plain_names_are_not_canvas_ids(save):
 
 
 @pytest.mark.parametrize("build", [blackboard_download, brightspace_download, LAYOUTS[-1][1]])
-def test_all_files_come_from_the_latest_attempt(save, build):
+def test_each_attempt_has_its_own_files_and_time(save, build):
     earlier = {"threshold.py": WRONG, "helpers.py": "old", "bayes_rule.py": BAYES}
     ada = Member(1, "Ada", "Example", {"threshold.py": RIGHT, "helpers.py": "new"}, earlier=earlier)
     (entry,) = open_download(save(build([ada]))).entries
-    submission = read_entry(entry, STUBS)
-    assert {name: code(submission, name) for name in submission.files} == ada.files
-    assert entry.student.submitted == ada.submitted
-    assert "Of 2 attempts" in said(submission)
+    read = [(time, match(upload, STUBS)) for time, upload in read_entry(entry)]
+    assert [
+        (time, {name: code(work, name) for name in work.files}) for time, work in read
+    ] == ada.attempts
+
+
+@pytest.mark.parametrize("dash", [" - ", "- "])
+@pytest.mark.parametrize("order", [1, -1])
+def test_brightspace_files_of_one_sitting_belong_together(save, dash, order):
+    files = [("threshold.py", "import helpers"), ("helpers.py", "x = 1")][::order]
+    stem = f"5001-81234{dash}Ada Sample-Example{dash}Jan 15, 2027"
+    path = save({f"{stem} 90{2 * n} PM - {name}": text for n, (name, text) in enumerate(files)})
+    (entry,) = open_download(path).entries
+    assert (entry.student.name, entry.student.submitted) == (
+        "Ada Sample-Example",
+        datetime(2027, 1, 15, 21, 2),
+    )
+    works = [match(upload, STUBS) for _, upload in read_entry(entry)][::order]
+    assert [sorted(work.files) for work in works] == [
+        ["helpers.py", "threshold.py"],
+        ["helpers.py"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("names", "known", "user"),
+    [
+        (["group_2_40003_900101_x.py"], [], "40003"),
+        (["team_10_11_LATE_40003_900101_x.py"], [], "40003"),
+        (["group_2027_1_40003_900101_x.py", "bo_40004_900102_x.py"], [], "40003"),
+        (["ada_40003_900101_20270115_x.py"], [], "40003"),
+        (["ada_1003_9001_20270115_x.py", "bo_1004_9002_x.py"], [], "1003"),
+        (["ada_1003_9001_20270115_x.py"], ["1003"], "1003"),
+        (["group_55555_40003_900101_x.py"], ["40003"], "40003"),
+    ],
+)
+def test_numbers_beside_canvass_own_are_no_user_id(save, names, known, user):
+    download = open_download(save(dict.fromkeys(names, RIGHT)), known=known)
+    [student] = [one.student for one in download.entries if one.student.return_as == names[0]]
+    assert student.keys == {"canvas_id": user}
 
 
 def test_attempts_in_an_unknown_order_are_not_guessed(save):
@@ -119,22 +155,22 @@ def test_attempts_in_an_unknown_order_are_not_guessed(save):
     path = save({f"1-2 - Ada Example - {time}/threshold.py": text for time, text in times.items()})
     download = open_download(path)
     assert "could not be read" in download.notes[0]
-    assert list(read_entry(download.entries[0], STUBS).undecided) == ["threshold"]
+    assert list(latest(download.entries[0]).undecided) == ["threshold"]
 
 
 @pytest.mark.parametrize(
     ("name", "parsed"),
     [
-        ("exampleada_LATE_11_22_my_hw.py", ("exampleada", "11", "my_hw.py", "", True)),
-        ("example_ada2_late_11_22_a.py", ("example_ada2", "11", "a.py", "", True)),
-        ("late_11_22_01_a.py", ("late", "11", "01_a.py", "", False)),
-        ("anon_aB3xZ_22_a.py", ("anon", "aB3xZ", "a.py", "", False)),
-        ("LATE_anon_aB3xZ_22_a.py", ("anon", "aB3xZ", "a.py", "", True)),
+        ("exampleada_LATE_11_22_my_hw.py", ("exampleada", "11", "my_hw.py", "22", True)),
+        ("example_ada2_late_11_22_a.py", ("example_ada2", "11", "a.py", "22", True)),
+        ("late_11_22_01_a.py", ("late", "11", "01_a.py", "22", False)),
+        ("anon_aB3xZ_22_a.py", ("anon", "aB3xZ", "a.py", "22", False)),
+        ("LATE_anon_aB3xZ_22_a.py", ("anon", "aB3xZ", "a.py", "22", True)),
         ("exampleada_LATE_11_link.html", ("exampleada", "11", None, "", True)),
     ],
 )
 def test_canvas_names(name, parsed):
-    assert canvas.parse_name(name) == layouts.Parsed(*parsed)
+    assert canvas.readings(name)[0] == layouts.Parsed(*parsed)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +183,7 @@ def test_canvas_names(name, parsed):
 )
 def test_nobody_is_dropped_from_a_download(save, build, name):
     download = open_download(save(build(CLASS) | {name: "See my link", "emailed.py": RIGHT}))
-    problems = [read_entry(entry, STUBS).problem for entry in download.entries]
+    problems = [latest(entry).problem for entry in download.entries]
     assert sorted(problems) == ["", "", "", "", layouts.NO_FILE]
     assert "emailed" in download.notes[-1]
 
@@ -160,7 +196,7 @@ def test_gradescope_keeps_zeros_and_gives_each_team_member_an_entry(save):
     bo, ada = open_download(save(files)).entries
     assert ada.student.keys == {"email": "user_1@example.edu", "student_number": "0000001"}
     assert ada.student.submitted == datetime(2027, 1, 15, 21, 5, tzinfo=timezone.utc)
-    assert code(read_entry(bo, STUBS)) == RIGHT
+    assert code(latest(bo)) == RIGHT
 
 
 @pytest.mark.parametrize(
@@ -178,18 +214,13 @@ def test_a_bad_download_names_the_remedy(tmp_path, name, remedy):
         open_download(tmp_path / name)
 
 
-@posix
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_forked_readers_share_no_offset_and_parse_the_zip_once(tmp_path, monkeypatch):
-    members = [Member(n, "Ada", "Example", {"threshold.py": f"x = {n}"}) for n in range(600)]
+def test_a_zip_is_parsed_once_for_all_its_students(tmp_path, monkeypatch):
+    members = [Member(n, "Ada", "Example", {"threshold.py": f"x = {n}"}) for n in range(200)]
     entries = open_download(write_zip(tmp_path / "a.zip", canvas_download(members))).entries
     opened, real = [], zipfile.ZipFile
     monkeypatch.setattr(zipfile, "ZipFile", lambda file: opened.append(file) or real(file))
-    here = [read_entry(entry, STUBS) for entry in entries]
-    with multiprocessing.get_context("fork").Pool(2) as pool:
-        forked = pool.map_async(partial(read_entry, stubs=STUBS), entries).get(30)
-    assert [code(submission) for submission in forked] == [f"x = {n}" for n in range(600)]
-    assert (forked, len(opened)) == (here, 1)
+    assert [code(latest(entry)) for entry in entries] == [f"x = {n}" for n in range(200)]
+    assert len(opened) == 1
 
 
 # Rosters
@@ -202,10 +233,8 @@ def test_a_roster_adds_the_absent_and_notes_strangers(tmp_path, platform, simple
     build = roster if simple else GRADEBOOKS.get(platform, GRADEBOOKS["canvas"])
     (tmp_path / "roster.csv").write_bytes(build(CLASS[1:]))
     path = write_zip(tmp_path / "a.zip", DOWNLOADS[platform]([*CLASS[1:], stranger]))
-    download = with_roster(open_download(path), tmp_path / "roster.csv")
-    absent = [
-        e.student for e in download.entries if read_entry(e, STUBS).problem == NOTHING_HANDED_IN
-    ]
+    download = with_roster(open_download(path), read_roster(tmp_path / "roster.csv"))
+    absent = [e.student for e in download.entries if latest(e).problem == NOTHING_HANDED_IN]
     assert len(download.entries) == 4
     assert ["Absent" in student.name for student in absent] == [True]
     assert sum("not on the roster" in note for note in download.notes) == 1
@@ -216,20 +245,20 @@ def test_a_roster_adds_the_absent_and_notes_strangers(tmp_path, platform, simple
 def test_the_absent_get_the_id_that_they_would_have_had(tmp_path, platform):
     (tmp_path / "roster.csv").write_bytes(GRADEBOOKS[platform](CLASS[:3]))
     download = open_download(write_zip(tmp_path / "a.zip", DOWNLOADS[platform](CLASS[:1])))
-    assert ids(with_roster(download, tmp_path / "roster.csv")) == IDS[platform]
+    assert ids(with_roster(download, read_roster(tmp_path / "roster.csv"))) == IDS[platform]
 
 
 def test_a_roster_settles_blackboard_usernames(tmp_path):
     (tmp_path / "roster.csv").write_bytes(roster(CLASS[:3]))
     download = open_download(write_zip(tmp_path / "a.zip", blackboard_download(CLASS, False)))
     assert "--roster" in download.notes[0]
-    assert ids(with_roster(download, tmp_path / "roster.csv")) == IDS["blackboard"]
+    assert ids(with_roster(download, read_roster(tmp_path / "roster.csv"))) == IDS["blackboard"]
 
 
 def test_a_roster_joins_brightspace_names_but_never_namesakes(tmp_path):
     (tmp_path / "roster.csv").write_bytes(GRADEBOOKS["brightspace"](CLASS[:3]))
     download = open_download(write_zip(tmp_path / "a.zip", brightspace_download(CLASS[1:])))
-    ada, zoe = with_roster(download, tmp_path / "roster.csv").entries
+    ada, zoe = with_roster(download, read_roster(tmp_path / "roster.csv")).entries
     assert ada.student.keys == {}
     assert zoe.student.keys == {"student_number": "0000003", "username": "user_3"}
 
@@ -237,7 +266,7 @@ def test_a_roster_joins_brightspace_names_but_never_namesakes(tmp_path):
 # Fuzzing
 
 PARSERS = [
-    *(canvas.parse_name, moodle.parse_name),
+    *(canvas.readings, moodle.parse_name),
     *(blackboard.parse_name, brightspace.parse_name),
 ]
 PIECES = ["_", "1", "-1", " - ", "1-2 - ", "LATE", "anon", "_assignsubmission_", "file", "a", "."]
@@ -252,7 +281,7 @@ def test_any_names_give_unique_ids_and_readable_entries(tmp_path_factory, stems)
     download = open_download(path)
     assert len({id_.casefold() for id_ in ids(download)}) == len(download.entries) > 0
     for entry in download.entries:
-        assert_sound(read_entry(entry, STUBS))
+        assert_sound(latest(entry))
 
 
 @pytest.mark.parametrize("parse", [*PARSERS, names.proper_name])
@@ -286,5 +315,5 @@ def test_odd_names_in_a_download(tmp_path, listed):
     assert len({stem.casefold() for stem in stems}) == len(stems)
     assert all(stem and "/" not in stem and not stem.startswith(".") for stem in stems)
     for entry in download.entries:
-        files = read_entry(entry, {"threshold": "def f(): ..."}).files
+        files = latest(entry, {"threshold": "def f(): ..."}).files
         assert all((tmp_path / name).resolve().is_relative_to(tmp_path) for name in files)

@@ -1,7 +1,10 @@
 """From a download to the files for upload, with every mark on the right person."""
 
+import io
 import zipfile
+from types import SimpleNamespace
 
+import nbformat
 import pytest
 from downloads import (
     DOWNLOADS,
@@ -16,11 +19,12 @@ from downloads import (
     write_zip,
 )
 from msgspec.structs import replace
+from uploads import latest
 
 from grader.errors import GraderError
-from grader.lms.download import open_download, read_entry
+from grader.lms.download import open_download
 from grader.lms.feedback_zip import write_feedback_zip
-from grader.lms.roster import with_roster
+from grader.lms.roster import read_roster, with_roster
 from grader.lms.upload import fill_gradebook
 from grader.result import Result
 
@@ -38,10 +42,10 @@ def grade(tmp_path):
         download = open_download(write_zip(tmp_path / "download.zip", files))
         if class_list:
             (tmp_path / "roster.csv").write_bytes(class_list)
-            download = with_roster(download, tmp_path / "roster.csv")
+            download = with_roster(download, read_roster(tmp_path / "roster.csv"))
         graded = []
         for entry in download.entries:
-            work = read_entry(entry, {"a": ""})
+            work = latest(entry, {"a": ""})
             score = 0 if work.problem else int(work.files["a.py"].content)
             result = Result(score=score, max_score=8, exercises=(), problem=work.problem)
             graded.append(replace(result, student=entry.student))
@@ -69,7 +73,7 @@ def test_any_download_fills_any_gradebook(grade, fill, platform, source, has_ros
         assert fill(sheet, grade(files)).filled == 0  # the worksheet has no usernames
         return
     filled = fill(sheet, grade(files, roster(CLASS) if has_roster else None))
-    assert marks(filled.content) == ["7.5", "", "20"]
+    assert marks(filled.content) == (["7.5", "20"] if platform == "canvas" else ["7.5", "", "20"])
     assert (filled.platform, filled.filled) == (platform, 2)
     assert ["Nothing was handed in" in line for line in filled.left_out] == [True] * has_roster
 
@@ -98,6 +102,59 @@ def test_a_name_must_be_unique_on_both_sides(grade, fill, listed, handing_in):
     assert "unique on both sides" in filled.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("platform", "sheet"),
+    [
+        (
+            "canvas",
+            "Student,ID,Section,Notes,Quiz (1),Homework 1 (2),Final Score\nPoints Possible,,,,5,20,(read only)\nAda,40001,A,,4.25,,4.25\nBo,40003,A,,4.25,4.25,4.25\n",
+        ),
+        (
+            "blackboard",
+            "Last Name,Username,Quiz [Total Pts: 5 Score] |1,Homework 1 [Total Pts: 20 Score] |2\nExample,user_1,4.25,\nAbsent,user_3,4.25,4.25\n",
+        ),
+        (
+            "brightspace",
+            "Username,Last Name,First Name,Quiz Points Grade <Numeric MaxPoints:5>,Homework 1 Points Grade <Numeric MaxPoints:20>,End-of-Line Indicator\n#user_1,Example,Ada,4.25,,#\n#user_3,Absent,Bo,4.25,4.25,#\n",
+        ),
+    ],
+)
+def test_an_upload_holds_no_mark_but_those_filled_in(grade, fill, platform, sheet):
+    upload = fill(sheet.encode(), grade(DOWNLOADS[platform]([ADA])), "Homework 1").content
+    assert marks(upload) == ["20"]
+    assert b"4.25" not in upload
+    assert b"Quiz" not in upload
+    assert fill(upload, [], "Homework 1").platform == platform
+
+
+def test_an_anonymous_download_is_named_as_the_cause(grade, fill):
+    filled = fill(canvas_gradebook([ADA]), grade({"anon_aB3xZ_900100_a.py": "8"}))
+    assert "turn off anonymous grading, download the submissions again" in filled.left_out[0]
+
+
+@pytest.mark.parametrize(("platform", "mark"), [("canvas", "22.5"), ("moodle", "20")])
+def test_extra_credit_goes_up_where_the_platform_takes_it(grade, fill, platform, mark):
+    results = grade(DOWNLOADS[platform]([Member(1, "Ada", "Example", {"a.py": "9"})]))
+    filled = fill(GRADEBOOKS[platform]([ADA]), results)
+    assert marks(filled.content) == [mark]
+    assert any("extra credit" in note for note in filled.notes) == (platform == "moodle")
+
+
+def test_canvas_feedback_opens_under_the_name_of_the_upload(grade, tmp_path):
+    [result] = grade(DOWNLOADS["canvas"]([ADA]))
+    uploads = ["a.IPYNB", "a.zip", "a.html", "a.pdf"]
+    results = [replace(result, student=replace(result.student, return_as=name)) for name in uploads]
+    [left_out] = write_feedback_zip(tmp_path / "back.zip", results, report)
+    assert "no report would open as a.pdf" in left_out
+    with zipfile.ZipFile(tmp_path / "back.zip") as archive:
+        book, inner, page = map(archive.read, uploads[:3])
+    nbformat.validate(book := nbformat.reads(book.decode(), 4))
+    assert book.cells[0].source == "    exampleada_40001.txt"
+    assert (
+        zipfile.ZipFile(io.BytesIO(inner)).read("feedback.html") == page == b"exampleada_40001.html"
+    )
+
+
 def test_a_moodle_team_number_is_not_taken_for_a_participants(grade, fill, tmp_path):
     results = grade({"Team Red_7001_assignsubmission_file/a.py": "8"}, moodle_gradebook([ADA]))
     assert "another name" in fill(moodle_gradebook([ADA]), results).left_out[1]
@@ -106,13 +163,13 @@ def test_a_moodle_team_number_is_not_taken_for_a_participants(grade, fill, tmp_p
 
 def test_two_entries_for_one_row_fill_neither(grade, fill):
     filled = fill(canvas_gradebook([ADA]), grade({"user_1/a.py": "8", "USER_1/a.py": "1"}))
-    assert (marks(filled.content), len(filled.left_out)) == ([""], 2)
+    assert (marks(filled.content), len(filled.left_out)) == ([], 2)
 
 
 @pytest.mark.parametrize("id_", ["40001", "0000001", "USER_1"])
 def test_a_plain_folder_matches_any_id_column(grade, fill, id_):
     filled = fill(canvas_gradebook([ADA, ZOE]), grade({f"{id_}/a.py": "4", "2/a.py": "8"}))
-    assert marks(filled.content) == ["10", ""]
+    assert marks(filled.content) == ["10"]
 
 
 def test_blackboard_without_receipts_is_settled_by_the_gradebook(grade, fill):
@@ -125,7 +182,7 @@ def test_blackboard_without_receipts_is_settled_by_the_gradebook(grade, fill):
 )
 def test_every_other_byte_stays(grade, fill, encoding):
     sheet = (
-        'sep=;\r\nIdentifier;"Full name";Note;Grade;Maximum grade\r\n\r\n'
+        'Identifier;"Full name";Note;Grade;Maximum grade\r\n'
         'Participant 7002;"Zoë van Sample";"a;""b""\nc";{};10,00\r\n'
         'Participant 7003; Bo Absent ;007;1,00;10,00\r\nParticipant 7001;Ada Example;;"{}";10,00'
     )
@@ -160,7 +217,7 @@ def test_what_must_not_be_written_is_listed(grade, fill, platform, edit, changes
     sheet = GRADEBOOKS[platform]([ADA]).replace(*edit)
     (result,) = grade(DOWNLOADS[platform]([ADA]))
     filled = fill(sheet, [replace(result, **changes)])
-    assert (filled.content, filled.filled) == (sheet, 0)
+    assert (marks(filled.content), filled.filled) == ([""] if platform == "moodle" else [], 0)
     assert reason in filled.left_out[0]
 
 
@@ -194,8 +251,8 @@ def test_an_unusable_gradebook_names_the_remedy(fill, sheet, column, message):
         fill(sheet, [], column)
 
 
-def report(student, form):
-    return f"{student.id}.{form}".encode()
+def report(student):
+    return SimpleNamespace(text=lambda: f"{student.id}.txt", html=lambda: f"{student.id}.html")
 
 
 @pytest.mark.parametrize(

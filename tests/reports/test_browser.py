@@ -4,9 +4,8 @@ import shutil
 
 import pytest
 from msgspec.structs import replace
-from support import mistaken, need, right, right_but
+from support import mistaken, need, right, right_but, write
 
-from grader.batch.store import Store
 from grader.reports import report
 from grader.reports.classroom import Summary
 from grader.result import Student
@@ -54,13 +53,12 @@ def test_a_report_fits_a_phone_and_follows_the_colour_scheme(page, mark, tmp_pat
 def test_the_class_page_of_a_thousand_students(page, mark, tmp_path):
     odd = right_but("def threshold(c_fp, c_fn):\n    return c_fp / (c_fp + 2 * c_fn)")
     results = [mark(source) for source in (right(), right(), mistaken("swapped_costs"), odd)]
-    summary, store = Summary(), Store(tmp_path)
-    with store.claimed():
-        for number in range(1000):
-            student = Student(f"s{number}", "<img src=x onerror=alert(1)>" * (number == 0))
-            summary.add(result := replace(results[number % 4], student=student))
-            if number == 998:
-                store.save(result)
+    summary = Summary()
+    for number in range(1000):
+        student = Student(f"s{number}", "<img src=x onerror=alert(1)>" * (number == 0))
+        summary.add(result := replace(results[number % 4], student=student))
+        if number == 998:
+            write(tmp_path, {"staff/s998.html": report.staff_html(result)})
     (tmp_path / "index.html").write_text(summary.page([]), "utf-8")
     page.goto((tmp_path / "index.html").as_uri())
     assert page.locator("section").first.get_attribute("id") == "attention"

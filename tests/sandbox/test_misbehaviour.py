@@ -5,6 +5,7 @@ import socket
 from pathlib import Path
 from xml.etree import ElementTree
 
+import msgspec
 import pytest
 from downloads import write_folder
 from support import (
@@ -21,8 +22,8 @@ from support import (
     totals,
 )
 
-from grader.batch.store import Store
 from grader.reports import ci, report
+from grader.result import Result
 
 pytestmark = pytest.mark.slow
 
@@ -335,7 +336,7 @@ raise ValueError("{nasty}")
         html = page.read_text("utf-8")
         assert html.count("<script") == (page.name == "index.html")
         texts.append(html)
-    result = next(Store(out).results())
+    result = msgspec.json.decode(next(out.glob("results/*.json")).read_bytes(), type=Result)
     ElementTree.fromstring(ci.junit(result))
     log = ci.github_log(result, Path())
     commands = [line for line in log.split("\n") if line.lstrip().startswith("::")]

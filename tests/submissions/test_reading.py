@@ -19,9 +19,9 @@ from fuzzing import fuzz
 from hypothesis import given
 from hypothesis import strategies as st
 from support import posix
-from uploads import BAYES, RIGHT, STUBS, UUID, WRONG, assert_sound, code, said
+from uploads import BAYES, RIGHT, STUBS, UUID, WRONG, assert_sound, code, latest, said
 
-from grader.lms.download import open_download, read_entry
+from grader.lms.download import open_download
 from grader.submissions import collect
 from grader.submissions.matching import read_submission
 from grader.submissions.notebook import from_cells
@@ -245,7 +245,7 @@ def test_unreadable_work_gets_a_row_that_says_why(save, tmp_path, case):
     files, reason = UNREADABLE[case]
     path = save({f"ada/{k}": v for k, v in files.items()} | {"bo/threshold.py": RIGHT})
     before = set(tmp_path.rglob("*"))
-    ada, bo = (read_entry(entry, STUBS) for entry in open_download(path).entries)
+    ada, bo = (latest(entry) for entry in open_download(path).entries)
     assert ada.files == {}
     assert reason in ada.problem
     assert str(tmp_path) not in ada.problem
@@ -256,7 +256,7 @@ def test_unreadable_work_gets_a_row_that_says_why(save, tmp_path, case):
 def test_an_escaping_path_in_the_download_refuses_only_that_student(tmp_path):
     files = {"ada/../bo/threshold.py": WRONG, "bo/threshold.py": RIGHT, "../x.py": ""}
     download = open_download(write_zip(tmp_path / "class.zip", files))
-    ada, bo = (read_entry(entry, STUBS) for entry in download.entries)
+    ada, bo = (latest(entry) for entry in download.entries)
     assert ("leads outside" in ada.problem, code(bo), len(download.notes)) == (True, RIGHT, 1)
 
 
@@ -270,7 +270,7 @@ def test_links_and_fifos_are_never_opened(tmp_path):
     os.mkfifo(work / "pipe.py")
     held_open = os.open(work / "pipe.py", os.O_RDWR)  # so that even a wrong read would return
     os.write(held_open, b"#" * 100)
-    ada, bo = (read_entry(entry, STUBS) for entry in open_download(work.parent).entries)
+    ada, bo = (latest(entry) for entry in open_download(work.parent).entries)
     os.close(held_open)
     assert list(ada.files) == ["bayes_rule.py"]
     assert said(ada).count("is a link or a device") == 3

@@ -1,0 +1,238 @@
+"""Overrides files as decisions: a new row adds one, and a removed row withdraws it."""
+
+import getpass
+from collections.abc import Sequence
+from datetime import datetime, timezone
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.batch.policy import whole_assignments
+from grader.errors import GraderError
+from grader.gradebook import attempts
+from grader.gradebook.database import Gradebook
+from grader.gradebook.decisions import is_dropped, standing
+from grader.gradebook.folder import USUAL_OVERRIDES, Location, Source, content_digest
+from grader.gradebook.format1 import FORMAT_1
+from grader.gradebook.lateness import on_course_clock
+from grader.gradebook.overrides import Override, read_overrides
+from grader.gradebook.records import Choice, Decision, Drop, Extension, History, Policy, Score
+from grader.result import Student, total
+from grader.text import folded, listed
+
+Subject = tuple[str, ...]
+
+
+def decision(
+    ruling: Score | Extension | Choice | Drop, exercises: Sequence[str], last_attempt: int
+) -> Decision:
+    """One that is made now, by whoever runs the command."""
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        user = "staff"
+    return Decision(
+        ruling=ruling,
+        exercises=tuple(exercises),
+        last_attempt=last_attempt,
+        by=user,
+        made=datetime.now(timezone.utc),
+    )
+
+
+def with_source(sources: dict[str, Source], given: Path | None, root: Path) -> dict[str, Source]:
+    """The overrides files that the folder knows, with the usual one and the one that is given."""
+    sources = {USUAL_OVERRIDES: Source(Location.of(root / USUAL_OVERRIDES, root))} | sources
+    if given is None:
+        return sources
+    if not given.is_file():
+        raise GraderError(f"{given} is not a file. Check the path after --overrides.")
+    if any(one.location.find(root) == given.resolve() for one in sources.values()):
+        return sources
+    name = str(given.resolve()) if given.name in sources else given.name
+    return sources | {name: Source(Location.of(given, root))}
+
+
+class Deciding(Struct, frozen=True):
+    gradebook: Gradebook
+    policy: Policy
+    selected: tuple[str, ...]
+    histories: dict[str, History]  # by id, without verdicts
+    attempts_before: dict[str, int]  # how many each had before this run
+    waiting: list[Student]  # in the download, but left for a later run by --only
+
+    def apply(self, sources: dict[str, Source], root: Path) -> tuple[dict[str, Source], list[str]]:
+        """Returns the sources as they now are, and notes for staff."""
+        paths = {name: source.location.find(root) for name, source in sources.items()}
+        # Deleting the usual file removes its rows. Any other may only be out of reach.
+        absent = {name for name, path in paths.items() if not path and name != USUAL_OVERRIDES}
+        names = self._names()
+        read = dict(sources)
+        for name, path in paths.items():
+            if name not in absent:
+                location = Location.of(path or root / name, root)
+                read[name] = Source(location, content_digest(path))
+                rows = read_overrides(path, names, self.policy) if path else []
+                try:
+                    self._apply(name, rows, absent)
+                except ValueError as error:
+                    raise GraderError(f"{path}, {error}") from None
+        cited = {
+            one.source for history in self.histories.values() for one in standing(history.decisions)
+        }
+        notes = [
+            f"{sources[name].location.absolute} is gone, and its rows stay in force. "
+            "If it has moved, name it with --overrides."
+            for name in sorted(absent & cited)
+        ]
+        return {name: one for name, one in read.items() if name not in absent - cited}, notes
+
+    def _apply(self, source: str, rows: list[Override], absent: set[str]) -> None:
+        wanted = self._wanted(source, rows, absent)
+        for who, history in self.histories.items():
+            own = wanted.get(who, {})
+            changes = []
+            for old in standing(history.decisions):
+                new = own.get(old.subject)
+                same = new and (new.ruling, new.comment) == (old.ruling, old.comment)
+                if old.source == source and same:
+                    del own[old.subject]
+                elif (old.source == source and not new) or (old.source in absent and new):
+                    withdrawal = decision(old.ruling, old.exercises, old.last_attempt)
+                    changes.append(replace(withdrawal, source=old.source, withdrawn=True))
+                    if new and same:  # its file has moved, which renews nothing
+                        own[old.subject] = replace(old, source=source)
+            for change in (*changes, *own.values()):
+                self.gradebook.add_decision(history.person, change)
+                history.decisions.append(change)
+
+    def _wanted(
+        self, source: str, rows: list[Override], absent: set[str]
+    ) -> dict[str, dict[Subject, Decision]]:
+        """What the file says of each student. Their own row goes before a teammate's."""
+        by_student: dict[str, list[Override]] = {}
+        for row in rows:
+            if row.student in self.histories:
+                by_student.setdefault(row.student, []).append(row)
+        bound = []
+        for who, own_rows in by_student.items():
+            earlier = [
+                one
+                for one in standing(self.histories[who].decisions)
+                if one.source in {source, *absent}
+            ]
+            bound += self._with_exercises(own_rows, [one for one in earlier if not one.through])
+
+        wanted: dict[str, dict[Subject, Decision]] = {}
+        shared = [(row, mate) for row in bound if row.for_team for mate in self._teammates(row)]
+        for row, who in [(row, row.student) for row in bound] + shared:
+            new = replace(self._decision(row, who), source=source)
+            first = wanted.setdefault(who, {}).setdefault(new.subject, new)
+            if (first.ruling, first.comment) == (new.ruling, new.comment):
+                continue
+            if not new.through:
+                raise ValueError(
+                    f"row {row.line}: an earlier row decides the same thing. Keep one of them."
+                )
+            if first.through and first.ruling != new.ruling:
+                raise ValueError(
+                    f"row {row.line}: it and the row of {first.through} both go to their teammate "
+                    f"{who}. Write no in a column `team`, or give {who} a row."
+                )
+        return wanted
+
+    def _with_exercises(self, rows: list[Override], earlier: list[Decision]) -> list[Override]:
+        """A total or an extension that names no assignment keeps the one it was written for."""
+        named = [row for row in rows if row.exercises]
+        claimed = {self._decision(row, row.student).subject for row in named}
+        free = [one for one in earlier if one.subject not in claimed]
+        unnamed = [row for row in rows if not row.exercises]
+        bound: list[Override] = []
+        unchanged = [one.ruling for one in free]
+        for row in sorted(unnamed, key=lambda row: row.ruling not in unchanged):
+            now = whole_assignments(self.policy, [row.beside] if row.beside else self.selected)
+            alike = [one for one in free if _is_like(one, row)]
+            same = [one for one in alike if one.ruling == row.ruling]
+            current = [one for one in alike if set(one.exercises) & set(now) or one.by == FORMAT_1]
+            twin = any(one.ruling == row.ruling and one.exercises != now for one in bound)
+            if same or current:
+                free.remove(old := (same or current)[0])
+                now = old.exercises
+            elif alike or twin:
+                raise ValueError(
+                    f"row {row.line}: it could be about {listed(now)} or about an earlier "
+                    "assignment. Name the one that is meant in a column `assignment`."
+                )
+            bound.append(replace(row, exercises=now))
+        every = sorted(named + bound, key=lambda row: row.line)
+        for row in every:
+            self._check(row, is_new=all(one.ruling != row.ruling for one in earlier))
+        return every
+
+    def _check(self, row: Override, *, is_new: bool) -> None:
+        exercises = [
+            self.policy.exercises[name] for name in row.exercises if name in self.policy.exercises
+        ]
+        ruling = row.ruling
+        if isinstance(ruling, Score):
+            checks = [check for one in exercises for check in one.blank.checks]
+            most = total(one.max_score for one in checks if ruling.check in ("", one.name))
+            if ruling.points < 0 or (ruling.points > most and not row.extra_credit):
+                raise ValueError(
+                    f"row {row.line}: the score must lie between 0 and {most:g}. "
+                    "For extra credit, write yes in a column `extra`."
+                )
+        elif ruling.until and is_new:
+            deadlines = [
+                on_course_clock(one.deadline, self.policy) for one in exercises if one.deadline
+            ]
+            if deadlines and on_course_clock(ruling.until, self.policy) < min(deadlines):
+                raise ValueError(
+                    f"row {row.line}: the extension ends on {ruling.until:%Y-%m-%d %H:%M}, before "
+                    f"the deadline of {min(deadlines):%Y-%m-%d %H:%M}. Check the date."
+                )
+
+    def _decision(self, row: Override, who: str) -> Decision:
+        """It is about the work that staff could see. If there was none, it is about this run's."""
+        every = self.histories[who].attempts
+        seen = every[: self.attempts_before.get(who, 0)]
+        if not any(set(one.exercises) & set(row.exercises) for one in seen):
+            seen = every
+        made = decision(row.ruling, row.exercises, len(seen))
+        through = "" if who == row.student else row.student
+        return replace(made, comment=row.comment, by=row.by or made.by, through=through)
+
+    def _teammates(self, row: Override) -> list[str]:
+        def team(history: History) -> str:
+            latest = attempts.handed_in_for(history, row.exercises[0])
+            return latest[0].team if latest else ""
+
+        if not (own := team(self.histories[row.student])):
+            return []
+        return [
+            who
+            for who, history in self.histories.items()
+            if who != row.student and team(history) == own
+        ]
+
+    def _names(self) -> dict[str, set[str]]:
+        """The ids that each name in a row can mean. A team's name means its first member."""
+        students = [history.person.student for history in self.histories.values()] + self.waiting
+        names: dict[str, set[str]] = {}
+        for student in students:
+            for key in student.keys.values():
+                names.setdefault(folded(key), set()).add(student.id)
+        teams = {
+            folded(attempt.team): {who}
+            for who, history in reversed(self.histories.items())
+            for attempt in history.attempts
+            if attempt.team and not is_dropped(history)
+        }
+        return names | {folded(student.id): {student.id} for student in students} | teams
+
+
+def _is_like(earlier: Decision, row: Override) -> bool:
+    return (
+        earlier.is_total if isinstance(row.ruling, Score) else isinstance(earlier.ruling, Extension)
+    )

@@ -1,0 +1,174 @@
+"""Adding a download to the gradebook: who is in it, and who is not."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.batch.deciding import decision
+from grader.batch.new_attempts import add_attempts, widen
+from grader.errors import GraderError, nearest
+from grader.gradebook import identity
+from grader.gradebook.database import Gradebook
+from grader.gradebook.decisions import is_dropped
+from grader.gradebook.records import Drop, History, Person
+from grader.lms import canvas
+from grader.lms.download import Entry
+from grader.lms.platforms import PLATFORMS
+from grader.result import Student
+from grader.text import folded, listed, printable
+
+
+class Intake(Struct):
+    """What a download did to the class. The histories have no verdicts."""
+
+    histories: dict[str, History] = {}  # by id
+    attempts_before: dict[str, int] = {}
+    named: set[str] = set()  # by --only
+    waiting: list[Student] = []  # in the download, but left for a later run by --only
+    notes: list[str] = []
+
+
+def take_in(
+    gradebook: Gradebook,
+    entries: Sequence[Entry],
+    selected: tuple[str, ...],
+    only: Sequence[str] = (),
+    drop: Sequence[str] = (),
+) -> Intake:
+    stored = {one.number: _stored_history(gradebook, one) for one in gradebook.people()}
+    arrived = _recognised(entries, stored, selected)
+    everyone = {number: one.person for number, one in stored.items()}
+    everyone |= {person.number: person for _, person in arrived}
+    intake = Intake(named=_ids(only, everyone))
+    taken = {}
+    for arrival, person in arrived:
+        if not only or person.student.id in intake.named:
+            taken[person.number] = arrival
+            stored[person.number] = replace(
+                stored.get(person.number, History(person)), person=person
+            )
+            gradebook.keep_person(person)
+        elif person.number not in stored:
+            intake.waiting.append(person.student)
+
+    teams = {entry.handin.team for entry in taken.values() if entry.handin}
+    dropped = _ids(drop, everyone)
+    absent = []
+    for number, history in stored.items():
+        who = history.person.student.id
+        intake.histories[who] = history
+        intake.attempts_before[who] = len(history.attempts)
+        entry = taken.get(number)
+        widen(gradebook, history, selected)
+        if entry and entry.handin:
+            intake.notes += add_attempts(
+                gradebook, history, entry, selected, chosen=who in intake.named
+            )
+        # A team that was graded as one student gives way to its members.
+        if who in dropped or (who in teams and not entry):
+            _set_dropped(gradebook, history, dropped=True)
+        elif who in intake.named:
+            _set_dropped(gradebook, history, dropped=False)
+        if (
+            not (entry and entry.handin)
+            and _has_attempt(history, selected)
+            and not is_dropped(history)
+        ):
+            absent.append(who)
+    if absent and not only:
+        intake.notes.append(
+            f"The work of {listed(absent, 10)} is from an earlier run. --drop ID takes a student "
+            "out."
+        )
+    if intake.waiting:
+        intake.notes.append(
+            f"{len(intake.waiting)} of the students are not graded yet. Run without --only."
+        )
+    intake.histories = dict(sorted(intake.histories.items()))
+    return intake
+
+
+def _stored_history(gradebook: Gradebook, person: Person) -> History:
+    """Format 1 had no labels or ranks, so they are worked out from what it did keep."""
+    attempts = gradebook.attempts(person)
+    for index, attempt in enumerate(attempts):
+        unranked = attempt.submitter.platform == "canvas" and attempt.rank is None
+        if unranked and (rank := canvas.attachment(attempt.submitter)):
+            attempts[index] = replace(attempt, rank=rank)
+            gradebook.add_attempt(person, attempts[index])
+    if not person.labels:
+        person = replace(person, labels=_labels(person.student))
+    return History(person, attempts, {}, gradebook.decisions(person))
+
+
+def _labels(student: Student) -> tuple[identity.Label, ...]:
+    return identity.labels_of(student, PLATFORMS[student.platform].labels(student))
+
+
+def _recognised(
+    entries: Sequence[Entry], stored: dict[int, History], selected: tuple[str, ...]
+) -> list[tuple[Entry, Person]]:
+    """Each entry with its person, who is new or has what the entry adds."""
+    arrivals = []
+    blank = {number for number, history in stored.items() if not history.attempts}
+    for number, entry in enumerate(entries, max(stored, default=0) + 1):
+        labels = _labels(entry.student)
+        if entry.handin is None:
+            blank.add(number)
+        elif entry.student.platform == "folder":
+            labels += (("entry", printable(entry.handin.parts[0][0])),)
+        arrivals.append(Person(number, entry.student, labels))
+    found = identity.recognise(
+        arrivals,
+        [history.person for history in stored.values()],
+        blank=blank,
+        in_this_assignment={
+            number for number, one in stored.items() if _has_attempt(one, selected)
+        },
+    )
+    used = {history.person.student.id.casefold() for history in stored.values()}
+    recognised = []
+    for entry, arrival in zip(entries, arrivals, strict=True):
+        known, new = found.get(arrival.number), arrival.student
+        if known is None:
+            free = identity.free_id(new.id, used)
+            # An export must see that both have a claim on a row with that id.
+            keys = new.keys if free == new.id else {"entry": new.id} | new.keys
+            person = replace(arrival, student=replace(new, id=free, keys=keys))
+        else:
+            old = known.student
+            # The id that a roster suggested gives way to the one of their first work.
+            renamed = known.number in blank and entry.handin and new.id.casefold() not in used
+            student = replace(
+                old,
+                id=new.id if renamed else old.id,
+                name=new.name or old.name,
+                keys=old.keys | new.keys,
+            )
+            person = Person(
+                known.number, student, tuple(dict.fromkeys(known.labels + arrival.labels))
+            )
+        used.add(person.student.id.casefold())
+        recognised.append((entry, person))
+    return recognised
+
+
+def _ids(typed: Sequence[str], people: dict[int, Person]) -> set[str]:
+    ids = {folded(person.student.id): person.student.id for person in people.values()}
+    for one in typed:
+        if folded(one) not in ids:
+            advice = nearest(one, list(ids.values()))
+            raise GraderError(f"There is no student {one!r} in these submissions.{advice}")
+    return {ids[folded(one)] for one in typed}
+
+
+def _has_attempt(history: History, exercises: tuple[str, ...]) -> bool:
+    return any(set(one.exercises) & set(exercises) for one in history.attempts)
+
+
+def _set_dropped(gradebook: Gradebook, history: History, *, dropped: bool) -> None:
+    if is_dropped(history) != dropped:
+        made = replace(decision(Drop(), (), len(history.attempts)), withdrawn=not dropped)
+        gradebook.add_decision(history.person, made)
+        history.decisions.append(made)

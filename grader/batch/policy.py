@@ -1,0 +1,76 @@
+"""What a results folder knows of its course, and finding that course again."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from grader.engine import Judge
+from grader.gradebook.records import Policy, SetExercise
+
+
+def next_policy(
+    last: Policy, judge: Judge, selection: Sequence[str], fingerprints: dict[str, str]
+) -> Policy:
+    """The exercises of this run are brought up to date. Those of other runs stay as they were."""
+    course = judge.course
+    selected = tuple(one.name for one in judge.exercises)
+    exercises = dict(last.exercises)
+    for exercise in judge.exercises:
+        old = exercises.get(exercise.name)
+        exercises[exercise.name] = SetExercise(
+            blank=judge.unmarked(exercise, "missing"),
+            fingerprint=fingerprints[exercise.name],
+            graded_with=old.graded_with
+            if old and set(selected) <= set(old.graded_with)
+            else selected,
+            assignment=old.assignment if old else "",
+        )
+    groups = course.groups
+    for name, one in exercises.items():
+        holding = [group for group in course.settings.assignments if name in groups[group]]
+        meant = (
+            [group for group in holding if group in selection]
+            or [group for group in holding if group == one.assignment]
+            or [
+                group
+                for group in holding
+                if name in selected and set(selected) <= set(groups[group])
+            ]
+            or holding
+        )
+        assignment = meant[0] if len(meant) == 1 else ""
+        deadline = course.settings.assignments[assignment].deadline if assignment else None
+        exercises[name] = replace(one, assignment=assignment, deadline=deadline)
+    order = dict.fromkeys([*(one.name for one in course.exercises), *exercises])
+    return Policy(
+        title=course.title,
+        exercises={name: exercises[name] for name in order if name in exercises},
+        groups=groups,
+        timezone=course.settings.timezone,
+        late=course.settings.late,
+    )
+
+
+def left_out(policy: Policy, selected: Collection[str]) -> set[str]:
+    """The exercises that an earlier, wider run graded together with these."""
+    together = [set(policy.exercises[name].graded_with) for name in selected]
+    return set.intersection(*together).intersection(policy.exercises).difference(selected)
+
+
+def without(policy: Policy, names: Collection[str]) -> Policy:
+    exercises = {
+        name: replace(
+            one, graded_with=tuple(other for other in one.graded_with if other not in names)
+        )
+        for name, one in policy.exercises.items()
+        if name not in names
+    }
+    return replace(policy, exercises=exercises)
+
+
+def whole_assignments(policy: Policy, names: Sequence[str]) -> tuple[str, ...]:
+    """These exercises and those that were set with them."""
+    whole: set[str] = set()
+    for one in (policy.exercises[name] for name in names):
+        whole.update(policy.groups[one.assignment] if one.assignment else one.graded_with)
+    return tuple(name for name in policy.exercises if name in whole)

@@ -1,0 +1,107 @@
+"""The first step of a run: its download, its policy and its overrides go into the gradebook."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.batch.deciding import Deciding, with_source
+from grader.batch.intake import Intake, take_in
+from grader.batch.policy import left_out, next_policy, without
+from grader.digest import digest
+from grader.engine import Judge
+from grader.errors import GraderError
+from grader.gradebook.database import Gradebook
+from grader.gradebook.folder import Location, Memory
+from grader.gradebook.grade import grade
+from grader.gradebook.records import Policy
+from grader.lms.download import open_download
+from grader.lms.roster import read_roster, with_roster
+from grader.lms.sheets import Sheet
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    results: Path
+    submissions: Path
+    course: Path  # where it lies; the judge has a snapshot
+    selection: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    roster: Path | None = None  # these two are remembered from one run to the next
+    overrides: Path | None = None
+    jobs: int = 1
+    demo: bool = False
+
+
+def record(
+    judge: Judge, gradebook: Gradebook, request: Request, fingerprints: dict[str, str]
+) -> tuple[Policy, Intake]:
+    """Add the run's facts to the gradebook. If any of them is refused, none is kept."""
+    root, memory = request.results, gradebook.state(Memory)
+    selected = tuple(one.name for one in judge.exercises)
+    sources = with_source(memory.sources, request.overrides, root)
+    roster, notes = _roster(request, memory, selected)
+    staff_files = [root, *filter(None, (one.location.find(root) for one in sources.values()))]
+    known = {f"{one.name}.py" for one in judge.course.exercises}
+    for person in gradebook.people():
+        known.update([person.student.id, *person.student.keys.values()])
+    if roster:
+        staff_files.append(roster.table.path)
+        known.update(key for person in roster.people for key in person.keys.values())
+    download = open_download(request.submissions, skip=staff_files, known=known)
+    if roster:
+        download = with_roster(download, roster)
+    intake = take_in(gradebook, download.entries, selected, request.only, request.drop)
+
+    policy = next_policy(gradebook.state(Policy), judge, request.selection, fingerprints)
+    unset = left_out(policy, selected)
+    if unset and not _anyone_has_marks(gradebook, policy, unset):
+        policy = without(policy, unset)
+    deciding = Deciding(
+        gradebook, policy, selected, intake.histories, intake.attempts_before, intake.waiting
+    )
+    sources, about_sources = deciding.apply(sources, root)
+    intake.notes = download.notes + notes + intake.notes + about_sources
+
+    added = any(
+        len(one.attempts) > intake.attempts_before[who] for who, one in intake.histories.items()
+    )
+    rosters = dict.fromkeys(selected, Location.of(roster.table.path, root)) if roster else {}
+    gradebook.keep_state(policy)
+    gradebook.keep_state(
+        Memory(
+            course=Location.of(request.course, root),
+            seed_digest=digest(judge.seed),
+            submissions=Location.of(request.submissions, root),
+            selection=request.selection,
+            rosters=memory.rosters | rosters,
+            sources=sources,
+            demo=request.demo or (memory.demo and not added),
+        )
+    )
+    return policy, intake
+
+
+def _roster(
+    request: Request, memory: Memory, selected: tuple[str, ...]
+) -> tuple[Sheet | None, list[str]]:
+    """The one given, or this assignment's last, or else the last of any."""
+    if request.roster:
+        if not request.roster.is_file():
+            raise GraderError(f"{request.roster} is not a file. Check the path after --roster.")
+        return read_roster(request.roster), []
+    own = [location for name, location in memory.rosters.items() if name in selected]
+    remembered = own or list(memory.rosters.values())
+    if not remembered:
+        return None, []
+    path = remembered[-1].find(request.results)
+    if path is None:
+        return None, [f"The roster {remembered[-1].absolute} is gone. Name it with --roster."]
+    roster = read_roster(path)
+    return (None if roster.lms.numbers_anew and not own else roster), []
+
+
+def _anyone_has_marks(gradebook: Gradebook, policy: Policy, names: set[str]) -> bool:
+    results = (
+        grade(gradebook.history(person), policy, list(names)) for person in gradebook.people()
+    )
+    return any(one.started for result in results for one in result.exercises)

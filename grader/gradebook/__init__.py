@@ -1,0 +1,1 @@
+"""Attempts, verdicts and decisions, and the grade that follows from them."""

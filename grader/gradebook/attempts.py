@@ -1,0 +1,69 @@
+"""Which of a student's attempts counts for an exercise."""
+
+from datetime import timezone
+
+from msgspec.structs import replace
+
+from grader.gradebook.records import Attempt, Choice, Decision, History
+from grader.submissions.answer import Answer
+
+
+def in_order(attempts: list[Attempt]) -> list[Attempt]:
+    """The earliest first: by the platform's word where it has one, else as they were first seen."""
+    ordered: list[Attempt] = []
+    for attempt in attempts:
+        later = (n for n, other in enumerate(ordered) if _is_before(attempt, other))
+        ordered.insert(next(later, len(ordered)), attempt)
+    return ordered
+
+
+def handed_in_for(history: History, exercise: str) -> list[Attempt]:
+    """The latest first. One that staff chose comes before all that they had seen by then."""
+    attempts = [one for one in in_order(history.attempts) if exercise in one.exercises][::-1]
+    choices = [one for one in history.decisions if isinstance(one.ruling, Choice)]
+    for decision in [one for one in choices if exercise in one.exercises][-1:]:
+        newer = [one for one in attempts if one.number > decision.last_attempt]
+        chosen = [one for one in attempts if Choice(one.number) == decision.ruling]
+        attempts = newer + chosen + [one for one in attempts if one not in newer + chosen]
+    return attempts
+
+
+def counting(history: History, exercise: str) -> Attempt | None:
+    """The latest with work for it, or else the latest. One yet to be judged may have work."""
+    attempts = handed_in_for(history, exercise)
+    for attempt in attempts:
+        verdict = history.verdicts.get((attempt.number, exercise))
+        if verdict is None:
+            return attempt
+        if verdict.answer and (verdict.result is None or verdict.result.started):
+            return attempt
+    return attempts[0] if attempts else None
+
+
+def answer_in(history: History, attempt: Attempt, exercise: str) -> Answer:
+    verdict = history.verdicts.get((attempt.number, exercise))
+    return verdict.answer if verdict else ()
+
+
+def latest_answer(history: History, exercise: str) -> Answer:
+    answers = (answer_in(history, one, exercise) for one in handed_in_for(history, exercise))
+    return next(filter(None, answers), ())
+
+
+def as_seen_by(history: History, decision: Decision) -> History:
+    """The history as it stood when a decision was made."""
+    return replace(
+        history,
+        attempts=history.attempts[: decision.last_attempt],
+        decisions=history.decisions[: history.decisions.index(decision)],
+    )
+
+
+def _is_before(one: Attempt, other: Attempt) -> bool:
+    if one.rank is not None and other.rank is not None:
+        return one.rank < other.rank
+    times = [time for time in (one.submitter.submitted, other.submitter.submitted) if time]
+    if len(times) < 2:
+        return False
+    first, second = (time if time.tzinfo else time.replace(tzinfo=timezone.utc) for time in times)
+    return first < second

@@ -1,0 +1,160 @@
+"""A grade, as a pure function of a student's records and the course's policy."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from grader.gradebook import attempts
+from grader.gradebook.decisions import in_force
+from grader.gradebook.lateness import lateness
+from grader.gradebook.records import Attempt, Decision, History, Policy, Score, Verdict
+from grader.result import NOTHING_HANDED_IN, ExerciseResult, Note, Result, Student, total
+from grader.submissions.answer import same_answer
+from grader.text import listed
+
+NOT_GRADED = "It has not been graded yet."
+
+
+def grade(history: History, policy: Policy, names: Sequence[str] | None = None) -> Result:
+    """Over the exercises named, or else over all of them."""
+    names = list(policy.exercises) if names is None else names
+    decisions = [one for one in in_force(history.decisions) if set(one.exercises) & set(names)]
+    marks = {name: _exercise(history, policy, name, decisions) for name in names}
+
+    # A total that staff have set stands in for its exercises, and no penalty is taken from it.
+    totals, comments = [], []
+    unsettled = dict(marks)
+    for decision in (one for one in decisions if one.is_total):
+        assert isinstance(decision.ruling, Score)
+        points = decision.ruling.points
+        covered = [name for name in names if name in decision.exercises]
+        if changed := [name for name in covered if _work_changed(history, decision, name)]:
+            earned = total(marks[name].score for name in covered)
+            review = _outdated("a total of ", points, earned)
+            marks[changed[0]] = unsettled[changed[0]] = replace(marks[changed[0]], review=review)
+            continue
+        totals.append(points)
+        about = "" if len(covered) == len(names) else f"For {listed(covered)}: {points:g}."
+        comments.append(f"{about} {decision.comment}".strip())
+        unsettled = {name: one for name, one in unsettled.items() if name not in covered}
+
+    earned_by_exercise = {name: one.score for name, one in unsettled.items()}
+    late = policy.old_lateness.get(history.person.student.id) or lateness(
+        history, policy, decisions, earned_by_exercise
+    )
+    problem, notes, protections = _about_the_attempts(history, names)
+    return Result(
+        score=total([*totals, *earned_by_exercise.values(), -late.penalty if late else 0]),
+        max_score=total(one.max_score for one in marks.values()),
+        provisional=any(one.in_review for one in unsettled.values()),
+        exercises=tuple(marks.values()),
+        course=policy.title,
+        student=_student(history, names),
+        problem=problem,
+        notes=notes,
+        lateness=late,
+        comment=" ".join(comments) if comments else None,
+        protections=protections,
+    )
+
+
+def is_current(history: History, policy: Policy, names: Sequence[str]) -> bool:
+    """Whether every mark comes from the checks as they were last used."""
+    for name in names:
+        if attempt := attempts.counting(history, name):
+            verdict = history.verdicts.get((attempt.number, name))
+            if not (verdict and verdict.result):
+                return False
+            if verdict.fingerprint != policy.exercises[name].fingerprint:
+                return False
+    return True
+
+
+def _exercise(
+    history: History, policy: Policy, name: str, decisions: list[Decision]
+) -> ExerciseResult:
+    marked = _as_judged(history, policy, name)
+    scores = [
+        (one, one.ruling)
+        for one in decisions
+        if isinstance(one.ruling, Score) and one.ruling.exercise == name
+    ]
+    # An exercise's score goes on top of those of its checks.
+    for decision, score in sorted(scores, key=lambda pair: not pair[1].check):
+        checks = {check.name: check for check in marked.checks}
+        if score.check and score.check not in checks:
+            continue
+        if _work_changed(history, decision, name):
+            what = f"{score.check} to " if score.check else ""
+            earned = checks[score.check].score if score.check else marked.score
+            marked = replace(marked, review=_outdated(what, score.points, earned))
+        elif score.check:
+            checks[score.check] = replace(
+                checks[score.check], score=score.points, comment=decision.comment
+            )
+            points = total(check.score for check in checks.values())
+            marked = replace(marked, checks=tuple(checks.values()), score=points)
+        else:
+            marked = replace(marked, score=score.points, comment=decision.comment, review="")
+    return marked
+
+
+def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
+    blank = policy.exercises[name].blank
+    attempt = attempts.counting(history, name)
+    if attempt is None:
+        return blank
+    verdict = history.verdicts.get((attempt.number, name))
+    if verdict is None or verdict.result is None:
+        return replace(blank, review=NOT_GRADED)
+    result = replace(verdict.result, fingerprint=verdict.fingerprint)
+    if attempt is attempts.handed_in_for(history, name)[0]:
+        return result
+    note = Note(f"{name} was marked from an earlier attempt, the last that has work for it.")
+    return replace(result, notes=(note, *result.notes))
+
+
+def _work_changed(history: History, decision: Decision, exercise: str) -> bool:
+    then = attempts.latest_answer(attempts.as_seen_by(history, decision), exercise)
+    return not same_answer(then, attempts.latest_answer(history, exercise))
+
+
+def _outdated(what: str, by_staff: float, earned: float) -> str:
+    return (
+        f"Staff set {what}{by_staff:g} for other work; the work that is now in earns {earned:g}. "
+        "Staff will decide which stands."
+    )
+
+
+def _student(history: History, names: Sequence[str]) -> Student:
+    """With the numbers and the name by which the platform knows their work on these exercises."""
+    known = history.person.student
+    own = [one for one in attempts.in_order(history.attempts) if set(one.exercises) & set(names)]
+    if not own:
+        return replace(known, return_as="", submitted=None, late=False)
+    from_platforms = [one for one in own if one.submitter.platform != "folder"]
+    submitter = (from_platforms or own)[-1].submitter
+    return replace(submitter, id=known.id, name=known.name, keys=known.keys | submitter.keys)
+
+
+def _about_the_attempts(
+    history: History, names: Sequence[str]
+) -> tuple[str, tuple[Note, ...], tuple[str, ...]]:
+    """Why there was nothing to mark, the notes on the attempts that matter, and the protections."""
+    verdicts: list[Verdict] = []
+    used: list[Attempt] = []
+    for name in names:
+        if counting := attempts.counting(history, name):
+            used.append(counting)
+            for attempt in (counting, attempts.handed_in_for(history, name)[0]):
+                if verdict := history.verdicts.get((attempt.number, name)):
+                    verdicts.append(verdict)
+    if not used:
+        return NOTHING_HANDED_IN, (), ()
+    problems = list(dict.fromkeys(verdict.problem for verdict in verdicts))
+    if problems and all(problems):
+        return " ".join(problems), (), ()
+    notes = [Note(f"Another attempt could not be marked. {one}") for one in problems if one]
+    notes += [note for verdict in verdicts for note in verdict.notes]
+    protections = next((verdict.protections for verdict in verdicts if verdict.protections), ())
+    return "", tuple(dict.fromkeys(notes)), protections

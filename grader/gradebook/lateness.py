@@ -1,0 +1,105 @@
+"""The late policy: a share of the points earned, for each day begun after the deadline."""
+
+import math
+from collections.abc import Mapping
+from datetime import datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+from grader.gradebook import attempts
+from grader.gradebook.records import Attempt, Decision, Extension, History, Policy
+from grader.result import Lateness, total
+from grader.submissions.answer import same_answer
+from grader.text import counted, listed
+
+
+def lateness(
+    history: History, policy: Policy, decisions: list[Decision], earned: Mapping[str, float]
+) -> Lateness | None:
+    """`earned` has the points of the exercises that can lose any. `decisions` are in force."""
+    extensions = [one for one in decisions if isinstance(one.ruling, Extension)]
+    said = [f"You have {in_words(one.ruling)}. {one.comment}".strip() for one in extensions]
+    late: dict[str, list[str]] = {}  # the exercises, by how late they are in words
+    penalty = 0.0
+    for exercise, points in earned.items():
+        attempt = _dated_by(history, policy, exercise)
+        if not (attempt and policy.late):
+            continue
+        granted = [one.ruling for one in extensions if exercise in one.exercises]
+        extension = granted[-1] if granted else None
+        assert isinstance(extension, Extension | None)
+        handed_in, deadline = attempt.submitter.submitted, policy.exercises[exercise].deadline
+        if handed_in and deadline:
+            days = _days_late(handed_in, _extended(deadline, extension, policy), policy)
+            how_late = f"{counted(days, 'day')} late"
+        else:  # a flag does not say how late, so it counts as the least, and any extension lifts it
+            days = 1 if attempt.submitter.late and not extension else 0
+            how_late = "late"
+        if days:
+            late.setdefault(how_late, []).append(exercise)
+            penalty += (
+                points * min(days * policy.late.percent_per_day, policy.late.max_percent) / 100
+            )
+    for how_late, exercises in late.items():
+        what = "This" if len(exercises) == len(earned) else f"The work on {listed(exercises)}"
+        said.append(f"{what} was handed in {how_late}.")
+    if not said:
+        return None
+    return Lateness(" ".join(said), total([min(round(penalty, 2), sum(earned.values()))]))
+
+
+def in_words(extension: object) -> str:
+    assert isinstance(extension, Extension)
+    if extension.until:
+        return f"an extension until {extension.until:%Y-%m-%d %H:%M}"
+    if extension.hours:
+        return f"an extension of {counted(extension.hours, 'hour')}"
+    return f"an extension of {counted(extension.days, 'day')}"
+
+
+def on_course_clock(time: datetime, policy: Policy) -> datetime:
+    """A time without a zone is in the course's."""
+    zone = ZoneInfo(policy.timezone) if policy.timezone else timezone.utc
+    return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
+
+
+def _dated_by(history: History, policy: Policy, exercise: str) -> Attempt | None:
+    """The attempt that counts, unless the work only came along, unchanged, with later homework."""
+    attempt = attempts.counting(history, exercise)
+    if attempt is None:
+        return None
+    answer = attempts.answer_in(history, attempt, exercise)
+    every = attempts.handed_in_for(history, exercise)
+    for earlier in every[every.index(attempt) + 1 :]:
+        set_as = {
+            policy.exercises[one].assignment for one in attempt.exercises if one in policy.exercises
+        }
+        if len(set_as) == 1:
+            break
+        if before := attempts.answer_in(history, earlier, exercise):
+            if not same_answer(before, answer):
+                break
+            attempt = earlier
+    return attempt
+
+
+def _extended(deadline: datetime, extension: Extension | None, policy: Policy) -> datetime:
+    deadline = on_course_clock(deadline, policy)
+    if extension is None:
+        return deadline
+    if extension.until:
+        return max(deadline, on_course_clock(extension.until, policy))
+    # Adding to a time in a zone moves the clock's hands. Adding in UTC lets real time pass.
+    moved = deadline + timedelta(days=extension.days)
+    return on_course_clock(
+        moved.astimezone(timezone.utc) + timedelta(hours=extension.hours), policy
+    )
+
+
+def _days_late(handed_in: datetime, deadline: datetime, policy: Policy) -> int:
+    """A day ends when the clock next shows the deadline's time, though it last 23 or 25 hours."""
+    assert policy.late
+    handed_in = on_course_clock(handed_in, policy)
+    if handed_in.timestamp() - deadline.timestamp() <= 60 * policy.late.grace_minutes:
+        return 0
+    by_the_clock = handed_in.replace(tzinfo=None) - deadline.replace(tzinfo=None)
+    return max(1, math.ceil(by_the_clock / timedelta(days=1)))

@@ -1,0 +1,148 @@
+"""Reading an overrides file: a CSV of marks and extensions, which the grader never writes."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.errors import GraderError, nearest
+from grader.gradebook.records import Extension, Policy, Score
+from grader.result import total
+from grader.spreadsheet import parse_number, parse_time, read_table
+from grader.text import folded
+
+_NAMES = "student assignment exercise check score extension comment team extra by"
+_COLUMNS = {
+    **{name: name for name in _NAMES.split()},
+    **{"id": "student", "student id": "student", "comments": "comment"},
+    **{"extra credit": "extra", "marker": "by"},
+    **dict.fromkeys(("mark", "points", "grade"), "score"),
+}
+_EXPECTED = f"Its columns are among {', '.join(_NAMES.split())}."
+_YES = ("yes", "y", "true", "1", "x")
+_NO = ("no", "n", "false", "0")
+
+
+class Override(Struct, frozen=True, kw_only=True):
+    """A row's score or its extension."""
+
+    line: int
+    student: str  # their id
+    ruling: Score | Extension
+    exercises: tuple[str, ...] = ()  # empty where the row does not say which it is about
+    beside: str = ""  # the exercise of the score in the same row
+    comment: str = ""
+    by: str = ""
+    for_team: bool = True
+    extra_credit: bool = False
+
+
+def read_overrides(path: Path, students: Mapping[str, set[str]], policy: Policy) -> list[Override]:
+    """`students` has the ids that each name can mean, with the names folded."""
+
+    def is_header(cells: list[str]) -> bool:
+        names = {_COLUMNS.get(cell) for cell in cells}
+        return "student" in names and bool(names & {"score", "extension"})
+
+    table = read_table(path, is_header, _EXPECTED)
+    meant = [_COLUMNS.get(name) for name in table.header]
+    absent = [
+        name for name, column in _COLUMNS.items() if column not in (*meant, "team", "extra", "by")
+    ]
+    for title, name, column in zip(table.titles, table.header, meant, strict=True):
+        if column and meant.count(column) > 1:
+            raise GraderError(f"{path} has two columns for the {column}. Remove one.")
+        # A mistyped `exercise` would turn each of its marks into a total.
+        if not column and (advice := nearest(name, absent)):
+            raise GraderError(f"{path} has a column called {title!r}.{advice}")
+        if name and not column and "score" in meant and "exercise" not in meant:
+            raise GraderError(
+                f"{path} has a column {title!r}, but none for the exercise. {_EXPECTED}"
+            )
+    overrides = []
+    for line, record in table.records():
+        row = dict.fromkeys(_COLUMNS.values(), "")
+        row |= {_COLUMNS[name]: cell for name, cell in record.items() if name in _COLUMNS}
+        try:
+            overrides += _overrides(line, _student(row["student"], students), row, policy)
+        except ValueError as error:
+            raise GraderError(f"{path}, row {line}: {error}") from None
+    return overrides
+
+
+def _student(typed: str, known: Mapping[str, set[str]]) -> str:
+    found = sorted(known.get(folded(typed), ()))
+    if len(found) > 1:
+        raise ValueError(f"{typed!r} could be {' or '.join(found)}. Write one of those.")
+    if not found:
+        padded = [key for key in known if typed and key.lstrip("0") == typed]
+        advice = f" Has a spreadsheet dropped the zeros of {padded[0]!r}?" if padded else ""
+        advice = advice or nearest(typed.casefold(), list(known))
+        raise ValueError(f"there is no student {typed!r}.{advice}")
+    return found[0]
+
+
+def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> list[Override]:
+    exercise = _named("exercise", row["exercise"].removesuffix(".py"), list(policy.exercises))
+    if row["check"] and not exercise:
+        raise ValueError("a check needs its exercise beside it.")
+    checks = [one.name for one in policy.exercises[exercise].blank.checks] if exercise else []
+    check = _named("check", row["check"], checks)
+    assignment = _assignment(row["assignment"], policy)
+    if exercise and assignment and exercise not in assignment:
+        raise ValueError(f"{exercise} is no part of {row['assignment']}.")
+    if not row["score"] and not row["extension"]:
+        raise ValueError("it has neither a score nor an extension.")
+    if exercise and not row["score"]:
+        raise ValueError("an extension holds for a whole assignment. Leave the exercise empty.")
+
+    def override(ruling: Score | Extension, exercises: tuple[str, ...], comment: str) -> Override:
+        return Override(
+            line=line,
+            student=student,
+            ruling=ruling,
+            exercises=exercises,
+            beside=exercise,
+            comment=comment,
+            by=row["by"],
+            for_team=_yes_or_no("team", row["team"] or "yes"),
+            extra_credit=_yes_or_no("extra", row["extra"] or "no"),
+        )
+
+    overrides = []
+    if row["score"]:
+        score = Score(total([parse_number(row["score"])]), exercise, check)
+        overrides.append(override(score, (exercise,) if exercise else assignment, row["comment"]))
+    if row["extension"]:
+        comment = "" if row["score"] else row["comment"]
+        overrides.append(override(_extension(row["extension"]), assignment, comment))
+    return overrides
+
+
+def _assignment(typed: str, policy: Policy) -> tuple[str, ...]:
+    groups = {name: (name,) for name in policy.exercises} | policy.groups
+    graded = [name for name, parts in groups.items() if policy.exercises.keys() & set(parts)]
+    parts = groups.get(_named("assignment", typed, graded), ())
+    return tuple(name for name in policy.exercises if name in parts)
+
+
+def _named(kind: str, typed: str, names: list[str]) -> str:
+    found = next((name for name in ("", *names) if name.casefold() == typed.casefold()), None)
+    if found is None:
+        raise ValueError(f"there is no {kind} {typed!r} in these results.{nearest(typed, names)}")
+    return found
+
+
+def _yes_or_no(column: str, text: str) -> bool:
+    if text.casefold() not in _YES + _NO:
+        raise ValueError(f"write yes or no under {column}, not {text!r}.")
+    return text.casefold() in _YES
+
+
+def _extension(text: str) -> Extension:
+    found = re.fullmatch(r"\+?(\d{1,3}(?:[.,]\d+)?) *(days?|d|hours?|h)?", text.casefold())
+    if not found:
+        return Extension(until=parse_time(text))
+    count = parse_number(found[1])
+    return Extension(hours=count) if (found[2] or "").startswith("h") else Extension(days=count)

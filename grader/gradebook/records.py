@@ -1,0 +1,127 @@
+"""What the gradebook holds. These are stored, so a change to them needs a migration."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from grader.course.settings import LatePolicy
+from grader.result import ExerciseResult, Lateness, Note, Points, Student
+from grader.submissions.answer import Answer
+
+
+class Person(Struct, frozen=True):
+    """One student, through all the downloads of a term."""
+
+    number: int  # never changes, and is never shown
+    student: Student
+    labels: tuple[tuple[str, str], ...] = ()  # (kind, value): all that they have been known by
+
+
+class Attempt(Struct, frozen=True, kw_only=True):
+    """What a student handed in at one time.
+
+    When more becomes known of it, such as its time, it is added again under the same number.
+    """
+
+    number: int  # from 1 for each student, in the order first seen
+    upload: str  # the digest under which its files are stored
+    files: tuple[str, ...]
+    exercises: tuple[str, ...]  # those that it was handed in for
+    submitter: Student  # as its download tells it, with the time or the late flag
+    rank: int | None = None  # rises with each attempt, on a platform that gives no times
+    team: str = ""
+    seen: datetime
+    saved: float = 0  # when its download was put on the disk
+
+
+class Verdict(Struct, frozen=True, kw_only=True):
+    """What was found in one attempt for one exercise. It can always be worked out again."""
+
+    fingerprint: str  # of the checks, the limits and the grader that found it
+    answer: Answer
+    result: ExerciseResult | None = None  # the checks are run only where they decide a mark
+    problem: str = ""
+    notes: tuple[Note, ...] = ()
+    protections: tuple[str, ...] = ()
+
+
+class Ruling(Struct, frozen=True, tag=True):
+    """What a decision says."""
+
+
+class Score(Ruling, frozen=True):
+    """For a check, for an exercise, or without either for the total."""
+
+    points: Points
+    exercise: str = ""
+    check: str = ""
+
+
+class Extension(Ruling, frozen=True):
+    days: float = 0  # by the calendar, so a change of the clocks does not shorten it
+    hours: float = 0
+    until: datetime | None = None
+
+
+class Choice(Ruling, frozen=True):
+    """This attempt counts as the latest of those seen so far."""
+
+    attempt: int
+
+
+class Drop(Ruling, frozen=True):
+    """The student is out of the class, until they hand in again."""
+
+
+class Decision(Struct, frozen=True, kw_only=True):
+    ruling: Score | Extension | Choice | Drop
+    exercises: tuple[str, ...] = ()  # those that it is about
+    last_attempt: int  # the newest that its maker could have seen
+    comment: str = ""
+    by: str
+    made: datetime
+    source: str = ""  # the overrides file in which it stands
+    through: str = ""  # the teammate whom its row names
+    withdrawn: bool = False
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """What it decides. Of one source's decisions on a subject, only the last stands."""
+        check = self.ruling.check if isinstance(self.ruling, Score) else ""
+        kind = "Total" if self.is_total else type(self.ruling).__name__
+        return (kind, check, *self.exercises)
+
+    @property
+    def is_total(self) -> bool:
+        return isinstance(self.ruling, Score) and not self.ruling.exercise
+
+
+class History(Struct, frozen=True):
+    """All the records of one student."""
+
+    person: Person
+    attempts: list[Attempt] = []  # by number
+    verdicts: dict[tuple[int, str], Verdict] = {}  # by attempt and exercise
+    decisions: list[Decision] = []  # as they were made
+
+
+class SetExercise(Struct, frozen=True, kw_only=True):
+    """An exercise as it was when it was last graded."""
+
+    blank: ExerciseResult  # its checks and their points, none of them started
+    fingerprint: str
+    graded_with: tuple[str, ...]  # the exercises of that run
+    assignment: str = ""
+    deadline: datetime | None = None
+
+
+class Policy(Struct, frozen=True, kw_only=True):
+    """All that a grade needs of the course, so that an export needs no course."""
+
+    title: str = ""
+    exercises: dict[str, SetExercise] = {}
+    groups: dict[str, tuple[str, ...]] = {}  # the exercises of each assignment and chapter
+    timezone: str = ""
+    late: LatePolicy | None = None
+    # Format 1 kept no late policy, so its penalties stand, by student, until the next run.
+    old_lateness: dict[str, Lateness] = {}

@@ -1,0 +1,90 @@
+"""A student's attempts and the decisions about them, as their staff page lists them."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from grader.gradebook import attempts
+from grader.gradebook.decisions import in_force
+from grader.gradebook.lateness import in_words, on_course_clock
+from grader.gradebook.records import Attempt, Choice, Decision, Drop, History, Policy, Score
+from grader.text import listed
+
+
+class Event(NamedTuple):
+    when: str
+    what: str
+    detail: str
+    standing: str  # what it counts for now
+
+
+class Timeline(NamedTuple):
+    attempts: list[Event]
+    decisions: list[Event]
+
+
+def timeline(history: History, policy: Policy) -> Timeline:
+    counted_for: dict[int, list[str]] = {}
+    for name in policy.exercises:
+        attempt = attempts.counting(history, name)
+        if attempt and attempts.answer_in(history, attempt, name):
+            counted_for.setdefault(attempt.number, []).append(name)
+    current = in_force(history.decisions)
+    return Timeline(
+        [
+            _attempt(one, counted_for.get(one.number, []), policy)
+            for one in attempts.in_order(history.attempts)
+        ],
+        [_decision(one, one in current, policy) for one in history.decisions],
+    )
+
+
+def ruling_in_words(decision: Decision) -> str:
+    about = listed(decision.exercises)
+    match decision.ruling:
+        case Score(points=points, exercise=""):
+            return f"a total of {points:g} for {about}"
+        case Score(points=points, check=""):
+            return f"{points:g} for {about}"
+        case Score(points=points, check=check):
+            return f"{points:g} for {check} of {about}"
+        case Choice(attempt=number):
+            return f"attempt {number} counts for {about}"
+        case Drop():
+            return "taken out of the class"
+    return f"{in_words(decision.ruling)} for {about}"
+
+
+def _attempt(attempt: Attempt, counted_for: list[str], policy: Policy) -> Event:
+    submitter = attempt.submitter
+    when = f"first seen {_time(attempt.seen, policy)}"
+    if submitter.submitted:
+        when = f"handed in {_time(submitter.submitted, policy)}"
+    if submitter.late:
+        when += ", flagged late"
+    return Event(
+        when,
+        f"Attempt {attempt.number}",
+        listed(attempt.files, 20) or "no files",
+        f"counts for {listed(counted_for)}" if counted_for else "",
+    )
+
+
+def _decision(decision: Decision, stands: bool, policy: Policy) -> Event:
+    origin = [f"by {decision.by}"]
+    if decision.source:
+        origin.append(f"in {decision.source}")
+    if decision.through:
+        origin.append(f"through their teammate {decision.through}")
+    what = ruling_in_words(decision)
+    return Event(
+        f"{_time(decision.made, policy)}, {', '.join(origin)}",
+        f"Withdrawn: {what}" if decision.withdrawn else what[0].upper() + what[1:],
+        decision.comment,
+        "in force" if stands else "",
+    )
+
+
+def _time(time: datetime, policy: Policy) -> str:
+    if time.tzinfo is None and not policy.timezone:
+        return f"{time:%Y-%m-%d %H:%M}"
+    return f"{on_course_clock(time, policy):%Y-%m-%d %H:%M %Z}"
