@@ -28,7 +28,7 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
         assert isinstance(decision.ruling, Score)
         points = decision.ruling.points
         covered = [name for name in names if name in decision.exercises]
-        if changed := [name for name in covered if _work_changed(history, decision, name)]:
+        if changed := [name for name in covered if work_changed(history, decision, name)]:
             earned = total(marks[name].score for name in covered)
             review = _outdated("a total of ", points, earned)
             marks[changed[0]] = unsettled[changed[0]] = replace(marks[changed[0]], review=review)
@@ -84,7 +84,7 @@ def _exercise(
         checks = {check.name: check for check in marked.checks}
         if score.check and score.check not in checks:
             continue
-        if _work_changed(history, decision, name):
+        if work_changed(history, decision, name):
             what = f"{score.check} to " if score.check else ""
             earned = checks[score.check].score if score.check else marked.score
             marked = replace(marked, review=_outdated(what, score.points, earned))
@@ -114,7 +114,7 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
     return replace(result, notes=(note, *result.notes))
 
 
-def _work_changed(history: History, decision: Decision, exercise: str) -> bool:
+def work_changed(history: History, decision: Decision, exercise: str) -> bool:
     then = attempts.latest_answer(attempts.as_seen_by(history, decision), exercise)
     return not same_answer(then, attempts.latest_answer(history, exercise))
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from grader.gradebook import attempts
 from grader.gradebook.decisions import in_force
+from grader.gradebook.grade import work_changed
 from grader.gradebook.lateness import in_words, on_course_clock
 from grader.gradebook.records import Attempt, Choice, Decision, Drop, History, Policy, Score
 from grader.text import listed
@@ -34,7 +35,10 @@ def timeline(history: History, policy: Policy) -> Timeline:
             _attempt(one, counted_for.get(one.number, []), policy)
             for one in attempts.in_order(history.attempts)
         ],
-        [_decision(one, one in current, policy) for one in history.decisions],
+        [
+            _decision(one, _standing(history, one) if one in current else "", policy)
+            for one in history.decisions
+        ],
     )
 
 
@@ -54,6 +58,15 @@ def ruling_in_words(decision: Decision) -> str:
     return f"{in_words(decision.ruling)} for {about}"
 
 
+def _standing(history: History, decision: Decision) -> str:
+    changed = any(work_changed(history, decision, name) for name in decision.exercises)
+    return (
+        "the work has changed since"
+        if isinstance(decision.ruling, Score) and changed
+        else "in force"
+    )
+
+
 def _attempt(attempt: Attempt, counted_for: list[str], policy: Policy) -> Event:
     submitter = attempt.submitter
     when = f"first seen {_time(attempt.seen, policy)}"
@@ -69,7 +82,7 @@ def _attempt(attempt: Attempt, counted_for: list[str], policy: Policy) -> Event:
     )
 
 
-def _decision(decision: Decision, stands: bool, policy: Policy) -> Event:
+def _decision(decision: Decision, standing: str, policy: Policy) -> Event:
     origin = [f"by {decision.by}"]
     if decision.source:
         origin.append(f"in {decision.source}")
@@ -80,7 +93,7 @@ def _decision(decision: Decision, stands: bool, policy: Policy) -> Event:
         f"{_time(decision.made, policy)}, {', '.join(origin)}",
         f"Withdrawn: {what}" if decision.withdrawn else what[0].upper() + what[1:],
         decision.comment,
-        "in force" if stands else "",
+        standing,
     )
 
 
