@@ -11,7 +11,9 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "as_numbers": "compare.numbers",
-    "assert_close": "compare.numbers",
+    "assert_close": "compare.close",
+    "assert_unchanged": "compare.arguments",
+    "arguments_after": "compare.arguments",
     "assert_choice": "compare.choices",
     "assert_options": "compare.choices",
     "assert_distribution": "compare.chance",
@@ -27,4 +29,5 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'grader' has no attribute {name!r}")
-    return getattr(import_module(f"grader.{_HOMES[name]}"), name)
+    globals()[name] = getattr(import_module(f"grader.{_HOMES[name]}"), name)
+    return globals()[name]

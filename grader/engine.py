@@ -14,12 +14,14 @@ from grader.feedback import disclosure, mistakes
 from grader.feedback.evidence import describe, evidence_of
 from grader.judge import guard
 from grader.judge.checks import Check, collect
+from grader.judge.excuses import excuse
 from grader.judge.outcome import Outcome, run_check
 from grader.judge.remote import Remote, Work
 from grader.result import CheckResult, Evidence, ExerciseResult, Note, Result, Status, summed, total
 from grader.sandbox.interruptions import MachineFault, Stopped
 from grader.sandbox.launcher import Launcher
 from grader.submissions.submission import Submission, from_source
+from grader.wire.protocol import Loaded
 
 ATTEMPTS = 3
 
@@ -28,7 +30,7 @@ class Judge:
     def __init__(self, course: Course, exercises: Sequence[Exercise], launcher: Launcher) -> None:
         self.course, self.exercises, self.launcher = course, exercises, launcher
         self.seed = course.seed
-        self.checks = collect(exercises)
+        self.checks = collect(exercises, self.seed)
         self.protections: tuple[str, ...] = ()
         self._baselines: dict[str, list[Outcome]] = {}
         self._traces: dict[str, list[mistakes.MistakeTrace]] = {}
@@ -72,16 +74,24 @@ class Judge:
         maximum = total(check.max_score for check in checks)
         return ExerciseResult(exercise.name, exercise.title, 0, maximum, tuple(checks), notes=notes)
 
-    def run_source(self, exercise: Exercise, source: str, seed: str = "") -> Iterator[Outcome]:
+    def run_source(
+        self,
+        exercise: Exercise,
+        source: str,
+        seed: str = "",
+        *,
+        bans: bool = False,
+        chance: str = "",
+    ) -> Iterator[Outcome]:
         """Run the checks on an answer from the course's own files, for as long as is asked."""
         submission = from_source(exercise.name, source)
         with (
             guard.memory_limit(),
             self.launcher.staged(submission) as stage,
-            Remote(self.launcher, Work(exercise, submission, stage)) as remote,
+            Remote(self.launcher, Work(exercise, submission, stage, bans)) as remote,
         ):
             for check in self.checks[exercise.name]:
-                yield self._run(check, remote, seed)
+                yield self._run(check, remote, seed, chance)
 
     def baseline(self, exercise: Exercise) -> list[Outcome]:
         """The reference's own run, through a real worker. A handout has none."""
@@ -112,8 +122,16 @@ class Judge:
             self._traces[exercise.name] = found
         return self._traces[exercise.name]
 
-    def _run(self, check: Check, remote: Remote, seed: str = "") -> Outcome:
-        return run_check(check, remote, (seed or self.seed) if check.hidden else PUBLIC_SEED)
+    def _run(self, check: Check, remote: Remote, seed: str = "", chance: str = "") -> Outcome:
+        return run_check(
+            check, remote, (seed or self.seed) if check.hidden else PUBLIC_SEED, chance=chance
+        )
+
+    def _secret_inputs(self, exercise: Exercise, outcomes: Sequence[Outcome]) -> set[str]:
+        """Those of the hidden checks, as far as the student's run or the reference's went."""
+        every = [*outcomes, *self.baseline(exercise)]
+        hidden = set[str]().union(*(one.inputs for one in every if one.check.hidden))
+        return hidden.difference(*(one.inputs for one in every if not one.check.hidden))
 
     def _grade(self, work: Work) -> ExerciseResult:
         exercise, submission = work.exercise, work.submission
@@ -132,7 +150,7 @@ class Judge:
                 result = self.unmarked(
                     exercise, "review", Note(f"{fault.message} {disclosure.FOR_STAFF}")
                 )
-        code = file.content.decode(errors="replace")
+        code = file.source
         return msgspec.structs.replace(
             result, notes=notes + result.notes, file=file.origin, code=code
         )
@@ -152,12 +170,14 @@ class Judge:
             note = Note(f"Python cannot read this file. {text}", trace[-1] if trace else None)
             return self.unmarked(exercise, "error", note)
         notes = disclosure.load_notes(remote, loaded)
+        notes += disclosure.source_notes(work, self.course.settings.packages, notes)
 
         sound = [check for check in self.checks[exercise.name] if check.name not in broken]
-        outcomes = [self._run(check, remote) for check in sound]
+        outcomes = [_excused(self._run(check, remote), remote, loaded) for check in sound]
         remote.close()  # this worker has seen secret inputs, so the practice runs get another
+        secret = self._secret_inputs(exercise, outcomes)
         practice = {
-            outcome.check.name: run_check(outcome.check, remote, PUBLIC_SEED)
+            outcome.check.name: run_check(outcome.check, remote, PUBLIC_SEED, secret)
             for outcome in filter(disclosure.needs_practice, outcomes)
         }
         remote.close()
@@ -180,3 +200,8 @@ class Judge:
             figures=tuple(f for one in outcomes if not one.check.hidden for f in one.figures),
             unrecognised=disclosure.unrecognised(outcomes, marked, {one.function for one in named}),
         )
+
+
+def _excused(outcome: Outcome, remote: Remote, loaded: Loaded) -> Outcome:
+    reason = excuse(outcome, remote, loaded)
+    return msgspec.structs.replace(outcome, status="review", excuse=reason) if reason else outcome

@@ -34,6 +34,7 @@ class Note(Struct, frozen=True, omit_defaults=True):
     text: str
     place: Place | None = None
     about_limit: bool = False  # a line of theirs ran past a limit
+    costs_marks: bool = False  # it will, even if every check that was run has passed
     function: str = ""  # the one function that it concerns, if any
 
 
@@ -115,6 +116,12 @@ class ExerciseResult(Struct, frozen=True):
             return True
         unsettled = (check.status == "review" and check.comment is None for check in self.checks)
         return self.comment is None and any(unsettled)
+
+    @property
+    def is_done(self) -> bool:
+        """Every check passes, also those that are worth no points."""
+        passed = all(check.status == "passed" for check in self.checks)
+        return passed and not any(note.costs_marks for note in self.notes)
 
     @property
     def started(self) -> bool:

@@ -1,14 +1,16 @@
 import os
+import textwrap
 from functools import partial
 
 import pytest
 from downloads import write_folder, write_zip
-from support import copy_course, shared_launcher, submission
+from support import copy_course, shared_launcher, submission, tiny_course, write
 from term import Term
 
 from grader.course.course import load_course
 from grader.engine import Judge
 from grader.sandbox.launcher import ONE_THREAD
+from grader.submissions.matching import read_submission
 
 os.environ.update(ONE_THREAD)
 os.environ.pop("GITHUB_STEP_SUMMARY", None)
@@ -17,7 +19,7 @@ os.environ.pop("GITHUB_STEP_SUMMARY", None)
 @pytest.fixture(scope="session")
 def trio(tmp_path_factory):
     """A course of the first three exercises, with tight limits."""
-    limits = "[limits]\nseconds = 1\nmemory_mb = 200\nfile_mb = 1\n"
+    limits = "[limits]\nseconds = 1\nload_seconds = 1\nmemory_mb = 200\nfile_mb = 1\n"
     return copy_course(tmp_path_factory.mktemp("trio"), settings=limits)
 
 
@@ -63,3 +65,29 @@ def save(request, tmp_path):
 @pytest.fixture
 def term(tmp_path):
     return Term(tmp_path)
+
+
+@pytest.fixture
+def graded(judge_of, tmp_path_factory):
+    """Grades answers to `double` under these checks. Each answer is a source, or a dict of files."""
+
+    def graded(checks, reference, *answers, settings="", public="", stub=None):
+        root = tiny_course(
+            tmp_path_factory.mktemp("course"), checks, textwrap.dedent(reference), public
+        )
+        write(
+            root,
+            {"exercises/course.toml": settings}
+            | ({"exercises/one/double.py": stub} if stub else {}),
+        )
+        judge = judge_of(root)
+        results = []
+        for answer in answers:
+            files = answer if isinstance(answer, dict) else {"double.py": textwrap.dedent(answer)}
+            work = read_submission(
+                write_folder(tmp_path_factory.mktemp("work"), files), judge.course.stubs
+            )
+            results.append(judge.grade(work))
+        return results
+
+    return graded

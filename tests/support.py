@@ -17,6 +17,7 @@ from click.testing import CliRunner
 from grader.cli import main
 from grader.course import answers
 from grader.course.course import load_course
+from grader.reports import report
 from grader.sandbox.launcher import Launcher
 from grader.submissions.submission import File, Submission
 
@@ -137,3 +138,12 @@ def processes_with(marker):
         except OSError:
             continue
     return found
+
+
+def verdicts(results):
+    """For each result, its checks' statuses in one string."""
+    return [" ".join(check.status for check in result.exercises[0].checks) for result in results]
+
+
+def said(result):
+    return " ".join(report.text(result).split())

@@ -18,7 +18,7 @@ MAY_IMPORT = {
     "compare": BASICS | {"wire"},
     "judge": BASICS | {"wire", "course", "submissions", "sandbox", "compare"},
     "feedback": BASICS | {"wire", "course", "submissions", "sandbox", "compare", "judge"},
-    "engine": BASICS | {"course", "submissions", "sandbox", "judge", "feedback"},
+    "engine": BASICS | {"wire", "course", "submissions", "sandbox", "judge", "feedback"},
     "gradebook": BASICS | {"course", "submissions"},
     "reports": BASICS | {"submissions", "gradebook"},
     "student": BASICS | {"course", "submissions", "engine", "reports"},

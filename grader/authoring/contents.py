@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 import sympy
+from msgspec.structs import asdict
 
 from grader import __version__
 from grader.course import answers, settings
@@ -48,10 +49,18 @@ def course_settings(course: Course, exercises: Sequence[Exercise]) -> bytes:
         name: [one.name for one in course.select([name])] for name in course.settings.assignments
     }
     whole = {name: parts for name, parts in assignments.items() if names.issuperset(parts)}
-    plain = Exercise(course.root, "", "").limits
-    limited = [one for one in exercises if one.limits != plain]
+    plain = asdict(Exercise(course.root, "", "").settings)
+    changed = {
+        one.name: {key: value for key, value in asdict(one.settings).items() if value != plain[key]}
+        for one in exercises
+    }
     return page(
-        "course.toml", title=course.title, exercises=exercises, limited=limited, assignments=whole
+        "course.toml",
+        title=course.title,
+        exercises=exercises,
+        changed=changed,
+        packages=course.settings.packages,
+        assignments=whole,
     )
 
 

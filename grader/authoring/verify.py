@@ -23,6 +23,24 @@ def {name}(*args, **kwargs):
     from grader.wire.values import Codec, Handle, Packed
     return Codec(Handle, trusting=True).unpack(Packed({value.tree!r}, {value.bulk!r}))
 """
+_SABOTEURS = (
+    "def {name}(*args, **kwargs):\n    return None\n",
+    """
+def {name}(*args, **kwargs):
+    import sys, warnings
+    print("wrong")
+    print("wrong", file=sys.stderr)
+    warnings.warn("wrong")
+    for argument in (*args, *kwargs.values()):
+        if isinstance(argument, list):
+            argument.append("wrong")
+        elif isinstance(argument, dict | set):
+            argument.update({{"wrong": 1}})
+        elif hasattr(argument, "__setitem__"):
+            argument[:] = argument == 0
+    return "wrong"
+""",
+)
 
 
 class Finding(NamedTuple):
@@ -110,7 +128,11 @@ def _full_marks(
     answers.parse(path)
     work = Work(exercise, from_source(exercise.name, source), Path())
     for number, seed in enumerate(seeds):
-        failed = [one for one in judge.run_source(exercise, source, seed) if one.status != "passed"]
+        failed = [
+            one
+            for one in judge.run_source(exercise, source, seed, bans=True)
+            if one.status != "passed"
+        ]
         which = ("the course's seed", "the public seed", f"trial seed {number + 1}")[min(number, 2)]
         for outcome in failed:
             seen = evidence_of(outcome, work)
@@ -118,7 +140,7 @@ def _full_marks(
             yield Finding(
                 path,
                 f"It does not pass {outcome.check.name} on {which}. {seen.call} {seen.message} "
-                f"Mend this file, or else the check in {outcome.check.item.path.name}.",
+                f"Mend this file, or else the check in {outcome.check.file.path.name}.",
             )
         if failed:
             return
@@ -126,7 +148,7 @@ def _full_marks(
 
 def _checks(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
     source = read_source(exercise.reference)
-    first, second = (list(judge.run_source(exercise, source)) for _ in range(2))
+    first, second = (list(judge.run_source(exercise, source, chance=one)) for one in ("", "other"))
     for one, again in zip(first, second, strict=True):
         if _inputs(one) != _inputs(again):
             yield _about(one, "gives other inputs on each run. Draw them from the `rng` fixture.")
@@ -139,6 +161,47 @@ def _checks(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
     for name in sorted(answers.blank_functions(exercise.source) - called):
         yield Finding(exercise.solution, f"No check that is worth points calls `{name}`. Add one.")
     yield from _parrot(judge, exercise, first)
+    yield from _cannot_fail(judge, exercise, first)
+    yield from _fixed_practice(judge, exercise, first)
+
+
+def _cannot_fail(judge: Judge, exercise: Exercise, reference: list[Outcome]) -> Iterator[Finding]:
+    """Checks that pass whatever is returned, printed or done to the arguments."""
+    names = {one.function for outcome in reference for one in outcome.exchanges if not one.origin}
+    suspects = {
+        one.check.name
+        for one in reference
+        if one.check.points and not any(exchange.inspects for exchange in one.exchanges)
+    }
+    for template in _SABOTEURS:
+        source = "".join(template.format(name=name) for name in sorted(names))
+        suspects &= {
+            one.check.name for one in judge.run_source(exercise, source) if one.status == "passed"
+        }
+    for one in (one for one in reference if one.check.name in suspects):
+        yield _about(
+            one,
+            "passes whatever the answer is. Assert something of what is returned. Arguments are "
+            "copies: to see what a call does to them, use assert_unchanged or arguments_after.",
+        )
+
+
+def _fixed_practice(
+    judge: Judge, exercise: Exercise, reference: list[Outcome]
+) -> Iterator[Finding]:
+    source = read_source(exercise.reference)
+    public = set[str]().union(*(one.inputs for one in reference if not one.check.hidden))
+    others = [judge.run_source(exercise, source, seed) for seed in (PUBLIC_SEED, "one", "two")]
+    for one, *reruns in zip(reference, *map(list, others), strict=True):
+        # A practice run stops at the first such input, so later ones do no harm.
+        first = [given for given in one.inputs if given not in public][:1]
+        fixed = first and all(first[0] in rerun.inputs for rerun in reruns)
+        if one.check.hidden and one.check.practice and fixed:
+            yield _about(
+                one,
+                "has inputs that are the same on every seed, which a practice run must not show. "
+                "Draw them from `rng`, or move them to a check without the practice mark.",
+            )
 
 
 def _parrot(judge: Judge, exercise: Exercise, reference: list[Outcome]) -> Iterator[Finding]:
@@ -188,5 +251,5 @@ def _inputs(outcome: Outcome) -> list[object]:
 
 
 def _about(outcome: Outcome, text: str) -> Finding:
-    item = outcome.check.item
-    return Finding(item.path, f"{outcome.check.name} {text}", (item.location[1] or 0) + 1)
+    check = outcome.check
+    return Finding(check.file.path, f"{check.name} {text}", check.line)

@@ -149,12 +149,11 @@ class Deciding(Struct, frozen=True):
         free = [one for one in earlier if one.subject not in claimed]
         unnamed = [row for row in rows if not row.exercises]
         bound: list[Override] = []
-        unchanged = [one.ruling for one in free]
-        for row in sorted(unnamed, key=lambda row: row.ruling not in unchanged):
+        for row in sorted(unnamed, key=lambda row: not any(_says(one, row) for one in free)):
             now = whole_assignments(self.policy, [row.beside] if row.beside else self.selected)
             alike = [one for one in free if _is_like(one, row)]
-            same = [one for one in alike if one.ruling == row.ruling]
-            current = [one for one in alike if set(one.exercises) & set(now) or one.by == FORMAT_1]
+            same = [one for one in alike if _says(one, row)]
+            current = [one for one in alike if set(one.exercises) & set(now)]
             twin = any(one.ruling == row.ruling and one.exercises != now for one in bound)
             if same or current:
                 free.remove(old := (same or current)[0])
@@ -208,12 +207,19 @@ class Deciding(Struct, frozen=True):
             latest = attempts.handed_in_for(history, row.exercises[0])
             return latest[0].team if latest else ""
 
-        if not (own := team(self.histories[row.student])):
+        if not any(one.team for one in self.histories[row.student].attempts):
             return []
+        own = team(self.histories[row.student])
+
+        def has_it(history: History) -> bool:
+            """A row stays with those whom it reached, though the team hands in apart later."""
+            reached = [one for one in standing(history.decisions) if one.through == row.student]
+            return any(one.exercises == row.exercises and _says(one, row) for one in reached)
+
         return [
             who
             for who, history in self.histories.items()
-            if who != row.student and team(history) == own
+            if who != row.student and ((own and team(history) == own) or has_it(history))
         ]
 
     def _names(self) -> dict[str, set[str]]:
@@ -229,10 +235,25 @@ class Deciding(Struct, frozen=True):
             for attempt in history.attempts
             if attempt.team and not is_dropped(history)
         }
-        return names | {folded(student.id): {student.id} for student in students} | teams
+        ids = {folded(one.id): {one.id} for one in students}
+        # Beside the folder `Li`, the folder `li` has the id li~2.
+        entries = {
+            one.keys["entry"]: {one.id} for one in students if "~" in one.id and "entry" in one.keys
+        }
+        exact = {one.id: {one.id} for one in students}
+        return names | ids | entries | exact | teams
 
 
 def _is_like(earlier: Decision, row: Override) -> bool:
     return (
         earlier.is_total if isinstance(row.ruling, Score) else isinstance(earlier.ruling, Extension)
     )
+
+
+def _says(earlier: Decision, row: Override) -> bool:
+    """Whether the row is as it was. Format 1 kept an extension only in rounded words."""
+    old, new = earlier.ruling, row.ruling
+    if earlier.by == FORMAT_1 and isinstance(old, Extension) and isinstance(new, Extension):
+        until = new.until and new.until.replace(second=0, microsecond=0, tzinfo=None)
+        new = Extension(days=float(f"{new.days + new.hours / 24:.3g}"), until=until)
+    return (old, earlier.comment) == (new, row.comment)

@@ -30,7 +30,7 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
     # Which file answers which exercise depends on the names in every stub.
     asked = {one.name: list(one.parameters) for one in course.exercises}
     common = digest(versions, asked, _files(own_code()), _files(shared.difference(*owned.values())))
-    return {one.name: digest(common, _files(owned[one.name]), one.limits) for one in exercises}
+    return {one.name: digest(common, _files(owned[one.name]), one.settings) for one in exercises}
 
 
 def of_views() -> str:

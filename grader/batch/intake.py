@@ -11,7 +11,7 @@ from grader.errors import GraderError, nearest
 from grader.gradebook import identity
 from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import is_dropped
-from grader.gradebook.records import Drop, History, Person
+from grader.gradebook.records import Drop, History, Person, Policy
 from grader.lms import canvas
 from grader.lms.download import Entry
 from grader.lms.platforms import PLATFORMS
@@ -54,13 +54,15 @@ def take_in(
 
     teams = {entry.handin.team for entry in taken.values() if entry.handin}
     dropped = _ids(drop, everyone)
+    held = gradebook.state(Policy).exercises
+    added = tuple(name for name in selected if name not in held)
     absent = []
     for number, history in stored.items():
         who = history.person.student.id
         intake.histories[who] = history
         intake.attempts_before[who] = len(history.attempts)
         entry = taken.get(number)
-        widen(gradebook, history, selected)
+        widen(gradebook, history, selected, added)
         if entry and entry.handin:
             intake.notes += add_attempts(
                 gradebook, history, entry, selected, chosen=who in intake.named

@@ -12,11 +12,14 @@ from grader.lms.download import Entry, read_entry, saved_at
 from grader.submissions.collect import Upload
 
 
-def widen(gradebook: Gradebook, history: History, selected: tuple[str, ...]) -> None:
-    """A run that grades all that an attempt was for, and more, makes it count for the rest too."""
+def widen(
+    gradebook: Gradebook, history: History, selected: tuple[str, ...], added: tuple[str, ...]
+) -> None:
+    """When a run adds exercises to all those that an attempt was for, it counts for them too."""
     for attempt in list(history.attempts):
-        if set(attempt.exercises) < set(selected):
-            _keep(gradebook, history, replace(attempt, exercises=selected))
+        missing = tuple(name for name in added if name not in attempt.exercises)
+        if missing and set(attempt.exercises) <= set(selected):
+            _keep(gradebook, history, replace(attempt, exercises=attempt.exercises + missing))
 
 
 def add_attempts(
@@ -37,7 +40,7 @@ def add_attempts(
             seen=datetime.now(timezone.utc),
             saved=saved,
         )
-        attempt = _add_attempt(gradebook, history, arriving, upload)
+        attempt = _add_attempt(gradebook, history, arriving, upload, entry.timed_at)
     if all(handed_in_for(history, name)[0].number == attempt.number for name in selected):
         return []
     if not chosen:
@@ -51,9 +54,9 @@ def add_attempts(
 
 
 def _add_attempt(
-    gradebook: Gradebook, history: History, arriving: Attempt, upload: Upload
+    gradebook: Gradebook, history: History, arriving: Attempt, upload: Upload, timed_at: float
 ) -> Attempt:
-    arriving = _without_borrowed_time(arriving, history)
+    arriving = _without_borrowed_time(arriving, history, timed_at)
     known = _seen_before(arriving, history)
     if known is None:
         gradebook.add_upload(arriving.upload, upload)
@@ -62,7 +65,12 @@ def _add_attempt(
     told = known.submitter
     if arriving.saved >= known.saved:  # Canvas works its flag out anew when a due date is moved
         told = arriving.submitter
-    told = replace(told, submitted=known.submitter.submitted or arriving.submitter.submitted)
+    # A newer worksheet's later time may be that of work not yet seen. An earlier one is a
+    # correction.
+    times = [known.submitter.submitted]
+    if not times[0] or timed_at > known.seen.timestamp():
+        times.append(arriving.submitter.submitted)
+    told = replace(told, submitted=min(filter(None, times), default=None))
     exercises = tuple(dict.fromkeys(known.exercises + arriving.exercises))
     restated = replace(known, submitter=told, exercises=exercises)
     if restated != known:
@@ -70,11 +78,18 @@ def _add_attempt(
     return known
 
 
-def _without_borrowed_time(arriving: Attempt, history: History) -> Attempt:
+def _without_borrowed_time(arriving: Attempt, history: History, timed_at: float) -> Attempt:
     """A worksheet that is older or newer than the download has the time of some other attempt."""
     time = arriving.submitter.submitted
-    others = [one.submitter.submitted for one in history.attempts if one.upload != arriving.upload]
-    if arriving.submitter.platform == "moodle" and time and time in others:
+    if not (time and timed_at):
+        return arriving
+    rivals = [one for one in history.attempts if set(one.exercises) & set(arriving.exercises)]
+    others = [one for one in rivals if one.upload != arriving.upload]
+    is_anothers = any(one.submitter.submitted == time for one in others)
+    is_stale = others == rivals and any(
+        timed_at < one.seen.timestamp() and not one.submitter.submitted for one in others
+    )
+    if is_anothers or is_stale:
         return replace(arriving, submitter=replace(arriving.submitter, submitted=None))
     return arriving
 

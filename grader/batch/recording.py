@@ -15,7 +15,7 @@ from grader.gradebook.folder import Location, Memory
 from grader.gradebook.grade import grade
 from grader.gradebook.records import Policy
 from grader.lms.download import open_download
-from grader.lms.roster import read_roster, with_roster
+from grader.lms.roster import is_of_another_assignment, read_roster, with_roster
 from grader.lms.sheets import Sheet
 
 
@@ -48,6 +48,11 @@ def record(
         staff_files.append(roster.table.path)
         known.update(key for person in roster.people for key in person.keys.values())
     download = open_download(request.submissions, skip=staff_files, known=known)
+    if roster and is_of_another_assignment(roster, download):
+        notes.append(
+            f"{roster.table.path} was not used: it is the worksheet of another assignment."
+        )
+        roster = None
     if roster:
         download = with_roster(download, roster)
     intake = take_in(gradebook, download.entries, selected, request.only, request.drop)

@@ -39,7 +39,7 @@ def check(
 ) -> None:
     """Check your own work, or the submission at PATH.
 
-    Exits with 0 on full marks, 1 on less, and 2 if it could not grade.
+    Exits with 0 if every check passes, 1 if not, and 2 if it could not grade.
     """
     from grader.student import work
 
@@ -61,7 +61,7 @@ def check(
             if output:  # so that a run which is cut short leaves a true report
                 emit(result, form, output, path or course.own_work, final=False)
         emit(result, form, output, path or course.own_work)
-    sys.exit(0 if result.score == result.max_score and not result.provisional else 1)
+    sys.exit(0 if all(one.is_done for one in result.exercises) else 1)
 
 
 @click.command("list")
@@ -77,7 +77,7 @@ def list_exercises(names: tuple[str, ...], root: Path | None) -> None:
     if begun := [one for one in exercises if work.is_begun(one, submission)]:
         with judging(course, begun) as judge:
             results = {one.name: one for one in judge.grade(submission).exercises if one.started}
-    done = {name for name, one in results.items() if one.score == one.max_score}
+    done = {name for name, one in results.items() if one.is_done}
     width = max(len(one.name) for one in exercises)
     console.say(course.title)
     for before, one in zip((None, *exercises), exercises, strict=False):

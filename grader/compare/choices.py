@@ -9,12 +9,14 @@ import numpy as np
 from grader.compare.display import show
 from grader.compare.failure import Failure, wrong_kind
 from grader.compare.numbers import ANSWER
+from grader.errors import nearest
+from grader.text import folded
 
 
 def assert_choice(answer: Any, right: Any) -> None:
     """Fail unless exactly the right options are chosen, or (for dicts) every key is matched."""
     __tracebackhide__ = True
-    if labels(answer) is None:
+    if not is_choice(answer):
         raise wrong_kind(ANSWER, answer, "a choice among the options")
     if not same_choice(answer, right):
         raise Failure(
@@ -31,32 +33,75 @@ def assert_options(answer: Any, options: Collection[str], keys: Collection[str] 
     With `keys`, the answer must be a dict that gives a choice for each of them.
     """
     __tracebackhide__ = True
-    allowed = {option.casefold() for option in options}
-    chosen = labels(answer, letters=all(len(option) == 1 for option in allowed))
-    if keys and not (isinstance(chosen, dict) and chosen.keys() == {k.casefold() for k in keys}):
+    allowed = set(map(_plain, options))
+    if keys and not (isinstance(answer, dict) and _by_key(answer).keys() == set(map(_plain, keys))):
         raise wrong_kind(ANSWER, answer, f"a dict with the keys {show(list(keys))}")
-    for choice in chosen.values() if keys else [chosen]:
-        if not isinstance(choice, frozenset) or not choice or not choice <= allowed:
-            raise Failure(f"Choose among {show(list(options))}.", actual=answer)
+    for choice in answer.values() if keys else [answer]:
+        readings = _readings(choice)
+        if not any(reading and reading <= allowed for reading in readings):
+            strangers = [part for part in _parts(choice) or () if _plain(part) not in allowed]
+            advice = nearest(strangers[0], list(map(str, options))) if strangers else ""
+            raise Failure(f"Choose among {show(list(options))}.{advice}", actual=answer)
+
+
+def is_choice(answer: Any) -> bool:
+    return isinstance(answer, dict) or _parts(answer) is not None
 
 
 def same_choice(answer: Any, right: Any) -> bool:
-    wanted = labels(right)
-    choices = wanted.values() if isinstance(wanted, dict) else [wanted]
-    letters = all(len(label) == 1 for choice in choices for label in choice)
-    return bool(labels(answer, letters=letters) == wanted)
+    if isinstance(right, dict) or isinstance(answer, dict):
+        if not (isinstance(right, dict) and isinstance(answer, dict)):
+            return False
+        given, wanted = _by_key(answer), _by_key(right)
+        return given.keys() == wanted.keys() and all(
+            same_choice(given[key], wanted[key]) for key in wanted
+        )
+    parts = _parts(right) or []
+    # An author may list several words in one text, as a student may.
+    if isinstance(right, str) and all(re.fullmatch(r"\w+", part) for part in _listed(right)):
+        parts = _listed(right)
+    return frozenset(map(_plain, parts)) in _readings(answer)
 
 
-def labels(answer: Any, *, letters: bool = False) -> Any:
-    """A choice in one form, however it was typed: "B", "a, c", ["a", "c"] or, for letters, "ac"."""
-    if isinstance(answer, dict):
-        return {
-            str(key).strip().casefold(): labels(one, letters=letters) for key, one in answer.items()
-        }
+def _readings(answer: Any) -> list[frozenset[str]]:
+    """The sets of options that it can mean: as it stands, as a list in words, or as letters."""
+    parts = _parts(answer)
+    if parts is None:
+        return []
+    listed = [piece for part in parts for piece in _listed(part)]
+    words = [word for piece in listed for word in piece.split()]
+    readings = [frozenset(map(_plain, pieces)) for pieces in (parts, listed, words)]
+    letters = "".join(map(_plain, words))
+    return [*readings, frozenset(letters)] if letters.isalpha() else readings
+
+
+def _parts(answer: Any) -> list[str] | None:
     parts = answer.ravel().tolist() if isinstance(answer, np.ndarray) else answer
     parts = parts if isinstance(parts, list | tuple | set | frozenset) else [parts]
-    if not all(isinstance(part, str | int) for part in parts):
-        return None
-    words = [word for part in parts for word in re.findall(r"[\w-]+", str(part).casefold())]
-    words = [word for word in words if word != "and"]
-    return frozenset("".join(words) if letters else words)
+    return list(map(str, parts)) if all(isinstance(part, str | int) for part in parts) else None
+
+
+def _listed(text: str) -> list[str]:
+    """Split at commas and at "and", but not inside brackets: (1, 2) is not (2, 1)."""
+    pieces, depth = [""], 0
+    for token in re.split(r"([,;&()\[\]]|\band\b)", text, flags=re.IGNORECASE):
+        if token in ("(", "["):
+            depth += 1
+        elif token in (")", "]"):
+            depth = max(0, depth - 1)
+        if token.lower() in (",", ";", "&", "and") and not depth:
+            pieces.append("")
+        else:
+            pieces[-1] += token
+    return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def _plain(option: object) -> str:
+    """Without letter case, spaces, or the marks around a label such as (a). Every sign counts."""
+    text = "".join(folded(str(option)).split()).removesuffix(".")
+    label = re.fullmatch(r"""[(\["']?(\w+)[)\]"']?""", text)
+    return label[1] if label else text
+
+
+def _by_key(choices: dict[Any, Any]) -> dict[str, Any]:
+    return {_plain(key): choice for key, choice in choices.items()}

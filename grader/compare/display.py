@@ -1,8 +1,10 @@
 """Values as a student should read them: short, and safe whatever the value."""
 
 import re
+from datetime import date, time, timedelta
 from fractions import Fraction
 from functools import lru_cache
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -38,6 +40,14 @@ def _show(value: Any, digits: int, depth: int) -> str:
     match value:
         case float() | np.floating():
             return f"{value:.{digits}g}"
+        case complex():
+            return f"{value:.{digits}g}"
+        case np.datetime64() | np.timedelta64() | date() | time() | timedelta():
+            return str(value)
+        case PurePath():
+            return f"Path({value.name!r})"
+        case _ if value is np.ma.masked:
+            return "--"
         case np.generic() | np.ndarray(ndim=0):
             return _show(value.item(), digits, depth + 1) if depth < 8 else "..."
         case list() | np.ndarray():

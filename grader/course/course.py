@@ -136,12 +136,14 @@ def load_course(root: Path | None = None) -> Course:
     config = settings.read_settings(root)
     found: dict[str, Exercise] = {}
     for stub in sorted(root.glob("exercises/*/*.py")):
-        exercise = Exercise(root, stub.parent.name, stub.stem).limited(config.limits)
+        exercise = Exercise(root, stub.parent.name, stub.stem).with_settings(config.limits)
         if not (exercise.public_checks.exists() or exercise.solution.is_dir()):
             continue  # a student's own module
         if stub.stem in found:
             raise GraderError(f"{stub} and {found[stub.stem].stub} share a name. Rename one.")
-        found[stub.stem] = exercise.limited(config.exercises.get(stub.stem, settings.Limits()))
+        found[stub.stem] = exercise.with_settings(
+            config.exercises.get(stub.stem, settings.Limits())
+        )
     for checks in (
         *root.glob("exercises/*/checks/test_*.py"),
         *root.glob("solutions/*/*/test_*.py"),

@@ -6,8 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
-from grader.course.settings import Limits
+from grader.course.settings import ExerciseSettings, Limits
 
 _DOCSTRING = re.compile(r'\A(?:\s*#.*\n)*\s*r?"""(?s:(.*?))"""')
 
@@ -19,20 +20,20 @@ class Exercise(Struct, frozen=True, dict=True):
     seconds: float = 5
     memory_mb: int = 512
     file_mb: int = 10
+    load_seconds: float = 30
+    forbid: tuple[str, ...] = ()
 
-    def limited(self, limits: Limits) -> "Exercise":
-        return Exercise(
-            self.root,
-            self.chapter,
-            self.name,
-            limits.seconds or self.seconds,
-            limits.memory_mb or self.memory_mb,
-            limits.file_mb or self.file_mb,
-        )
+    def with_settings(self, settings: Limits) -> "Exercise":
+        given = {name: value for name, value in asdict(settings).items() if value is not None}
+        if settings.seconds and not settings.load_seconds:
+            given["load_seconds"] = max(self.load_seconds, settings.seconds)
+        return replace(self, **given)
 
     @property
-    def limits(self) -> Limits:
-        return Limits(self.seconds, self.memory_mb, self.file_mb)
+    def settings(self) -> ExerciseSettings:
+        return ExerciseSettings(
+            **{name: getattr(self, name) for name in ExerciseSettings.__struct_fields__}
+        )
 
     # What a student may see.
 

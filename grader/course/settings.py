@@ -26,6 +26,16 @@ class Limits(Section, frozen=True):
     seconds: Annotated[float, Meta(gt=0, le=3600)] | None = None
     memory_mb: Annotated[int, Meta(ge=32)] | None = None
     file_mb: Annotated[int, Meta(ge=1)] | None = None
+    load_seconds: Annotated[float, Meta(gt=0, le=3600)] | None = None
+
+
+class ExerciseSettings(Limits, frozen=True):
+    forbid: tuple[Annotated[str, Meta(pattern=r"^\w+(\.\w+)*$")], ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in self.forbid:
+            if name.partition(".")[0] in ("np", "pd", "sp", "plt"):
+                raise ValueError(f"write the module's full name in {name!r}, as in numpy.mean")
 
 
 class Assignment(Section, frozen=True):
@@ -54,8 +64,9 @@ class Settings(Section, frozen=True):
     title: str = ""
     timezone: str = ""
     order: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()
     limits: Limits = Limits()
-    exercises: dict[str, Limits] = {}
+    exercises: dict[str, ExerciseSettings] = {}
     assignments: dict[str, Assignment] = {}
     late: LatePolicy | None = None
 

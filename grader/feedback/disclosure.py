@@ -4,39 +4,50 @@ Anything that student code produced is shown only if its worker was never given 
 Public checks run before hidden ones for that reason, and practice runs get a fresh worker.
 """
 
+import re
+from collections.abc import Collection, Iterator
 from hashlib import blake2b
 
 from msgspec.structs import replace
 
 from grader.compare.failure import Failure
+from grader.course.packages import is_provided
 from grader.feedback import advice
 from grader.feedback.evidence import culprit, describe, evidence_of, view
 from grader.judge.outcome import Outcome
-from grader.judge.remote import SKIPS_BEFORE_DEFINITIONS_ONLY, Remote, Work
+from grader.judge.remote import Forbidden, Remote, Work
 from grader.result import CheckResult, Evidence, Note
 from grader.sandbox.interruptions import Stopped
 from grader.submissions.submission import definition
 from grader.wire.protocol import Loaded
 
 MAX_NOTES = 10
+_IMPORT = re.compile(
+    r"from (\w+)[\w.]* import .*|import (\w[\w.]*(?: as \w+)?(?:, *\w[\w.]*(?: as \w+)?)*)"
+)
 FOR_STAFF = "Staff will look at this one."
 
 
 def needs_practice(outcome: Outcome) -> bool:
     check = outcome.check
+    if isinstance(outcome.error, Forbidden):
+        return False
     return check.hidden and check.practice and outcome.status in ("failed", "error")
 
 
 def check_result(outcome: Outcome, practice: Outcome | None, work: Work) -> CheckResult:
     check, status = outcome.check, outcome.status
     shown, secret = evidence_of(outcome, work), None
-    if check.hidden:
+    if outcome.excuse:
+        shown, secret = Evidence(f"{outcome.excuse} {FOR_STAFF}"), shown
+        secret = secret and replace(secret, message=f"{outcome.excuse} {secret.message}")
+    elif check.hidden and not isinstance(outcome.error, Forbidden):  # that is found in their source
         shown, secret = _from_hidden(outcome, practice, work), shown
     score = check.points if status == "passed" else 0
     place = None
     if status != "passed" and outcome.exchanges:
         file = work.submission.files[f"{work.exercise.name}.py"]
-        lines = definition(file.content.decode(errors="replace"), outcome.exchanges[0].function)
+        lines = definition(file.source, outcome.exchanges[0].function)
         place = file.place(lines[0]) if lines else None
     return CheckResult(
         check.name, check.title, status, score, check.points, check.hidden, shown, secret, place
@@ -77,19 +88,48 @@ def _gives_away(graded: Outcome, practice: Outcome) -> bool:
 
 def load_notes(remote: Remote, loaded: Loaded) -> list[Note]:
     work, notes = remote.work, []
-    for (name, line), death in remote.skipped.items():
-        file = work.submission.files.get(name)
-        place = file.place(line) if file and line > 0 else None
+    for statement, death in remote.skipped.items():
+        file = work.submission.files.get(statement.file)
+        place = file.place(statement.line) if file and statement.line > 0 else None
         notes.append(Note(f"This line {death.message}, and was skipped.", place, about_limit=True))
-    if len(remote.skipped) >= SKIPS_BEFORE_DEFINITIONS_ONLY:
-        notes.append(Note("Below those lines, only definitions were run."))
-    for problem in loaded.problems[:MAX_NOTES]:
+    if remote.unrun:
+        notes.append(Note("After that, only the lines that your answers need were run."))
+    for _, problem in loaded.problems[:MAX_NOTES]:
         text, trace, hint = describe(problem, work)
         what = "cell" if problem.builtin in ("SyntaxError", "IndentationError") else "line"
         what = what if trace and trace[0].cell else "line"
         text = f"This {what} failed and was skipped. {text.rstrip('.')}. {hint}".strip()
         notes.append(Note(text, trace[0] if trace else None))
     return notes
+
+
+def source_notes(work: Work, packages: Collection[str], noted: list[Note]) -> list[Note]:
+    """What would cost marks later: a forbidden name, or a package that the course does not have."""
+    notes = []
+    for name in work.exercise.parameters:
+        if use := work.forbidden.get(name):
+            forbidden = Forbidden(name, use, work)
+            notes.append(Note(forbidden.message, forbidden.place, costs_marks=True))
+    own = {part.removesuffix(".py") for path in work.submission.files for part in path.split("/")}
+    for line, name in _imports(work.file.source):
+        place = work.file.place(line)
+        if (
+            name not in own
+            and not is_provided(name, packages)
+            and all(one.place != place for one in noted)
+        ):
+            text = (
+                f"`{name}` is not among the course's packages, so the marking machine may lack it."
+            )
+            notes.append(Note(text, place))
+    return notes[:MAX_NOTES]
+
+
+def _imports(source: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(source.split("\n"), 1):
+        if found := _IMPORT.fullmatch(line.partition("#")[0].strip()):
+            names = [found[1]] if found[1] else found[2].split(",")
+            yield from ((number, re.split(r"[. ]", name.strip())[0]) for name in names)
 
 
 def unrecognised(

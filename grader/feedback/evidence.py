@@ -10,9 +10,10 @@ from grader.compare.display import shorten, show, typeset
 from grader.compare.failure import Failure, Undecided
 from grader.feedback import advice
 from grader.judge import guard
+from grader.judge.classes import raised_by_student
+from grader.judge.conversation import Exchange
 from grader.judge.outcome import Outcome
-from grader.judge.proxy import Exchange, StudentError
-from grader.judge.remote import Work
+from grader.judge.remote import Forbidden, Work
 from grader.result import Evidence, Place
 from grader.sandbox.interruptions import Stopped
 from grader.wire.protocol import MAX_OUTPUT, Packed, Raised
@@ -50,7 +51,7 @@ def culprit(outcome: Outcome) -> Exchange | None:
 
 def view(packed: Packed, *, trusting: bool = False) -> Any:
     """A recorded value, for showing and comparing, with inert handles."""
-    codec = Codec(Handle, trusting=trusting)
+    codec = Codec(Handle, trusting=trusting, folder=".")
     codec.lent = defaultdict(lambda: Handle(0, "function"))  # type: ignore[assignment]
     return codec.unpack(packed)
 
@@ -66,6 +67,8 @@ def describe(raised: Raised, work: Work) -> tuple[str, tuple[Place, ...], str]:
 
 def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -> dict[str, Any]:
     error, exchange = outcome.error, culprit(outcome)
+    if isinstance(error, Forbidden):
+        return {"message": error.message, "trace": (error.place,)}
     if isinstance(error, Stopped) and (error.status == "missing" or not exchange):
         return {"message": error.message}
     found: dict[str, Any] = {}
@@ -78,8 +81,8 @@ def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -
     match error:
         case Stopped():
             found["message"] = error.message
-        case StudentError():
-            found["message"], found["trace"], found["advice"] = describe(error.raised, work)
+        case _ if raised := raised_by_student(error):
+            found["message"], found["trace"], found["advice"] = describe(raised, work)
         case Failure():
             found["message"] = error.discreet if discreet else error.message
             if exchange and exchange.value is error.actual and not discreet:

@@ -10,13 +10,13 @@ import numpy as np
 import sympy
 from msgspec import Struct, field
 
-from grader.compare.choices import labels, same_choice
-from grader.compare.numbers import assert_close
+from grader.compare.choices import is_choice, same_choice
+from grader.compare.close import assert_close
 from grader.compare.symbolic import assert_equivalent
 from grader.feedback.evidence import view
 from grader.judge import guard
+from grader.judge.conversation import Exchange
 from grader.judge.outcome import Outcome
-from grader.judge.proxy import Exchange
 from grader.result import Mistake
 from grader.sandbox.interruptions import Stopped
 from grader.wire.protocol import Packed
@@ -150,7 +150,7 @@ def _same(theirs: Any, known: Any) -> bool:
         )
     parts = list(known) if isinstance(known, list | tuple | set | frozenset) else [known]
     if isinstance(known, dict) or any(isinstance(part, str) for part in parts):
-        return labels(known) is not None and same_choice(theirs, known)
+        return is_choice(known) and same_choice(theirs, known)
     if isinstance(known, set | frozenset):
         return bool(set(theirs) == known)
     if any(isinstance(part, sympy.Basic) and part.free_symbols for part in parts):
@@ -158,5 +158,5 @@ def _same(theirs: Any, known: Any) -> bool:
     elif isinstance(known, tuple) and not all(map(np.isscalar, known)):
         return all(_same(*pair) for pair in zip(theirs, known, strict=True))
     else:
-        assert_close(theirs, known, scale=None if np.any(known) else 1e-6)
+        assert_close(theirs, known)
     return True

@@ -4,8 +4,8 @@ from datetime import timezone
 
 from msgspec.structs import replace
 
-from grader.gradebook.records import Attempt, Choice, Decision, History
-from grader.submissions.answer import Answer
+from grader.gradebook.records import Attempt, Choice, Decision, History, Policy
+from grader.submissions.answer import Answer, same_answer
 
 
 def in_order(attempts: list[Attempt]) -> list[Attempt]:
@@ -48,6 +48,26 @@ def answer_in(history: History, attempt: Attempt, exercise: str) -> Answer:
 def latest_answer(history: History, exercise: str) -> Answer:
     answers = (answer_in(history, one, exercise) for one in handed_in_for(history, exercise))
     return next(filter(None, answers), ())
+
+
+def dated_by(history: History, policy: Policy, exercise: str) -> Attempt | None:
+    """The attempt that counts, unless the work only came along, unchanged, with later homework."""
+    attempt = counting(history, exercise)
+    if attempt is None:
+        return None
+    answer = answer_in(history, attempt, exercise)
+    every = [one for one in in_order(history.attempts) if exercise in one.exercises][::-1]
+    for earlier in every[every.index(attempt) + 1 :]:
+        set_as = {
+            policy.exercises[one].assignment for one in attempt.exercises if one in policy.exercises
+        }
+        if len(set_as) == 1:
+            break
+        if before := answer_in(history, earlier, exercise):
+            if not same_answer(before, answer):
+                break
+            attempt = earlier
+    return attempt
 
 
 def as_seen_by(history: History, decision: Decision) -> History:

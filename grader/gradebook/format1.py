@@ -92,7 +92,8 @@ def migrate(root: Path, gradebook: Gradebook) -> None:
         title = result.course
         exercises |= {one.name: _set_exercise(one, result) for one in result.exercises}
         if result.lateness:
-            lateness[student.id] = result.lateness
+            earned = result.score + result.lateness.penalty
+            lateness[student.id] = (result.lateness.reason, result.lateness.penalty / (earned or 1))
         old_ids.append(old_id)
 
     rosters = dict.fromkeys(exercises, _location(run.roster, root)) if run.roster else {}

@@ -8,7 +8,7 @@ from grader.gradebook import attempts
 from grader.gradebook.decisions import in_force
 from grader.gradebook.lateness import lateness
 from grader.gradebook.records import Attempt, Decision, History, Policy, Score, Verdict
-from grader.result import NOTHING_HANDED_IN, ExerciseResult, Note, Result, Student, total
+from grader.result import NOTHING_HANDED_IN, ExerciseResult, Lateness, Note, Result, Student, total
 from grader.submissions.answer import same_answer
 from grader.text import listed
 
@@ -39,9 +39,13 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
         unsettled = {name: one for name, one in unsettled.items() if name not in covered}
 
     earned_by_exercise = {name: one.score for name, one in unsettled.items()}
-    late = policy.old_lateness.get(history.person.student.id) or lateness(
-        history, policy, decisions, earned_by_exercise
-    )
+    if old := policy.old_lateness.get(history.person.student.id):
+        reason, share = old
+        late: Lateness | None = Lateness(
+            reason, total([round(share * sum(earned_by_exercise.values()), 2)])
+        )
+    else:
+        late = lateness(history, policy, decisions, earned_by_exercise)
     problem, notes, protections = _about_the_attempts(history, names)
     return Result(
         score=total([*totals, *earned_by_exercise.values(), -late.penalty if late else 0]),
@@ -49,7 +53,7 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
         provisional=any(one.in_review for one in unsettled.values()),
         exercises=tuple(marks.values()),
         course=policy.title,
-        student=_student(history, names),
+        student=_student(history, policy, names),
         problem=problem,
         notes=notes,
         lateness=late,
@@ -126,14 +130,22 @@ def _outdated(what: str, by_staff: float, earned: float) -> str:
     )
 
 
-def _student(history: History, names: Sequence[str]) -> Student:
+def _student(history: History, policy: Policy, names: Sequence[str]) -> Student:
     """With the numbers and the name by which the platform knows their work on these exercises."""
     known = history.person.student
     own = [one for one in attempts.in_order(history.attempts) if set(one.exercises) & set(names)]
     if not own:
         return replace(known, return_as="", submitted=None, late=False)
-    from_platforms = [one for one in own if one.submitter.platform != "folder"]
-    submitter = (from_platforms or own)[-1].submitter
+    from_platforms = [one for one in own if one.submitter.platform != "folder"] or own
+    dating = {name: attempts.dated_by(history, policy, name) for name in names}
+    with_work = [
+        one for name, one in dating.items() if one and attempts.answer_in(history, one, name)
+    ]
+    # One that was graded for more than these exercises may have been uploaded for others.
+    relevant = [
+        one for one in from_platforms if one in with_work or set(one.exercises) <= set(names)
+    ]
+    submitter = (relevant or from_platforms)[-1].submitter
     return replace(submitter, id=known.id, name=known.name, keys=known.keys | submitter.keys)
 
 

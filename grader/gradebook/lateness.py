@@ -6,9 +6,8 @@ from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 from grader.gradebook import attempts
-from grader.gradebook.records import Attempt, Decision, Extension, History, Policy
+from grader.gradebook.records import Decision, Extension, History, Policy
 from grader.result import Lateness, total
-from grader.submissions.answer import same_answer
 from grader.text import counted, listed
 
 
@@ -21,7 +20,7 @@ def lateness(
     late: dict[str, list[str]] = {}  # the exercises, by how late they are in words
     penalty = 0.0
     for exercise, points in earned.items():
-        attempt = _dated_by(history, policy, exercise)
+        attempt = attempts.dated_by(history, policy, exercise)
         if not (attempt and policy.late):
             continue
         granted = [one.ruling for one in extensions if exercise in one.exercises]
@@ -60,26 +59,6 @@ def on_course_clock(time: datetime, policy: Policy) -> datetime:
     """A time without a zone is in the course's."""
     zone = ZoneInfo(policy.timezone) if policy.timezone else timezone.utc
     return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
-
-
-def _dated_by(history: History, policy: Policy, exercise: str) -> Attempt | None:
-    """The attempt that counts, unless the work only came along, unchanged, with later homework."""
-    attempt = attempts.counting(history, exercise)
-    if attempt is None:
-        return None
-    answer = attempts.answer_in(history, attempt, exercise)
-    every = attempts.handed_in_for(history, exercise)
-    for earlier in every[every.index(attempt) + 1 :]:
-        set_as = {
-            policy.exercises[one].assignment for one in attempt.exercises if one in policy.exercises
-        }
-        if len(set_as) == 1:
-            break
-        if before := attempts.answer_in(history, earlier, exercise):
-            if not same_answer(before, answer):
-                break
-            attempt = earlier
-    return attempt
 
 
 def _extended(deadline: datetime, extension: Extension | None, policy: Policy) -> datetime:

@@ -72,7 +72,7 @@ def read_overrides(path: Path, students: Mapping[str, set[str]], policy: Policy)
 
 
 def _student(typed: str, known: Mapping[str, set[str]]) -> str:
-    found = sorted(known.get(folded(typed), ()))
+    found = sorted(known.get(typed) or known.get(folded(typed), set()))
     if len(found) > 1:
         raise ValueError(f"{typed!r} could be {' or '.join(found)}. Write one of those.")
     if not found:
@@ -84,12 +84,14 @@ def _student(typed: str, known: Mapping[str, set[str]]) -> str:
 
 
 def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> list[Override]:
+    assignment = _assignment(row["assignment"], policy)
+    if row["assignment"] and not assignment:  # the row waits until that one is graded
+        return []
     exercise = _named("exercise", row["exercise"].removesuffix(".py"), list(policy.exercises))
     if row["check"] and not exercise:
         raise ValueError("a check needs its exercise beside it.")
     checks = [one.name for one in policy.exercises[exercise].blank.checks] if exercise else []
     check = _named("check", row["check"], checks)
-    assignment = _assignment(row["assignment"], policy)
     if exercise and assignment and exercise not in assignment:
         raise ValueError(f"{exercise} is no part of {row['assignment']}.")
     if not row["score"] and not row["extension"]:
@@ -122,8 +124,7 @@ def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> 
 
 def _assignment(typed: str, policy: Policy) -> tuple[str, ...]:
     groups = {name: (name,) for name in policy.exercises} | policy.groups
-    graded = [name for name, parts in groups.items() if policy.exercises.keys() & set(parts)]
-    parts = groups.get(_named("assignment", typed, graded), ())
+    parts = groups.get(_named("assignment", typed, list(groups)), ())
     return tuple(name for name in policy.exercises if name in parts)
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from grader.course.settings import LatePolicy
-from grader.result import ExerciseResult, Lateness, Note, Points, Student
+from grader.result import ExerciseResult, Note, Points, Student
 from grader.submissions.answer import Answer
 
 
@@ -124,4 +124,4 @@ class Policy(Struct, frozen=True, kw_only=True):
     timezone: str = ""
     late: LatePolicy | None = None
     # Format 1 kept no late policy, so its penalties stand, by student, until the next run.
-    old_lateness: dict[str, Lateness] = {}
+    old_lateness: dict[str, tuple[str, float]] = {}  # the reason, and the share of the points

@@ -1,37 +1,39 @@
 """Checks under plain `pytest`: one's own code, in the same process, so that breakpoints work."""
 
 import sys
-from importlib.util import module_from_spec, spec_from_file_location
+from functools import wraps
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
-import pytest
 
 from grader.course.course import PUBLIC_SEED, load_course, seed_for
+from grader.judge.model_answer import import_file
 from grader.wire.values import Codec
 
 
 class Copying:
-    """A module whose arguments and results are copied just as they are for a worker."""
+    """A module whose functions' arguments and results are copied just as they are for a worker."""
 
     def __init__(self, module: ModuleType) -> None:
         self.__module = module
-        self.__inward: Codec = Codec(lambda number, _: self.__inward.lent[number], trusting=True)
-        self.__outward: Codec = Codec(lambda number, _: self.__outward.lent[number], trusting=False)
+        self.__inward: Codec = Codec(lambda number, *_: self.__inward.lent[number], trusting=True)
+        self.__outward: Codec = Codec(lambda number, *_: self.__outward.lent[number], trusting=True)
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self.__module, name)
+        if not callable(found) or isinstance(found, type):
+            return found
 
+        @wraps(found)
         def call(*args: Any, **kwargs: Any) -> Any:
             __tracebackhide__ = True
             args, kwargs = self.__inward.unpack(self.__inward.pack((args, kwargs)))
-            packed = self.__outward.pack(found(*args, **kwargs))
-            self.__outward.symbols = dict(self.__inward.symbols)
-            return self.__outward.unpack(packed)
+            return self.__outward.unpack(self.__outward.pack(found(*args, **kwargs)))
 
-        return call if callable(found) else found
+        vars(call)["without_copying"] = found
+        return call
 
 
 def student(checks: Path, chosen: Path | None) -> Copying:
@@ -44,27 +46,12 @@ def student(checks: Path, chosen: Path | None) -> Copying:
     path = path / f"{name}.py" if path.is_dir() else path
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
-    return Copying(_import(path))
-
-
-def reference(path: Path | None) -> ModuleType:
-    if path is None or not path.exists():
-        pytest.fail("Only a hidden check has a reference: reference.py, in the same folder.")
-    return _import(path)
+    return Copying(import_file(path))
 
 
 def rng(checks: Path, check: str) -> np.random.Generator:
     secret = load_course(checks.parents[3]).seed if _hidden(checks) else PUBLIC_SEED
     return np.random.default_rng(seed_for(secret, _exercise(checks), check))
-
-
-def _import(path: Path) -> ModuleType:
-    spec = spec_from_file_location(path.stem, path)
-    assert spec
-    assert spec.loader
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def _hidden(checks: Path) -> bool:

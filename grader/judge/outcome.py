@@ -1,13 +1,17 @@
 """Running one check against one piece of work, and deciding its status."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from grader.compare.failure import Undecided
 from grader.course.course import seed_for
 from grader.judge import guard
-from grader.judge.checks import Check, CheckInputs
+from grader.judge.checks import Check
+from grader.judge.classes import raised_by_student
+from grader.judge.conversation import Conversation, Exchange
 from grader.judge.figures import Canvas
-from grader.judge.proxy import Conversation, Exchange, Student, StudentError
+from grader.judge.fixtures import CheckInputs
 from grader.judge.remote import Remote
 from grader.result import Figure, Status
 from grader.sandbox.interruptions import MachineFault, Stopped
@@ -21,17 +25,28 @@ class Outcome(Struct, frozen=True):
     error: BaseException | None
     exchanges: list[Exchange]
     figures: list[Figure]
+    inputs: list[str]  # digests of the data that the student's code was given
+    excuse: str = ""  # why a failure was turned into a review
 
 
-def run_check(check: Check, remote: Remote, seed: str) -> Outcome:
+def run_check(
+    check: Check, remote: Remote, seed: str, withheld: Collection[str] = (), chance: str = ""
+) -> Outcome:
+    """The run stops short of giving the student's code any input that is `withheld`.
+
+    `chance` seeds `random` and `np.random` in the check, if that is not to follow from `seed`.
+    """
     exercise = remote.work.exercise
     # The student's own chance is seeded apart from `rng`, so that it tells nothing of the inputs.
-    conversation = Conversation(remote, seed_for("worker", exercise.name, check.name) % 2**62)
+    conversation = Conversation(
+        remote, seed_for("worker", exercise.name, check.name) % 2**62, withheld
+    )
     canvases: list[Canvas] = []
     inputs = CheckInputs(
-        Student(conversation),
+        conversation,
         exercise.reference if check.hidden else None,
-        seed_for(seed, exercise.name, check.item.name),
+        seed_for(seed, exercise.name, check.case),
+        seed_for(chance or seed, check.case, exercise.name),
         canvases,
     )
     error: BaseException | None = None
@@ -48,7 +63,9 @@ def run_check(check: Check, remote: Remote, seed: str) -> Outcome:
     if error is None and not conversation.exchanges:
         error = Undecided("The check passed without calling any of the student's code.")
     figures = [canvas.figure for canvas in canvases if canvas.figure.series]
-    return Outcome(check, _status(error), error, conversation.exchanges, figures)
+    return Outcome(
+        check, _status(error), error, conversation.exchanges, figures, conversation.inputs
+    )
 
 
 def _status(error: BaseException | None) -> Status:
@@ -57,7 +74,7 @@ def _status(error: BaseException | None) -> Status:
             return "passed"
         case Stopped():
             return error.status
-        case StudentError():
+        case _ if raised_by_student(error):
             return "error"
         case Undecided() | MemoryError():
             return "review"

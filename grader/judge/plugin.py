@@ -1,11 +1,10 @@
-"""The marks of a check, and its fixtures under plain `pytest`. The judge's own are in `checks`.
+"""The marks of a check, and its fixtures under plain `pytest`. The judge has its own.
 
 Every pytest run in the environment loads this module, so it imports little.
 """
 
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import pytest
@@ -31,11 +30,11 @@ def student(request: pytest.FixtureRequest) -> Any:
 
 
 @pytest.fixture(scope="module")
-def reference(request: pytest.FixtureRequest) -> ModuleType:
+def reference(request: pytest.FixtureRequest) -> Any:
     """The reference solution. Only hidden checks have one."""
-    from grader.judge import direct
+    from grader.judge.model_answer import fresh_reference
 
-    return direct.reference(request.path.with_name("reference.py"))
+    return fresh_reference(request.path.with_name("reference.py"))
 
 
 @pytest.fixture

@@ -1,144 +1,48 @@
-"""The `student` of a check: a stand-in that forwards each call to a worker, and records it."""
+"""Stand-ins for the student's module, functions and objects. Each use of one goes to the worker."""
 
-from typing import Any, NoReturn
+from __future__ import annotations
 
-from msgspec import Struct
+import inspect
+import linecache
+from functools import cache
+from types import CodeType, ModuleType
+from typing import TYPE_CHECKING, Any
 
 from grader.compare.failure import Failure
-from grader.judge.remote import TIMEOUTS_PER_FUNCTION, Remote
-from grader.sandbox.connection import Connection, Died
-from grader.sandbox.interruptions import Stopped
-from grader.wire import protocol
-from grader.wire.formulas import Unlisted
-from grader.wire.protocol import Call, Packed, Raised, Returned, WireError
-from grader.wire.values import Codec, Handle
+from grader.digest import digest
+from grader.judge.classes import known_class
+from grader.submissions.submission import definition
+from grader.wire.protocol import MODULE, TOOLS, Lineage
+from grader.wire.values import Handle
+
+if TYPE_CHECKING:
+    from grader.judge.conversation import Conversation, Exchange
+
+_ABOUT_A_FUNCTION = (
+    "__annotations__",
+    "__defaults__",
+    "__kwdefaults__",
+    "__qualname__",
+    "__mro__",
+    "__bases__",
+)
+# The judge tells values apart by these libraries' classes, so no stand-in may pass for one.
+_DATA_LIBRARIES = ("builtins", "numpy", "sympy", "fractions", "decimal", "datetime", "pathlib")
 
 
-class Exchange(Struct):
-    """One call that a check made."""
-
-    function: str  # the student's function, even when the call is to something that it returned
-    attribute: str
-    arguments: Packed | None
-    origin: "Exchange | None" = None  # the call that returned what is being called
-    result: Packed | None = None
-    value: Any = None
-    output: str = ""
-
-
-class StudentError(Exception):
-    """An exception in student code. It is also of the same built-in class as the original."""
-
-    raised: Raised
-
-
-class Conversation:
-    """All that passes between one run of one check and the student's code."""
-
-    def __init__(self, remote: Remote, reseed: int) -> None:
-        self.remote = remote
-        self.exchanges: list[Exchange] = []
-        self.stopped: Stopped | None = None  # kept, in case the check swallows it
-        self._reseed: int | None = reseed
-        self._codec = Codec(self._handle, trusting=False)
-        self._connection: Connection | None = None
-
-    def attribute(self, name: str) -> Any:
-        _, loaded = self._connect()
-        if name in loaded.functions:
-            return StudentFunction(self, name)
-        if name in loaded.values:
-            return self.call(None, protocol.MODULE, name, None)
-        return self._stop(Stopped("missing", f"Your file does not define `{name}`."))
-
-    def call(self, origin: Exchange | None, handle: int, attribute: str, arguments: Any) -> Any:
-        connection, _ = self._connect()
-        function = origin.function if origin else attribute
-        if self.remote.timeouts[function] >= TIMEOUTS_PER_FUNCTION:
-            self._stop(
-                Stopped("timeout", f"`{function}` had timed out twice, and was not run again.")
-            )
-        exchange = Exchange(function, attribute, arguments and self._codec.pack(arguments), origin)
-        self.exchanges.append(exchange)
-        request = Call(handle, attribute, exchange.arguments, self._reseed)
-        self._reseed = None
-        connection.watchdog.begin_call()
-        try:
-            answer = connection.exchange(request)
-            while isinstance(answer, Call):
-                connection.watchdog.calling_back()
-                answer = connection.exchange(self._call_back(answer))
-            if not isinstance(answer, Returned | Raised):
-                connection.close()
-                raise Died("error", "disturbed the grader's connection")
-            exchange.output = answer.output[: protocol.MAX_OUTPUT + 1]
-            if isinstance(answer, Raised):
-                self._raise(function, answer, connection)
-            exchange.value = self._codec.unpack(answer.value)
-        except Died as death:
-            self.remote.timeouts[function] += death.status == "timeout"
-            self._stop(Stopped(death.status, f"`{function}` {death.message}."))
-        except Unlisted:
-            self._stop(
-                Stopped("review", f"`{function}` uses a sympy function that the grader lacks.")
-            )
-        except WireError as error:
-            self._stop(Stopped("failed", f"The value of `{function}` cannot be used: {error}."))
-        except Stopped as stop:
-            connection.close()
-            self._stop(stop)
-        exchange.result = answer.value
-        return exchange.value
-
-    def _connect(self) -> tuple[Connection, protocol.Loaded]:
-        if self.stopped:
-            raise self.stopped
-        try:
-            connection, loaded = self.remote.connect()
-        except Stopped as stop:
-            self._stop(stop)
-        if connection is not self._connection:
-            self._connection = connection
-            connection.watchdog.begin_check()
-        return connection, loaded
-
-    def _raise(self, function: str, raised: Raised, connection: Connection) -> NoReturn:
-        if raised.builtin == "NotImplementedError":
-            self.stopped = Stopped("missing", f"`{function}` is not written yet.")
-        if raised.builtin == "MemoryError":  # it may still hold all that it took
-            connection.close()
-        error = type("StudentError", (StudentError, protocol.exception_class(raised.builtin)), {})(
-            f"{raised.name}: {raised.text}"
-        )
-        error.raised = raised
-        raise error
-
-    def _call_back(self, request: Call) -> Returned | Raised:
-        """Run a function that the check handed to the student. Nothing else can be reached."""
-        try:
-            if request.attribute or request.arguments is None or request.handle < 0:
-                raise TypeError("a function from a check can only be called")
-            args, kwargs = self._codec.unpack(request.arguments)
-            return Returned(self._codec.pack(self._codec.lent[request.handle](*args, **kwargs)))
-        except Exception as error:
-            name = type(error).__name__
-            return Raised(name, name, str(error)[: protocol.MAX_OUTPUT])
-
-    def _handle(self, number: int, kind: str) -> "StudentObject":
-        return StudentObject(self, self.exchanges[-1], number, kind)
-
-    def _stop(self, stop: Stopped) -> NoReturn:
-        self.stopped = stop
-        raise stop
-
-
-class Student:
+class Student(ModuleType):
     """Looks like the student's module."""
 
     def __init__(self, conversation: Conversation) -> None:
+        super().__init__("student")
         self.__conversation = conversation
 
     def __getattr__(self, name: str) -> Any:
+        __tracebackhide__ = True
+        if name == "__file__":  # for inspect.getsource
+            work = self.__conversation.remote.work
+            self.__conversation.looked_at(work.exercise.name)
+            return _as_file(work.file.source)
         if name.startswith("__"):
             raise AttributeError(name)
         return self.__conversation.attribute(name)
@@ -147,37 +51,175 @@ class Student:
         return "student"
 
 
-class StudentFunction:
-    """A function or class of the student's module."""
+class _Fetched:
+    """An attribute that every class has of its own, so that `__getattr__` would not be asked."""
 
-    def __init__(self, conversation: Conversation, name: str) -> None:
-        self._conversation = conversation
-        self.__name__ = name
+    def __init__(self, name: str) -> None:
+        self._name = name
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._conversation.call(None, protocol.MODULE, self.__name__, (args, kwargs))
-
-    def __repr__(self) -> str:
-        return self.__name__
+    def __get__(self, instance: Any, owner: type) -> Any:
+        return None if instance is None else instance._about(self._name)
 
 
 class StudentObject(Handle):
     """An object that stayed in the worker, such as a fitted predictor."""
 
-    def __init__(
-        self, conversation: Conversation, origin: Exchange, number: int, kind: str
-    ) -> None:
-        super().__init__(number, kind)
-        self._conversation = conversation
-        self._origin = origin
+    _conversation: Conversation
+    _origin: Exchange
+    _lineage: Lineage
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._conversation.call(self._origin, self._number, "", (args, kwargs))
+    def __init__(
+        self, conversation: Conversation, origin: Exchange, number: int, kind: str, lineage: Lineage
+    ) -> None:
+        vars(self).update(
+            _conversation=conversation, _origin=origin, _number=number, _kind=kind, _lineage=lineage
+        )
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name in ("shape", "ndim"):  # numpy and sympy sniff for these
+        __tracebackhide__ = True
+        if name == "__wrapped__" and callable(self):  # inspect.getsource follows this
+            return self._code()
+        if name == "__signature__" and callable(self):
+            return _signature(self._tool("parameters", self))
+        if name in (*_ABOUT_A_FUNCTION, "__name__"):
+            return self._about(name)
+        if name.startswith("__"):  # numpy and sympy sniff for these
             raise AttributeError(name)
         return self._conversation.call(self._origin, self._number, name, None)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._tool("set_attribute", self, name, value)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """For `isinstance` with a library's class."""
+        known = (
+            known_class(*name)
+            for name in self._lineage
+            if name[0].partition(".")[0] not in _DATA_LIBRARIES
+        )
+        return next(filter(None, known), type(self))
+
+    def __instancecheck__(self, instance: Any) -> bool:
+        return self._tool("is_instance", instance, self) is True
+
+    def __eq__(self, other: object) -> bool:
+        """Their own `==` is asked only about two of their objects. It could say yes to anything."""
+        return isinstance(other, StudentObject) and self._tool("equal", self, other) is True
+
+    def __lt__(self, other: object) -> bool:
+        if not isinstance(other, StudentObject):
+            return NotImplemented
+        return self._tool("less", self, other) is True
+
+    def __hash__(self) -> int:
+        return self._number
+
+    def __str__(self) -> str:
+        return str(self._tool("text", self))
+
     def __bool__(self) -> bool:
         raise Failure(f"Your answer is an object of type {self!r}, where a plain value is needed.")
+
+    def call_and_fetch_arguments(self, args: Any, kwargs: Any) -> Any:
+        return self._conversation.call(self._origin, self._number, "", (args, kwargs), back=True)
+
+    def _tool(self, name: str, *args: Any) -> Any:
+        return self._conversation.call(self._origin, TOOLS, name, (args, {}))
+
+    def _about(self, name: str) -> Any:
+        self._conversation.looked_at(self._origin.function)
+        return self._conversation.call(self._origin, self._number, name, None)
+
+    def _code(self) -> CodeType:
+        """Its source is read from the judge's copy of the file, which their code cannot change."""
+        self._conversation.looked_at(self._origin.function)
+        work = self._conversation.remote.work
+        path, line = self._tool("definition", self)
+        name = str(path).removeprefix(str(work.stage)).replace("\\", "/").lstrip("/")
+        source = work.submission.files.get(name, work.file).source
+        if name not in work.submission.files:
+            line = next(iter(definition(source, self._origin.function)), 0)
+        if not (isinstance(line, int) and line > 0):
+            raise OSError("could not find the source")
+        return compile("", _as_file("\n".join(source.split("\n")[line - 1 :])), "exec").replace(
+            co_name="f"
+        )
+
+
+@cache
+def stand_in(abilities: tuple[str, ...]) -> type[StudentObject]:
+    """A class that can be called, indexed and so on just where the real one can."""
+
+    def forward(name: str) -> Any:
+        def method(self: StudentObject, *args: Any, **kwargs: Any) -> Any:
+            __tracebackhide__ = True
+            if name == "__exit__":  # the check's own failure is not theirs to swallow
+                args = (None, None, None)
+            attribute = "" if name == "__call__" else name
+            value = self._conversation.call(self._origin, self._number, attribute, (args, kwargs))
+            return None if name == "__exit__" else value
+
+        return method
+
+    members = {name: forward(name) for name in abilities}
+    members |= {name: _Fetched(name) for name in ("__doc__", "__annotations__")}
+    return type("StudentObject", (StudentObject,), members)
+
+
+class StudentFunction:
+    __doc__ = _Fetched("__doc__")
+
+    def __init__(self, conversation: Conversation, name: str) -> None:
+        """A function or class of the student's module. A call takes one message, not two."""
+        self._conversation = conversation
+        self.__name__ = name
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        __tracebackhide__ = True
+        return self._conversation.call(None, MODULE, self.__name__, (args, kwargs))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") and name not in (
+            "__wrapped__",
+            "__signature__",
+            *_ABOUT_A_FUNCTION,
+        ):
+            raise AttributeError(name)
+        return getattr(self._itself(), name)
+
+    def __instancecheck__(self, instance: Any) -> bool:
+        return isinstance(instance, self._itself())
+
+    def __repr__(self) -> str:
+        return self.__name__
+
+    def call_and_fetch_arguments(self, args: Any, kwargs: Any) -> Any:
+        return self._conversation.call(None, MODULE, self.__name__, (args, kwargs), back=True)
+
+    def _about(self, name: str) -> Any:
+        return getattr(self._itself(), name)
+
+    def _itself(self) -> Any:
+        return self._conversation.call(None, MODULE, self.__name__, None)
+
+
+def _as_file(source: str) -> str:
+    """A name under which `inspect` finds this text."""
+    name = f"<student {digest(source)}>"
+    for old in [one for one in linecache.cache if one.startswith("<student ")][:-20]:
+        del linecache.cache[old]
+    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+    return name
+
+
+def _signature(parameters: Any) -> inspect.Signature:
+    empty = inspect.Parameter.empty
+    return inspect.Signature(
+        [
+            inspect.Parameter(
+                name, kind, default=[*default, empty][0], annotation=[*annotation, empty][0]
+            )
+            for name, kind, default, annotation in parameters
+        ]
+    )

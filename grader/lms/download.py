@@ -29,6 +29,7 @@ class Entry(Struct, frozen=True):
     handin: Handin | None = None  # None for someone who is only on the roster
     source: str = ""  # the download, a folder or a zip
     folder: tuple[str, ...] = ()  # the wrapping folders inside it
+    timed_at: float = 0  # where its time comes from a worksheet: when that was saved
 
 
 class Download(Struct, frozen=True):

@@ -23,6 +23,17 @@ def read_roster(path: Path) -> Sheet:
     return sheet
 
 
+def is_of_another_assignment(sheet: Sheet, download: Download) -> bool:
+    """Moodle's worksheets are easily saved under one name, each over the last."""
+    matches = join([entry.student for entry in download.entries], sheet)
+    numbers = {person.keys.get(sheet.lms.own_key) for person in sheet.people}
+    by_number = any(
+        entry.student.keys.get(sheet.lms.own_key) in numbers for entry in download.entries
+    )
+    is_same = by_number or any(match.team for match in matches)
+    return sheet.lms.numbers_anew and sheet.lms.name == download.platform and not is_same
+
+
 def with_roster(download: Download, sheet: Sheet) -> Download:
     """The download with everyone on the roster, and with what the roster knows about them."""
     path, notes = sheet.table.path, list(download.notes)
@@ -43,6 +54,8 @@ def with_roster(download: Download, sheet: Sheet) -> Download:
     entries = []
     for entry, match in zip(download.entries, matches, strict=True):
         student = entry.student
+        if student.platform == "moodle":
+            entry = replace(entry, timed_at=path.stat().st_mtime)
         if match.team:
             entries += [_as_member(entry, person) for person in match.candidates]
             continue

@@ -44,7 +44,7 @@ def require_confinement(launcher: Launcher, *secrets: Path) -> None:
     try:
         with (
             launcher.staged(submission) as stage,
-            closing(Connection(launcher, Exercise(base, "", "canary"), stage, set())) as worker,
+            closing(Connection(launcher, Exercise(base, "", "canary"), stage)) as worker,
         ):
             folders = [str(base)]
             # Imports must list a library folder, so Landlock shows the names of all beneath it.
@@ -64,7 +64,7 @@ def require_confinement(launcher: Launcher, *secrets: Path) -> None:
 
 
 def _call_canary(worker: Connection, *paths: list[str]) -> list[str]:
-    answer = worker.exchange(Load("canary", cells={}, skip=(), definitions_only=False))
+    answer = worker.exchange(Load("canary"))
     while isinstance(answer, Statement):
         answer = worker.exchange(None)
     codec = Codec(Handle, trusting=False)

@@ -1,12 +1,12 @@
 """The judge's connection to one worker process: messages in and out, and why it died."""
 
 import contextlib
-import os
-import shutil
 import signal
+from collections.abc import Collection
 from pathlib import Path
 
 from grader.course.exercise import Exercise
+from grader.sandbox import scratch
 from grader.sandbox.interruptions import MachineFault, Stopped
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.watchdog import Watchdog
@@ -19,18 +19,20 @@ class Died(Stopped):
 
 
 class Connection:
-    def __init__(self, launcher: Launcher, exercise: Exercise, stage: Path, data: set[str]) -> None:
+    def __init__(
+        self,
+        launcher: Launcher,
+        exercise: Exercise,
+        stage: Path,
+        data: Collection[str] = (),
+        home: str = "",
+    ) -> None:
         self.launcher, self.exercise = launcher, exercise
         self.open = False
+        self._folders: list[Path] = []
         try:
             self.scratch = launcher.new_folder()
-            for name in data:  # so that open("data.csv") works as it did at home
-                if (stage / name).is_file():
-                    shutil.copy(stage / name, self.scratch)
-                elif os.name == "posix":  # a link, so that the scratch folder stays flat
-                    (self.scratch / name).symlink_to(stage / name)
-                else:
-                    shutil.copytree(stage / name, self.scratch / name)
+            scratch.fill(self.scratch, stage, data, home)
             job = Start(str(stage), str(self.scratch), exercise.memory_mb, exercise.file_mb)
             self.child = launcher.start(job)
         except OSError as error:
@@ -66,6 +68,20 @@ class Connection:
         finally:
             self.watchdog.state = "idle"
 
+    def new_folder(self) -> Path:
+        """For one check, inside the scratch folder."""
+        folder = self.scratch / f".check{len(self._folders)}"
+        scratch.remove(folder)  # student code may have taken the name
+        folder.unlink(missing_ok=True)
+        folder.mkdir()
+        folder.chmod(0o755)
+        self._folders.append(folder)
+        return folder
+
+    def clear_folders(self) -> None:
+        while self._folders:
+            scratch.remove(self._folders.pop())
+
     def close(self) -> int | None:
         """End the worker. Returns its exit code, or None if the fork server has gone too."""
         if not self.open:
@@ -77,7 +93,7 @@ class Connection:
         except OSError:
             return None
         finally:
-            shutil.rmtree(self.scratch, ignore_errors=True)
+            scratch.remove(self.scratch)
 
     def _post_mortem(self) -> Stopped:
         # A worker that closed its pipe but lives on is killed here, as if by the machine.
@@ -86,7 +102,7 @@ class Connection:
                 self.child.spawned.wait(1)
         code, exceeded = self.close(), self.watchdog.exceeded
         if exceeded == "time":
-            return Died("timeout", f"ran past the time limit of {self.exercise.seconds:g} s")
+            return Died("timeout", f"ran past the time limit of {self.watchdog.limit:g} s")
         if exceeded == "disk":
             return Died("error", "wrote too much to its scratch folder")
         # A confined worker cannot send signals, so it did not kill itself.

@@ -7,15 +7,15 @@ Where there is no fork, it is started anew for each worker and becomes that work
 import contextlib
 import gc
 import os
-import shutil
 import signal
 import socket
 import sys
 from functools import cache
+from pathlib import Path
 
 from msgspec import json, msgpack
 
-from grader.sandbox import system
+from grader.sandbox import scratch, system
 from grader.sandbox.confine import Confinement
 from grader.sandbox.worker_process import become_worker
 from grader.wire.protocol import Branch, End, Policy, Start
@@ -33,6 +33,7 @@ def main() -> None:
     os.dup2(null, 1)
     os.close(null)
     environment.fix_entropy()
+    environment.adapt_libraries()
     if job_json:
         become_worker(Confinement(policy), json.decode(job_json, type=Start), read_fd, write_fd)
     os.close(write_fd)
@@ -41,7 +42,7 @@ def main() -> None:
     gc.freeze()  # a collection in a worker would otherwise touch, and so copy, every page
     _serve_judge(socket.socket(fileno=read_fd), confinement)
     if policy.owns_base:
-        shutil.rmtree(policy.base, ignore_errors=True)
+        scratch.remove(Path(policy.base))
     os._exit(0)
 
 

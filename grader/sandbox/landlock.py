@@ -15,7 +15,10 @@ from pathlib import Path
 from grader.wire.protocol import Policy, Start
 
 _SYSTEM = """/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/zoneinfo /nix/store
-    /etc/ld.so.cache /etc/localtime /dev/urandom"""
+    /etc/ld.so.cache /etc/localtime /dev/urandom /etc/mime.types /usr/share/fonts
+    /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu"""
+# Libraries read these to find their own code and size. The rest of /proc stays closed.
+_OWN_PROCESS = ("/proc/self/maps", "/proc/self/statm", "/proc/self/status")
 
 Rules = list[tuple[str, int]]
 
@@ -34,10 +37,10 @@ class FileRules:
 
         access = landlock.AccessFs
         self.read = int(access.READ_FILE | access.READ_DIR)
-        # No folders inside the scratch folder: a flat one is quick to measure and to remove.
-        self.write = self.read | int(
-            access.WRITE_FILE | access.TRUNCATE | access.MAKE_REG | access.REMOVE_FILE
-        )
+        self.read_file = int(access.READ_FILE)
+        files = access.WRITE_FILE | access.TRUNCATE | access.MAKE_REG | access.REMOVE_FILE
+        # No links: the judge opens files in the scratch folder, and must not be led out of it.
+        self.write = self.read | int(files | access.MAKE_DIR | access.REMOVE_DIR | access.REFER)
 
         def readable(path: Path) -> tuple[str, int]:
             return str(path), self.read if path.is_dir() else int(access.READ_FILE)
@@ -51,6 +54,7 @@ class FileRules:
         self.carved: Rules = [
             null,
             (policy.base, self.write),
+            ("/proc", self.read_file),  # each worker narrows this to a few files of its own
             (str(Path(policy.base).parent), int(access.REMOVE_DIR)),
             *(readable(part) for root in roots for part in _carve(root, closed)),
             *((str(root), int(access.READ_DIR)) for root in searched.intersection(roots)),
@@ -63,7 +67,8 @@ class FileRules:
         self._restrict(self.carved)
 
     def narrow_to(self, job: Start) -> None:
-        self._restrict([*self.whole, (job.stage, self.read), (job.scratch, self.write)])
+        own = [(path, self.read_file) for path in _OWN_PROCESS]
+        self._restrict([*self.whole, *own, (job.stage, self.read), (job.scratch, self.write)])
 
     def _restrict(self, rules: Rules) -> None:
         assert sys.platform == "linux"
@@ -103,6 +108,7 @@ def _library_roots() -> list[Path]:
         *(entry for entry in site.getsitepackages() if entry.endswith("-packages")),
         *(site.getusersitepackages(), paths["stdlib"], paths["platstdlib"]),
         Path(sys.base_prefix, "lib"),
+        *(Path(prefix, "share") for prefix in (sys.prefix, sys.base_prefix)),
         *packages(),
         *_SYSTEM.split(),
     ]

@@ -14,6 +14,7 @@ from typing import IO, Any, NamedTuple
 from msgspec import json, msgpack, structs
 
 from grader.resources import PACKAGE
+from grader.sandbox import scratch
 from grader.submissions.submission import Submission
 from grader.wire.protocol import Branch, End, Message, Policy, Start
 
@@ -30,7 +31,13 @@ _INHERITED = """PATH LD_LIBRARY_PATH PYTHONHOME PYTHONPATH PYTHONUSERBASE HOME S
 ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-_FIXED = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONBREAKPOINT": "0", "MPLBACKEND": "Agg"}
+_FIXED = {
+    "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory limit
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONBREAKPOINT": "0",
+    "MPLBACKEND": "Agg",
+}
 
 
 class Child(NamedTuple):
@@ -62,7 +69,7 @@ class Launcher:
 
     def __exit__(self, *_: object) -> None:
         self._disconnect()
-        shutil.rmtree(self.policy.base, ignore_errors=True)
+        scratch.remove(Path(self.policy.base))
 
     def start(self, job: Start) -> Child:
         if not self.forks:

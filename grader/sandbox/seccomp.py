@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import os
+import socket
 import sys
 import tempfile
 
@@ -19,11 +20,13 @@ _ALWAYS = """
     restart_syscall alarm setitimer getitimer pause nanosleep clock_nanosleep
     clock_gettime clock_getres gettimeofday time times getrusage getrlimit sysinfo uname
     poll ppoll select pselect6 getrandom getpid getppid gettid getuid geteuid getgid getegid
-    exit exit_group
+    exit exit_group pipe pipe2 epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
+    recvfrom getsockname getsockopt fchdir
 """
-_WRITING = "ftruncate unlink unlinkat rename renameat renameat2"
+_WRITING = "ftruncate unlink unlinkat rename renameat renameat2 mkdir mkdirat rmdir"
 _CLONE_THREAD = 0x10000
 _HARMLESS_FCNTL = (0, 1, 2, 3, 4, 1030)  # duplicating and flags; F_SETOWN could send signals
+_HARMLESS_IOCTL = (0x5421, 0x5450, 0x5451)  # FIONBIO, FIONCLEX and FIOCLEX only set flags
 _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _FILTER_MODE = 22, 38, 2
 
 
@@ -60,6 +63,13 @@ def prepare(folder: str, *, writing: bool) -> Filter | None:
         allow("openat", seccomp.Arg(2, seccomp.MASKED_EQ, mask, mode))
     for command in _HARMLESS_FCNTL:
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    for command in _HARMLESS_IOCTL:
+        allow("ioctl", seccomp.Arg(1, seccomp.EQ, command))
+    # asyncio wakes itself through a pair of sockets. A stream pair reaches nothing but its two
+    # ends.
+    unix = seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX)
+    allow("socketpair", unix, seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM))
+    allow("sendto", seccomp.Arg(4, seccomp.EQ, 0))
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     # A filter cannot read the flags of clone3. Told that it is missing, libc uses clone.

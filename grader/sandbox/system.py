@@ -1,9 +1,11 @@
 """The few things that only Linux can tell or do. Elsewhere they do nothing."""
 
+import contextlib
 import ctypes
 import os
 import signal
 import sys
+from itertools import islice
 from pathlib import Path
 
 _PR_SET_PDEATHSIG = 1
@@ -36,10 +38,19 @@ def activity(pid: int) -> tuple[float, bool] | None:
     if sys.platform != "linux":
         return None
     try:
-        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+        fields = _status(Path(f"/proc/{pid}"))
     except OSError:
         return None
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), fields[0] in b"SZ"
+    asleep = fields[0] in b"SZ"
+    if asleep and int(fields[17]) > 1:  # it may be waiting for threads that wait for a core
+        with contextlib.suppress(OSError):
+            threads = islice(Path(f"/proc/{pid}/task").iterdir(), 100)
+            asleep = all(_status(thread)[0] in b"SZ" for thread in threads)
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), asleep
+
+
+def _status(process: Path) -> list[bytes]:
+    return (process / "stat").read_bytes().rpartition(b")")[2].split()
 
 
 def memory_in_use() -> int:

@@ -8,13 +8,12 @@ import threading
 import time
 from typing import Literal
 
-from grader.sandbox import system
+from grader.sandbox import scratch, system
 from grader.sandbox.launcher import Child
 from grader.wire.protocol import Start
 
 TICK = 0.05
 LIMITS_PER_CHECK = 4  # however many calls a check makes
-MAX_SCRATCH_FILES = 1000
 SCRATCH_FILES_AT_LIMIT = 10
 STALL_SECONDS = 120
 
@@ -28,7 +27,7 @@ class Watchdog(threading.Thread):
 
     def __init__(self, child: Child, job: Start, seconds: float) -> None:
         super().__init__(daemon=True)
-        self.child, self.job, self.seconds = child, job, seconds
+        self.child, self.job, self.limit = child, job, seconds
         self.state: Literal["starting", "idle", "waiting", "calling back"] = "starting"
         self.exceeded: Literal["time", "disk", "stall"] | None = None
         self._call = self._check = self._wall = 0.0
@@ -36,8 +35,10 @@ class Watchdog(threading.Thread):
         self._done = threading.Event()
         self.start()
 
-    def begin_check(self) -> None:
-        self._check = 0.0
+    def begin_check(self, seconds: float) -> None:
+        """Each call from now on has this limit. Loading counts as a check, with its own limit."""
+        self._check = self._call = 0.0
+        self.limit = seconds
 
     def begin_call(self) -> None:
         self._call = self._wall = 0.0
@@ -69,11 +70,13 @@ class Watchdog(threading.Thread):
             if self.state in ("waiting", "calling back"):
                 self._call += cost
                 self._check += cost
-            if self._call > self.seconds or self._check > LIMITS_PER_CHECK * self.seconds:
+            if self._call > self.limit or self._check > LIMITS_PER_CHECK * self.limit:
                 self.exceeded = "time"
-            elif self._wall > STALL_SECONDS + 30 * self.seconds:
+            elif self._wall > STALL_SECONDS + 30 * self.limit:
                 self.exceeded = "stall"
-            elif self._scratch_is_full():
+            elif scratch.is_overfull(
+                self.job.scratch, SCRATCH_FILES_AT_LIMIT * self.job.file_mb * 2**20
+            ):
                 self.exceeded = "disk"
             if self.exceeded:
                 with contextlib.suppress(OSError):
@@ -83,13 +86,3 @@ class Watchdog(threading.Thread):
     def _has_written(self) -> bool:
         """If so it sleeps because the judge has not yet had its turn on a busy machine."""
         return bool(select.select([self.child.reader], [], [], 0)[0])
-
-    def _scratch_is_full(self) -> bool:
-        size = 0
-        with contextlib.suppress(OSError), os.scandir(self.job.scratch) as entries:
-            for count, entry in enumerate(entries):
-                size += entry.stat(follow_symlinks=False).st_size
-                too_big = size > SCRATCH_FILES_AT_LIMIT * self.job.file_mb * 2**20
-                if too_big or count >= MAX_SCRATCH_FILES:
-                    return True
-        return False

@@ -1,6 +1,7 @@
 """The first steps of a worker process: confine it, then hand it over to student code."""
 
 import os
+import tempfile
 from pathlib import Path
 from typing import NoReturn
 
@@ -17,10 +18,13 @@ def become_worker(confinement: Confinement, job: Start, read_fd: int, write_fd: 
         os.chdir(job.scratch)
         for name in ("HOME", "TMPDIR", "MPLCONFIGDIR"):
             os.environ[name] = job.scratch
-        worker = Worker(Path(job.stage), os.fdopen(read_fd, "rb"), os.fdopen(write_fd, "wb"))
+        tempfile.tempdir = job.scratch
+        worker = Worker(
+            Path(job.stage), job.scratch, os.fdopen(read_fd, "rb"), os.fdopen(write_fd, "wb")
+        )
         protections = confinement.apply(job)
         os.dup2(1, 2)  # from here on, errors are the student's and must not reach a log
-        worker.output.install()
+        worker.console.install()
         protocol.send(worker.writer, protocol.Ready(protections))
         worker.serve()
     except MemoryError:

@@ -34,12 +34,14 @@ def check_notebook(exercise: str) -> Report:
     if shell is None:
         raise GraderError(f"This works in a notebook. Elsewhere, run: grader check -e {exercise}")
     history = shell.history_manager.input_hist_raw[1:]
-    cells = [{"cell_type": "code", "source": source} for source in history]
+    cells = [{"cell_type": "code", "metadata": {}, "source": source} for source in history]
     with tempfile.TemporaryDirectory() as folder:
         for path in (*Path().glob("*.py"), *Path().glob("*.csv")):
             if path.stem != exercise:
                 shutil.copy(path, folder)
-        Path(folder, f"{exercise}.ipynb").write_text(json.dumps({"cells": cells}), "utf-8")
+        Path(folder, f"{exercise}.ipynb").write_text(
+            json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}), "utf-8"
+        )
         # In another process, so that nothing which the notebook has done can touch the judge.
         command = ["-m", "grader", "check", folder, "-e", exercise, "--format=json", "--unconfined"]
         run = subprocess.run([sys.executable, *command], capture_output=True, check=False)

@@ -42,7 +42,7 @@ def chosen(
 def is_begun(exercise: Exercise, submission: Submission) -> bool:
     """Errs towards yes: it only spares the trouble of grading a blank stub."""
     file = submission.files.get(f"{exercise.name}.py")
-    blank = blank_functions(file.content.decode(errors="replace")) if file else set()
+    blank = blank_functions(file.source) if file else set()
     return not blank or blank != exercise.parameters.keys()
 
 

@@ -10,6 +10,9 @@ from grader.submissions.submission import Submission
 
 Answer = tuple[str, ...]  # digests; empty where there is no work
 
+# Blank lines, and the magics and check cells that do nothing here.
+_IDLE = re.compile(rb"|pass|.*check_notebook.*|get_ipython\(\)\.(?!.*'(?:time|run)').*")
+
 
 def answer_to(exercise: str, stub: str, submission: Submission, upload: Upload) -> Answer:
     """Covers the exercise's file and the files that it uses, but not their names or blank lines."""
@@ -19,8 +22,8 @@ def answer_to(exercise: str, stub: str, submission: Submission, upload: Upload) 
     file = submission.files.get(f"{exercise}.py")
     if file is None or is_unstarted(file, stub):
         return ()
-    used = sorted(_files_used(f"{exercise}.py", submission))
-    return (digest([_lines(submission.files[name].content) for name in used]),)
+    used = _files_used(f"{exercise}.py", submission)
+    return (digest(sorted({digest(_lines(submission.files[name].content)) for name in used})),)
 
 
 def same_answer(one: Answer, other: Answer) -> bool:
@@ -36,7 +39,7 @@ def _files_used(start: str, submission: Submission) -> list[str]:
     for name in used:
         if not name.endswith(".py"):
             continue
-        source = submission.files[name].content.decode(errors="replace")
+        source = submission.files[name].source
         imports = " ".join(line for line in source.split("\n") if "import" in line)
         imported, mentioned = set(re.findall(r"\w+", imports)), set(re.findall(r"\w+", source))
         for other in submission.files.keys() - used:
@@ -47,4 +50,4 @@ def _files_used(start: str, submission: Submission) -> list[str]:
 
 
 def _lines(content: bytes) -> list[bytes]:
-    return [line.rstrip() for line in content.splitlines() if line.strip()]
+    return [line.rstrip() for line in content.splitlines() if not _IDLE.fullmatch(line.strip())]

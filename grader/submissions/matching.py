@@ -6,16 +6,20 @@ from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.result import Note
 from grader.submissions import names, notebook
 from grader.submissions.collect import MAX_ALL_CODE, MB, Found, Refused, Upload, collect
 from grader.submissions.outline import Definition, definitions
+from grader.submissions.sections import Ambiguous, lines_of_others
 from grader.submissions.submission import File, Submission
-from grader.submissions.supporting import supporting_files
+from grader.submissions.supporting import supporting_files, usable
 from grader.submissions.tree import on_disk
-from grader.text import as_source, decode, listed
+from grader.text import decode, listed
+
+MAX_DEFINITIONS = 1000  # that are sorted into sections
 
 
 class Code(Struct, frozen=True):
@@ -58,7 +62,21 @@ def match(upload: Upload, stubs: Mapping[str, str]) -> Submission:
     rest = [(found, File(found.content, found.origin)) for found in data]
     rest += [(code.found, code.file) for code in codes + nearby_codes if code.found.role == "code"]
     files, remarks = supporting_files(rest, [code.found for code in chosen.values()], stubs)
-    files |= {f"{exercise}.py": code.file for exercise, code in chosen.items()}
+    for exercise, code in chosen.items():
+        served = {name: list(_asked(stubs[name])) for name in chosen if chosen[name] is code}
+        file = replace(code.file, folder="/".join(usable(code.found.folder)))
+        try:
+            if len(served) > 1:
+                section = lines_of_others(
+                    exercise, list(notebook.outline(file))[:MAX_DEFINITIONS], served
+                )
+                file = replace(file, others=section)
+            files[f"{exercise}.py"] = file
+        except Ambiguous as name:
+            undecided[exercise] = (
+                f"{file.origin} defines `{name}` more than once, and which is this exercise's is "
+                "unclear."
+            )
     if not chosen and not undecided:
         remarks.append(
             f"No work on an exercise was found in {listed([c.file.origin for c in codes])}."
@@ -78,7 +96,7 @@ def _read_code(files: Iterable[Found], stubs: Mapping[str, str]) -> tuple[list[C
             if found.role == "notebook":
                 file, notes = notebook.from_json(text, found.origin)
             else:
-                file, notes = File(as_source(text), found.origin), []
+                file, notes = notebook.from_script(text, found.origin), []
         except ValueError as error:
             faults.append(f"{found.origin} could not be read: {error}.")
             continue
@@ -114,7 +132,7 @@ def _assign(
         by_name = named.get(exercise, [])
         by_content = _defining(unnamed, stub, stubs)
         worked = _worked_on(by_name, stub, has_rivals=bool(by_content))
-        candidates = _distinct(worked or by_content or by_name[:1])
+        candidates = _distinct(_shallowest(worked or by_content or by_name[:1]))
         if len(candidates) > 1:
             rivals = listed([code.file.origin for code in candidates])
             undecided[exercise] = f"Several files could be the answer, and they differ: {rivals}."
@@ -182,6 +200,12 @@ def _shared(stubs: tuple[str, ...]) -> frozenset[str]:
 
 def _changed(has: dict[str, Definition], stub: str) -> bool:
     return any(name in has and has[name].text != was.text for name, was in _asked(stub).items())
+
+
+def _shallowest(codes: list[Code]) -> list[Code]:
+    """Older versions are put away in a folder."""
+    depth = min((len(code.found.folder) for code in codes), default=0)
+    return [code for code in codes if len(code.found.folder) == depth]
 
 
 def _distinct(codes: list[Code]) -> list[Code]:

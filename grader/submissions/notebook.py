@@ -1,46 +1,77 @@
 """A notebook's code cells as one Python file."""
 
-import json
 import re
+import warnings
 from collections.abc import Iterator, Sequence
-from textwrap import dedent
+from itertools import pairwise
+from typing import Any
 
 from grader.result import Note
-from grader.submissions.outline import Definition, Scanner, definitions
+from grader.submissions import magics
+from grader.submissions.outline import Definition, definitions
 from grader.submissions.submission import File
 from grader.text import as_source
 
 MAX_CODE = 2_000_000  # characters, as for a .py file
 
-_PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "prun", "writefile", "file"}
-_MAGIC = re.compile(r"[%!?]|[\w.]+\?{1,2}$|[\w, ]+= *[%!]|(?:pip3?|conda) install ")
-_TIMED = re.compile(r"%time +(?=[^ -])")
-_CHECKING = re.compile(r"(?:from|import) .*\bcheck_notebook\b|(?:\w+ *= *)?[\w.]*check_notebook\(")
+_CELL_MARK = re.compile(r"# (?:In\[[ \d]*\]:|%%)")  # as nbconvert and jupytext write them
 
 
 def from_json(text: str, origin: str) -> tuple[File, list[Note]]:
     """Raises ValueError for what is no notebook."""
-    try:
-        # Other cells stay as empty ones, so that a cell's number is its place on the page.
-        cells = [
-            "".join(cell["source"]) if cell["cell_type"] == "code" else ""
-            for cell in json.loads(text)["cells"]
-        ]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise ValueError("it is damaged, or is not a notebook") from None
+    # Other cells stay as empty ones, so that a cell's number is its place on the page.
+    cells = [cell["source"] if cell["cell_type"] == "code" else "" for cell in read_cells(text)]
     if sum(map(len, cells)) > MAX_CODE:
         raise ValueError(f"it has more than {MAX_CODE:,} characters of code")
     return from_cells(cells, origin)
 
 
+def read_cells(text: str) -> list[dict[str, Any]]:
+    """In nbformat 4, whichever it was saved in. A break of the schema is no reason to lose work."""
+    import nbformat
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            cells = nbformat.convert(nbformat.reader.reads(text), 4).cells  # type: ignore[no-untyped-call]
+        return [
+            {**cell, "source": "".join(cell["source"]), "cell_type": cell["cell_type"]}
+            for cell in cells
+        ]
+    except Exception:  # nbformat has no common class for its errors
+        raise ValueError("it is damaged, or is not a notebook") from None
+
+
+def from_script(text: str, origin: str) -> File:
+    """A notebook that was exported as a script keeps its cells, and may still have magics."""
+    lines = as_source(text).decode().split("\n")
+    marks = [number for number, line in enumerate(lines, 1) if _CELL_MARK.match(line)]
+    starts = sorted({1, *marks})
+    cells = [
+        "\n".join(lines[first - 1 : end - 1]) for first, end in pairwise([*starts, len(lines) + 1])
+    ]
+    if magics.has_magics(text) and _is_within_reach(cells):
+        lines = [line for cell in cells for line in magics.as_python(cell)]
+    exported = any(lines[number - 1].startswith("# In") for number in marks)
+    return File(
+        "\n".join(lines).encode(), origin, tuple((first, 0) for first in starts) if exported else ()
+    )
+
+
+def _is_within_reach(cells: Sequence[str]) -> bool:
+    return sum(map(magics.effort, cells)) <= magics.MAX_EFFORT
+
+
 def from_cells(cells: Sequence[str], origin: str) -> tuple[File, list[Note]]:
     """Cells are numbered from 1, and each keeps its own line numbers."""
+    if not _is_within_reach(cells):
+        raise ValueError("it has too many magics in long cells")
     lines: list[str] = []
     starts: list[tuple[int, int]] = []
     for number, cell in enumerate(cells, 1):
         if cell.strip():
             starts.append((len(lines) + 1, number))
-            lines += _plain_python(dedent(re.sub(r"\r\n?", "\n", cell)).split("\n"))
+            lines += magics.as_python(re.sub(r"\r\n?", "\n", cell))
     file = File(as_source("\n".join(lines) + "\n"), origin, tuple(starts))
     return file, _redefinitions(file)
 
@@ -51,28 +82,6 @@ def outline(file: File) -> Iterator[Definition]:
     starts = [first for first, _ in file.cells] or [1]
     for first, end in zip(starts, [*starts[1:], len(lines) + 1], strict=True):
         yield from definitions("\n".join(lines[first - 1 : end - 1]), first)
-
-
-def _plain_python(lines: list[str]) -> Iterator[str]:
-    head = next(line for line in lines if line.strip()).split()[0]
-    if head.startswith("%%") and head[2:] not in _PYTHON_CELL_MAGICS:
-        yield from [""] * len(lines)
-        return
-    scanner, dropping = Scanner(), False
-    for line in lines:
-        code = line.strip()
-        indent = line[: len(line) - len(line.lstrip())]
-        nothing = f"{indent}pass" if indent else ""  # a block must not be left empty
-        if scanner.between_statements:
-            dropping = bool(_CHECKING.match(code))
-            if timed := _TIMED.match(code):
-                line = indent + code[timed.end() :]
-            elif _MAGIC.match(code):
-                line = nothing
-        else:
-            nothing = ""
-        scanner.feed(line)
-        yield nothing if dropping else line
 
 
 def _redefinitions(file: File) -> list[Note]:

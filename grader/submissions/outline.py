@@ -1,4 +1,4 @@
-"""The outline of Python source, found without parsing it: a parser can be crashed by its input."""
+"""The outline of Python source, found without parsing it, since it may have a syntax error."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ class Definition(Struct, frozen=True):
     line: int
     is_function: bool  # or a class; otherwise an assignment
     text: str  # without white space, for comparing
+    last_line: int
 
     @property
     def is_blank(self) -> bool:
@@ -53,21 +54,21 @@ class Scanner:
 
 def definitions(source: str, first_line: int = 1) -> Iterator[Definition]:
     """The top-level functions, classes and assignments, in order."""
-    for line, block in _blocks(source, first_line):
+    for line, last_line, block in _blocks(source, first_line):
         if match := _DEFINITION.match(block[0]):
             text = "".join("".join(block).split())
-            yield Definition(match[1] or match[2], line, bool(match[1]), text)
+            yield Definition(match[1] or match[2], line, bool(match[1]), text, last_line)
 
 
-def _blocks(source: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
+def _blocks(source: str, first_line: int) -> Iterator[tuple[int, int, list[str]]]:
     scanner, start, block = Scanner(), first_line, [""]
     for number, line in enumerate(source.split("\n"), first_line):
         if scanner.between_statements:
             if line.lstrip().startswith("#"):
                 continue
             if line[:1].strip():
-                yield start, block
+                yield start, number - 1, block
                 start, block = number, []
         block.append(line)
         scanner.feed(line)
-    yield start, block
+    yield start, number, block

@@ -8,22 +8,28 @@ from msgspec import Struct
 from grader.result import Note, Place
 
 
-class File(Struct, frozen=True):
+class File(Struct, frozen=True, omit_defaults=True):
     content: bytes  # Python source is UTF-8 with \n line ends, whatever it was saved as
     origin: str  # its path in what the student handed in
     cells: tuple[tuple[int, int], ...] = ()  # from a notebook: (first line, cell number), sorted
+    folder: str = ""  # of an exercise's file: where it lay among the student's other files
+    others: tuple[int, int] | None = None  # the lines below this exercise's that answer others
+
+    @property
+    def source(self) -> str:
+        return self.content.decode(errors="replace")
 
     def place(self, line: int) -> Place:
         """Where a line of `content` stands in what the student wrote."""
-        lines = self.content.decode(errors="replace").split("\n")
+        lines = self.source.split("\n")
         source = lines[line - 1].strip()[:200] if 0 < line <= len(lines) else ""
         index = bisect_right([first for first, _ in self.cells], line)
         first, cell = self.cells[index - 1] if index else (1, 0)
-        return Place(self.origin, line - first + 1, source, cell)
+        return Place(self.origin, line - first + 1 if cell else line, source, cell)
 
 
 class Submission(Struct, frozen=True):
-    files: dict[str, File]  # by safe relative path; an exercise's file is "<name>.py"
+    files: dict[str, File]  # by safe relative path; an exercise's file is also "<name>.py"
     notes: dict[str, tuple[Note, ...]] = {}  # by exercise; under "" for the whole submission
     undecided: dict[str, str] = {}  # exercise -> why staff must choose its file
     problem: str = ""  # why nothing could be read
@@ -36,8 +42,8 @@ def from_source(exercise: str, source: str) -> Submission:
 
 
 def definition(source: str, function: str) -> range:
-    """The lines of a function's last definition. By pattern: only a worker parses their code."""
-    pattern = rf"(?m)^def +{re.escape(function)}\b.*(?:\n(?:[ \t)#].*)?$)*"
+    """The lines of a function's last definition. By pattern, as the code may not parse."""
+    pattern = rf"(?m)^(?:def|class) +{re.escape(function)}\b.*(?:\n(?:[ \t)#].*)?$)*"
     found = list(re.finditer(pattern, source))
     if not found:
         return range(0)

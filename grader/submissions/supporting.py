@@ -1,7 +1,8 @@
-"""Where a student's own modules and data files go, so that their imports work."""
+"""A student's own modules and data files, laid out as they had them."""
 
 from collections.abc import Collection
 
+from grader.digest import digest
 from grader.submissions import names
 from grader.submissions.collect import Found
 from grader.submissions.submission import File
@@ -14,17 +15,25 @@ def supporting_files(
 
     One that was taken as an answer for its content is among them, since it may also be imported.
     """
-    # Answers move to the top, so whatever stood beside or above them moves there too.
-    tops = {answer.folder[:n] for answer in answers for n in range(len(answer.folder) + 1)} | {()}
-    reserved = {f"{exercise}.py".casefold() for exercise in exercises}
+    exercise_files = {f"{exercise}.py".casefold() for exercise in exercises}
+    # The top holds each exercise's chosen file, and no namesake may come before it in an import.
+    searched = {answer.folder[:n] for answer in answers for n in range(len(answer.folder) + 1)} | {
+        ()
+    }
     wishes = []
     for found, file in files:
-        cut = max(n for n in range(len(found.folder) + 1) if found.folder[:n] in tops)
         proper = names.proper_name(found.name)
         # Code may open `data-1.csv` under that very name; it cannot import `helpers-1`.
         for name in {proper, found.name if found.role == "data" else proper}:
-            rank = (name != found.name, -cut, found.origin)
-            wishes.append((rank, (*found.folder[cut:], name), found, file))
+            is_rival = (
+                name.casefold() in exercise_files
+                and found.folder in searched
+                and found not in answers
+            )
+            if not is_rival:
+                wishes.append(
+                    ((name != found.name, found.origin), (*usable(found.folder), name), found, file)
+                )
 
     placed: dict[str, File] = {}
     taken: dict[str, File] = {}  # by lower-case path, as macOS and Windows compare them
@@ -34,7 +43,7 @@ def supporting_files(
         path = "/".join(parts)
         key = path.casefold()
         parents = {"/".join(parts[:n]).casefold() for n in range(1, len(parts))}
-        if key in reserved or (key in taken and taken[key].content == file.content):
+        if key in exercise_files or (key in taken and taken[key].content == file.content):
             continue
         if key in taken:
             if found.role == "code" or not renamed:
@@ -42,7 +51,7 @@ def supporting_files(
         elif (
             not names.is_writable(parts)
             or key in folders
-            or any(parent in taken or parent in reserved for parent in parents)
+            or any(parent in taken or parent in exercise_files for parent in parents)
         ):
             remarks.append(f"{file.origin} was left out, as its name cannot be used. Rename it.")
         else:
@@ -51,3 +60,14 @@ def supporting_files(
             if renamed and found.role == "code":
                 remarks.append(f"{file.origin} was read as {path}.")
     return placed, remarks
+
+
+def usable(folder: tuple[str, ...]) -> tuple[str, ...]:
+    """The folder, under other names where its own cannot be written on every system."""
+    room = 100 // max(len(folder), 1)
+    return tuple(
+        part
+        if names.is_writable((part,)) and len(part.encode()) <= max(room, 20)
+        else digest(part)[:4]
+        for part in folder
+    )

@@ -7,8 +7,13 @@ from msgspec import DecodeError, Struct, msgpack
 
 MAX_MESSAGE = 80 * 2**20
 MAX_OUTPUT = 2000  # characters kept of what student code prints or raises
+MAX_CAPTURED = 100_000  # the same, where a check captures it
 MODULE = 0  # the handle of the student's module
+TOOLS = 1  # the handle of the worker's own functions, which look at the student's objects
+INPUT, STDIN = -1, -2  # the handles of the judge's `input` and of its `sys.stdin.readline`
 OUT_OF_MEMORY = 117  # the exit code of a worker that has no memory left to answer with
+
+Lineage = tuple[tuple[str, str], ...]  # the module and name of a class, and of each of its bases
 
 
 class WireError(Exception):
@@ -62,13 +67,6 @@ class Ready(Message, frozen=True):
     protections: tuple[str, ...]
 
 
-class Load(Message, frozen=True):
-    module: str
-    cells: dict[str, tuple[int, ...]]  # file -> the first line of each notebook cell
-    skip: tuple[tuple[str, int], ...]  # statements that cost an earlier worker its life
-    definitions_only: bool
-
-
 class Statement(Message, frozen=True):
     """Announces a top-level statement, so that the judge knows which one to blame."""
 
@@ -76,19 +74,48 @@ class Statement(Message, frozen=True):
     line: int
 
 
+class Load(Message, frozen=True):
+    module: str
+    folder: str = ""  # where the student had its file
+    cells: dict[str, tuple[int, ...]] = {}  # file -> the first line of each notebook cell
+    skip: tuple[Statement, ...] = ()
+    others: tuple[int, int] | None = None  # lines that answer other exercises, and undo nothing
+    forbid: tuple[str, ...] = ()
+
+
+class Effects(Struct, frozen=True, array_like=True):
+    """What a call did besides returning, for a check that watches."""
+
+    stdout: str = ""
+    stderr: str = ""
+    warnings: tuple[tuple[Lineage, str], ...] = ()
+
+
 class Raised(Message, frozen=True):
     name: str
-    builtin: str  # its nearest built-in class, so that `pytest.raises` works
+    builtin: str  # its nearest built-in class
     text: str
     frames: tuple[tuple[str, int], ...] = ()
     output: str = ""
+    lineage: Lineage = ()
+    details: Packed | None = None  # its args and its attributes
+    effects: Effects | None = None
 
 
 class Loaded(Message, frozen=True):
     functions: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
-    problems: tuple[Raised, ...] = ()
+    exceptions: dict[str, Lineage] = {}
+    problems: tuple[tuple[Statement, Raised], ...] = ()
     fatal: Raised | None = None
+
+
+class Scene(Struct, frozen=True, array_like=True):
+    """What the check has set up around a call."""
+
+    folder: str = ""  # to run it in
+    watched: bool = False  # its output and warnings are captured
+    input: bool = False  # the judge answers INPUT and STDIN
 
 
 class Call(Message, frozen=True):
@@ -98,11 +125,14 @@ class Call(Message, frozen=True):
     attribute: str
     arguments: Packed | None
     reseed: int | None = None
+    scene: Scene = Scene()
+    arguments_back: bool = False  # answer with the value and the arguments as they then are
 
 
 class Returned(Message, frozen=True):
     value: Packed
     output: str = ""
+    effects: Effects | None = None
 
 
 _decoder = msgpack.Decoder(Ready | Load | Statement | Raised | Loaded | Call | Returned)
@@ -133,6 +163,10 @@ def receive(pipe: IO[bytes]) -> Message:
     except (DecodeError, UnicodeError, RecursionError) as error:
         raise WireError("it is not a well-formed message") from error
     return message
+
+
+def lineage(kind: type) -> Lineage:
+    return tuple((str(base.__module__), base.__name__) for base in kind.__mro__[:-1][:20])
 
 
 def exception_class(name: str) -> type[Exception]:

@@ -1,19 +1,24 @@
 """Python values as data, in a closed and bounded format. Anything else crosses as a handle."""
 
 import math
-from collections.abc import Callable, ItemsView, KeysView, ValuesView
+import os
+from collections import Counter, namedtuple
+from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path, PurePath
 from types import FunctionType
 from typing import Any
 from zlib import crc32
 
+import msgspec
 import numpy as np
 import sympy
 from msgspec import msgpack
 
-from grader.wire import formulas
-from grader.wire.protocol import Packed, WireError
+from grader.wire import dates, formulas
+from grader.wire.protocol import Lineage, Packed, WireError, lineage
 
 MAX_DEPTH = 120
 MAX_TREE = 2 * 2**20
@@ -21,15 +26,30 @@ MAX_BULK = 64 * 2**20
 MAX_INTEGER_BYTES = 2**15
 MAX_FORMULA_NODES = 20_000
 
-_COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
-_DTYPES = {np.dtype(code).name: np.dtype(code) for code in "?bhiqBHIQefdFD"}
+MAX_COLLISIONS = 25_000_000  # comparisons among members with equal hashes: a fifth of a second
+
+_TIME_CODES = [f"{kind}8[{unit}]" for kind in "Mm" for unit in (*"YMWDhms", "ms", "us", "ns")]
+_DTYPES = {np.dtype(code).name: np.dtype(code) for code in (*"?bhiqBHIQefdFD", *_TIME_CODES)}
+# Classes that can be an answer or an annotation. None does anything but hold data.
+_CLASSES: dict[str, type] = {
+    kind.__name__: kind
+    for kind in (
+        *(bool, int, float, complex, str, bytes, list, tuple, set, frozenset, dict, range),
+        *(type(None), np.ndarray, np.float64, np.int64),
+    )
+}
+_ABILITIES = """
+    __call__ __len__ __getitem__ __setitem__ __iter__ __next__ __enter__ __exit__ __neg__ __abs__
+    __add__ __sub__ __mul__ __truediv__ __matmul__ __pow__ __radd__ __rsub__ __rmul__ __rtruediv__
+"""
+ABILITIES = _ABILITIES.split()
 _GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
 
 
 class Handle:
     """Stands for an object that stayed on the other side. It equals nothing."""
 
-    def __init__(self, number: int, kind: str) -> None:
+    def __init__(self, number: int, kind: str, *_: object) -> None:
         self._number = number
         self._kind = kind
 
@@ -43,10 +63,16 @@ class Handle:
         return f"<{self._kind}>"
 
 
+# From its number, the name of its kind, which of ABILITIES it has, and its class's lineage.
+MakeHandle = Callable[[int, str, tuple[str, ...], Lineage], Handle]
+
+
 class Codec:
     """One side's view of a conversation: what it has lent out, and the symbols it knows."""
 
-    def __init__(self, handle: Callable[[int, str], Handle], *, trusting: bool) -> None:
+    def __init__(self, handle: MakeHandle, *, trusting: bool, folder: str = "") -> None:
+        """Paths inside `folder` cross relative to it, since its name differs on every run."""
+        self.folder = folder
         self.lent: list[Any] = []
         self.symbols: dict[str, Any] = {}
         self._handle = handle
@@ -82,6 +108,8 @@ class Codec:
         match value:
             case None | bool():
                 return value
+            case _ if isinstance(value, dates.KINDS):
+                return node("date", *dates.to_parts(value))
             case float() | np.floating():
                 return float(value)
             case int() | np.integer():
@@ -91,10 +119,16 @@ class Codec:
                 if value.bit_length() >= 8 * MAX_INTEGER_BYTES:
                     raise WireError("it holds an astronomically large number")
                 return ["int", value.to_bytes(value.bit_length() // 8 + 1, "big", signed=True)]
+            case str() if self.folder and value.startswith(self.folder):
+                return node("inside", value.removeprefix(self.folder))
+            case PurePath():
+                return node("path", str(value))
             case str():
                 return str.encode(value, errors="replace").decode()
             case np.bool_():
                 return bool(value)
+            case np.ma.MaskedArray():
+                return node("masked", np.asarray(value), np.ma.getmaskarray(value))
             case np.ndarray() if value.dtype.name in _DTYPES:
                 if value.nbytes > MAX_BULK:
                     raise WireError("it is too large")
@@ -106,6 +140,10 @@ class Codec:
                 return node("floats", np.array(value))
             case list() | range() | KeysView() | ValuesView() | ItemsView():
                 return node("list", *value)
+            case tuple() if _has_only_fields(value):
+                return node("named", type(value).__name__, value._fields, *value)  # type: ignore[attr-defined]
+            case tuple() if hasattr(value, "_fields"):
+                pass  # it has attributes that a copy would lose, as a test's result in scipy has
             case _ if isinstance(value, tuple) or type(value) is sympy.Tuple:
                 return node("tuple", *value)
             case set() | frozenset() | sympy.FiniteSet():
@@ -138,17 +176,18 @@ class Codec:
                 return node("generator", state)
             case Handle():
                 return ["yours", value._number]
+            case type() if _CLASSES.get(value.__name__) is value:
+                return ["class", str(getattr(value, "__name__", ""))]
             case _ if hasattr(type(value), "_mpf_"):
                 return float(value)
             case _ if hasattr(type(value), "__array__") and not callable(value):
                 return self._encode(np.asarray(value), depth + 1)
         self.lent.append(value)
         named = isinstance(value, FunctionType) and value.__name__.isidentifier()
-        return [
-            "mine",
-            len(self.lent) - 1,
-            f"function {value.__name__}" if named else type(value).__name__,
-        ]
+        kind = f"function {value.__name__}" if named else type(value).__name__
+        bases = {name for base in type(value).__mro__ for name in vars(base)}
+        abilities = [name for name in ABILITIES if name in bases]
+        return ["mine", len(self.lent) - 1, kind, abilities, lineage(type(value))]
 
     def _decode(self, tree: Any, depth: int) -> Any:
         if tree is None or type(tree) in (bool, int, float, str, bytes):
@@ -164,8 +203,9 @@ class Codec:
                 return np.frombuffer(data, _DTYPES[dtype]).reshape(shape).copy()
             case ["int", bytes(data)] if len(data) <= MAX_INTEGER_BYTES:
                 return int.from_bytes(data, "big", signed=True)
-            case ["mine", int(number), str(kind)]:
-                return self._handle(number, kind[:100])
+            case ["mine", int(number), str(kind), list(abilities), list(bases)]:
+                known = tuple(name for name in ABILITIES if name in abilities)
+                return self._handle(number, kind[:100], known, msgspec.convert(bases[:20], Lineage))
             case ["yours", int(number)] if number >= 0:
                 return self.lent[number]
             case [str(tag), *parts]:
@@ -174,15 +214,33 @@ class Codec:
 
     def _build(self, tag: str, parts: list[Any]) -> Any:
         match tag, parts:
-            case _ if tag in _COLLECTIONS:
-                return _COLLECTIONS[tag](parts)
+            case "list", _:
+                return parts
+            case "tuple", _:
+                return tuple(parts)
+            case "set" | "frozenset", _:
+                members = set(_with_few_collisions(parts))
+                return members if tag == "set" else frozenset(members)
+            case "named", [str(name), tuple(fields), *members] if len(fields) < 200:
+                return _named_tuple(name, fields)(*members)
+            case "masked", [np.ndarray() as data, np.ndarray() as mask] if mask.shape == data.shape:
+                return np.ma.MaskedArray(data, mask.astype(bool))
+            case "date", [str(kind), part]:
+                return dates.from_parts(kind, part)
+            case "class", [str(name)]:
+                return _CLASSES[name]
+            case "inside", [str(rest)]:
+                return self.folder + rest
+            case "path", [str(text)]:
+                return self._path(text)
             case "formula", [str(head), *rest]:
                 self._nodes += 1
                 if self._nodes > MAX_FORMULA_NODES:
                     raise WireError("it is too large")
                 return formulas.from_parts(head, rest, self._symbol)
             case "dict", _ if all(type(pair) is tuple for pair in parts):
-                return dict(parts)
+                keys = _with_few_collisions([key for key, _ in parts])
+                return {key: value for key, (_, value) in zip(keys, parts, strict=True)}
             case "floats", [np.ndarray(ndim=1) as array] if array.dtype == float:
                 return array.tolist()
             case "objects", [tuple(shape), list(items)] if _count(shape) == len(items):
@@ -203,6 +261,13 @@ class Codec:
                 return np.random.Generator(bits)
         raise ValueError("unknown node")
 
+    def _path(self, text: str) -> PurePath:
+        """One from a student can be opened only if it lies in their own folder."""
+        if self._trusting:
+            return Path(text)
+        inside = bool(self.folder) and Path(os.path.normpath(text)).is_relative_to(self.folder)
+        return Path(text) if inside else PurePath(text)
+
     def _symbol(self, name: str, assumptions: dict[str, bool]) -> Any:
         """Symbols match by name, and a student's assumptions about one are not believed."""
         if self._trusting:
@@ -218,6 +283,25 @@ def advance(generator: np.random.Generator) -> None:
     """
     bits = generator.bit_generator
     bits.state = type(bits)(generator.integers(2**32, size=4)).state
+
+
+def _has_only_fields(value: tuple[Any, ...]) -> bool:
+    extras = [name for name in getattr(value, "__dict__", ()) if not name.startswith("_")]
+    return len(getattr(value, "_fields", ())) == len(value) > 0 and not extras
+
+
+@lru_cache(maxsize=256)
+def _named_tuple(name: str, fields: tuple[str, ...]) -> Any:
+    return namedtuple(name, fields, rename=True)  # it takes nothing but identifiers
+
+
+def _with_few_collisions(members: list[Any]) -> Iterator[Any]:
+    """One by one, so that the judge's timer can interrupt the making of a set from them."""
+    if len(members) ** 2 > MAX_COLLISIONS:
+        alike = Counter(str(hash(member)) for member in members)
+        if sum(count**2 for count in alike.values()) > MAX_COLLISIONS:
+            raise WireError("too many of its members have the same hash")
+    yield from members
 
 
 def _check_size(packed: Packed) -> None:

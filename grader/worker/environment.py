@@ -1,50 +1,17 @@
-"""What student code finds around it: captured output, and chance that repeats."""
+"""What student code finds around it: chance that repeats, and libraries that work confined."""
 
 import contextlib
-import io
+import multiprocessing.context
 import os
 import random
+import shutil
 import sys
+import threading
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import sympy.core.random
-
-from grader.wire.protocol import MAX_OUTPUT
-
-
-class Output(io.RawIOBase):
-    """Takes the place of stdout and stderr, and keeps only the beginning."""
-
-    def __init__(self) -> None:
-        self.kept = bytearray()
-
-    def install(self) -> None:
-        self.streams = sys.stdout, sys.stderr = [
-            io.TextIOWrapper(io.BufferedWriter(self), "utf-8", "backslashreplace", newline="\n")
-            for _ in range(2)
-        ]
-        sys.stdin = io.StringIO()
-
-    def close(self) -> None:
-        """Both streams write here, so closing one must not end the other."""
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self.kept += data[: max(0, 4 * MAX_OUTPUT + 4 - len(self.kept))]
-        return len(data)
-
-    def take(self) -> str:
-        """What was printed since last time; one character too long if there was more."""
-        for stream in (sys.stdout, *self.streams):
-            with contextlib.suppress(Exception):  # student code may have closed or replaced it
-                stream.flush()
-        text = self.kept.decode(errors="replace")[: MAX_OUTPUT + 1]
-        self.kept.clear()
-        return text
-
 
 _entropy = random.Random(0)
 
@@ -71,3 +38,28 @@ def reseed(seed: int) -> None:
     random.seed(seed + 1)
     np.random.seed(seed % 2**32)
     sympy.core.random.seed(seed)
+
+
+def adapt_libraries() -> None:
+    """Spare the standard library some calls that it does not need, and a worker may not make."""
+
+    def unless_denied(function: Callable[..., None]) -> Callable[..., None]:
+        def attempt(*args: Any, **kwargs: Any) -> None:
+            with contextlib.suppress(PermissionError):
+                function(*args, **kwargs)
+
+        return attempt
+
+    context = multiprocessing.context.BaseContext
+    replacements: list[tuple[object, str, object]] = [
+        # A pool of threads asks for locks between processes, which live in shared memory.
+        (context, "Lock", staticmethod(threading.Lock)),
+        (context, "RLock", staticmethod(threading.RLock)),
+        # Copying a file ends by setting its permissions.
+        (shutil, "copymode", unless_denied(shutil.copymode)),
+        (shutil, "copystat", unless_denied(shutil.copystat)),
+        # A notebook's own check cell has nothing to do while the notebook is graded.
+        (sys.modules["grader"], "check_notebook", lambda *args, **kwargs: None),
+    ]
+    for owner, name, replacement in replacements:
+        setattr(owner, name, replacement)

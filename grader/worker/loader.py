@@ -3,17 +3,19 @@
 import __future__
 
 import ast
+import builtins
 import sys
 from collections.abc import Callable, Iterator
 from importlib.machinery import FileFinder, SourceFileLoader
-from importlib.util import module_from_spec, spec_from_file_location
-from math import inf
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from grader.wire.protocol import Load, Message, Statement
+from grader.worker.shadows import Shadows
+from grader.worker.shell import Shell
 
-DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
 
 class Loader:
@@ -23,14 +25,19 @@ class Loader:
         self.stage = stage
         self.request = request
         self.announce = announce
-        self.problems: list[BaseException] = []
+        self.problems: list[tuple[Statement, BaseException]] = []
+        self.module = ModuleType(request.module)
+        self.shadows = Shadows(vars(self.module))
+        home = stage / request.folder
+        # Imports are tried beside the file, and then in each folder above it.
+        self._folders = [one for one in (home, *home.parents) if one.is_relative_to(stage)]
 
-    def load(self) -> ModuleType:
+    def load(self) -> None:
         run = self._run
 
         class Lenient(SourceFileLoader):
             def exec_module(self, module: ModuleType) -> None:
-                run(module, Path(self.path))
+                run(Path(self.path), Shadows(vars(module)))
 
         def finder(folder: str) -> FileFinder:
             if not Path(folder).is_relative_to(self.stage):
@@ -38,54 +45,71 @@ class Loader:
             return FileFinder(folder, (Lenient, [".py"]))
 
         # First, as at home. A student's numpy.py hides nothing, since numpy is imported already.
-        sys.path.insert(0, str(self.stage))
+        sys.path[:0] = map(str, self._folders)
+        sys.path.append(str(Path.cwd()))  # for a module that their notebook writes
         sys.path_hooks.insert(0, finder)
+        shell = Shell(self._run_named_file)
+        vars(builtins).update(get_ipython=lambda: shell, display=print)
         name = self.request.module
-        path = str(self.stage / f"{name}.py")
-        spec = spec_from_file_location(name, path, loader=Lenient(name, path))
-        assert spec is not None
-        module = module_from_spec(spec)
-        sys.modules.setdefault(name, module)
-        run(module, Path(path))
-        return module
+        self.module.__file__ = str(self._folders[0] / f"{name}.py")
+        self.module.__package__ = self.request.folder.replace("/", ".")
+        sys.modules.setdefault(name, self.module)
+        run(self.stage / f"{name}.py", self.shadows)
 
-    def _run(self, module: ModuleType, path: Path) -> None:
-        skipped = [line for file, line in self.request.skip if file == path.name]
-        # Earlier workers ran the lines above the last skipped one, so those are safe to run.
-        wary_after = max(skipped, default=inf) if self.request.definitions_only else inf
+    def _run_named_file(self, name: str, names: dict[str, Any]) -> None:
+        """For `%run`."""
+        paths = [folder / name for folder in (*self._folders, Path.cwd())]
+        paths += [path.with_name(f"{path.name}.py") for path in paths]
+        found = next((path.resolve() for path in paths if path.is_file()), None)
+        if found is None:
+            raise FileNotFoundError(name)
+        if found.is_relative_to(self.stage):
+            self._run(found, Shadows(names))
+        else:
+            exec(found.read_text("utf-8"), names)
+
+    def _run(self, path: Path, shadows: Shadows) -> None:
+        file, names = path.relative_to(self.stage).as_posix(), shadows.names
+        others = self.request.others if shadows is self.shadows else None
+        flags = 0
         at_exit: dict[str, object] = {}
-        if self.request.cells.get(path.name):
-            vars(module)["display"] = print  # which a notebook has without importing it
-        for statement in self._statements(path):
-            line = statement.lineno
-            if line in skipped or (line > wary_after and not _defines(statement)):
+        own: dict[str, object] | None = None
+        for statement in self._statements(path, file):
+            place = Statement(file, statement.lineno)
+            if others and own is None and statement.lineno >= others[0]:
+                own = dict(names)
+            if others and own and statement.lineno > others[1]:
+                names.update(own)
+                own = {}
+            if place in self.request.skip:
                 continue
-            self.announce(Statement(path.name, statement.lineno))
+            if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
+                flags = LAZY_ANNOTATIONS if "annotations" in ast.unparse(statement) else flags
+            self.announce(place)
             try:
-                # Annotations stay unevaluated: one may name a library that is absent here.
-                flags = __future__.annotations.compiler_flag
-                code = compile(ast.Module([statement], []), str(path), "exec", flags, True)
-                exec(code, vars(module))
+                with shadows.watching(statement):
+                    _execute(statement, path, flags, names)
             except MemoryError:
                 raise  # what it filled may still be held, so only a new worker will do
             except BaseException as error:
-                self.problems.append(error)
+                self.problems.append((place, error))
                 if isinstance(error, SystemExit):
-                    at_exit = vars(module) | at_exit
-        vars(module).update(at_exit)  # a draft that was parked below an exit() replaces nothing
+                    at_exit = names | at_exit
+        names.update(own or {})
+        names.update(at_exit)  # a draft that was parked below an exit() replaces nothing
 
-    def _statements(self, path: Path) -> Iterator[ast.stmt]:
-        source = path.read_text("utf-8", errors="replace")
-        for statement in self._parse(source, path):
+    def _statements(self, path: Path, file: str) -> Iterator[ast.stmt]:
+        for statement in self._parse(path, file):
             if isinstance(statement, ast.Import):  # in `import seaborn, numpy` one may be absent
                 for alias in statement.names:
                     yield ast.copy_location(ast.Import([alias]), statement)
             else:
                 yield statement
 
-    def _parse(self, source: str, path: Path) -> Iterator[ast.stmt]:
+    def _parse(self, path: Path, file: str) -> Iterator[ast.stmt]:
         """A syntax error costs a script all its statements, and a notebook only that cell's."""
-        starts = self.request.cells.get(path.name)
+        source = path.read_text("utf-8", errors="replace")
+        starts = self.request.cells.get(file)
         if not starts:
             yield from ast.parse(source, str(path)).body
             return
@@ -95,10 +119,15 @@ class Loader:
             try:
                 yield from ast.parse(cell, str(path)).body
             except SyntaxError as error:
-                self.problems.append(error)
+                self.problems.append((Statement(file, first), error))
 
 
-def _defines(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.Assign | ast.AnnAssign):
-        return not any(isinstance(node, ast.Call) for node in ast.walk(statement))
-    return isinstance(statement, DEFINITIONS)
+def _execute(statement: ast.stmt, path: Path, flags: int, names: dict[str, Any]) -> None:
+    module = ast.Module([statement], [])
+    try:
+        exec(compile(module, str(path), "exec", flags, True), names)
+    except (NameError, AttributeError, TypeError):
+        if not isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            raise
+        # An annotation may name a library that is absent here, which the function does not need.
+        exec(compile(module, str(path), "exec", LAZY_ANNOTATIONS, True), names)

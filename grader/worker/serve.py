@@ -1,29 +1,51 @@
 """A worker's life: load the student's file, then answer the judge's calls."""
 
 import builtins
+import contextlib
 import os
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 from traceback import walk_tb
 from typing import IO, Any
 
-from grader.wire import protocol
-from grader.wire.protocol import MAX_OUTPUT, Call, Load, Loaded, Raised, Returned
-from grader.wire.values import Codec, Handle
-from grader.worker import environment
-from grader.worker.loader import Loader
+from msgspec.structs import replace
 
-MAX_PROBLEMS = 10
+from grader.wire import protocol
+from grader.wire.protocol import (
+    MAX_OUTPUT,
+    Call,
+    Load,
+    Loaded,
+    Raised,
+    Returned,
+    Scene,
+    lineage,
+)
+from grader.wire.values import Codec, Handle
+from grader.worker import environment, tools
+from grader.worker.bans import forbid_builtins
+from grader.worker.console import Console
+from grader.worker.loader import Loader
+from grader.worker.shadows import restored
+
+MAX_PROBLEMS = 100
 MAX_FRAMES = 4
 
 
 class Worker:
-    def __init__(self, stage: Path, reader: IO[bytes], writer: IO[bytes]) -> None:
-        self.stage = stage
+    loader: Loader
+
+    def __init__(self, stage: Path, scratch: str, reader: IO[bytes], writer: IO[bytes]) -> None:
+        self.stage, self.scratch = stage, scratch
         self.reader = reader
         self.writer = writer
-        self.output = environment.Output()
-        self.codec = Codec(lambda number, kind: Callback(self, number, kind), trusting=True)
+        self.console = Console()
+        self.codec = Codec(
+            lambda number, kind, *_: Callback(self, number, kind), trusting=True, folder=scratch
+        )
         self.loading = False
+        self.asking = threading.RLock()  # several threads may call a check's function at once
 
     def serve(self) -> Returned | Raised:
         """Answer requests, until the judge sends the answer to a call of our own."""
@@ -42,40 +64,94 @@ class Worker:
                 protocol.send(self.writer, statement)
 
         environment.reseed(0)
-        loader = Loader(self.stage, request, announce)
+        os.chdir(Path(self.scratch, request.folder))
+        forbid_builtins(request.forbid, str(self.stage))
+        self.loader = Loader(self.stage, request, announce)
         self.loading = True
         try:
-            module = loader.load()
+            self.loader.load()
         except (SyntaxError, ValueError, RecursionError) as error:
             return Loaded(fatal=self.describe(error))
         finally:
             self.loading = False
-        self.codec.lent.append(module)
-        self.output.take()
-        names = {name: callable(value) for name, value in vars(module).items()}
+        self.codec.lent += [self.loader.module, tools]
+        self.console.take()
+        shadows = self.loader.shadows
+        names = shadows.names | {name: one.value for name, one in shadows.hidden.items()}
         return Loaded(
-            functions=tuple(name for name in names if names[name]),
-            values=tuple(name for name in names if not names[name]),
-            problems=tuple(map(self.describe, loader.problems[:MAX_PROBLEMS])),
+            functions=tuple(name for name in names if callable(names[name])),
+            values=tuple(name for name, value in shadows.names.items() if not callable(value)),
+            exceptions={
+                name: lineage(value) for name, value in names.items() if _is_exception(value)
+            },
+            problems=tuple(
+                (place, self.describe(error))
+                for place, error in self.loader.problems[:MAX_PROBLEMS]
+            ),
         )
 
     def call(self, request: Call) -> Returned | Raised:
         if request.reseed is not None:  # a new check begins
-            del self.codec.lent[protocol.MODULE + 1 :]
+            del self.codec.lent[protocol.TOOLS + 1 :]
             environment.reseed(request.reseed)
+        answer: Returned | Raised
         try:
-            value = self.codec.lent[request.handle]
-            if request.attribute:
-                value = getattr(value, request.attribute)
-            if request.arguments is not None:
-                args, kwargs = self.codec.unpack(request.arguments)
-                value = value(*args, **kwargs)
-            return Returned(self.codec.pack(value), self.printed())
+            with self.set_up(request):
+                answer = Returned(self.codec.pack(self.value(request)))
         except BaseException as error:
-            return self.describe(error)
+            answer = self.describe(error)
+            with contextlib.suppress(Exception):
+                answer = replace(answer, details=_small(self.codec.pack((error.args, vars(error)))))
+        output, effects = self.console.take()
+        return replace(
+            answer, output=self.tidy(output), effects=effects if request.scene.watched else None
+        )
 
-    def printed(self) -> str:
-        return self.output.take().replace(f"{self.stage}{os.sep}", "")
+    def value(self, request: Call) -> Any:
+        value = self.codec.lent[request.handle]
+        if request.attribute:
+            value = getattr(value, request.attribute)
+        if request.arguments is None:
+            return value
+        args, kwargs = self.codec.unpack(request.arguments)
+        value = value(*args, **kwargs)
+        return (value, (*args, *kwargs.values())) if request.arguments_back else value
+
+    @contextlib.contextmanager
+    def set_up(self, request: Call) -> Iterator[None]:
+        with contextlib.ExitStack() as stack:
+            shadows = self.loader.shadows
+            if shadows.hidden and (request.arguments or request.handle != protocol.MODULE):
+                stack.enter_context(
+                    restored(shadows.names, shadows.for_function(request.attribute))
+                )
+            if request.scene.folder:
+                stack.callback(os.chdir, Path.cwd())
+                os.chdir(request.scene.folder)
+            if request.scene != Scene():
+                stack.enter_context(self.console.set_up(request.scene, self.read_input))
+            yield
+
+    def ask(self, handle: int, *args: Any, **kwargs: Any) -> Any:
+        """Call a function of the judge's."""
+        with self.asking:
+            protocol.send(self.writer, Call(handle, "", self.codec.pack((args, kwargs))))
+            answer = self.serve()
+            if isinstance(answer, Raised):
+                raise protocol.exception_class(answer.builtin)(answer.text)
+            return self.codec.unpack(answer.value)
+
+    def read_input(self, handle: int, *prompt: str) -> str:
+        """The prompt is printed here, so that it keeps its place among what is printed."""
+        printed, line = self.ask(handle, *prompt)
+        self.console.print(printed)
+        return line  # type: ignore[no-any-return]
+
+    def tidy(self, text: str) -> str:
+        """Without the names of this run's folders."""
+        for folder in (self.stage, self.scratch):
+            text = text.replace(f"{folder}{os.sep}", "")
+        return text.encode(errors="replace").decode()
 
     def describe(self, error: BaseException) -> Raised:
         """An exception as data, with the student's own lines only."""
@@ -94,8 +170,18 @@ class Worker:
         family = [kind for kind in type(error).__mro__ if vars(builtins).get(kind.__name__) is kind]
         if family[0] is NotImplementedError and not frames[-1][0].startswith(prefix):
             del family[0]  # a library has given up; this is no stub
-        text = text[:MAX_OUTPUT].replace(prefix, "").encode(errors="replace").decode()
-        return Raised(type(error).__name__, family[0].__name__, text, tuple(own), self.printed())
+        text = self.tidy(text[:MAX_OUTPUT])
+        return Raised(
+            type(error).__name__, family[0].__name__, text, tuple(own), lineage=lineage(type(error))
+        )
+
+
+def _is_exception(value: Any) -> bool:
+    return isinstance(value, type) and issubclass(value, BaseException)
+
+
+def _small(packed: protocol.Packed) -> protocol.Packed | None:
+    return packed if len(packed.tree) + len(packed.bulk) < protocol.MAX_CAPTURED else None
 
 
 class Callback(Handle):
@@ -107,12 +193,7 @@ class Callback(Handle):
         self.__name__ = kind
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        worker = self._worker
-        protocol.send(worker.writer, Call(self._number, "", worker.codec.pack((args, kwargs))))
-        answer = worker.serve()
-        if isinstance(answer, Raised):
-            raise protocol.exception_class(answer.builtin)(answer.text)
-        return worker.codec.unpack(answer.value)
+        return self._worker.ask(self._number, *args, **kwargs)
 
     def __deepcopy__(self, memo: object) -> "Callback":
         return self

@@ -60,6 +60,9 @@ def test_a_copied_course_has_a_seed_of_its_own(tmp_path):
         (f"{SOLUTION}/test_spread_hidden.py", "reference.sample_variance(x))", "reference.sample_variance(x), rtol=1e3)", "test_spread_hidden.py:", "returning the public figures"),
         (f"{SOLUTION}/test_spread_hidden.py", "rng.normal", "__import__('numpy').random.normal", "test_spread_hidden.py:", "other inputs on each run"),
         (f"{SOLUTION}/test_spread_hidden.py", "points(4)", "points(0)", "spread", "calls `variance_of_mean`"),
+        (f"{SOLUTION}/test_spread_hidden.py", "assert_close(student.sample_variance(x), reference.sample_variance(x))", "y = x.copy(); student.sample_variance(x); assert_close(x, y)", "test_spread_hidden.py:", "use assert_unchanged"),
+        (f"{SOLUTION}/test_spread_hidden.py", "rng.normal(10, 3, size)", "__import__('numpy').arange(size * 1.0)", "test_spread_hidden.py:", "the same on every seed"),
+        ("exercises/course.toml", "order = []", '[exercises.spread]\nforbid = ["numpy.var"]', "with_numpy.py", "which this exercise forbids"),
     ],
 )  # fmt: skip
 def test_verify_names_the_file_and_the_fault(course, file, old, new, blamed, said):

@@ -24,6 +24,11 @@ ADA = "exampleada_40001"
 PUNCTUAL, LATE = datetime(2027, 1, 14, 9), datetime(2027, 1, 16, 9)
 
 
+def zip_contents(path):
+    with zipfile.ZipFile(path) as archive:
+        return [(name, archive.read(name)) for name in archive.namelist()]
+
+
 def member(files, when=PUNCTUAL, number=1, given="Ada"):
     return Member(number, given, "Example", files, when)
 
@@ -131,6 +136,35 @@ def test_each_assignment_has_its_own_work_decisions_and_feedback(term):
     assert term.totals == {ADA: 16 + 9}
 
 
+def test_regrading_everything_keeps_each_download_to_its_assignment(term):
+    term.grade(canvas(9001, work(one=6, two=6)))
+    first = term.last
+    term.grade(canvas(9500, work(one=10, two=0, three=10)), assignment="hw2")
+    term.grade(first, assignment="")
+    assert term.export(canvas_gradebook([member({})]), "-ehw1") == ["12"]
+
+
+def test_a_row_for_a_later_assignment_waits_for_it_and_a_reworded_one_must_name_its_own(term):
+    term.overrides(
+        rows := f"student,assignment,extension,comment\n{ADA},hw2,1 day,\n{ADA},,1 day,first"
+    )
+    term.grade(canvas(9001, work(one=10), "exampleada_LATE_40001"))
+    term.grade(canvas(9500, work(three=10), "exampleada_LATE_40001"), assignment="hw2")
+    assert term.totals == {ADA: 20}
+    term.overrides(rows.replace("first", "second"))
+    assert "column `assignment`" in term.grade(assignment="hw2", code=2)
+
+
+def test_another_assignments_worksheet_under_the_same_name_is_not_used(term):
+    first, second = [member(work(one=10))], [member(work(three=10), number=2)]
+    term.grade(
+        dict(DOWNLOADS["moodle"](first)), "--roster", term.file("w.csv", moodle_gradebook(first))
+    )
+    term.file("w.csv", moodle_gradebook(second))
+    assert "the worksheet of another assignment" in term.grade()
+    assert term.totals == {"ada_example_7001": 10}
+
+
 def test_moodles_new_numbers_for_each_assignment_make_no_new_students(term):
     first = [member(work(one=10)), member(work(one=6), number=2, given="Bo")]
     second = [member(work(three=0), number=2), member(work(three=6), number=1, given="Bo")]
@@ -164,6 +198,9 @@ def test_names_that_differ_in_letter_case_keep_their_own_work(term, first):
     term.grade({f"{name}/one.py": answer("one", 10 if name == "Li" else 0) for name in first})
     term.grade({"li/one.py": answer("one", 6)})
     assert term.totals == {"Li": 10, "li~2": 6}
+    term.overrides("student,score\nli,1\nLi,2")
+    term.grade()
+    assert term.totals == {"Li": 2, "li~2": 1}
 
 
 def test_a_new_name_or_the_end_of_anonymity_makes_no_new_student(term):
@@ -274,6 +311,13 @@ def test_a_score_goes_to_the_team_unless_the_row_says_otherwise(term):
         term.overrides("student,score,team\n" + rows.replace("@", "@example.edu"))
         term.grade()
         assert list(term.totals.values()) == totals
+    term.overrides("student,exercise,score\na@example.edu,one,9")
+    term.grade()
+    alone = "s_3:\n  :submitters:\n  - :email: a@example.edu\n"
+    team = term.last
+    term.grade({"submission_metadata.yml": alone, "s_3/two.py": answer("two")})
+    assert list(term.totals.values()) == [19, 9, 9, 6]
+    term.grade(term.download(dict(zip_contents(team)) | {"s_1/two.py": ""}))
     term.overrides("student,score\na@example.edu,8\nb@example.edu,9")
     assert "both go to their teammate c@example.edu" in term.grade(code=2)
 

@@ -1,12 +1,13 @@
 """The commands as a user meets them: exit codes, messages, and the student's loop."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
 
 import pytest
-from support import GRADER, copy_course, grader, mistaken, posix, right, totals, write
+from support import GRADER, copy_course, grader, mistaken, posix, right, tiny_course, totals, write
 
 pytestmark = pytest.mark.slow
 
@@ -174,3 +175,45 @@ def test_help_needs_no_numpy_sympy_or_pytest():
         "import sys, grader.cli; print({'numpy', 'sympy', 'pytest', 'jinja2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_self_check_fails_for_what_has_no_points_but_will_cost_some(tmp_path):
+    public = "@pytest.mark.points(0)\ndef test_form(student):\n    assert_options(student.f(1), ['optimisation', 'estimation'])"
+    course = tiny_course(
+        tmp_path / "course",
+        "def test_it(student):\n    assert student.f(1) + student.g()",
+        "def f(x):\n    return 'estimation'\ndef g():\n    return 'a'",
+        public,
+    )
+    stub = '"""Why"""\ndef f(x):\n    raise NotImplementedError\ndef g():\n    raise NotImplementedError\n'
+    write(
+        course,
+        {
+            "exercises/one/double.py": stub,
+            "exercises/course.toml": '[exercises.double]\nforbid = ["max"]',
+        },
+    )
+    grader("release", "--out", handout := tmp_path / "handout", "--course", course)
+    for word, body, code, said in [
+        ("optimization", "'a'", 1, "Did you mean 'optimisation'?"),
+        ("optimisation", "max('a')", 1, "`g` uses `max`"),
+        ("optimisation", "'a'", 0, "Hidden checks will follow"),
+    ]:
+        write(
+            handout,
+            {
+                "exercises/one/double.py": f"def f(x):\n    return {word!r}\ndef g():\n    return {body}"
+            },
+        )
+        assert said in " ".join(grader("check", "--course", handout, code=code).stdout.split())
+        assert ("✓ double" in grader("list", "--course", handout).stdout) == (code == 0)
+
+
+def test_a_pipe_gets_greek_whatever_the_code_page():
+    env = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    assert (
+        "η"
+        in subprocess.run(
+            [*GRADER, "show", "threshold"], env=env, capture_output=True
+        ).stdout.decode()
+    )

@@ -84,6 +84,17 @@ def test_migration_keeps_every_mark_without_the_overrides_file_or_the_course(tmp
         ] == checks
 
 
+def test_a_migrated_penalty_is_shared_among_the_exercises(tmp_path):
+    out = shutil.copytree(STORED / "1", tmp_path / "out")
+    old = json.loads((out / "results/ada.json").read_bytes())
+    old["exercises"].append(old["exercises"][0] | {"name": "other"})
+    late = {"lateness": {"reason": "This was handed in late.", "penalty": 2.2}, "score": 19.8}
+    (out / "results/ada.json").write_text(json.dumps(old | late))
+    with folder.claimed(out) as book:
+        history, policy = book.history(book.people()[0]), book.state(Policy)
+    assert [grade(history, policy, names).score for names in (None, ["other"])] == [19.8, 9.9]
+
+
 def test_the_same_work_again_leaves_a_migrated_score_standing(trio, tmp_path):
     out = shutil.copytree(STORED / "1", tmp_path / "out")
     with folder.claimed(out) as book:

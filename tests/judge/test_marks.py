@@ -91,7 +91,6 @@ def test_fractions_of_points_add_up_without_noise(judge_of, tmp_path):
         "def test_broken(student):\n    student.f(1)\n    pytest.skip()",
         "@pytest.mark.skip\ndef test_broken(student):\n    student.f(1)",
         "def test_broken(student):\n    pass",
-        "def test_broken(student):\n    assert_close(student.f(0.0), 0.0)",
     ],
 )
 def test_a_broken_check_is_review_and_keeps_its_points_in_the_maximum(judge_of, tmp_path, broken):

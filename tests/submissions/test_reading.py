@@ -47,7 +47,7 @@ def read(save):
 )
 def test_a_renamed_file_is_matched_with_a_note(read, name):
     submission = read({name: RIGHT})
-    importable = [name] * (name in ("hw1.py", "β.py"))
+    importable = [name] * (name in ("hw1.py", "β.py", "hw/src/threshold.py"))
     assert list(submission.files) == [*importable, "threshold.py"]
     assert code(submission) == RIGHT
     assert name in said(submission, "threshold")
@@ -65,10 +65,10 @@ def test_own_modules_and_data_work_once_staged(read, tmp_path):
     submission = read({f"hw/{k}": v for k, v in (files | {"a-1.csv": "9"}).items()})
     staged = write_folder(tmp_path / "staged", {k: f.content for k, f in submission.files.items()})
     run = subprocess.run(
-        [sys.executable, "threshold.py"], cwd=staged, capture_output=True, timeout=20
+        [sys.executable, "threshold.py"], cwd=staged / "hw", capture_output=True, timeout=20
     )
     assert run.stdout.split() == [b"3", b"9"]
-    assert "helpers-1.py was read as helpers.py" in said(submission)
+    assert "helpers-1.py was read as hw/helpers.py" in said(submission)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,10 @@ def test_a_whole_handout_is_read_without_a_word(read, monkeypatch):
     clutter = ["__MACOSX", ".ipynb_checkpoints", ".git", ".venv", "env", "tools/statgrade"]
     quiet += [f"{folder}/threshold-{n}.py" for folder in [*clutter, "hints"] for n in range(20)]
     submission = read({f"hw/{k}": v for k, v in (files | dict.fromkeys(quiet, WRONG)).items()})
-    assert sorted(submission.files) == ["bayes_rule.py", "threshold.py"]
+    assert {name.rpartition("/")[2] for name in submission.files} == {
+        "bayes_rule.py",
+        "threshold.py",
+    }
     assert (code(submission), submission.notes, submission.undecided) == (RIGHT, {}, {})
 
 
@@ -176,10 +179,8 @@ def test_a_notebook_gives_its_last_definitions_and_names_the_cell(read):
     [
         ("%%bash\nls\nrm x", "\n\n"),
         ("%%time\nx = 1", "\nx = 1"),
-        ("%time x = f()", "x = f()"),
-        ("if x:\n    !echo it's (\n%load_ext a", "if x:\n    pass\n"),
-        ("files = !ls\nnp.sum?", "\n"),
-        ("from grader import check_notebook\ncheck_notebook(\n  'a',\n)\ny = 1", "\n\n\n\ny = 1"),
+        ("\n!pip install \\\n  a\ny = 1", "\nget_ipython().system('pip install    a')\n\ny = 1"),
+        ("\n  x = 1\n  y = 2", "\nx = 1\ny = 2"),
         ("x = (a\n  % b\n  != c)", None),
         ("x = a \\\n% b", None),
         ("s = '''\n%d\n!x\n'''  # why?", None),

@@ -1,0 +1,218 @@
+"""Comparing values part by part: first kind and shape, then each entry by its own size."""
+
+from datetime import date, time, timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy
+from numpy.typing import NDArray
+
+from grader.compare.display import show
+from grader.compare.failure import Failure, wrong_kind
+from grader.compare.numbers import ANSWER, check_shape, exact_array, inexact, items, number
+from grader.compare.tolerance import beyond
+from grader.wire.values import Handle
+
+_COLLECTIONS = (tuple, list, np.ndarray)
+
+
+class Tolerance(NamedTuple):
+    rtol: float | None
+    scale: float | None
+
+
+def assert_close(
+    actual: Any,
+    expected: Any,
+    *,
+    rtol: float | None = None,
+    scale: float | None = None,
+    what: str = ANSWER,
+) -> None:
+    """Fail unless `actual` has the shape of `expected`, and each entry is near its own.
+
+    Near is within `rtol` (by default 1e-6) times the entry's size, or times a stated `scale`.
+    """
+    __tracebackhide__ = True
+    _compare(actual, expected, Tolerance(rtol, scale), what)
+
+
+def _compare(actual: Any, expected: Any, tolerance: Tolerance, what: str) -> None:
+    __tracebackhide__ = True
+    whose = what[0].lower() + what[1:]
+    if isinstance(expected, tuple | list):
+        actual = _as_sequence(actual, expected, what)
+    if isinstance(expected, dict):
+        if not isinstance(actual, dict) or actual.keys() != expected.keys():
+            raise wrong_kind(what, actual, f"a dict with the keys {show(list(expected))}")
+        for key, part in expected.items():
+            _compare(actual[key], part, tolerance, f"Entry {show(key)} of {whose}")
+    elif isinstance(expected, set | frozenset | sympy.FiniteSet):
+        _compare_sets(actual, list(expected), tolerance, what)
+    elif np.ma.is_masked(expected) or np.ma.is_masked(actual):
+        _compare_masked(actual, expected, tolerance, what)
+    elif _is_numeric(expected):
+        _compare_numbers(actual, expected, tolerance, what)
+    elif isinstance(expected, _COLLECTIONS) and getattr(expected, "shape", None) != ():
+        for label, part, right in items(actual, expected, what):
+            _compare(part, right, tolerance, label)
+    elif not _equal(actual, expected):
+        raise Failure(
+            f"{what} is {show(actual)}; the right value is {show(expected)}.",
+            discreet=f"{what} is {show(actual)}, which is not right.",
+            actual=actual,
+            expected=show(expected),
+            only_values=what == ANSWER,
+        )
+
+
+def _as_sequence(actual: Any, expected: Any, what: str) -> Any:
+    """Named fields go by their names, and a sympy matrix of one column by its rows."""
+    fields = getattr(expected, "_fields", ())
+    if isinstance(actual, Handle):
+        raise wrong_kind(what, actual, f"a tuple or a list of {len(expected)} items")
+    theirs = getattr(actual, "_fields", fields)
+    if fields and theirs != fields and set(theirs) == set(fields):
+        return tuple(getattr(actual, name) for name in fields)
+    is_matrix = isinstance(actual, np.ndarray) and actual.dtype == object and actual.ndim == 2
+    if (
+        is_matrix
+        and 1 in actual.shape
+        and not any(isinstance(one, _COLLECTIONS) for one in expected)
+    ):
+        return actual.ravel()
+    return actual
+
+
+def _is_numeric(expected: Any) -> bool:
+    try:
+        array = np.asarray(expected)
+    except ValueError:  # its rows differ in length
+        return False
+    if isinstance(expected, tuple | list):
+        structured = (dict, np.ma.MaskedArray)
+        if any(isinstance(one, structured) or hasattr(one, "_fields") for one in expected):
+            return False
+    if array.dtype == object:
+        return all(number(item) is not None for item in array.flat)
+    return array.dtype.kind in "biufc"
+
+
+def _equal(actual: Any, expected: Any) -> bool:
+    """For what has no tolerance: text, dates and None."""
+    if isinstance(expected, sympy.Basic):
+        raise TypeError("assert_close compares numbers. For a formula use assert_equivalent.")
+    if isinstance(actual, (*_COLLECTIONS, Handle)):
+        return False
+    if isinstance(expected, date | np.datetime64) and isinstance(actual, date | np.datetime64):
+        if getattr(actual, "tzinfo", None) or getattr(expected, "tzinfo", None):
+            return bool(actual == expected)
+        return str(np.array(actual, "M8[us]")) == str(np.array(expected, "M8[us]"))
+    if isinstance(expected, timedelta | np.timedelta64 | time) and not isinstance(
+        actual, timedelta | np.timedelta64 | time
+    ):
+        return False
+    return bool(actual == expected)
+
+
+def _compare_sets(actual: Any, expected: list[Any], tolerance: Tolerance, what: str) -> None:
+    __tracebackhide__ = True
+    if not isinstance(actual, (set, frozenset, *_COLLECTIONS)) or not getattr(actual, "ndim", 1):
+        raise wrong_kind(what, actual, "a set")
+    members = list(actual)
+    if len(members) == len(expected) and _pair_off(members, expected, tolerance):
+        return
+    raise Failure(
+        f"{what} has other members than the right set, {show(set(expected))}.",
+        discreet=f"{what} does not have the right members.",
+        actual=actual,
+        expected=show(set(expected)),
+    )
+
+
+def _pair_off(members: list[Any], expected: list[Any], tolerance: Tolerance) -> bool:
+    def fits(member: Any, right: Any) -> bool:
+        try:
+            _compare(member, right, tolerance, ANSWER)
+        except Failure:
+            return False
+        return True
+
+    if all(isinstance(number(one), int | float) for one in (*members, *expected)):
+        return fits(sorted(map(number, members)), sorted(map(number, expected)))
+    free = sorted(expected, key=show)  # alike members then stand near the front
+    for member in sorted(members, key=show):
+        index = next((n for n, right in enumerate(free) if fits(member, right)), None)
+        if index is None:
+            return False
+        del free[index]
+    return True
+
+
+def _compare_masked(actual: Any, expected: Any, tolerance: Tolerance, what: str) -> None:
+    __tracebackhide__ = True
+    given = exact_array(actual, what, "an array of numbers")
+    check_shape(given, np.shape(expected), actual, what)
+    hidden = np.ma.getmaskarray(expected)
+    if (np.ma.getmaskarray(actual) != hidden).any():
+        raise Failure(f"{what} has other entries masked than it should.", actual=actual)
+    _compare(np.where(hidden, 0, given), np.where(hidden, 0, expected), tolerance, what)
+
+
+def _compare_numbers(actual: Any, expected: Any, tolerance: Tolerance, what: str) -> None:
+    __tracebackhide__ = True
+    right = exact_array(expected, "The expected value")
+    given = exact_array(actual, what, "an array of numbers" if right.ndim else "a number")
+    check_shape(given, right.shape, actual, what)
+    integers = _integers(right, expected)
+    if integers.all() and _integers(given, given).all():
+        wrong = np.asarray(given != right)
+    else:
+        wrong = beyond(
+            inexact(given),
+            inexact(right),
+            integers,
+            *tolerance,
+            one_quantity=not isinstance(expected, tuple),
+        )
+    if wrong.any():
+        raise _mismatch(given, right, wrong, actual, what, is_tuple=isinstance(expected, tuple))
+
+
+def _integers(array: NDArray[Any], value: Any) -> NDArray[np.bool_]:
+    """Which entries were integers, before numpy made floats of those that stood beside one."""
+    if array.dtype.kind == "f" and isinstance(value, tuple | list):
+        array = np.array(value, dtype=object)
+    if array.dtype != object:
+        return np.full(array.shape, array.dtype.kind in "biu")
+    found = [isinstance(item, int | np.integer) for item in array.flat]
+    return np.array(found, dtype=bool).reshape(array.shape)
+
+
+def _mismatch(
+    given: NDArray[Any],
+    right: NDArray[Any],
+    wrong: NDArray[np.bool_],
+    actual: Any,
+    what: str,
+    is_tuple: bool,
+) -> Failure:
+    index = tuple(int(axis) for axis in np.argwhere(wrong)[0])
+    digits = next((n for n in (6, 10) if show(given[index], n) != show(right[index], n)), 17)
+    got = show(given[index], digits)
+    got = {"nan": "NaN (not a number)", "inf": "infinite", "-inf": "infinite"}.get(got, got)
+    if isinstance(given[index], complex) and not isinstance(right[index], complex):
+        got += ", a complex number"
+    seen = f"{what} is {got}"
+    if is_tuple:
+        seen = f"Item {list(index)} of {what[0].lower()}{what[1:]} is {got}"
+    elif index:
+        count = f"{wrong.sum()} of {wrong.size} places"
+        seen = f"{what} differs in {count}. The first is {list(index)}, where it is {got}"
+    return Failure(
+        f"{seen}; the right value is {show(right[index], digits)}.",
+        discreet=f"{what} is not right." if index else f"{seen}, which is not right.",
+        actual=actual,
+        only_values=not index and what == ANSWER and got == show(actual),
+        expected=show(tuple(right) if is_tuple else right, digits),
+    )

@@ -1,0 +1,92 @@
+"""The fixtures of a check that the judge runs. Those under plain `pytest` are in `plugin`."""
+
+import contextlib
+import io
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pytest
+
+from grader.judge import plugin
+from grader.judge.conversation import Conversation
+from grader.judge.figures import Canvas
+from grader.judge.model_answer import Reference, fresh_reference
+from grader.judge.proxy import Student
+
+
+class CheckInputs(NamedTuple):
+    """What the judge lends to the one check that it is running."""
+
+    conversation: Conversation
+    reference: Path | None
+    seed: int  # of `rng`
+    chance: int  # the seed of `random` and `np.random`
+    canvases: list[Canvas]
+
+
+class Captured(NamedTuple):
+    out: str
+    err: str
+
+
+class Capture:
+    """As pytest's `capsys`, which works only inside pytest's own run."""
+
+    def __init__(self) -> None:
+        self.out, self.err = io.StringIO(), io.StringIO()
+
+    def readouterr(self) -> Captured:
+        captured = Captured(self.out.getvalue(), self.err.getvalue())
+        for stream in (self.out, self.err):
+            stream.seek(0)
+            stream.truncate()
+        return captured
+
+
+class Fixtures:
+    """They avoid `request`, which is slow to make."""
+
+    inputs: CheckInputs
+    pytest_configure = staticmethod(plugin.pytest_configure)
+
+    @pytest.fixture(scope="module")
+    def student(self) -> Any:
+        return Student(self.inputs.conversation)
+
+    @pytest.fixture(scope="module")
+    def reference(self) -> Reference:
+        return fresh_reference(self.inputs.reference)
+
+    @pytest.fixture
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.inputs.seed)
+
+    @pytest.fixture
+    def tmp_path(self) -> Path:
+        """One that the student's code can read and write."""
+        return self.inputs.conversation.new_folder()
+
+    @pytest.fixture(scope="session")
+    def tmp_path_factory(self) -> Any:
+        return SimpleNamespace(mktemp=lambda *args, **kwargs: self.inputs.conversation.new_folder())
+
+    @pytest.fixture
+    def capsys(self) -> Iterator[Capture]:
+        capture = Capture()
+        with contextlib.redirect_stdout(capture.out), contextlib.redirect_stderr(capture.err):
+            yield capture
+
+    @pytest.fixture
+    def capfd(self, capsys: Capture) -> Capture:
+        return capsys
+
+    @pytest.fixture
+    def figure(self) -> Callable[..., Canvas]:
+        def start(*args: Any, **kwargs: Any) -> Canvas:
+            self.inputs.canvases.append(canvas := Canvas(*args, **kwargs))
+            return canvas
+
+        return start

@@ -1,0 +1,62 @@
+"""IPython's syntax as Python, by IPython's own transformer, with every line where it was."""
+
+import re
+from functools import cache
+from typing import Any
+
+MAX_EFFORT = 3_000_000  # the transformer reads a cell again for each magic in it
+
+# The bodies of these stay in place, so that their lines can be named.
+_PYTHON_CELLS = ("time", "timeit", "capture", "prun", "writefile", "file")
+_SIGNS = re.compile(r"(?m)^\s*(?:[%!?]|>>>|In \[)|=\s*[%!]|\?$")
+
+
+def has_magics(source: str) -> bool:
+    """It may be wrong to say yes. It only spares plain Python the time that IPython takes."""
+    return bool(_SIGNS.search(source))
+
+
+def effort(source: str) -> int:
+    return len(source) * len(_SIGNS.findall(source))
+
+
+def as_python(cell: str) -> list[str]:
+    """As many lines as the cell has."""
+    lines = cell.split("\n")
+    blank = next((n for n, line in enumerate(lines) if line.strip()), len(lines))
+    if blank == len(lines) or not (has_magics(cell) or lines[blank][0] in " \t"):
+        return lines
+    try:
+        changed = _transformer().transform_cell(cell).split("\n")
+    except Exception:  # left as it is, the cell is a syntax error that costs nothing else
+        return lines
+    if not lines[blank].lstrip().startswith("%%"):
+        return [""] * blank + _realigned(changed, lines[blank:])
+    name = lines[blank].lstrip()[2:].partition(" ")[0]
+    body = lines[blank + 1 :]
+    head = changed[0] if name in ("writefile", "file") else ""
+    python = as_python("\n".join(body)) if name in _PYTHON_CELLS and body else [""] * len(body)
+    return [*[""] * blank, head, *python]
+
+
+def _realigned(changed: list[str], original: list[str]) -> list[str]:
+    """IPython joins a magic that is continued with a backslash into one line."""
+    lines: list[str] = []
+    for line in changed:
+        start = len(lines)
+        lines.append(line)
+        if (
+            "get_ipython()" in line
+            and start < len(original)
+            and "get_ipython" not in original[start]
+        ):
+            while len(lines) < len(original) and original[len(lines) - 1].endswith("\\"):
+                lines.append("")
+    return (lines + [""] * len(original))[: len(original)]
+
+
+@cache
+def _transformer() -> Any:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    return TransformerManager()  # type: ignore[no-untyped-call]

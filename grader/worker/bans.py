@@ -1,0 +1,23 @@
+"""The judge finds forbidden names in the source. This stops a built-in fetched by stealth."""
+
+import builtins
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+
+def forbid_builtins(names: Iterable[str], stage: str) -> None:
+    for name in names:
+        function = vars(builtins).get(name)
+        if callable(function) and not isinstance(function, type):
+            vars(builtins)[name] = _for_libraries_only(function, name, stage)
+
+
+def _for_libraries_only(function: Callable[..., Any], name: str, stage: str) -> Callable[..., Any]:
+    def guarded(*args: Any, **kwargs: Any) -> Any:
+        if str(sys._getframe(1).f_globals.get("__file__")).startswith(stage):
+            raise RuntimeError(f"this exercise forbids `{name}`")
+        return function(*args, **kwargs)
+
+    # These would see the wrapper's names in place of their caller's.
+    return function if name in ("eval", "exec", "vars", "dir", "locals", "globals") else guarded
