@@ -117,9 +117,7 @@ class Codec:
                 return self._encode(np.array(value.tolist(), dtype=object), depth + 1)
             case sympy.Poly():
                 return self._encode(value.as_expr(), depth + 1)
-            case sympy.Basic() if not isinstance(value, sympy.Lambda):
-                if isinstance(value, formulas.PENDING):
-                    value = value.doit()
+            case _ if formulas.is_formula(value):
                 if isinstance(value, sympy.Symbol):
                     self.symbols[value.name] = value
                 head, parts = formulas.to_parts(value)
@@ -180,7 +178,7 @@ class Codec:
                 self._nodes += 1
                 if self._nodes > MAX_FORMULA_NODES:
                     raise WireError("it is too large")
-                return formulas.from_parts(head, rest, self._symbol)
+                return formulas.from_parts(head, rest, self._symbol, trusting=self._trusting)
             case "dict", _ if all(type(pair) is tuple for pair in parts):
                 return dict(parts)
             case "floats", [np.ndarray(ndim=1) as array] if array.dtype == float:
