@@ -1,8 +1,6 @@
 """Formulas, as a check compares them and a report explains them."""
 
 from collections.abc import Mapping
-from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,10 @@ import sympy
 from grader.compare.display import shorten, show
 from grader.compare.failure import Failure, Undecided, wrong_kind
 from grader.compare.formula import compare
+from grader.compare.formula.names import names
+from grader.compare.formula.ranges import declared
+from grader.compare.formula.reading import as_formula, as_set
+from grader.compare.formula.verdict import Verdict
 from grader.compare.numbers import ANSWER, items
 
 
@@ -20,58 +22,114 @@ def assert_equivalent(
     domain: Mapping[str, Any] | None = None,
     *,
     ties: bool = True,
+    up_to_constant: Any = False,
     what: str = ANSWER,
 ) -> None:
-    """Fail unless the two formulas, or sequences of formulas, agree over the domain.
+    """Fail unless the two formulas, sets, or sequences of them agree over the domain.
 
-    With `ties=False`, points exactly on the boundary of an inequality do not count.
+    With `ties=False`, points exactly on the boundary of an inequality or an interval do not count.
+    `up_to_constant` is a symbol, a name, a sequence of them, or True for all of the reference's
+    symbols: the answer may then differ by a term that does not depend on them.
     """
     __tracebackhide__ = True
-    if isinstance(reference, sympy.MatrixBase):
-        reference = reference.tolist()
-    if isinstance(reference, tuple | list) or np.ndim(reference):
-        for label, part, right in items(answer, reference, what):
-            assert_equivalent(part, right, domain, ties=ties, what=label)
+    options = {"ties": ties, "up_to_constant": up_to_constant}
+    if _is_sequence(reference):
+        for label, part, right in items(*_aligned(answer, reference), what):
+            assert_equivalent(part, right, domain, what=label, **options)
         return
-    formula, reference = as_formula(answer), as_formula(reference)
-    if formula is None:
-        raise wrong_kind(what, answer, "a sympy formula")
+    reference = as_formula(reference)
+    formula = _read(answer, reference, what)
+    verdict = compare(formula, reference, domain, **options)
+    if verdict.equal:
+        return
+    if verdict.equal is None and not verdict.gap:
+        raise Undecided("The grader could not decide whether this formula is right.")
 
     def failure(message: str, **details: Any) -> Failure:
         part = "" if what == ANSWER else f"{what} is not right. "
         return Failure(part + message, actual=answer, formula=formula, **details)
 
-    verdict = compare(formula, reference, domain, ties=ties)
-    at = ", ".join(f"{name} = {value}" for name, value in verdict.point)
-    names = {symbol.name for symbol in reference.free_symbols}
-    if verdict.equal:
-        # Without a declared domain, the gap may well lie where the question means nothing.
-        declared = all(s.is_real or s.name in (domain or {}) for s in reference.free_symbols)
-        if verdict.gap and declared:
-            raise Undecided(f"The formula is right where it is real, but at {at} it is not real.")
-        return
-    strays = sorted({symbol.name for symbol in formula.free_symbols} - names)
-    if strays and verdict.equal is False:
+    if up_to_constant and verdict.got and not verdict.gap:
+        raise failure("It differs from the right formula by more than a constant.")
+    stated = declared(formula, reference, {str(name): None for name in domain or {}})
+    strays = sorted(names(formula) - names(reference) - stated)
+    if strays and not up_to_constant:
         raise failure(f"It contains {shorten(', '.join(strays), 80)}, which has no place here.")
-    if verdict.equal is None and formula.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
-        raise failure("It is undefined or infinite. Is there a division by zero?")
-    if verdict.equal is None and not verdict.gap:
-        raise Undecided("The grader could not decide whether this formula is right.")
-    seen = f"At {at} it gives {verdict.got}" if at else f"It gives {verdict.got}"
-    raise failure(
-        f"{seen}; the right value is {verdict.expected}." if verdict.got else "It is not right.",
-        discreet=f"{seen}, which is not right." if verdict.got else "",
-        giveaway=not names,
-        expected="" if names else show(reference),
-    )
+    if verdict.gap and formula.has(sympy.zoo):
+        seen = _at(verdict, "it is undefined or infinite")
+        raise failure(f"{seen}. Is there a division by zero?")
+    message, discreet = _explanation(verdict)
+    is_constant = not names(reference)
+    expected = show(reference) if is_constant else ""
+    raise failure(message, discreet=discreet, giveaway=is_constant, expected=expected)
 
 
-def as_formula(value: Any) -> Any:
-    """A formula or a number as a sympy object, and None for anything else, above all text."""
-    if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
-        value = value.item()
-    if isinstance(value, Decimal):
-        value = float(value)
-    if isinstance(value, sympy.Basic | int | float | Fraction):
-        return sympy.sympify(value, strict=True)
-    return None
+def _is_sequence(reference: Any) -> bool:
+    if isinstance(reference, tuple | list | sympy.Tuple | sympy.MatrixBase | sympy.NDimArray):
+        return True
+    return not isinstance(reference, sympy.Basic) and np.ndim(reference) > 0
+
+
+def _aligned(answer: Any, reference: Any) -> tuple[Any, Any]:
+    """A matrix of one column or one row stands for a flat sequence, on either side."""
+    answer, reference = _as_array(answer), _as_array(reference)
+    if _is_vector(answer) and _is_flat(reference):
+        return answer.ravel(), reference
+    if _is_vector(reference) and _is_flat(answer):
+        return answer, reference.ravel()
+    return answer, reference
+
+
+def _as_array(value: Any) -> Any:
+    if isinstance(value, sympy.MatrixBase | sympy.NDimArray):
+        return np.array(value.tolist(), dtype=object)
+    return tuple(value) if isinstance(value, sympy.Tuple) else value
+
+
+def _is_vector(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim == 2 and 1 in value.shape
+
+
+def _is_flat(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim == 1
+    return isinstance(value, tuple | list) and not any(map(_is_sequence, value))
+
+
+def _read(answer: Any, reference: Any, what: str) -> Any:
+    __tracebackhide__ = True
+    if not isinstance(reference, sympy.Set):
+        formula = as_formula(answer)
+        if formula is None:
+            raise wrong_kind(what, answer, "a sympy formula")
+        return formula
+    listed = isinstance(reference, sympy.FiniteSet) or reference is sympy.EmptySet
+    # `solve` returns its solutions as a list.
+    formula = as_set(answer) if listed and isinstance(answer, list) else as_formula(answer)
+    if not isinstance(formula, sympy.Set | sympy.Piecewise):
+        raise wrong_kind(what, answer, "a set")
+    return formula
+
+
+def _explanation(verdict: Verdict) -> tuple[str, str]:
+    """What was seen, and the same without any part of the right answer."""
+    if verdict.member and verdict.surplus:
+        seen = _at(verdict, f"it holds {verdict.member}")
+        return f"{seen}, which does not belong.", "It holds something that does not belong."
+    if verdict.member:
+        return _at(verdict, f"it lacks {verdict.member}."), "It lacks something that belongs."
+    if not verdict.got:
+        return "It is not right.", ""
+    seen = _at(verdict, f"it gives {verdict.got}")
+    return f"{seen}; the right value is {verdict.expected}.", f"{seen}, which is not right."
+
+
+def _at(verdict: Verdict, clause: str) -> str:
+    """The clause as the start of a sentence, after the counterexample at which it holds."""
+    words = []
+    if verdict.unknowns:
+        words.append(f"for one choice of {shorten(', '.join(verdict.unknowns), 80)},")
+    if verdict.point:
+        words.append("at " + ", ".join(f"{name} = {value}" for name, value in verdict.point))
+    sentence = " ".join([*words, clause])
+    return sentence[0].upper() + sentence[1:]

@@ -221,7 +221,7 @@ def test_an_exercise_that_nobody_submitted_points_to_the_option(trio, tmp_path):
 
 def test_overrides_set_marks_and_settle_reviews_until_they_are_removed(grade, tmp_path):
     unlisted = right_but(
-        "import sympy\nthreshold = lambda a, b: sympy.LambertW(a) if getattr(a, 'is_Symbol', 0) else a / (a + b)"
+        "import sympy\nthreshold = lambda a, b: sympy.mathieus(1, 1, a) if getattr(a, 'is_Symbol', 0) else a / (a + b)"
     )
     write(
         tmp_path / "in", {"007/threshold.py": unlisted, "b/threshold.py": SWAPPED, "c/work.pdf": ""}

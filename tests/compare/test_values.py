@@ -176,8 +176,5 @@ def test_beginners_errors_are_explained(outcome, case, body, advice):
     assert "site-packages" not in text
 
 
-@pytest.mark.parametrize(
-    "body", ["sympy.LambertW(x)", "x / 2 + sympy.log((x - 1) ** 2) - 2 * sympy.log(x - 1)"]
-)
-def test_an_unlisted_function_or_a_gap_in_the_domain_goes_to_review(outcome, body):
-    assert outcome("half", body)[0] == "review"
+def test_an_unlisted_function_goes_to_review(outcome):
+    assert outcome("half", "sympy.mathieus(1, 1, x)")[0] == "review"

@@ -2,21 +2,21 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
 from functools import partial
-from itertools import combinations, pairwise, product
+from itertools import pairwise, product
 from math import prod
 from typing import Any
 
-import sympy
-
-from grader.compare.formula.domain import Domain
-from grader.compare.formula.evaluate import ZERO, Ball, Evaluator, Point, ball
-from grader.compare.formula.roots import roots
+from grader.compare.formula.ball import ZERO, Ball, Point, ball
+from grader.compare.formula.domain import ComplexDomain, Domain
+from grader.compare.formula.evaluate import Evaluator
+from grader.compare.formula.names import coordinates, is_phase
+from grader.compare.formula.roots import complex_roots, roots
 
 Domains = Mapping[str, Domain]
-Values = dict[str, Fraction]
+Values = dict[str, Any]  # each a Fraction, or a complex number
 GRID_POINTS = 125
+PATHS = 8
 _STEPS = [side * step / 1024 for step in (3, 117, 601) for side in (1, -1)]
 
 
@@ -53,21 +53,6 @@ def special_points(domains: Domains) -> Iterator[Values]:
             yield {name: chance.choice(one.extreme or one.round) for name, one in domains.items()}
 
 
-def switches(formula: Any) -> Iterator[Any]:
-    """Expressions at whose zeros the formula changes branch, or stops being defined."""
-    for node in sympy.preorder_traversal(formula):
-        head = type(node).__name__
-        if node.is_Relational or head in ("Min", "Max", "KroneckerDelta"):
-            for left, right in combinations(node.args[:8], 2):
-                yield from _factors(_minus(left, right))
-        elif head in ("Abs", "sign", "Heaviside", "log") or (
-            node.is_Pow and not node.exp.is_Integer
-        ):
-            yield from _factors(node.args[0])
-        elif head in ("floor", "ceiling"):
-            yield from (_minus(node.args[0], sympy.Integer(step)) for step in (1, 2, 100))
-
-
 def switch_points(
     found: Sequence[Any], domains: Domains, evaluator: Evaluator
 ) -> Iterator[tuple[Point, bool]]:
@@ -84,11 +69,18 @@ def switch_points(
     bases = [next(round_points(domains)), *generic_points(domains, 2), origin]
     seen = {name: [ball(domain.round[0])] for name, domain in domains.items()}
     for name, domain in domains.items():
-        moving = [one for one in found if any(name == s.name for s in one.free_symbols)]
+        if is_phase(name):  # a wave has zeros without end, and its other settings reach them
+            continue
+        moving = [one for one in found if name in coordinates(one)]
         ladder = [ball(value) for value in domain.ladder]
         for base in map(exact, bases if len(domains) > 1 else bases[:1]):
-            zeros = [z for one in moving for z in roots(partial(height, one, base, name), ladder)]
-            for value, generic in _around(zeros, discrete=domain.discrete):
+            lines = [partial(height, one, base, name) for one in moving]
+            zeros = [zero for line in lines for zero in roots(line, ladder)]
+            places = _around(zeros, discrete=domain.discrete)
+            if isinstance(domain, ComplexDomain):
+                starts = [ball(value) for value in domain.round]
+                places += [(zero, False) for line in lines for zero in complex_roots(line, starts)]
+            for value, generic in places:
                 if domain.holds(value):
                     seen[name].append(value)
                     yield {**base, name: value}, generic
@@ -97,6 +89,36 @@ def switch_points(
     if len(moved) > 1:
         for _ in range(GRID_POINTS):
             yield {name: chance.choice(values) for name, values in seen.items()}, False
+
+
+def paths_from(point: Point, domains: Domains, length: int) -> Iterator[list[Point]]:
+    """Short straight walks through the domain, in directions that favour no line or plane.
+
+    What holds all along one of them holds on a region, and not just at isolated points.
+    """
+    chance = random.Random(4)
+    for _ in range(PATHS):
+        strides = chance.sample(range(1, len(domains) + 2), len(domains))
+        steps = {
+            name: chance.choice((1, -1)) * _step(point[name], domain, stride, chance)
+            for (name, domain), stride in zip(domains.items(), strides, strict=True)
+        }
+        path: list[Point] = [
+            {name: Ball(point[name].value + count * step, ZERO) for name, step in steps.items()}
+            for count in range(1, length + 1)
+        ]
+        if all(domains[name].holds(value) for one in path for name, value in one.items()):
+            yield path
+
+
+def _step(start: Ball, domain: Domain, stride: int, chance: random.Random) -> Any:
+    if domain.discrete:
+        # Of only two or three values, each is a whole case, so the walk stays with it.
+        return stride if len(domain.generic) > 3 else 0
+    step = (abs(start.value) or 1) * 1e-9 * chance.uniform(0.5, 1)
+    if isinstance(domain, ComplexDomain):
+        return step * (1j if domain.imaginary else complex(1, chance.uniform(-2, 2)))
+    return step
 
 
 def _around(zeros: list[Ball], *, discrete: bool) -> list[tuple[Ball, bool]]:
@@ -113,17 +135,3 @@ def _apart(low: Any, high: Any, zeros: list[Ball]) -> bool:
     """Whether these are two zeros, and not one that was found twice."""
     doubt = max(zero.error for zero in zeros if zero.value in (low, high))
     return bool(high - low > max(4 * doubt, abs(high) * 1e-60))
-
-
-def _minus(left: Any, right: Any) -> Any:
-    if left == 0 or right == 0:
-        return right if left == 0 else left
-    return sympy.Add(left, sympy.Mul(-1, right, evaluate=False), evaluate=False)
-
-
-def _factors(switch: Any) -> Iterator[Any]:
-    if switch.is_Mul or switch.is_Pow or isinstance(switch, sympy.Abs):
-        for part in switch.args if switch.is_Mul else switch.args[:1]:
-            yield from _factors(part)
-    elif switch.args:  # a lone symbol's zero is on the grid
-        yield switch

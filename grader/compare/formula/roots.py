@@ -8,15 +8,15 @@ from typing import Any
 
 import mpmath
 
-from grader.compare.formula.evaluate import BITS, ZERO, Ball, Undefined, ball
+from grader.compare.formula.ball import BITS, ZERO, Ball, Function, Undefined, ball, rounded
 
-Function = Callable[[Ball], Ball]
 STEPS = 60
 MAX_ROOTS = 8  # on one line; those of moderate size come first
 
 
 def roots(function: Function, ladder: Sequence[Ball]) -> list[Ball]:
     """Those on the ladder, between rungs of opposite sign, and at the bottom of a dip."""
+    function = _real_part(function)
     heights = {}
     for rung in ladder:
         with suppress(Undefined):
@@ -32,6 +32,43 @@ def roots(function: Function, ladder: Sequence[Ball]) -> list[Ball]:
             root = _crossing(lambda x: function(Ball(x, ZERO)).value, low, high, BITS)
             found.append(_widened(function, root))
     return found
+
+
+def complex_roots(function: Function, starts: Sequence[Ball]) -> list[Ball]:
+    """Those that the secant method reaches from these places in the complex plane."""
+    found: list[Ball] = []
+    for start in starts:
+        with suppress(Undefined):
+            root = _secant(function, start.value)
+            if all(abs(root.value - other.value) > 1e-9 for other in found):
+                found.append(root)
+    return found
+
+
+def _secant(function: Function, start: Any) -> Ball:
+    a, b = start, start * (1 + 0.125j)
+    at_a = function(Ball(a, ZERO))
+    for _ in range(STEPS):
+        at_b = function(Ball(b, ZERO))
+        if at_b.value == at_a.value:
+            break
+        slope = (at_b.value - at_a.value) / (b - a)
+        if not at_b.value:
+            return rounded(b, 4 * at_b.error / abs(slope))
+        a, at_a, b = b, at_b, b - at_b.value / slope
+        if a == b:
+            break
+    raise Undefined
+
+
+def _real_part(function: Function) -> Function:
+    def real_part(place: Ball) -> Ball:
+        height = function(place)
+        if not isinstance(height, Ball):
+            raise Undefined
+        return Ball(height.value.real, height.error)
+
+    return real_part
 
 
 def _dips(function: Function, heights: dict[Any, Any]) -> Iterator[Any]:
