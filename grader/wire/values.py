@@ -155,9 +155,7 @@ class Codec:
                 return self._encode(np.array(value.tolist(), dtype=object), depth + 1)
             case sympy.Poly():
                 return self._encode(value.as_expr(), depth + 1)
-            case sympy.Basic() if not isinstance(value, sympy.Lambda):
-                if isinstance(value, formulas.PENDING):
-                    value = value.doit()
+            case _ if formulas.is_formula(value):
                 if isinstance(value, sympy.Symbol):
                     self.symbols[value.name] = value
                 head, parts = formulas.to_parts(value)
@@ -237,7 +235,7 @@ class Codec:
                 self._nodes += 1
                 if self._nodes > MAX_FORMULA_NODES:
                     raise WireError("it is too large")
-                return formulas.from_parts(head, rest, self._symbol)
+                return formulas.from_parts(head, rest, self._symbol, trusting=self._trusting)
             case "dict", _ if all(type(pair) is tuple for pair in parts):
                 keys = _with_few_collisions([key for key, _ in parts])
                 return {key: value for key, (_, value) in zip(keys, parts, strict=True)}
