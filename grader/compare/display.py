@@ -83,9 +83,11 @@ def _joined(shown: list[str], count: int, brackets: str) -> str:
 def typeset(formula: Any) -> tuple[str, str]:
     """A formula as text and as LaTeX. The LaTeX is empty where text is the safer way to show it."""
     try:
-        text = sympy.sstr(formula, full_prec=False)
+        # To sort the terms of a sum, sympy would work out each that has no symbols.
+        order = "none" if formula.has(sympy.Sum, sympy.Product, sympy.Integral) else None
+        text = sympy.sstr(formula, full_prec=False, order=order)
         plain_names = all(re.fullmatch(r"\w+", symbol.name) for symbol in formula.free_symbols)
-        latex = sympy.latex(formula) if plain_names and len(text) <= MAX_LENGTH else ""
+        latex = sympy.latex(formula, order=order) if plain_names and len(text) <= MAX_LENGTH else ""
     except Exception:  # sympy's printers assume an evaluated tree of printable size
         return "<a formula that cannot be printed>", ""
     return shorten(text), latex
