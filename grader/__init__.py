@@ -20,8 +20,12 @@ _HOMES = {
     "assert_estimate": "compare.chance",
     "assert_equivalent": "compare.symbolic",
     "equivalent": "compare.formula",
+    "assert_shows": "compare.shown",
+    "assert_credit": "compare.shown",
+    "names_of": "judge.proxy",
+    "type_of": "judge.proxy",
     "require": "compare.failure",
-    "check_notebook": "student.notebook",
+    "check_notebook": "student.live",
 }
 __all__ = list(_HOMES)
 

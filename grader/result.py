@@ -38,6 +38,14 @@ class Note(Struct, frozen=True, omit_defaults=True):
     function: str = ""  # the one function that it concerns, if any
 
 
+class Excerpt(Struct, frozen=True):
+    """A few rows of a student's table. The first cell of each is its label."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    marked: tuple[int, int] | None = None  # the row and column of the first difference
+
+
 class Evidence(Struct, frozen=True, omit_defaults=True):
     """What one run of a check showed, with the observation apart from the advice."""
 
@@ -50,6 +58,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     trace: tuple[Place, ...] = ()
     advice: str = ""
     output: str = ""
+    table: Excerpt | None = None
     message_repeats_values: bool = False  # it says no more than `got` and `expected` do
 
 
@@ -64,6 +73,18 @@ class CheckResult(Struct, frozen=True):
     secret: Evidence | None = None  # staff only: the graded run of a hidden check
     place: Place | None = None  # of a check that is not passed: the first function that it calls
     comment: str | None = None  # not None once staff have set the score
+    question: str = ""
+    manual: bool = False  # a person marks it
+
+    @property
+    def awaits_marker(self) -> bool:
+        return self.manual and self.status == "review"
+
+
+class Question(Struct, frozen=True):
+    name: str
+    score: Points
+    max_score: Points
 
 
 class Mistake(Struct, frozen=True):
@@ -109,6 +130,7 @@ class ExerciseResult(Struct, frozen=True):
     code: str = ""  # staff only
     unrecognised: dict[str, str] = {}  # staff only: function -> digest of its wrong answers
     review: str = ""  # why staff must look at it, whatever its checks say
+    questions: tuple[Question, ...] = ()
 
     @property
     def in_review(self) -> bool:
@@ -120,7 +142,7 @@ class ExerciseResult(Struct, frozen=True):
     @property
     def is_done(self) -> bool:
         """Every check passes, also those that are worth no points."""
-        passed = all(check.status == "passed" for check in self.checks)
+        passed = all(check.status == "passed" or check.awaits_marker for check in self.checks)
         return passed and not any(note.costs_marks for note in self.notes)
 
     @property
@@ -175,6 +197,24 @@ def total(points: Iterable[float]) -> float:
     """A sum of points without binary noise, whole where it can be."""
     value = round(sum(points), 6)
     return int(value) if value == int(value) else value
+
+
+def with_checks(exercise: ExerciseResult, checks: Iterable[CheckResult]) -> ExerciseResult:
+    """With the scores that follow from these checks."""
+    checks = tuple(checks)
+    questions = []
+    for name in dict.fromkeys(check.question for check in checks if check.question):
+        own = [check for check in checks if check.question == name]
+        questions.append(
+            Question(name, total(one.score for one in own), total(one.max_score for one in own))
+        )
+    return replace(
+        exercise,
+        checks=checks,
+        questions=tuple(questions),
+        score=total(check.score for check in checks),
+        max_score=total(check.max_score for check in checks),
+    )
 
 
 def summed(result: Result) -> Result:

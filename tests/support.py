@@ -107,7 +107,7 @@ def grader(*args, code=0, env=None, trusted=sys.platform != "linux"):
     if trusted and args[0] in ("check", "grade"):
         args.append("--unconfined")
     sharing = mock.patch(
-        "grader.sandbox.launcher.Launcher", lambda _: nullcontext(shared_launcher())
+        "grader.sandbox.launcher.Launcher", lambda *_: nullcontext(shared_launcher())
     )
     with sharing if env is None else nullcontext():
         run = CliRunner().invoke(main, args, env=env, catch_exceptions=False)

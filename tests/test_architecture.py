@@ -11,21 +11,35 @@ BASICS = {"__version__", "atomic", "digest", "errors", "resources", "result", "s
 MAY_IMPORT = {
     "wire": set(),
     "worker": {"wire"},
-    "course": BASICS,
     "submissions": BASICS,
+    "course": BASICS | {"submissions"},
     "lms": BASICS | {"submissions"},
     "sandbox": BASICS | {"wire", "worker", "course", "submissions"},
     "compare": BASICS | {"wire"},
-    "judge": BASICS | {"wire", "course", "submissions", "sandbox", "compare"},
+    "judge": BASICS | {"wire", "worker", "course", "submissions", "sandbox", "compare"},
     "feedback": BASICS | {"wire", "course", "submissions", "sandbox", "compare", "judge"},
     "engine": BASICS | {"wire", "course", "submissions", "sandbox", "judge", "feedback"},
     "gradebook": BASICS | {"course", "submissions"},
     "reports": BASICS | {"submissions", "gradebook"},
-    "student": BASICS | {"course", "submissions", "engine", "reports"},
+    "importing": BASICS
+    | {"course", "submissions", "sandbox", "judge", "feedback", "engine", "reports"},
+    "student": BASICS
+    | {"wire", "worker", "course", "submissions", "sandbox", "judge", "engine", "reports"},
     "batch": BASICS
     | {"course", "submissions", "lms", "sandbox", "feedback", "engine", "gradebook", "reports"},
     "authoring": BASICS
-    | {"course", "submissions", "judge", "feedback", "engine", "gradebook", "reports", "batch"},
+    | {
+        "sandbox",
+        "wire",
+        "course",
+        "submissions",
+        "judge",
+        "feedback",
+        "engine",
+        "gradebook",
+        "reports",
+        "batch",
+    },
 }
 
 

@@ -1,18 +1,15 @@
 """The files of a release, by path. Only `secret_course` puts anything hidden among them."""
 
-import ast
-import json
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import sympy
 from msgspec.structs import asdict
 
 from grader import __version__
-from grader.course import answers, settings
+from grader.authoring.notebooks import with_check_cells
+from grader.course import settings
 from grader.course.course import SEED_FILE, Course
 from grader.course.exercise import Exercise
 from grader.engine import Judge
@@ -29,9 +26,10 @@ def page(template: str, /, **context: object) -> bytes:
     return render(template, **context).encode()
 
 
-def tools() -> Files:
-    """The grader's own code as a package that pip can install, without any course."""
+def tools(course: Course) -> Files:
+    """The grader's own code as a package. pip installs the course's packages with it."""
     project = msgspec.toml.decode((BUNDLED / "pyproject.toml").read_bytes())["project"]
+    project["dependencies"] += course.settings.packages
     templates = [path for path in TEMPLATES.iterdir() if path.is_file()]
     return {
         f"{TOOLS}/pyproject.toml": page(
@@ -70,7 +68,14 @@ def public_course(judge: Judge, listed: Sequence[Exercise], prefix: str = "") ->
     files: Files = {}
     for one in judge.exercises:
         files |= _copies(one.public_files, root, prefix)
-        files[prefix + _path(one.released_stub, root)] = one.stub.read_bytes()
+        stub = (
+            with_check_cells(one, judge.checks[one.name])
+            if one.is_notebook
+            else one.stub.read_bytes()
+        )
+        files[prefix + _path(one.stub, root)] = files[prefix + _path(one.released_stub, root)] = (
+            stub
+        )
         files[prefix + _path(one.released_mistakes, root)] = _public_mistakes(judge, one)
     return files | {prefix + settings.FILE.as_posix(): course_settings(judge.course, listed)}
 
@@ -82,40 +87,12 @@ def secret_course(course: Course, exercises: Sequence[Exercise], prefix: str) ->
 
 
 def statements(course: Course, exercises: Sequence[Exercise]) -> Files:
-    names = {one.name: one.title for one in exercises}
+    names = {one.name: one.title for one in exercises if not one.is_notebook}
     names |= {one.chapter: one.chapter for one in exercises if one.lesson.exists()}
     return {
         f"statements/{name}.html": page("statement.html", title=title, text=course.reading(name))
         for name, title in names.items()
     }
-
-
-def notebook(course: Course, exercise: Exercise) -> bytes:
-    """The statement, a cell for the imports, one for each function, and one that checks them."""
-    tree, lines = ast.parse(exercise.source), exercise.source.split("\n")
-    body = answers.without_docstring(tree)
-    functions = [node for node in body if isinstance(node, ast.FunctionDef)]
-    starts = [min([one.lineno, *(line.lineno for line in one.decorator_list)]) for one in functions]
-    starts = sorted({body[0].lineno, *starts, len(lines) + 1})
-    code = ["\n".join(lines[a - 1 : b - 1]).strip() for a, b in pairwise(starts)]
-    checking = f'from grader import check_notebook\n\ncheck_notebook("{exercise.name}")'
-    advice = "Run your cells, then the one below. To hand in, save this notebook."
-    empty: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
-    cells: list[dict[str, Any]] = [
-        {"cell_type": "markdown", "source": course.reading(exercise.name)},
-        *({**empty, "source": source} for source in code),
-        {"cell_type": "markdown", "source": f"## Check your work\n\n{advice}"},
-        {**empty, "source": checking},
-    ]
-    document = {
-        "cells": [{"id": f"cell-{n}", "metadata": {}, **cell} for n, cell in enumerate(cells)],
-        "metadata": {
-            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}
-        },
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return json.dumps(document, indent=1).encode()
 
 
 def _public_mistakes(judge: Judge, exercise: Exercise) -> bytes:

@@ -13,6 +13,7 @@ from grader.errors import GraderError
 from grader.gradebook import database, folder
 from grader.gradebook.folder import Memory
 from grader.gradebook.records import Policy
+from grader.submissions.notebook import is_notebook
 
 
 def clear(root: Path) -> None:
@@ -26,7 +27,8 @@ def clear(root: Path) -> None:
         for who in (person.student.id for person in people):
             views.remove(who)
             for name in exercises:
-                (submissions / who / f"{name}.py").unlink(missing_ok=True)
+                for suffix in (".py", ".ipynb"):
+                    (submissions / who / (name + suffix)).unlink(missing_ok=True)
             with contextlib.suppress(OSError):
                 (submissions / who).rmdir()
     with database.created(root / folder.DATABASE) as gradebook:
@@ -37,7 +39,9 @@ def write_class(root: Path, exercises: Sequence[Exercise], students: int) -> Pat
     submissions = root / "submissions"
     chance = random.Random(0)
     # One slip for each exercise that has no name, for the class page to find.
-    slips = {one.name: next(mutants(read_source(one.reference)), None) for one in exercises}
+    slips = {
+        one.name: next(mutants(read_source(one.reference), one.source), None) for one in exercises
+    }
     for number in range(1, students + 1):
         home = submissions / f"student{number:03}"
         home.mkdir(parents=True, exist_ok=True)
@@ -45,7 +49,8 @@ def write_class(root: Path, exercises: Sequence[Exercise], students: int) -> Pat
         for exercise in exercises:
             slip = slips[exercise.name]
             source = _answer(exercise, skill, slip.source if slip else exercise.source, chance)
-            (home / f"{exercise.name}.py").write_text(source, "utf-8")
+            suffix = ".ipynb" if is_notebook(source) else ".py"
+            (home / (exercise.name + suffix)).write_text(source, "utf-8")
     return submissions
 
 

@@ -1,9 +1,14 @@
 """Small wrong changes to a reference, which its checks ought to notice."""
 
 import ast
+import contextlib
 import copy
+import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from grader.submissions.magics import as_python
+from grader.submissions.notebook import is_notebook, read_notebook
 
 _OPERATORS: dict[type, tuple[type, ...]] = {
     ast.Add: (ast.Sub,),
@@ -39,7 +44,24 @@ class Mutant(NamedTuple):
     source: str
 
 
-def mutants(source: str) -> Iterator[Mutant]:
+def mutants(source: str, stub: str = "") -> Iterator[Mutant]:
+    """In a notebook, the cells that the stub has too are left alone."""
+    if not is_notebook(source):
+        yield from _of_script(source)
+        return
+    notebook = read_notebook(source)
+    given = [cell["source"] for cell in read_notebook(stub)["cells"]] if is_notebook(stub) else []
+    for cell in notebook["cells"]:
+        original = cell["source"]
+        if cell["cell_type"] == "code" and original not in given:
+            with contextlib.suppress(SyntaxError):
+                for mutant in _of_script("\n".join(as_python(original))):
+                    cell["source"] = mutant.source
+                    yield mutant._replace(line=0, source=json.dumps(notebook))
+            cell["source"] = original
+
+
+def _of_script(source: str) -> Iterator[Mutant]:
     tree = ast.parse(source)
     for node in list(_expressions(tree)):
         before = ast.unparse(node)

@@ -20,9 +20,10 @@ from grader.errors import GraderError
 def new_course(root: Path, origin: Course, exercises: Sequence[Exercise]) -> None:
     if root.exists() and (root.is_file() or any(p.name != ".git" for p in root.iterdir())):
         raise GraderError(f"{root} already holds files. Name a new or an empty folder.")
-    files = contents.secret_course(
-        replace(origin, settings=Settings(title=root.resolve().name)), exercises, ""
+    own = Settings(
+        title=root.resolve().name, packages=origin.settings.packages if exercises else ()
     )
+    files = contents.secret_course(replace(origin, settings=own), exercises, "")
     files[SEED_FILE.as_posix()] = f"{secrets.token_hex(16)}\n".encode()
     for name, content in (files | {".gitignore": contents.page("gitignore")}).items():
         _write(root / name, content)
@@ -30,16 +31,7 @@ def new_course(root: Path, origin: Course, exercises: Sequence[Exercise]) -> Non
 
 def new_exercise(course: Course, name: str, chapter: str | None) -> list[Path]:
     chapter = chapter or (course.exercises[-1].chapter if course.exercises else "01_basics")
-    if not re.fullmatch(r"[a-z][a-z0-9_]{0,60}", name) or keyword.iskeyword(name):
-        raise GraderError(f"{name!r} cannot name a Python file. Use a name such as sample_mean.")
-    if (
-        name in sys.stdlib_module_names
-        or name.startswith("test_")
-        or importlib.util.find_spec(name)
-    ):
-        raise GraderError(
-            f"Python or pytest already gives {name!r} a meaning. Choose another name."
-        )
+    require_usable(name)
     if not re.fullmatch(r"\w[\w-]{0,60}", chapter):
         raise GraderError(f"{chapter!r} cannot name a chapter. Use a name such as 01_basics.")
     exercise = Exercise(course.root, chapter, name)
@@ -58,6 +50,16 @@ def new_exercise(course: Course, name: str, chapter: str | None) -> list[Path]:
     for path, template in files.items():
         _write(path, contents.page(f"new/{template}", title=name.replace("_", " ").capitalize()))
     return list(files)
+
+
+def require_usable(name: str) -> None:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,60}", name) or keyword.iskeyword(name):
+        raise GraderError(f"{name!r} cannot name a Python file. Use a name such as sample_mean.")
+    is_module = name in sys.stdlib_module_names or importlib.util.find_spec(name)
+    if is_module or name.startswith("test_"):
+        raise GraderError(
+            f"Python or pytest already gives {name!r} a meaning. Choose another name."
+        )
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -1,20 +1,25 @@
 """What each kind of release is made of."""
 
 import io
+import uuid
 import zipfile
 from pathlib import Path
 
 from grader.authoring import contents
 from grader.authoring.contents import Files, page
 from grader.authoring.manifest import write_release
+from grader.authoring.notebooks import from_stub
 from grader.authoring.verify import stub_findings
+from grader.digest import digest
 from grader.engine import Judge
 from grader.errors import GraderError
 
+_ENTRYPOINT = "question/tests/run.sh"
 _ADVICE = {
     "handout": "Give students that folder. Its README tells them how to start.",
     "notebook": "Give students that folder. Its README tells them how to start.",
     "gradescope": "Upload autograder.zip to Gradescope. It holds the solutions: keep it private.",
+    "prairielearn": "Its README says where each part goes. It has the solutions: keep it private.",
     "classroom50": "Put its files in CLASSROOM/autograders/ASSIGNMENT/. They hold nothing hidden.",
 }
 
@@ -37,12 +42,19 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
             raise GraderError(f"{finding.path}: {finding.text}")
     if target == "gradescope":
         files = {"autograder.zip": _gradescope(judge)}
+    elif target == "prairielearn":
+        files = _prairielearn(judge)
     elif target == "classroom50":
-        files = contents.tools() | contents.public_course(judge, judge.exercises, "course/")
+        files = contents.tools(judge.course) | contents.public_course(
+            judge, judge.exercises, "course/"
+        )
         files["autograder.py"] = page("release/autograder.py")
     else:
         files = _handout(judge, out, notebooks=target == "notebook")
-    return _ADVICE[target], write_release(out, files, secret=target == "gradescope")
+    kept = write_release(out, files, secret=target in ("gradescope", "prairielearn"))
+    if _ENTRYPOINT in files:
+        (out / _ENTRYPOINT).chmod(0o755)
+    return _ADVICE[target], kept
 
 
 def _handout(judge: Judge, out: Path, *, notebooks: bool) -> Files:
@@ -52,10 +64,14 @@ def _handout(judge: Judge, out: Path, *, notebooks: bool) -> Files:
         for one in course.exercises
         if one in judge.exercises or (out / one.stub.relative_to(course.root)).exists()
     ]
-    files = contents.tools() | contents.public_course(judge, listed)
+    files = contents.tools(judge.course) | contents.public_course(judge, listed)
     files |= contents.statements(course, judge.exercises)
-    if notebooks:
-        files |= {f"{one.name}.ipynb": contents.notebook(course, one) for one in judge.exercises}
+    for one in (one for one in judge.exercises if notebooks and not one.is_notebook):
+        files[f"{one.name}.ipynb"] = from_stub(course, one)
+        for name in one.given_files:  # a notebook finds them beside itself
+            content = (one.stub.parent / name).read_bytes()
+            if files.setdefault(name, content) != content:
+                raise GraderError(f"Two chapters have a {name}. Release them one by one, with -e.")
     return files | {
         "README.md": page(
             "release/README.md", course=course, exercises=listed, notebooks=notebooks
@@ -66,8 +82,27 @@ def _handout(judge: Judge, out: Path, *, notebooks: bool) -> Files:
     }
 
 
+def _prairielearn(judge: Judge) -> Files:
+    course, exercises = judge.course, judge.exercises
+    is_light = not course.settings.packages and not any(one.is_notebook for one in exercises)
+    about = {
+        "course": course,
+        "exercises": exercises,
+        "timeout": 30 if is_light else 120,  # 30 is the platform's default
+        "uuid": str(
+            uuid.uuid5(uuid.NAMESPACE_OID, digest(course.title, [one.name for one in exercises]))
+        ),
+    }
+    names = ("README.md", "Dockerfile", "question/info.json", "question/question.html", _ENTRYPOINT)
+    files = {name: page(f"release/prairielearn/{Path(name).name}", **about) for name in names}
+    secret = contents.secret_course(course, exercises, "question/tests/course/")
+    return files | contents.tools(course) | secret
+
+
 def _gradescope(judge: Judge) -> bytes:
-    files = contents.tools() | contents.secret_course(judge.course, judge.exercises, "course/")
+    files = contents.tools(judge.course) | contents.secret_course(
+        judge.course, judge.exercises, "course/"
+    )
     scripts = {name: page(f"release/{name}") for name in ("setup.sh", "run_autograder")}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

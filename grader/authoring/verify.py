@@ -15,8 +15,8 @@ from grader.engine import Judge
 from grader.feedback import mistakes
 from grader.feedback.evidence import evidence_of
 from grader.judge.outcome import Outcome
-from grader.judge.remote import Work
-from grader.submissions.submission import from_source
+from grader.judge.work import Work
+from grader.submissions.notebook import from_source
 
 _PARROT = """
 def {name}(*args, **kwargs):
@@ -65,10 +65,13 @@ class Verifier(Struct, frozen=True):
                 [Finding(exercise.reference, "It is missing. Write the model answer there.")]
             )
         seeds = [judge.seed, PUBLIC_SEED, *(f"{judge.seed}/{n}" for n in range(self.seeds - 2))]
-        findings = [*_signatures(exercise), *stub_findings(judge, exercise)]
+        findings = [*stub_findings(judge, exercise)]
+        if not _is_imported(judge, exercise):
+            findings[:0] = _signatures(exercise)
         if wrong := list(_full_marks(judge, exercise, exercise.reference, seeds)):
             return Proof(findings + wrong)  # nothing else can be judged against it
-        findings += _checks(judge, exercise)
+        if not _is_imported(judge, exercise):
+            findings += _checks(judge, exercise)
         for path in exercise.alternatives:
             findings += _full_marks(judge, exercise, path, seeds)
         for seeded in (judge, *map(judge.reseeded, seeds[9::10])):
@@ -76,7 +79,7 @@ class Verifier(Struct, frozen=True):
             findings += [one for one in found if one not in findings]
         if not self.mutate:
             return Proof(findings)
-        changes = list(mutants(read_source(exercise.reference)))
+        changes = list(mutants(read_source(exercise.reference), exercise.source))
         survivors = [
             Finding(exercise.reference, f"`{one.before}` became `{one.after}`", one.line)
             for one in changes
@@ -93,16 +96,23 @@ def strays(course: Course) -> Iterator[Finding]:
 
 
 def stub_findings(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
-    if not exercise.statement:
+    if not (exercise.statement or exercise.is_notebook):
         yield Finding(exercise.stub, "It has no statement. Open the file with one, as a docstring.")
+    if _is_imported(judge, exercise):  # its stub is as the master's author made it
+        return
     for outcome in judge.run_source(exercise, exercise.source):
         if outcome.status != "missing" and outcome.check.name not in judge.broken(exercise):
             yield Finding(
                 exercise.stub,
                 f"The stub is not blank: {outcome.check.name} comes out as {outcome.status}. "
-                "Each function that is asked for must only `raise NotImplementedError`.",
+                "Each function that is asked for must only `raise NotImplementedError`, "
+                "and each variable must be `...`.",
             )
             return
+
+
+def _is_imported(judge: Judge, exercise: Exercise) -> bool:
+    return any(check.imported for check in judge.checks[exercise.name])
 
 
 def _signatures(exercise: Exercise) -> Iterator[Finding]:
@@ -154,12 +164,16 @@ def _checks(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
             yield _about(one, "gives other inputs on each run. Draw them from the `rng` fixture.")
         if one.check.hidden and one.figures:
             yield _about(one, "draws a figure, which nobody sees. Draw it in a public check.")
-    if not any(one.check.hidden and one.check.points for one in first):
+    if first and not any(one.check.hidden and one.check.points for one in first):
         text = f"No hidden check is worth anything. Write one in test_{exercise.name}_hidden.py."
         yield Finding(exercise.solution, text)
+    asked = answers.blank_functions(exercise.file.source)
+    asked |= {name for name, placeholder in exercise.variables.items() if placeholder is ...}
+    if any(check.manual for check in judge.checks[exercise.name]):  # a person may look at them
+        asked = set()
     called = {e.function for one in first if one.check.points for e in one.exchanges}
-    for name in sorted(answers.blank_functions(exercise.source) - called):
-        yield Finding(exercise.solution, f"No check that is worth points calls `{name}`. Add one.")
+    for name in sorted(asked - called):
+        yield Finding(exercise.solution, f"No check that is worth points uses `{name}`. Add one.")
     yield from _parrot(judge, exercise, first)
     yield from _cannot_fail(judge, exercise, first)
     yield from _fixed_practice(judge, exercise, first)
@@ -209,7 +223,8 @@ def _parrot(judge: Judge, exercise: Exercise, reference: list[Outcome]) -> Itera
     public = [
         exchange
         for _, outcome, exchange in mistakes.calls(reference)
-        if not outcome.check.hidden and outcome.check.points and not exchange.origin
+        if outcome.check.points and exchange.arguments
+        if not (outcome.check.hidden or exchange.origin)
     ]
     fooled = {}
     for order in (public, public[::-1]):

@@ -8,6 +8,7 @@ import numpy
 import pytest
 import sympy
 
+from grader.course import packages
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.digest import digest
@@ -17,6 +18,7 @@ from grader.resources import TEMPLATES, own_code
 def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
     """For each exercise: its own files and limits, the course's shared files, and the grader."""
     versions = [sys.version, *(library.__version__ for library in (numpy, pytest, sympy))]
+    versions += packages.versions(course.settings.packages)
     owned = {
         one.name: [one.stub, one.public_checks, *one.solution.rglob("*")]
         for one in course.exercises
@@ -28,15 +30,24 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
     }
     shared = {path for path in shared if path.suffix != ".md" and path.name != "course.toml"}
     # Which file answers which exercise depends on the names in every stub.
-    asked = {one.name: list(one.parameters) for one in course.exercises}
-    common = digest(versions, asked, _files(own_code()), _files(shared.difference(*owned.values())))
-    return {one.name: digest(common, _files(owned[one.name]), one.settings) for one in exercises}
+    asked = {one.name: [*one.parameters, *one.variables] for one in course.exercises}
+    given = {
+        one.name: [one.stub.parent / name for name in one.given_files] for one in course.exercises
+    }
+    shared = shared.difference(*owned.values(), *given.values())
+    common = digest(versions, asked, _files(own_code()), _files(shared))
+    chapters = {one.chapter: one for one in exercises}
+    data = {chapter: digest(_files(given[one.name])) for chapter, one in chapters.items()}
+    return {
+        one.name: digest(common, data[one.chapter], _files(owned[one.name]), one.settings)
+        for one in exercises
+    }
 
 
 def of_views() -> str:
     return digest(_files(own_code()), _files(TEMPLATES.iterdir()))
 
 
-def _files(paths: Iterable[Path]) -> list[tuple[str, bytes]]:
+def _files(paths: Iterable[Path]) -> list[tuple[str, str]]:
     kept = (path for path in sorted(paths) if path.is_file() and path.suffix != ".pyc")
-    return [(path.name, path.read_bytes()) for path in kept]
+    return [(path.name, digest(path.read_bytes())) for path in kept]

@@ -43,7 +43,10 @@ class Job(Struct, frozen=True):
 
 def job_for(history: History, fingerprints: Mapping[str, str], *, afresh: bool) -> Job:
     def holds(name: str, verdict: Verdict) -> bool:
-        if verdict.result and verdict.result.in_review:  # the machine may be well now
+        checks = verdict.result.checks if verdict.result else ()
+        if any(
+            one.status == "review" and not one.manual for one in checks
+        ):  # the machine may be well now
             return False
         return verdict.fingerprint == fingerprints.get(name) and not afresh
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from grader.course import packages
 from grader.course.course import Course, load_course
 from grader.course.exercise import Exercise
 from grader.course.snapshot import snapshot
@@ -72,8 +73,10 @@ def judging(
     """
     from grader.sandbox.launcher import ONE_THREAD, Launcher
 
-    os.environ.update(ONE_THREAD)
-    with Launcher([*course.secrets, *closed]) as launcher, contextlib.ExitStack() as stack:
+    os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
+    packages.require_installed(course.settings.packages)
+    preload = packages.to_preload(course.settings.packages)
+    with Launcher([*course.secrets, *closed], preload) as launcher, contextlib.ExitStack() as stack:
         from grader.engine import Judge
         from grader.sandbox.canary import require_confinement
         from grader.sandbox.interruptions import MachineFault
@@ -83,6 +86,8 @@ def judging(
             names = {one.name for one in exercises}
             exercises = [one for one in course.exercises if one.name in names]
         judge = Judge(course, exercises, launcher)
+        for one in (one for one in exercises if one.given_files):  # once, and not in every judge
+            launcher.shared(one.stub.parent, one.given_files)
         if canary:
             require_confinement(launcher, course.root / "solutions")
         try:

@@ -1,6 +1,8 @@
 """The commands of a student's loop."""
 
+import math
 import sys
+import time
 from pathlib import Path
 
 import click
@@ -12,6 +14,7 @@ from grader.errors import GraderError
 from grader.reports.plain import points
 
 FORMATS = "terminal json html junit github gradescope prairielearn classroom50"
+PRAIRIELEARN_SECONDS = 24  # it discards a run of over 30, and its container takes some to start
 
 
 @click.command()
@@ -26,6 +29,12 @@ FORMATS = "terminal json html junit github gradescope prairielearn classroom50"
 )
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="Write the report to this file.")
 @click.option("-w", "--watch", is_flag=True, help="Check again each time that a file is saved.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(1),
+    metavar="SECONDS",
+    help=f"Report what is finished by then. For prairielearn, {PRAIRIELEARN_SECONDS} by default.",
+)
 @unconfined_option
 @course_option
 def check(
@@ -34,6 +43,7 @@ def check(
     form: str,
     output: Path | None,
     watch: bool,
+    time_limit: float | None,
     unconfined: bool,
     root: Path | None,
 ) -> None:
@@ -41,6 +51,7 @@ def check(
 
     Exits with 0 if every check passes, 1 if not, and 2 if it could not grade.
     """
+    start = time.monotonic()
     from grader.student import work
 
     course = load_course(root)
@@ -52,6 +63,8 @@ def check(
     with judging(course, exercises, canary=foreign and not unconfined) as judge:
         from grader.cli.formats import emit
 
+        if time_limit := time_limit or (PRAIRIELEARN_SECONDS if form == "prairielearn" else 0):
+            judge.launcher.deadline = math.inf if watch else start + time_limit
         if watch:
             for result in work.watch(judge, path):
                 click.clear()

@@ -1,6 +1,7 @@
 """Comparing values part by part: first kind and shape, then each entry by its own size."""
 
 from datetime import date, time, timedelta
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from grader.compare.display import show
 from grader.compare.failure import Failure, wrong_kind
 from grader.compare.numbers import ANSWER, check_shape, exact_array, inexact, items, number
+from grader.compare.tables import compare_tables
 from grader.compare.tolerance import beyond
+from grader.wire.tables import is_pandas, is_table
 from grader.wire.values import Handle
 
 _COLLECTIONS = (tuple, list, np.ndarray)
@@ -19,6 +22,7 @@ _COLLECTIONS = (tuple, list, np.ndarray)
 class Tolerance(NamedTuple):
     rtol: float | None
     scale: float | None
+    ordered: bool = False
 
 
 def assert_close(
@@ -27,19 +31,26 @@ def assert_close(
     *,
     rtol: float | None = None,
     scale: float | None = None,
+    ordered: bool = False,
     what: str = ANSWER,
 ) -> None:
     """Fail unless `actual` has the shape of `expected`, and each entry is near its own.
 
     Near is within `rtol` (by default 1e-6) times the entry's size, or times a stated `scale`.
+    The rows and columns of a table match by label; with `ordered`, their order counts too.
     """
     __tracebackhide__ = True
-    _compare(actual, expected, Tolerance(rtol, scale), what)
+    _compare(actual, expected, Tolerance(rtol, scale, ordered), what)
 
 
 def _compare(actual: Any, expected: Any, tolerance: Tolerance, what: str) -> None:
     __tracebackhide__ = True
     whose = what[0].lower() + what[1:]
+    if is_table(expected):
+        differences = partial(_column_differences, tolerance=tolerance)
+        compare_tables(actual, expected, differences, what, ordered=tolerance.ordered)
+        return
+    actual, expected = _without_labels(actual, expected), _without_labels(expected, None)
     if isinstance(expected, tuple | list):
         actual = _as_sequence(actual, expected, what)
     if isinstance(expected, dict):
@@ -64,6 +75,36 @@ def _compare(actual: Any, expected: Any, tolerance: Tolerance, what: str) -> Non
             expected=show(expected),
             only_values=what == ANSWER,
         )
+
+
+def _without_labels(value: Any, expected: Any) -> Any:
+    """A pandas object, where the right answer is none."""
+    if not (is_pandas(value) and hasattr(value, "ndim")):
+        return value
+    return value.to_dict() if isinstance(expected, dict) and is_table(value) else np.asarray(value)
+
+
+def _column_differences(given: Any, right: Any, tolerance: Tolerance) -> NDArray[np.bool_]:
+    missing = np.asarray(given.isna()), np.asarray(right.isna())
+    present = ~(missing[0] | missing[1])
+    ours, theirs = np.asarray(given[present]), np.asarray(right[present])
+    wrong: NDArray[np.bool_] = missing[0] != missing[1]
+    if ours.dtype.kind in "biufc" and theirs.dtype.kind in "biufc":
+        wrong[present] = _wrong_numbers(ours, theirs, theirs, tolerance)
+    else:
+        pairs = zip(ours.tolist() if ours.dtype.kind == "O" else ours, theirs, strict=True)
+        wrong[present] = [not _fits(one, other, tolerance) for one, other in pairs]
+    return wrong
+
+
+def _fits(actual: Any, expected: Any, tolerance: Tolerance) -> bool:
+    if isinstance(actual, str) and isinstance(expected, str):
+        return actual == expected
+    try:
+        _compare(actual, expected, tolerance, ANSWER)
+    except Failure:
+        return False
+    return True
 
 
 def _as_sequence(actual: Any, expected: Any, what: str) -> Any:
@@ -91,7 +132,10 @@ def _is_numeric(expected: Any) -> bool:
         return False
     if isinstance(expected, tuple | list):
         structured = (dict, np.ma.MaskedArray)
-        if any(isinstance(one, structured) or hasattr(one, "_fields") for one in expected):
+        if any(
+            isinstance(one, structured) or is_pandas(one) or hasattr(one, "_fields")
+            for one in expected
+        ):
             return False
     if array.dtype == object:
         return all(number(item) is not None for item in array.flat)
@@ -131,18 +175,11 @@ def _compare_sets(actual: Any, expected: list[Any], tolerance: Tolerance, what: 
 
 
 def _pair_off(members: list[Any], expected: list[Any], tolerance: Tolerance) -> bool:
-    def fits(member: Any, right: Any) -> bool:
-        try:
-            _compare(member, right, tolerance, ANSWER)
-        except Failure:
-            return False
-        return True
-
     if all(isinstance(number(one), int | float) for one in (*members, *expected)):
-        return fits(sorted(map(number, members)), sorted(map(number, expected)))
+        return _fits(sorted(map(number, members)), sorted(map(number, expected)), tolerance)
     free = sorted(expected, key=show)  # alike members then stand near the front
     for member in sorted(members, key=show):
-        index = next((n for n, right in enumerate(free) if fits(member, right)), None)
+        index = next((n for n, right in enumerate(free) if _fits(member, right, tolerance)), None)
         if index is None:
             return False
         del free[index]
@@ -164,19 +201,25 @@ def _compare_numbers(actual: Any, expected: Any, tolerance: Tolerance, what: str
     right = exact_array(expected, "The expected value")
     given = exact_array(actual, what, "an array of numbers" if right.ndim else "a number")
     check_shape(given, right.shape, actual, what)
-    integers = _integers(right, expected)
-    if integers.all() and _integers(given, given).all():
-        wrong = np.asarray(given != right)
-    else:
-        wrong = beyond(
-            inexact(given),
-            inexact(right),
-            integers,
-            *tolerance,
-            one_quantity=not isinstance(expected, tuple),
-        )
+    wrong = _wrong_numbers(given, right, expected, tolerance)
     if wrong.any():
         raise _mismatch(given, right, wrong, actual, what, is_tuple=isinstance(expected, tuple))
+
+
+def _wrong_numbers(
+    given: NDArray[Any], right: NDArray[Any], expected: Any, tolerance: Tolerance
+) -> NDArray[np.bool_]:
+    integers = _integers(right, expected)
+    if integers.all() and _integers(given, given).all():
+        return np.asarray(given != right)
+    return beyond(
+        inexact(given),
+        inexact(right),
+        integers,
+        tolerance.rtol,
+        tolerance.scale,
+        one_quantity=not isinstance(expected, tuple),
+    )
 
 
 def _integers(array: NDArray[Any], value: Any) -> NDArray[np.bool_]:

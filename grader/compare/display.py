@@ -11,6 +11,7 @@ import numpy as np
 import sympy
 
 from grader.text import counted
+from grader.wire.tables import is_table
 from grader.wire.values import Handle
 
 MAX_ITEMS = 20
@@ -44,6 +45,8 @@ def _show(value: Any, digits: int, depth: int) -> str:
             return f"{value:.{digits}g}"
         case np.datetime64() | np.timedelta64() | date() | time() | timedelta():
             return str(value)
+        case _ if is_table(value):
+            return _table(value, digits, depth)
         case PurePath():
             return f"Path({value.name!r})"
         case _ if value is np.ma.masked:
@@ -71,6 +74,15 @@ def _show(value: Any, digits: int, depth: int) -> str:
         case str() | bytes():
             return repr(value[:MAX_LENGTH])
     return repr(value)
+
+
+def _table(value: Any, digits: int, depth: int) -> str:
+    rows = counted(len(value), "row")
+    if value.ndim == 2:
+        return f"<DataFrame of {rows}, with {_show(list(value.columns), digits, depth + 1)}>"
+    if len(value) <= 8 and value.index.is_unique:
+        return f"Series({_show(dict(value.items()), digits, depth + 1)})"
+    return f"<Series of {rows}>"
 
 
 def _joined(shown: list[str], count: int, brackets: str) -> str:
@@ -105,6 +117,8 @@ def kind_of(value: Any) -> str:
             return f"a {type(value).__name__} of {counted(len(value), 'item')}"
         case sympy.Basic() if value.free_symbols:
             return "a formula in " + shorten(", ".join(sorted(map(str, value.free_symbols))), 80)
+        case _ if is_table(value):
+            return f"a {type(value).__name__} of shape {value.shape}"
         case Handle():
             return f"an object of type {value!r}"
         case complex() | sympy.Expr(is_extended_real=False):

@@ -20,6 +20,7 @@ class Failure(AssertionError):
         expected: str = "",
         only_values: bool = False,
         formula: Any = None,
+        table: Any = None,
     ) -> None:
         super().__init__(message)
         self.message = message
@@ -29,6 +30,7 @@ class Failure(AssertionError):
         self.expected = expected
         self.only_values = only_values  # the message says no more than the two values do
         self.formula = formula
+        self.table = table
 
 
 class Undecided(Exception):

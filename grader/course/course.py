@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.course import settings
-from grader.course.exercise import Exercise, read_source
+from grader.course.exercise import Exercise, is_stub, read_source
 from grader.course.settings import Settings
 from grader.errors import GraderError, nearest
 from grader.resources import BUNDLED, PACKAGE
@@ -20,6 +20,7 @@ class Course(Struct, frozen=True):
     root: Path
     settings: Settings
     exercises: tuple[Exercise, ...]
+    public_only: bool = False  # treated as a handout, whatever it holds
 
     @property
     def title(self) -> str:
@@ -27,7 +28,7 @@ class Course(Struct, frozen=True):
 
     @property
     def has_solutions(self) -> bool:
-        return (self.root / "solutions").is_dir()
+        return (self.root / "solutions").is_dir() and not self.public_only
 
     @property
     def seed(self) -> str:
@@ -98,7 +99,7 @@ class Course(Struct, frozen=True):
         if name in known:
             parts = known[name].exercises
             return {one for part in parts for one in self._meant_by(part, assignments=False)}
-        typed = Path(name).name.removesuffix(".py").casefold()
+        typed = Path(name).name.removesuffix(".py").removesuffix(".ipynb").casefold()
         found = {
             exercise.name
             for exercise in self.exercises
@@ -135,10 +136,12 @@ def load_course(root: Path | None = None) -> Course:
         )
     config = settings.read_settings(root)
     found: dict[str, Exercise] = {}
-    for stub in sorted(root.glob("exercises/*/*.py")):
-        exercise = Exercise(root, stub.parent.name, stub.stem).with_settings(config.limits)
-        if not (exercise.public_checks.exists() or exercise.solution.is_dir()):
-            continue  # a student's own module
+    for stub in sorted(path for path in root.glob("exercises/*/*.*") if is_stub(root, path)):
+        exercise = Exercise(root, stub.parent.name, stub.stem, suffix=stub.suffix).with_settings(
+            config.limits
+        )
+        if stub.suffix == ".ipynb" and stub.with_suffix(".py").exists():
+            continue  # a student's own notebook, beside the stub
         if stub.stem in found:
             raise GraderError(f"{stub} and {found[stub.stem].stub} share a name. Rename one.")
         found[stub.stem] = exercise.with_settings(

@@ -9,7 +9,12 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from grader.course.settings import ExerciseSettings, Limits
+from grader.errors import GraderError
+from grader.submissions import names, program
+from grader.submissions.notebook import own_file
+from grader.submissions.submission import File
 
+OWN_IN_CHAPTER = ("checks", "hints", "lesson.md", "conftest.py")
 _DOCSTRING = re.compile(r'\A(?:\s*#.*\n)*\s*r?"""(?s:(.*?))"""')
 
 
@@ -22,6 +27,9 @@ class Exercise(Struct, frozen=True, dict=True):
     file_mb: int = 10
     load_seconds: float = 30
     forbid: tuple[str, ...] = ()
+    seed: int | None = None
+    pinned: dict[str, int] = {}
+    suffix: str = ".py"  # or ".ipynb"
 
     def with_settings(self, settings: Limits) -> "Exercise":
         given = {name: value for name, value in asdict(settings).items() if value is not None}
@@ -39,7 +47,7 @@ class Exercise(Struct, frozen=True, dict=True):
 
     @property
     def stub(self) -> Path:
-        return self.root / "exercises" / self.chapter / f"{self.name}.py"
+        return self.root / "exercises" / self.chapter / f"{self.name}{self.suffix}"
 
     @property
     def public_checks(self) -> Path:
@@ -67,7 +75,31 @@ class Exercise(Struct, frozen=True, dict=True):
         """Its own, and what the checks of its chapter share: a conftest.py, or data."""
         shared = [self.root / "exercises" / "conftest.py", self.stub.parent / "conftest.py"]
         shared += [p for p in self.public_checks.parent.glob("*") if not p.name.startswith("test_")]
+        shared += [self.stub.parent / name for name in self.given_files]
         return _files([self.stub, self.public_checks, self.hint_file, self.lesson, *shared])
+
+    @cached_property
+    def given_files(self) -> tuple[str, ...]:
+        """Its chapter's data and helper modules, by their paths from beside the stub."""
+        chapter = self.stub.parent
+        if not self.chapter:
+            return ()
+        tops = [
+            path
+            for path in chapter.iterdir()
+            if path.name not in OWN_IN_CHAPTER
+            and path.suffix != ".ipynb"
+            and not is_stub(self.root, path)
+        ]
+        paths = [
+            path.relative_to(chapter)
+            for top in tops
+            for path in (top, *top.rglob("*"))
+            if path.is_file()
+        ]
+        return tuple(
+            sorted(path.as_posix() for path in paths if not any(map(names.is_clutter, path.parts)))
+        )
 
     # What they may not.
 
@@ -77,7 +109,8 @@ class Exercise(Struct, frozen=True, dict=True):
 
     @property
     def reference(self) -> Path:
-        return self.solution / "reference.py"
+        notebook = self.solution / "reference.ipynb"
+        return notebook if notebook.exists() else self.solution / "reference.py"
 
     @property
     def hidden_checks(self) -> list[Path]:
@@ -89,7 +122,9 @@ class Exercise(Struct, frozen=True, dict=True):
 
     @property
     def alternatives(self) -> list[Path]:
-        return sorted(self.solution.glob("alternatives/*.py"))
+        return sorted(
+            [*self.solution.glob("alternatives/*.py"), *self.solution.glob("alternatives/*.ipynb")]
+        )
 
     @property
     def hidden_files(self) -> list[Path]:
@@ -100,27 +135,65 @@ class Exercise(Struct, frozen=True, dict=True):
     def source(self) -> str:
         return read_source(self.released_stub if self.released_stub.exists() else self.stub)
 
+    @cached_property
+    def file(self) -> File:
+        """The stub as Python."""
+        try:
+            return own_file(self.source, self.stub.name)
+        except ValueError as error:
+            raise GraderError(f"{self.stub} could not be read: {error}.") from None
+
+    @property
+    def is_notebook(self) -> bool:
+        return self.suffix == ".ipynb"
+
     @property
     def statement(self) -> str:
+        if self.is_notebook:
+            return "\n\n".join(cell.prose for cell in self.file.sheet if cell.prose)
         return docstring(self.source)
 
     @property
     def title(self) -> str:
-        return self.statement.partition("\n")[0].strip("# ") or self.name
+        heading = re.search(r"(?m)^#+ +(.*)", self.statement) if self.is_notebook else None
+        first = (
+            heading[1] if heading else "" if self.is_notebook else self.statement.partition("\n")[0]
+        )
+        return first.strip("# ") or self.name
 
     @cached_property
     def parameters(self) -> dict[str, list[str]]:
         """The stub's functions. A self-learner writes in the stub, so it may not parse."""
-        try:
-            return signatures(self.source)
-        except (SyntaxError, ValueError):
-            return {}
+        return {
+            node.name: [argument.arg for argument in (*node.args.posonlyargs, *node.args.args)]
+            for node in program.parse(self.file)
+            if isinstance(node, ast.FunctionDef)
+        }
+
+    @cached_property
+    def variables(self) -> dict[str, object]:
+        """Those that the stub leaves for the student, each with its placeholder: `...` or None."""
+        return {
+            name: node.value.value
+            for node in program.parse(self.file)
+            if isinstance(node, ast.Assign | ast.AnnAssign)
+            and isinstance(node.value, ast.Constant)
+            and (node.value.value is None or node.value.value is ...)
+            for name in program.bound_by(node)
+        }
 
     @property
     def hints(self) -> list[str]:
         """The items of the numbered list in the hint file."""
         text = read_source(self.hint_file) if self.hint_file.exists() else ""
         return [" ".join(hint.split()) for hint in re.split(r"(?m)^\d+\.\s", text)[1:]]
+
+
+def is_stub(root: Path, path: Path) -> bool:
+    """Any other Python file in a chapter is a helper module."""
+    has_checks = (path.parent / "checks" / f"test_{path.stem}.py").exists()
+    has_solution = (root / "solutions" / path.parent.name / path.stem).is_dir()
+    return path.suffix in (".py", ".ipynb") and (has_checks or has_solution)
 
 
 def _files(paths: list[Path]) -> list[Path]:
@@ -135,11 +208,3 @@ def docstring(source: str) -> str:
     """Found by pattern, so that a syntax error further down does not hide it."""
     found = _DOCSTRING.match(source)
     return found[1].strip() if found else ""
-
-
-def signatures(source: str) -> dict[str, list[str]]:
-    return {
-        node.name: [argument.arg for argument in (*node.args.posonlyargs, *node.args.args)]
-        for node in ast.parse(source).body
-        if isinstance(node, ast.FunctionDef)
-    }

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Meta, Struct
+from packaging.requirements import Requirement
 
 from grader.errors import GraderError
 
@@ -31,6 +32,8 @@ class Limits(Section, frozen=True):
 
 class ExerciseSettings(Limits, frozen=True):
     forbid: tuple[Annotated[str, Meta(pattern=r"^\w+(\.\w+)*$")], ...] = ()
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
+    pinned: dict[str, int] = {}
 
     def __post_init__(self) -> None:
         for name in self.forbid:
@@ -73,6 +76,8 @@ class Settings(Section, frozen=True):
     def __post_init__(self) -> None:
         if self.format != FORMAT:
             raise ValueError(f"format {self.format} is unknown to this grader; upgrade statgrade")
+        for package in self.packages:
+            Requirement(package)
         if self.late and not self.timezone:
             raise ValueError('a late policy needs a time zone, such as timezone = "Europe/London"')
         try:

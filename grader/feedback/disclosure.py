@@ -1,7 +1,8 @@
 """What a student is told, and so where the no-leak rule lives.
 
 Anything that student code produced is shown only if its worker was never given a secret input.
-Public checks run before hidden ones for that reason, and practice runs get a fresh worker.
+Public checks run before hidden ones for that reason. Practice runs get a fresh worker, and so do a
+notebook's public checks that failed after an earlier question's hidden ones.
 """
 
 import re
@@ -14,12 +15,14 @@ from grader.compare.failure import Failure
 from grader.course.packages import is_provided
 from grader.feedback import advice
 from grader.feedback.evidence import culprit, describe, evidence_of, view
+from grader.judge.checks import Check
 from grader.judge.outcome import Outcome
-from grader.judge.remote import Forbidden, Remote, Work
-from grader.result import CheckResult, Evidence, Note
+from grader.judge.remote import Remote
+from grader.judge.work import Forbidden, Work
+from grader.result import CheckResult, Evidence, Note, Status
 from grader.sandbox.interruptions import Stopped
 from grader.submissions.submission import definition
-from grader.wire.protocol import Loaded
+from grader.wire.protocol import Statement
 
 MAX_NOTES = 10
 _IMPORT = re.compile(
@@ -28,30 +31,54 @@ _IMPORT = re.compile(
 FOR_STAFF = "Staff will look at this one."
 
 
-def needs_practice(outcome: Outcome) -> bool:
+def needs_rerun(outcome: Outcome) -> bool:
+    """A hidden check's is its practice run. A public one has one if it came after a secret."""
     check = outcome.check
-    if isinstance(outcome.error, Forbidden):
-        return False
-    return check.hidden and check.practice and outcome.status in ("failed", "error")
+    if not check.hidden:
+        return outcome.tainted and (outcome.status in ("failed", "error") or bool(outcome.figures))
+    return (
+        check.practice
+        and outcome.status in ("failed", "error")
+        and not isinstance(outcome.error, Forbidden)
+    )
 
 
-def check_result(outcome: Outcome, practice: Outcome | None, work: Work) -> CheckResult:
+def bare_result(check: Check, status: Status) -> CheckResult:
+    score = check.points if status == "passed" else 0
+    return CheckResult(
+        check.name,
+        check.title,
+        status,
+        score,
+        check.points,
+        check.hidden,
+        question=check.question,
+        manual=check.manual,
+    )
+
+
+def check_result(outcome: Outcome, rerun: Outcome | None, work: Work) -> CheckResult:
     check, status = outcome.check, outcome.status
     shown, secret = evidence_of(outcome, work), None
     if outcome.excuse:
         shown, secret = Evidence(f"{outcome.excuse} {FOR_STAFF}"), shown
         secret = secret and replace(secret, message=f"{outcome.excuse} {secret.message}")
-    elif check.hidden and not isinstance(outcome.error, Forbidden):  # that is found in their source
-        shown, secret = _from_hidden(outcome, practice, work), shown
-    score = check.points if status == "passed" else 0
+    elif check.manual:
+        shown = Evidence("Staff will mark this.") if status == "review" else None
+    elif isinstance(outcome.error, Forbidden):
+        pass  # that is found in their source
+    elif check.hidden:
+        shown, secret = _from_hidden(outcome, rerun, work), shown
+    elif outcome.tainted:
+        shown, secret = (
+            evidence_of(rerun, work) if rerun else _from_hidden(outcome, None, work),
+            shown,
+        )
     place = None
     if status != "passed" and outcome.exchanges:
-        file = work.submission.files[f"{work.exercise.name}.py"]
-        lines = definition(file.source, outcome.exchanges[0].function)
-        place = file.place(lines[0]) if lines else None
-    return CheckResult(
-        check.name, check.title, status, score, check.points, check.hidden, shown, secret, place
-    )
+        lines = definition(work.file.source, outcome.exchanges[0].function)
+        place = work.file.place(lines[0]) if lines else None
+    return replace(bare_result(check, status), evidence=shown, secret=secret, place=place)
 
 
 def broken_check(check: CheckResult, cause: Evidence | None) -> CheckResult:
@@ -86,7 +113,7 @@ def _gives_away(graded: Outcome, practice: Outcome) -> bool:
     return isinstance(secret, Failure) and failure.expected == secret.expected != ""
 
 
-def load_notes(remote: Remote, loaded: Loaded) -> list[Note]:
+def load_notes(remote: Remote) -> list[Note]:
     work, notes = remote.work, []
     for statement, death in remote.skipped.items():
         file = work.submission.files.get(statement.file)
@@ -94,7 +121,12 @@ def load_notes(remote: Remote, loaded: Loaded) -> list[Note]:
         notes.append(Note(f"This line {death.message}, and was skipped.", place, about_limit=True))
     if remote.unrun:
         notes.append(Note("After that, only the lines that your answers need were run."))
-    for _, problem in loaded.problems[:MAX_NOTES]:
+    problems = [
+        problem
+        for statement, problem in remote.loaded.problems
+        if not _is_as_given(statement, work)
+    ]
+    for problem in problems[:MAX_NOTES]:
         text, trace, hint = describe(problem, work)
         what = "cell" if problem.builtin in ("SyntaxError", "IndentationError") else "line"
         what = what if trace and trace[0].cell else "line"
@@ -103,14 +135,21 @@ def load_notes(remote: Remote, loaded: Loaded) -> list[Note]:
     return notes
 
 
+def _is_as_given(statement: Statement, work: Work) -> bool:
+    """A notebook's own cells fail until the answers above them are right, which is no news."""
+    is_main = statement.file == f"{work.exercise.name}.py"
+    return is_main and work.layout.is_given(work.file.place(statement.line).cell)
+
+
 def source_notes(work: Work, packages: Collection[str], noted: list[Note]) -> list[Note]:
     """What would cost marks later: a forbidden name, or a package that the course does not have."""
     notes = []
-    for name in work.exercise.parameters:
+    for name in (*work.exercise.parameters, *work.exercise.variables):
         if use := work.forbidden.get(name):
             forbidden = Forbidden(name, use, work)
             notes.append(Note(forbidden.message, forbidden.place, costs_marks=True))
-    own = {part.removesuffix(".py") for path in work.submission.files for part in path.split("/")}
+    paths = [*work.submission.files, *work.exercise.given_files]
+    own = {part.removesuffix(".py") for path in paths for part in path.split("/")}
     for line, name in _imports(work.file.source):
         place = work.file.place(line)
         if (

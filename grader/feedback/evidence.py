@@ -5,15 +5,16 @@ from typing import Any
 
 import pytest
 import sympy
+from msgspec.structs import replace
 
 from grader.compare.display import shorten, show, typeset
 from grader.compare.failure import Failure, Undecided
 from grader.feedback import advice
 from grader.judge import guard
 from grader.judge.classes import raised_by_student
-from grader.judge.conversation import Exchange
+from grader.judge.exchange import Exchange
 from grader.judge.outcome import Outcome
-from grader.judge.remote import Forbidden, Work
+from grader.judge.work import Forbidden, Work
 from grader.result import Evidence, Place
 from grader.sandbox.interruptions import Stopped
 from grader.wire.protocol import MAX_OUTPUT, Packed, Raised
@@ -88,6 +89,9 @@ def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -
             if exchange and exchange.value is error.actual and not discreet:
                 found["expected"] = error.expected
                 found["message_repeats_values"] = error.only_values
+            if error.table:
+                found["table"] = error.table if not discreet else replace(error.table, marked=None)
+                found["got"] = ""
             if error.formula is not None:
                 found["formula"], found["latex"] = typeset(error.formula)
                 found["call"] = found["got"] = found["expected"] = ""
@@ -105,6 +109,8 @@ def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -
             found.setdefault(
                 "advice", "Does it have the type and shape that the statement asks for?"
             )
+    if outcome.check.advice:
+        found["advice"] = f"{outcome.check.advice} {found.get('advice', '')}".strip()
     return found
 
 

@@ -8,7 +8,16 @@ from grader.gradebook import attempts
 from grader.gradebook.decisions import in_force
 from grader.gradebook.lateness import lateness
 from grader.gradebook.records import Attempt, Decision, History, Policy, Score, Verdict
-from grader.result import NOTHING_HANDED_IN, ExerciseResult, Lateness, Note, Result, Student, total
+from grader.result import (
+    NOTHING_HANDED_IN,
+    ExerciseResult,
+    Lateness,
+    Note,
+    Result,
+    Student,
+    total,
+    with_checks,
+)
 from grader.submissions.answer import same_answer
 from grader.text import listed
 
@@ -96,8 +105,7 @@ def _exercise(
             checks[score.check] = replace(
                 checks[score.check], score=score.points, comment=decision.comment
             )
-            points = total(check.score for check in checks.values())
-            marked = replace(marked, checks=tuple(checks.values()), score=points)
+            marked = with_checks(marked, checks.values())
         else:
             marked = replace(marked, score=score.points, comment=decision.comment, review="")
     return marked

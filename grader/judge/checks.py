@@ -9,27 +9,31 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pytest
 from msgspec import Struct
 
 from grader.course.course import PUBLIC_SEED
 from grader.course.exercise import Exercise
 from grader.errors import GraderError
+from grader.judge import chapter
 from grader.judge.fixtures import CheckInputs
 from grader.judge.scene import Surroundings
 from grader.judge.session import Session, seed_chance
+from grader.submissions.questions import question_of
 
 
 class CheckFile:
     """Its checks are collected once, and again only after one has left something behind."""
 
-    def __init__(self, root: Path, path: Path, seed: str, session: Session) -> None:
-        self.root, self.path, self._seed = root, path, seed
+    def __init__(self, exercise: Exercise, path: Path, seed: str, session: Session) -> None:
+        self.root, self.path, self._seed = exercise.root, path, seed
+        self.folders = chapter.import_folders(exercise)
         self._adopt(session)
 
     def fresh(self, index: int) -> tuple[Session, pytest.Function]:
         if self._session.is_spoilt(self.items[index]):
-            self._adopt(Session(self.root, [self.path], {self.path: self._seed}))
+            self._adopt(Session(self.root, {self.path: self._seed}))
         return self._session, self.items[index]
 
     def _adopt(self, session: Session) -> None:
@@ -37,13 +41,18 @@ class CheckFile:
         self.items = [item for item in session.items if item.path == self.path]
 
 
-class Check(Struct, frozen=True):
+class Check(Struct, frozen=True, kw_only=True):
     name: str  # a parametrised case goes by its number, since its parameters may be secret
     case: str  # pytest's name for it
     title: str
     points: float
     hidden: bool
     practice: bool
+    question: str
+    manual: bool
+    imported: bool  # it is a notebook's test, and sees values as that did
+    in_place: bool  # as such, it relies on a change to an argument
+    advice: str  # its author's, for when it fails
     file: CheckFile
     index: int  # among the checks of its file
 
@@ -51,50 +60,69 @@ class Check(Struct, frozen=True):
     def line(self) -> int:
         return (self.file.items[self.index].location[1] or 0) + 1
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Those that its code mentions."""
+        return tuple(inspect.unwrap(self.file.items[self.index].function).__code__.co_names)
+
     def run(self, inputs: CheckInputs) -> None:
         """Raises what the check raises."""
-        session, item = self.file.fresh(self.index)
-        session.fixtures.inputs = inputs
-        seed_chance(inputs.chance)
         quiet = io.StringIO()
         with (
+            chapter.inside(self.file.folders),
             warnings.catch_warnings(),
+            np.printoptions(),  # whatever the check or its imports set ends with it
             contextlib.redirect_stdout(quiet),
             contextlib.redirect_stderr(quiet),
         ):
+            session, item = self.file.fresh(self.index)
+            session.fixtures.inputs = inputs
+            seed_chance(inputs.chance)
             warnings.simplefilter("ignore")
-            inputs.conversation.surroundings = Surroundings()
+            inputs.conversation.surroundings = Surroundings(exact=self.imported)
             session.run(item)
 
 
-def collect(exercises: Sequence[Exercise], seed: str) -> dict[str, list[Check]]:
-    """Each exercise's checks: the public ones, then the hidden ones, in file order."""
-    files = {
-        path: exercise
-        for exercise in exercises
-        for path in (exercise.public_checks, *exercise.hidden_checks)
-        if path.exists()
-    }
-    seeds = {
-        path: PUBLIC_SEED if path == one.public_checks else seed for path, one in files.items()
-    }
-    checks: dict[str, list[Check]] = {exercise.name: [] for exercise in exercises}
-    if files:
-        session = Session(exercises[0].root, list(files), seeds)
-    for path, exercise in files.items():
-        file = CheckFile(exercise.root, path, seeds[path], session)
-        for check in _checks_in(file, hidden=path != exercise.public_checks):
-            if any(other.name == check.name for other in checks[exercise.name]):
-                raise GraderError(
-                    f"{path}: {exercise.name} has another check {check.name}. Rename one."
-                )
-            checks[exercise.name].append(check)
+def collect(exercises: Sequence[Exercise], seed: str, *, hidden: bool) -> dict[str, list[Check]]:
+    """Each exercise's checks in file order, the public ones first, but question by question."""
+    groups: dict[tuple[Path, ...], list[Exercise]] = {}
     for exercise in exercises:
-        if not checks[exercise.name]:
-            raise GraderError(
-                f"{exercise.name} has no checks. Write one in {exercise.public_checks}."
-            )
-    return checks
+        groups.setdefault(chapter.import_folders(exercise), []).append(exercise)
+    checks: dict[str, list[Check]] = {exercise.name: [] for exercise in exercises}
+    for folders, group in groups.items():
+        files = {
+            path: one
+            for one in group
+            for path in (one.public_checks, *(one.hidden_checks if hidden else ()))
+            if path.exists()
+        }
+        seeds = {
+            path: PUBLIC_SEED if path == one.public_checks else seed for path, one in files.items()
+        }
+        if files:
+            with chapter.inside(folders), np.printoptions():
+                session = Session(group[0].root, seeds)
+        for path, one in files.items():
+            file = CheckFile(one, path, seeds[path], session)
+            checks[one.name] += _checks_in(file, hidden=path != one.public_checks)
+    return {exercise.name: _in_order(exercise, checks[exercise.name]) for exercise in exercises}
+
+
+def _in_order(exercise: Exercise, checks: list[Check]) -> list[Check]:
+    if not checks:
+        raise GraderError(f"{exercise.name} has no checks. Write one in {exercise.public_checks}.")
+    names = Counter(check.name for check in checks)
+    for check in (check for check in reversed(checks) if names[check.name] > 1):
+        raise GraderError(
+            f"{check.file.path}: {exercise.name} has another check {check.name}. Rename one."
+        )
+    in_stub = [question_of(cell) for cell in exercise.file.sheet]
+    order = list(
+        dict.fromkeys(
+            [*filter(None, in_stub), *(check.question for check in checks if check.question), ""]
+        )
+    )
+    return sorted(checks, key=lambda check: order.index(check.question))
 
 
 def _checks_in(file: CheckFile, *, hidden: bool) -> list[Check]:
@@ -106,8 +134,25 @@ def _checks_in(file: CheckFile, *, hidden: bool) -> list[Check]:
         if hasattr(item, "callspec"):
             cases[name] += 1
             title, name = f"{title} (case {cases[name]})", f"{name}[{cases[name]}]"
-        practice = item.get_closest_marker("practice") is not None
-        checks.append(Check(name, item.name, title, _points(item), hidden, practice, file, index))
+        names = {mark.name for mark in item.iter_markers()}
+        marks = {name: mark for name in names if (mark := item.get_closest_marker(name))}
+        imported = marks["imported"].kwargs if "imported" in marks else {}
+        check = Check(
+            name=name,
+            case=item.name,
+            title=title,
+            points=_points(item),
+            hidden=hidden,
+            practice="practice" in marks,
+            question=str(marks["question"].args[0]) if "question" in marks else "",
+            manual="manual" in marks,
+            imported="imported" in marks,
+            in_place=bool(imported.get("in_place")),
+            advice=str(imported.get("advice", "")),
+            file=file,
+            index=index,
+        )
+        checks.append(check)
     return checks
 
 

@@ -1,39 +1,49 @@
 """All that passes between one run of one check and the student's code."""
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from msgspec import Struct
-
+from grader.compare.arguments import copy_into
 from grader.digest import digest
 from grader.judge.classes import Exceptions
-from grader.judge.inputs import files_in, is_telling
+from grader.judge.exchange import MAX_KEPT, Exchange, abridged
+from grader.judge.inputs import files_in, is_library_object, is_telling
 from grader.judge.proxy import StudentFunction, StudentObject, stand_in
-from grader.judge.remote import TIMEOUTS_PER_FUNCTION, Remote
+from grader.judge.remote import Remote
 from grader.judge.scene import Surroundings, replay
+from grader.judge.work import Forbidden
 from grader.sandbox.connection import Connection, Died
 from grader.sandbox.interruptions import Stopped
 from grader.wire import protocol
 from grader.wire.formulas import Unlisted
-from grader.wire.protocol import INPUT, STDIN, Call, Lineage, Packed, Raised, Returned, WireError
+from grader.wire.protocol import (
+    INPUT,
+    MODULE,
+    STDIN,
+    SWAPS,
+    TOOLS,
+    Call,
+    Lineage,
+    Packed,
+    Raised,
+    Returned,
+    WireError,
+)
 from grader.wire.values import Codec
 
 MAX_CALLS = 200_000  # in one check; an endless generator gets here before it gets to the time limit
 
 
-class Exchange(Struct):
-    """One call that a check made."""
+class Rules(NamedTuple):
+    """How one run of a check treats the student's code."""
 
-    function: str  # the student's function, even when the call is to something that it returned
-    attribute: str
-    arguments: Packed | None
-    origin: "Exchange | None" = None  # the call that returned what is being called
-    result: Packed | None = None
-    value: Any = None
-    output: str = ""
-    inspects: bool = False  # it looked at the function itself, and did not run it
+    secret: bool = False  # its inputs are
+    withheld: Collection[str] = ()  # the run stops short of these inputs
+    plain: Collection[str] = ()  # the names from which the reference gives nothing but data
+    exact: bool = False  # values keep their very types
+    copies_back: bool = False  # a change to an argument reaches the check
 
 
 class Withheld(Stopped):
@@ -46,38 +56,57 @@ class Withheld(Stopped):
 class Conversation:
     surroundings: Surroundings
 
-    def __init__(self, remote: Remote, reseed: int, withheld: Collection[str] = ()) -> None:
-        self.remote = remote
+    def __init__(self, remote: Remote, reseed: int, rules: Rules) -> None:
+        self.remote, self.rules = remote, rules
         self.exchanges: list[Exchange] = []
         self.inputs: list[str] = []  # digests of the data that the student's code was given
         self.stopped: Stopped | None = None  # kept, in case the check swallows it
         self.exceptions = Exceptions()
+        self.saw_change = False  # to an argument
         self._reseed: int | None = reseed
-        self._withheld = withheld
         self._codec = Codec(self._handle, trusting=False)
+        self._codec.exact, self._codec.may_pickle = rules.exact, is_library_object
         self._connection: Connection | None = None
         self._folders: list[Path] = []
 
+    def names(self) -> list[str]:
+        self._connect()
+        self.looked_at("")
+        return [*self.remote.loaded.functions, *self.remote.loaded.values]
+
     def attribute(self, name: str) -> Any:
-        _, loaded = self._connect()
+        __tracebackhide__ = True
+        self._connect()
+        loaded, exercise = self.remote.loaded, self.remote.work.exercise
         if name in loaded.exceptions:
             self.looked_at(name)
             return self.exceptions.class_of(loaded.exceptions[name][:20])
-        if name in loaded.functions:
+        # A name is among both where a later line has hidden a function.
+        if name in loaded.functions and (name in exercise.parameters or name not in loaded.values):
             return StudentFunction(self, name)
-        if name in loaded.values:
-            return self.call(None, protocol.MODULE, name, None)
-        self.exchanges.append(Exchange(name, name, None))
-        return self.stop(Stopped("missing", f"Your file does not define `{name}`."))
+        if name not in loaded.values:
+            self._undefined(name)
+        value = self.call(None, MODULE, name, None)
+        if value is ... or value is exercise.variables.get(name, ...):
+            self._undefined(name, f"`{name}` is not written yet.")
+        return value
+
+    def swap(self, action: str, name: str, *value: Any) -> None:
+        """Change what a name means in the student's module, until the check ends."""
+        self.call(Exchange(name, name, None), SWAPS, action, ((name, *value), {}))
 
     def looked_at(self, name: str) -> None:
         self.exchanges.append(Exchange(name, name, None, inspects=True))
 
     def new_folder(self) -> Path:
         """An empty one that the check and the student's code can both use."""
-        connection, _ = self._connect()
-        self._folders.append(connection.new_folder())
+        self._folders.append(self._connect().new_folder())
         return self._folders[-1]
+
+    def replace_data(self, data: Mapping[str, bytes]) -> None:
+        """From here on, the student's file is as it would be with these files for the course's."""
+        self._give(sorted(data.items()))
+        self.remote = self.remote.with_data(data)
 
     def call(
         self,
@@ -90,29 +119,53 @@ class Conversation:
     ) -> Any:
         """With `back`, it returns the value and the arguments as the call left them."""
         __tracebackhide__ = True
-        connection, _ = self._connect()
+        connection = self._connect()
         function = origin.function if origin else attribute
         self._check_allowed(function)
+        if origin and arguments:
+            self._check_not_posing(function, handle, attribute, arguments)
         packed = arguments and self._codec.pack(arguments)
+        exchange = Exchange(
+            function, attribute, packed and abridged(packed, arguments=True), origin, is_data=True
+        )
         files = files_in(self._folders)
         if files or (packed and is_telling(arguments)):
-            self._give(function, attribute, packed, files)
-        exchange = Exchange(function, attribute, packed, origin)
+            self._give(function, attribute, exchange.arguments, files)
         self.exchanges.append(exchange)
-        request = Call(
-            handle,
-            attribute,
-            packed,
-            self._reseed,
-            self.surroundings.scene(connection.scratch),
-            back,
-        )
+        scene = self.surroundings.scene(connection.scratch, self._codec)
+        # Even which attribute a hidden check reads is the check's own affair.
+        if self.rules.secret and (origin or arguments or scene.chance):
+            self.remote.saw_secret = True
+        request = Call(handle, attribute, packed, self._reseed, scene, back)
         self._reseed = None
+        answer = self._answer(request, exchange, connection)
+        if answer.effects and scene.watched:
+            replay(answer.effects, self.exceptions)
+        if isinstance(answer, Raised):
+            self._raise(function, answer)
+        value = exchange.value
+        if answer.changed and self.rules.copies_back:
+            self._copy_back(answer.changed, (*arguments[0], *arguments[1].values()))
+        if len(answer.value.bulk) > MAX_KEPT:
+            exchange.value = None
+        return value
+
+    def stop(self, stop: Stopped) -> NoReturn:
+        self.stopped = stop
+        raise stop
+
+    def _answer(
+        self, request: Call, exchange: Exchange, connection: Connection
+    ) -> Returned | Raised:
+        function = exchange.function
         try:
-            answer = self._answer(request, connection)
+            answer = connection.call(request, self._call_back)
             exchange.output = answer.output[: protocol.MAX_OUTPUT + 1]
             if isinstance(answer, Returned):
-                exchange.value, exchange.result = self._codec.unpack(answer.value), answer.value
+                exchange.value, exchange.result = (
+                    self._codec.unpack(answer.value),
+                    abridged(answer.value),
+                )
         except Died as death:
             self.remote.timeouts[function] += death.status == "timeout"
             self.stop(Stopped(death.status, f"`{function}` {death.message}."))
@@ -125,64 +178,76 @@ class Conversation:
         except Stopped as stop:
             connection.close()
             self.stop(stop)
-        if answer.effects and request.scene.watched:
-            replay(answer.effects, self.exceptions)
-        if isinstance(answer, Raised):
-            self._raise(function, answer, connection)
-        return exchange.value
-
-    def stop(self, stop: Stopped) -> NoReturn:
-        self.stopped = stop
-        raise stop
+        return answer
 
     def _check_allowed(self, function: str) -> None:
-        if forbidden := self.remote.forbidden(function):
-            self.exchanges.append(Exchange(function, function, None))
-            self.stop(forbidden)
-        if self.remote.timeouts[function] >= TIMEOUTS_PER_FUNCTION:
-            self.stop(
-                Stopped("timeout", f"`{function}` had timed out twice, and was not run again.")
-            )
+        work = self.remote.work
+        use = work.forbidden.get(function)
+        if refusal := Forbidden(function, use, work) if use else self.remote.refusal(function):
+            if use:
+                self.exchanges.append(Exchange(function, function, None))
+            self.stop(refusal)
         if len(self.exchanges) >= MAX_CALLS:
             self.stop(Stopped("timeout", f"What `{function}` returned does not come to an end."))
 
+    def _check_not_posing(self, function: str, handle: int, attribute: str, arguments: Any) -> None:
+        """An object in place of data could answer `x - right` or `x.equals(right)` as it likes."""
+        asks = any(arguments) and handle not in (TOOLS, SWAPS) and attribute != "__getitem__"
+        if asks and function in self.rules.plain:
+            self.stop(
+                Stopped(
+                    "failed",
+                    f"`{function}` gives an object of your own, where plain data is needed.",
+                )
+            )
+
     def _give(self, *data: object) -> None:
         given = digest(data)
-        if given in self._withheld:
+        if given in self.rules.withheld:
             self.stop(Withheld())
         self.inputs.append(given)
 
-    def _answer(self, request: Call, connection: Connection) -> Returned | Raised:
-        connection.watchdog.begin_call()
-        answer = connection.exchange(request)
-        while isinstance(answer, Call):
-            connection.watchdog.calling_back()
-            answer = connection.exchange(self._call_back(answer))
-        if not isinstance(answer, Returned | Raised):
-            connection.close()
-            raise Died("error", "disturbed the grader's connection")
-        return answer
+    def _copy_back(self, changed: Packed, originals: tuple[Any, ...]) -> None:
+        self.saw_change = True
+        with contextlib.suppress(WireError, TypeError, ValueError):
+            for original, now in zip(originals, self._codec.unpack(changed), strict=True):
+                copy_into(original, now)
 
-    def _connect(self) -> tuple[Connection, protocol.Loaded]:
+    def _connect(self) -> Connection:
         if self.stopped:
             raise self.stopped
         try:
-            connection, loaded = self.remote.connect()
+            connection = self.remote.connect()
         except Stopped as stop:
             self.stop(stop)
         if connection is not self._connection:
             self._connection = connection
             self._codec.folder = str(connection.scratch)
-            connection.watchdog.begin_check(self.remote.work.exercise.seconds)
-            connection.clear_folders()
-        return connection, loaded
+            connection.begin_check(self.remote.work.exercise.seconds)
+        return connection
 
-    def _raise(self, function: str, raised: Raised, connection: Connection) -> NoReturn:
+    def _undefined(self, name: str, message: str = "") -> NoReturn:
+        """If the line that should have defined it raised an exception, that is the check's too."""
+        __tracebackhide__ = True
+        self.exchanges.append(Exchange(name, name, None))
+        if problems := dict(self.remote.loaded.problems):
+            steps = [one for one in self.remote.work.program.steps if name in one.binds]
+            places = [
+                protocol.Statement(*step.place)
+                for step in steps
+                if step.node.lineno < self.remote.until
+            ]
+            # Arithmetic on a placeholder fails, but that is no error of the student's.
+            if places and places[-1] in problems and "'ellipsis'" not in problems[places[-1]].text:
+                self._raise(name, problems[places[-1]])
+        self.stop(Stopped("missing", message or f"Your file does not define `{name}`."))
+
+    def _raise(self, function: str, raised: Raised) -> NoReturn:
         __tracebackhide__ = True
         if raised.builtin == "NotImplementedError":
             self.stopped = Stopped("missing", f"`{function}` is not written yet.")
-        if raised.builtin == "MemoryError":  # it may still hold all that it took
-            connection.close()
+        if raised.builtin == "MemoryError" and self._connection:
+            self._connection.close()  # it may still hold all that it took
         args, attributes = (raised.text,), {}
         with contextlib.suppress(WireError, TypeError, ValueError):
             if raised.details:
@@ -213,4 +278,5 @@ class Conversation:
     def _handle(
         self, number: int, kind: str, abilities: tuple[str, ...], lineage: Lineage
     ) -> StudentObject:
+        self.exchanges[-1].is_data = False
         return stand_in(abilities)(self, self.exchanges[-1], number, kind, lineage)

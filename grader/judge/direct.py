@@ -1,7 +1,9 @@
 """Checks under plain `pytest`: one's own code, in the same process, so that breakpoints work."""
 
+import contextlib
 import sys
-from functools import wraps
+from collections.abc import Iterator
+from functools import cache, wraps
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -9,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from grader.course.course import PUBLIC_SEED, load_course, seed_for
-from grader.judge.model_answer import import_file
+from grader.course.exercise import Exercise
+from grader.judge import chapter
+from grader.judge.model_answer import Reference, import_file
 from grader.wire.values import Codec
 
 
@@ -36,27 +40,32 @@ class Copying:
         return call
 
 
-def student(checks: Path, chosen: Path | None) -> Copying:
+@contextlib.contextmanager
+def student(checks: Path, chosen: Path | None) -> Iterator[Copying]:
     """Public checks run on the exercise's own file, and hidden ones on the reference."""
-    name = _exercise(checks)
-    default = (
-        checks.with_name("reference.py") if _hidden(checks) else checks.parents[1] / f"{name}.py"
-    )
-    path = (chosen or default).resolve()
-    path = path / f"{name}.py" if path.is_dir() else path
+    exercise = _exercise(checks)
+    path = (chosen or (exercise.reference if _hidden(checks) else exercise.stub)).resolve()
+    path = path / exercise.stub.name if path.is_dir() else path
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
-    return Copying(import_file(path))
+    with chapter.inside(chapter.import_folders(exercise)):
+        yield Copying(import_file(path, seed=exercise.seed))
+
+
+def reference(checks: Path) -> Reference:
+    return Reference(_exercise(checks) if _hidden(checks) else None)
 
 
 def rng(checks: Path, check: str) -> np.random.Generator:
     secret = load_course(checks.parents[3]).seed if _hidden(checks) else PUBLIC_SEED
-    return np.random.default_rng(seed_for(secret, _exercise(checks), check))
+    return np.random.default_rng(seed_for(secret, _exercise(checks).name, check))
 
 
 def _hidden(checks: Path) -> bool:
     return checks.parents[2].name == "solutions"
 
 
-def _exercise(checks: Path) -> str:
-    return checks.parent.name if _hidden(checks) else checks.stem.removeprefix("test_")
+@cache
+def _exercise(checks: Path) -> Exercise:
+    name = checks.parent.name if _hidden(checks) else checks.stem.removeprefix("test_")
+    return next(one for one in load_course(checks.parents[3]).exercises if one.name == name)

@@ -4,20 +4,21 @@ import re
 
 from grader.judge.classes import raised_by_student
 from grader.judge.outcome import Outcome
-from grader.judge.remote import Forbidden, Remote
+from grader.judge.remote import Remote
+from grader.judge.work import Forbidden
 from grader.sandbox.interruptions import Stopped
 from grader.submissions.program import imported_by
-from grader.wire.protocol import Loaded, Raised, Statement
+from grader.wire.protocol import Raised, Statement
 
 # At home the line may well work: the package, the file or someone to answer is there.
 _OF_THE_MACHINE = ("ModuleNotFoundError", "OSError", "EOFError")
 
 
-def excuse(outcome: Outcome, remote: Remote, loaded: Loaded) -> str:
+def excuse(outcome: Outcome, remote: Remote) -> str:
     """Why the check should be in review, or nothing. It quotes only the student's own source."""
     if outcome.status in ("passed", "review") or isinstance(outcome.error, Forbidden):
         return ""
-    raised = raised_by_student(outcome.error)
+    loaded, raised = remote.loaded, raised_by_student(outcome.error)
     if raised and (package := _absent_package(raised, remote)):
         return f"Your code imports `{package}`, which the marking machine does not have."
     if raised and raised.builtin == "PermissionError" and _may_not_write(remote):

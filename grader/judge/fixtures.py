@@ -13,7 +13,8 @@ import pytest
 from grader.judge import plugin
 from grader.judge.conversation import Conversation
 from grader.judge.figures import Canvas
-from grader.judge.model_answer import Reference, fresh_reference
+from grader.judge.inputs import as_files
+from grader.judge.model_answer import Reference
 from grader.judge.proxy import Student
 
 
@@ -21,7 +22,7 @@ class CheckInputs(NamedTuple):
     """What the judge lends to the one check that it is running."""
 
     conversation: Conversation
-    reference: Path | None
+    reference: Callable[[], Reference]
     seed: int  # of `rng`
     chance: int  # the seed of `random` and `np.random`
     canvases: list[Canvas]
@@ -58,11 +59,20 @@ class Fixtures:
 
     @pytest.fixture(scope="module")
     def reference(self) -> Reference:
-        return fresh_reference(self.inputs.reference)
+        return self.inputs.reference()
 
     @pytest.fixture
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.inputs.seed)
+
+    @pytest.fixture
+    def replace_data(self, reference: Reference) -> Callable[[dict[str, Any]], None]:
+        def replace(files: dict[str, Any]) -> None:
+            data = as_files(files)
+            self.inputs.conversation.replace_data(data)
+            reference._replace_data(data)
+
+        return replace
 
     @pytest.fixture
     def tmp_path(self) -> Path:

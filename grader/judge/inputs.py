@@ -1,7 +1,8 @@
 """Which of a check's inputs would tell a student something, were they shown."""
 
-from collections.abc import Sequence
-from pathlib import Path
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import sympy
@@ -25,3 +26,28 @@ def files_in(folders: Sequence[Path]) -> list[str]:
     """Digests of the files that a check has laid out."""
     files = [path for folder in folders for path in sorted(folder.rglob("*")) if path.is_file()]
     return [digest(path.name, path.read_bytes()) for path in files]
+
+
+def is_library_object(value: Any) -> bool:
+    """One that a worker can make again, such as a model; not a function or the course's own."""
+    if callable(value) and not hasattr(value, "__array__"):
+        return False
+    module = sys.modules.get(type(value).__module__)
+    return "-packages" in str(getattr(module, "__file__", "")) and not hasattr(
+        type(value), "__next__"
+    )
+
+
+def as_files(files: Mapping[str, Any]) -> dict[str, bytes]:
+    """What a check gives for each of the course's files: text, bytes, a path or a table."""
+    contents = {}
+    for name, given in files.items():
+        path = PurePosixPath(name)
+        if path.is_absolute() or ".." in path.parts:
+            raise ValueError(f"{name} is not a path from beside the stub, such as data/a.csv")
+        if hasattr(given, "to_csv"):
+            given = given.to_csv(index=False)
+        if isinstance(given, Path):
+            given = given.read_bytes()
+        contents[path.as_posix()] = given.encode() if isinstance(given, str) else bytes(given)
+    return contents

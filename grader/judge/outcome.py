@@ -1,7 +1,5 @@
 """Running one check against one piece of work, and deciding its status."""
 
-from collections.abc import Collection
-
 from msgspec import Struct
 
 from grader.compare.failure import Undecided
@@ -9,49 +7,64 @@ from grader.course.course import seed_for
 from grader.judge import guard
 from grader.judge.checks import Check
 from grader.judge.classes import raised_by_student
-from grader.judge.conversation import Conversation, Exchange
+from grader.judge.conversation import Conversation, Rules
+from grader.judge.exchange import Exchange
 from grader.judge.figures import Canvas
 from grader.judge.fixtures import CheckInputs
+from grader.judge.model_answer import Reference
 from grader.judge.remote import Remote
 from grader.result import Figure, Status
 from grader.sandbox.interruptions import MachineFault, Stopped
 
-MIN_JUDGE_SECONDS = 10
+_OPEN = Rules()
 
 
 class Outcome(Struct, frozen=True):
     check: Check
     status: Status
-    error: BaseException | None
-    exchanges: list[Exchange]
-    figures: list[Figure]
-    inputs: list[str]  # digests of the data that the student's code was given
+    error: BaseException | None = None
+    exchanges: list[Exchange] = []
+    figures: list[Figure] = []
+    inputs: list[str] = []  # digests of the data that the student's code was given
     excuse: str = ""  # why a failure was turned into a review
+    tainted: bool = False  # its worker had seen a secret, so nothing that it gave may be shown
 
 
 def run_check(
-    check: Check, remote: Remote, seed: str, withheld: Collection[str] = (), chance: str = ""
+    check: Check, remote: Remote, seed: str, rules: Rules = _OPEN, chance: str = ""
 ) -> Outcome:
-    """The run stops short of giving the student's code any input that is `withheld`.
+    """`chance` seeds `random` and `np.random` in the check, where `seed` is not to."""
+    work = remote.work
+    if check.manual:
+        return Outcome(check, "review" if work.is_answered(check.question) else "missing")
+    remote.until = work.end_of(check.question, check.names)
+    rules = rules._replace(exact=check.imported, copies_back=check.imported)
+    outcome, saw_change = _run(check, remote, seed, rules, chance)
+    # A function could zero its input and so pass, unless the check holds of the original too.
+    if saw_change and outcome.status == "passed" and not check.in_place:
+        outcome, _ = _run(check, remote, seed, rules._replace(copies_back=False), chance)
+    return outcome
 
-    `chance` seeds `random` and `np.random` in the check, if that is not to follow from `seed`.
-    """
+
+def _run(
+    check: Check, remote: Remote, seed: str, rules: Rules, chance: str
+) -> tuple[Outcome, bool]:
     exercise = remote.work.exercise
     # The student's own chance is seeded apart from `rng`, so that it tells nothing of the inputs.
     conversation = Conversation(
-        remote, seed_for("worker", exercise.name, check.name) % 2**62, withheld
+        remote, seed_for("worker", exercise.name, check.name) % 2**62, rules
     )
     canvases: list[Canvas] = []
     inputs = CheckInputs(
         conversation,
-        exercise.reference if check.hidden else None,
+        lambda: Reference(exercise if check.hidden else None, check.question, check.names),
         seed_for(seed, exercise.name, check.case),
         seed_for(chance or seed, check.case, exercise.name),
         canvases,
     )
     error: BaseException | None = None
     try:
-        with guard.cpu_limit(max(MIN_JUDGE_SECONDS, 2 * exercise.seconds)):
+        with guard.cpu_limit(remote.judge_seconds):
             check.run(inputs)
     except KeyboardInterrupt:
         raise
@@ -63,9 +76,16 @@ def run_check(
     if error is None and not conversation.exchanges:
         error = Undecided("The check passed without calling any of the student's code.")
     figures = [canvas.figure for canvas in canvases if canvas.figure.series]
-    return Outcome(
-        check, _status(error), error, conversation.exchanges, figures, conversation.inputs
+    outcome = Outcome(
+        check,
+        _status(error),
+        error,
+        conversation.exchanges,
+        figures,
+        conversation.inputs,
+        tainted=conversation.remote.saw_secret,
     )
+    return outcome, conversation.saw_change
 
 
 def _status(error: BaseException | None) -> Status:

@@ -3,7 +3,7 @@
 Every pytest run in the environment loads this module, so it imports little.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,22 +19,31 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "points(n): what a check is worth; 1 if not given")
     config.addinivalue_line("markers", "practice: show a failure again on public inputs")
+    config.addinivalue_line("markers", "question(name): the part of the exercise that it checks")
+    config.addinivalue_line("markers", "manual: a person marks the question")
+    config.addinivalue_line("markers", "imported(in_place, advice): a test from a notebook")
 
 
 @pytest.fixture(scope="module")
-def student(request: pytest.FixtureRequest) -> Any:
+def student(request: pytest.FixtureRequest) -> Iterator[Any]:
     """The student's module. Arguments and results are copied on their way in and out."""
     from grader.judge import direct
 
-    return direct.student(request.path, request.config.getoption("student"))
+    with direct.student(request.path, request.config.getoption("student")) as module:
+        yield module
 
 
 @pytest.fixture(scope="module")
-def reference(request: pytest.FixtureRequest) -> Any:
+def reference(request: pytest.FixtureRequest, student: Any) -> Any:
     """The reference solution. Only hidden checks have one."""
-    from grader.judge.model_answer import fresh_reference
+    from grader.judge import direct
 
-    return fresh_reference(request.path.with_name("reference.py"))
+    return direct.reference(request.path)
+
+
+@pytest.fixture
+def replace_data() -> None:
+    pytest.skip("Only the grader can run an answer on other data.")
 
 
 @pytest.fixture

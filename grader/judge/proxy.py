@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import inspect
 import linecache
+from collections.abc import Iterator, Mapping
 from functools import cache
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 from grader.compare.failure import Failure
@@ -16,7 +17,8 @@ from grader.wire.protocol import MODULE, TOOLS, Lineage
 from grader.wire.values import Handle
 
 if TYPE_CHECKING:
-    from grader.judge.conversation import Conversation, Exchange
+    from grader.judge.conversation import Conversation
+    from grader.judge.exchange import Exchange
 
 _ABOUT_A_FUNCTION = (
     "__annotations__",
@@ -33,9 +35,11 @@ _DATA_LIBRARIES = ("builtins", "numpy", "sympy", "fractions", "decimal", "dateti
 class Student(ModuleType):
     """Looks like the student's module."""
 
+    __conversation: Conversation
+
     def __init__(self, conversation: Conversation) -> None:
         super().__init__("student")
-        self.__conversation = conversation
+        vars(self)["_Student__conversation"] = conversation
 
     def __getattr__(self, name: str) -> Any:
         __tracebackhide__ = True
@@ -47,8 +51,44 @@ class Student(ModuleType):
             raise AttributeError(name)
         return self.__conversation.attribute(name)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(value, StudentFunction):
+            self.__conversation.swap("put_own", name, value._name)
+        else:
+            self.__conversation.swap("put", name, value)
+
+    def __delattr__(self, name: str) -> None:
+        self.__conversation.swap("remove", name)
+
+    def __dir__(self) -> list[str]:
+        return self.__conversation.names()
+
     def __repr__(self) -> str:
         return "student"
+
+
+class _Names(Mapping[str, Any]):
+    def __init__(self, student: Any) -> None:
+        self._student = student
+
+    def __contains__(self, name: object) -> bool:
+        return name in dir(self._student)
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self:
+            raise KeyError(name)
+        return getattr(self._student, name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dir(self._student))
+
+    def __len__(self) -> int:
+        return len(dir(self._student))
+
+
+def names_of(student: Any) -> Mapping[str, Any]:
+    """What `globals()` is inside the student's file."""
+    return _Names(student)
 
 
 class _Fetched:
@@ -105,6 +145,8 @@ class StudentObject(Handle):
 
     def __eq__(self, other: object) -> bool:
         """Their own `==` is asked only about two of their objects. It could say yes to anything."""
+        if isinstance(other, type):
+            return self._kind == f"class {other.__module__}.{other.__name__}"
         return isinstance(other, StudentObject) and self._tool("equal", self, other) is True
 
     def __lt__(self, other: object) -> bool:
@@ -117,6 +159,9 @@ class StudentObject(Handle):
 
     def __str__(self) -> str:
         return str(self._tool("text", self))
+
+    def as_shown(self) -> str:
+        return str(self._tool("representation", self))
 
     def __bool__(self) -> bool:
         raise Failure(f"Your answer is an object of type {self!r}, where a plain value is needed.")
@@ -173,11 +218,16 @@ class StudentFunction:
     def __init__(self, conversation: Conversation, name: str) -> None:
         """A function or class of the student's module. A call takes one message, not two."""
         self._conversation = conversation
-        self.__name__ = name
+        self._name = name
+
+    @property
+    def __name__(self) -> str:
+        """A notebook's test may ask in earnest, to tell a lambda from a def."""
+        return str(self._about("__name__")) if self._conversation.rules.exact else self._name
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
-        return self._conversation.call(None, MODULE, self.__name__, (args, kwargs))
+        return self._conversation.call(None, MODULE, self._name, (args, kwargs))
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") and name not in (
@@ -192,16 +242,38 @@ class StudentFunction:
         return isinstance(instance, self._itself())
 
     def __repr__(self) -> str:
-        return self.__name__
+        return self._name
 
     def call_and_fetch_arguments(self, args: Any, kwargs: Any) -> Any:
-        return self._conversation.call(None, MODULE, self.__name__, (args, kwargs), back=True)
+        return self._conversation.call(None, MODULE, self._name, (args, kwargs), back=True)
 
     def _about(self, name: str) -> Any:
         return getattr(self._itself(), name)
 
     def _itself(self) -> Any:
-        return self._conversation.call(None, MODULE, self.__name__, None)
+        return self._conversation.call(None, MODULE, self._name, None)
+
+
+def type_of(value: Any) -> Any:
+    """As `type`, also for an object that stayed in the worker."""
+    if isinstance(value, StudentFunction):
+        value = value._itself()
+    if not isinstance(value, StudentObject) or not value._lineage:
+        return type(value)
+    module, name = value._lineage[0]
+    if (module, name) == ("builtins", "function"):
+        return FunctionType
+    library = None if module.partition(".")[0] in _DATA_LIBRARIES else known_class(module, name)
+    return library or _OwnClass(name, (), {"__module__": module})
+
+
+class _OwnClass(type):
+    """Stands for a class that the judge does not have, and equals whatever has its name."""
+
+    def __eq__(cls, other: object) -> bool:
+        return getattr(other, "__name__", None) == cls.__name__
+
+    __hash__ = type.__hash__
 
 
 def _as_file(source: str) -> str:

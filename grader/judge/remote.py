@@ -1,67 +1,46 @@
 """One exercise of one submission, as the judge reaches it: through workers that may die."""
 
+import math
+import time
 from collections import Counter
-from functools import cached_property
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
-
-from grader.course.exercise import Exercise
+from grader.judge.work import Work
 from grader.sandbox.connection import Connection, Died
-from grader.sandbox.interruptions import Stopped
+from grader.sandbox.interruptions import OutOfTime, Stopped
 from grader.sandbox.launcher import Launcher
-from grader.submissions.forbidden import Use, forbidden_uses
-from grader.submissions.program import DEFINITIONS, IMPORTS, Program
-from grader.submissions.submission import File, Submission
-from grader.wire.protocol import Load, Loaded, Statement
+from grader.sandbox.scratch import Contents
+from grader.submissions.program import DEFINITIONS, IMPORTS, bound_by, parse
+from grader.submissions.questions import END
+from grader.wire.protocol import Advance, Load, Loaded, Statement
 
 TIMEOUTS_PER_FUNCTION = 2
 SKIPS_BEFORE_NEEDED_ONLY = 2
 MAX_SKIPS = 5
-
-
-class Work(Struct, frozen=True, dict=True):
-    """An exercise of a submission that is staged on disk."""
-
-    exercise: Exercise
-    submission: Submission
-    stage: Path
-    enforces_bans: bool = True  # not on a reference, whose run must say whether the checks work
-
-    @property
-    def file(self) -> File:
-        return self.submission.files[f"{self.exercise.name}.py"]
-
-    @cached_property
-    def program(self) -> Program:
-        return Program(self.submission, f"{self.exercise.name}.py")
-
-    @cached_property
-    def forbidden(self) -> dict[str, Use]:
-        bans = self.exercise.forbid if self.enforces_bans else ()
-        return forbidden_uses(self.program, bans) if bans else {}
-
-
-class Forbidden(Stopped):
-    def __init__(self, name: str, use: Use, work: Work) -> None:
-        super().__init__(
-            "failed",
-            f"`{name}` uses `{use.ban}`, which this exercise forbids, so it earns nothing.",
-        )
-        self.place = work.submission.files[use.file].place(use.line)
+MIN_JUDGE_SECONDS = 10
+MAX_LINKED = 300  # files of the course, past which its folders are linked whole
 
 
 class Remote:
-    def __init__(self, launcher: Launcher, work: Work) -> None:
-        self.launcher, self.work = launcher, work
+    def __init__(
+        self, launcher: Launcher, work: Work, data: Mapping[str, bytes] | None = None
+    ) -> None:
+        """`data` takes the place of the course's files of the same names."""
+        self.launcher, self.work, self.data = launcher, work, data or {}
+        self.until = END  # the line above which the file is to have been run
+        self.fair_share = math.inf  # when this exercise should leave the time to the next
+        self.loaded = Loaded()
         self.skipped: dict[Statement, Died] = {}  # each cost a worker its life
-        self.unrun: tuple[Statement, ...] = ()  # no function needs them, and time is short
+        self.unrun: tuple[Statement, ...] = ()  # no answer needs them, and time is short
         self.timeouts: Counter[str] = Counter()
         self.protections: tuple[str, ...] = ()
+        self.saw_secret = False  # so that nothing more from this worker may be shown
         self._connection: Connection | None = None
-        self._loaded = Loaded()
+        self._reached = 0
         self._hopeless: Stopped | None = None
+        self._other: Remote | None = None
 
     def __enter__(self) -> "Remote":
         return self
@@ -71,50 +50,121 @@ class Remote:
 
     def close(self) -> None:
         """End the worker. The next call gets a fresh one, with an empty scratch folder."""
-        if self._connection:
-            self._connection.close()
+        for running in (self._connection, self._other):
+            if running:
+                running.close()
 
-    def connect(self) -> tuple[Connection, Loaded]:
-        """A living worker with the student's file loaded."""
-        while not (self._connection and self._connection.open):
+    def connect(self) -> Connection:
+        """A living worker that has run the student's file as far as `until`, and no further."""
+        if self._connection and self._reached > self.until:
+            self._connection.close()
+        while not (self._connection and self._connection.open and self._reached == self.until):
             if self._hopeless:
                 raise self._hopeless
-            self._load()
-        return self._connection, self._loaded
+            if time.monotonic() > self.launcher.deadline:
+                raise OutOfTime
+            self._advance(
+                self._connection if self._connection and self._connection.open else self._start()
+            )
+        return self._connection
 
-    def forbidden(self, name: str) -> Forbidden | None:
-        use = self.work.forbidden.get(name)
-        return Forbidden(name, use, self.work) if use else None
+    @property
+    def judge_seconds(self) -> float:
+        """How long the judge itself may work on one check."""
+        return max(MIN_JUDGE_SECONDS, 2 * self.work.exercise.seconds)
 
-    def _load(self) -> None:
-        """Try once. A statement that kills the worker is skipped from then on."""
+    def with_data(self, data: Mapping[str, bytes]) -> "Remote":
+        """The same work in a worker of its own, which the next check with these data can share."""
+        if not (self._other and self._other.data == data):
+            if self._other:
+                self._other.close()
+            self._other = Remote(self.launcher, self.work, data)
+            self._other.skipped, self._other.unrun = dict(self.skipped), self.unrun
+        self._other.until = self.until
+        return self._other
+
+    def refusal(self, function: str) -> Stopped | None:
+        """Why a function that has cost too much time is not run again."""
+        if self.timeouts[function] >= TIMEOUTS_PER_FUNCTION:
+            return Stopped("timeout", f"`{function}` had timed out twice, and was not run again.")
+        if +self.timeouts and time.monotonic() + self.work.exercise.seconds > self.fair_share:
+            needed = {
+                name for step in self.work.program.needed_by([function]) for name in step.binds
+            }
+            for slow in sorted(needed & set(+self.timeouts)):
+                return Stopped(
+                    "timeout", f"`{slow}` had timed out, and there was no time to run it again."
+                )
+        return None
+
+    def _start(self) -> Connection:
         work = self.work
         exercise, files = work.exercise, work.submission.files
-        data = [name for name in files if not name.endswith(".py")]
+        shared = (
+            self.launcher.shared(exercise.stub.parent, exercise.given_files)
+            if exercise.given_files
+            else None
+        )
+        main = f"{exercise.name}.py"
+        contents = Contents(
+            home=work.file.folder,
+            copies={name: work.stage / name for name in files if not name.endswith(".py")},
+            links={Path(work.file.folder, main).as_posix(): work.stage / main} | self._modules(),
+            given={**self._given(shared), **self.data},
+        )
         connection = self._connection = Connection(
-            self.launcher, exercise, work.stage, data, work.file.folder
+            self.launcher, exercise, work.stage, contents, str(shared or "")
         )
-        self.protections = connection.protections
-        request = Load(
-            exercise.name,
-            work.file.folder,
-            cells={name: tuple(first for first, _ in file.cells) for name, file in files.items()},
-            skip=(*self.skipped, *self.unrun),
-            others=work.file.others,
-            forbid=exercise.forbid if work.enforces_bans else (),
+        self.protections, self.saw_secret, self._reached = (
+            connection.protections,
+            bool(self.data),
+            0,
         )
-        running = Statement(f"{exercise.name}.py", 0)
-        connection.watchdog.begin_check(exercise.load_seconds)
+        connection.tell(
+            Load(
+                exercise.name,
+                work.file.folder,
+                cells={
+                    name: tuple(first for first, _ in file.cells) for name, file in files.items()
+                },
+                skip=(*self.skipped, *self.unrun),
+                others=work.file.others,
+                forbid=exercise.forbid if work.enforces_bans else (),
+                shared=str(shared or ""),
+                seed=exercise.seed,
+                pinned=exercise.pinned,
+            )
+        )
+        return connection
+
+    def _modules(self) -> dict[str, Path]:
+        """For code that finds its other files from `__file__`."""
+        work = self.work
+        if b"__file__" not in work.file.content:
+            return {}
+        return {name: work.stage / name for name in work.submission.files if name.endswith(".py")}
+
+    def _given(self, shared: Path | None) -> dict[str, Path]:
+        names = self.work.exercise.given_files
+        if len(names) > MAX_LINKED:
+            opened = {name.partition("/")[0] for name in self.data}
+            tops = [(name, name.partition("/")[0]) for name in names]
+            names = tuple({name if top in opened else top for name, top in tops})
+        return {name: shared / name for name in names} if shared else {}
+
+    def _advance(self, connection: Connection) -> None:
+        """Try once. A statement that kills the worker is skipped from then on."""
+        running = Statement(f"{self.work.exercise.name}.py", 0)
+        connection.watchdog.begin_check(self.work.exercise.load_seconds)
         try:
-            message = connection.exchange(request)
+            message = connection.exchange(Advance(self.until))
             while isinstance(message, Statement):
                 running = message
                 connection.watchdog.begin_call()
                 message = connection.exchange(None)
             if not isinstance(message, Loaded):
-                connection.close()
-                raise Died("error", "disturbed the grader's connection")
-            self._loaded = message
+                raise connection.disturbed()
+            self.loaded, self._reached = message, self.until
         except Died as death:
             if running in self.skipped or len(self.skipped) >= MAX_SKIPS:
                 # Lines that its functions need may be too slow only here, so it is no zero.
@@ -125,8 +175,13 @@ class Remote:
                 self.unrun = self._unneeded()
 
     def _unneeded(self) -> tuple[Statement, ...]:
-        program = self.work.program
+        program, exercise = self.work.program, self.work.exercise
         kept = [step for step in program.steps if isinstance(step.node, DEFINITIONS + IMPORTS)]
-        asked = {name for step in kept for name in step.binds} | set(self.work.exercise.parameters)
+        asked = {name for step in kept for name in step.binds} | {
+            *exercise.parameters,
+            *exercise.variables,
+        }
+        if exercise.is_notebook:  # its checks may read any name that the stub has
+            asked.update(*map(bound_by, parse(exercise.file)))
         kept += program.needed_by(asked)
         return tuple(Statement(*step.place) for step in program.steps if step not in kept)

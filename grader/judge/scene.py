@@ -4,28 +4,40 @@ import builtins
 import contextlib
 import io
 import os
+import random
 import sys
 import warnings
 from pathlib import Path
 
+import numpy as np
+
 from grader.judge.classes import Exceptions
-from grader.wire.protocol import INPUT, MAX_CAPTURED, Effects, Scene
+from grader.wire.protocol import INPUT, MAX_CAPTURED, Effects, Packed, Scene
+from grader.wire.values import Codec, Handle
 
 
 class Surroundings:
     """Made as a check begins, to notice what it captures, patches or enters afterwards."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, exact: bool) -> None:
         self._streams = sys.stdout, sys.stderr
         self._input = builtins.input, sys.stdin
         self._filters = list(warnings.filters)
+        self._chance: Packed | None = None
+        if exact:
+            self._chance = _chance()
 
-    def scene(self, scratch: Path) -> Scene:
+    def scene(self, scratch: Path, codec: Codec) -> Scene:
         try:
             here = os.getcwd()  # noqa: PTH109 (a Path costs more than the call)
         except OSError:
             here = ""
+        # A notebook's test seeds `np.random` for the student's code too.
+        chance = _chance() if self._chance else None
+        is_new, self._chance = chance != self._chance, chance
         return Scene(
+            exact=codec.exact,
+            chance=chance if is_new else None,
             folder=here if here.startswith(str(scratch)) else "",
             watched=(sys.stdout, sys.stderr) != self._streams or warnings.filters != self._filters,
             input=(builtins.input, sys.stdin) != self._input,
@@ -44,6 +56,13 @@ class Surroundings:
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             line = input(*map(str, prompt[:1]))
         return printed.getvalue(), line
+
+
+def _chance() -> Packed:
+    version, state, gaussian = random.getstate()
+    return Codec(Handle, trusting=True).pack(
+        ((version, np.array(state), gaussian), np.random.get_state())
+    )
 
 
 def replay(effects: Effects, exceptions: Exceptions) -> None:

@@ -6,7 +6,7 @@ import os
 import random
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -28,8 +28,8 @@ _FOR_COLLECTING_ONLY = ("terminalreporter", "assertion", "session", "subtests")
 class Session:
     """It is also a plugin of the pytest that it starts."""
 
-    def __init__(self, root: Path, files: Sequence[Path], seeds: dict[Path, str]) -> None:
-        """`seeds` has, for each file, the seed of any random numbers that it draws at its top."""
+    def __init__(self, root: Path, seeds: dict[Path, str]) -> None:
+        """`seeds` has the files, each with the seed of what it draws at its top level."""
         self.fixtures = Fixtures()
         self.items: list[pytest.Function] = []
         self._seeds = seeds
@@ -47,7 +47,7 @@ class Session:
             ),
         ]
         with _apart(root) as modules, contextlib.redirect_stderr(io.StringIO()) as complaints:
-            code = pytest.main([*options, *map(str, files)], [self, self.fixtures])
+            code = pytest.main([*options, *map(str, seeds)], [self, self.fixtures])
         if code == pytest.ExitCode.INTERRUPTED and not self._problems:
             raise KeyboardInterrupt
         # Without every check the maximum is unknown, so no mark could be right.

@@ -9,11 +9,20 @@ from typing import Any
 from xml.etree import ElementTree
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.reports import report
 from grader.reports.plain import loggable, one_line, points
 from grader.reports.rendering import STATUS_WORDS, render
-from grader.result import CheckResult, ExerciseResult, Place, Result, for_student
+from grader.result import (
+    CheckResult,
+    ExerciseResult,
+    Place,
+    Result,
+    for_student,
+    summed,
+    with_checks,
+)
 
 BUDGET = 800_000  # bytes; GitHub's step summary and PrairieLearn's results stop at about 1 MB
 MAX_ANNOTATIONS = 10  # GitHub shows no more of each kind
@@ -38,7 +47,10 @@ def junit(result: Result) -> str:
             errors=str(sum(status in ("error", "timeout") for status in statuses)),
             skipped=str(statuses.count("review")),
         )
-        _score_properties(suites[exercise.name], exercise)
+        properties = _score_properties(suites[exercise.name], exercise)
+        for question in exercise.questions:
+            name, mark = one_line(question.name), points(question.score)
+            ElementTree.SubElement(properties, "property", name=f"score:{name}", value=mark)
     tags = {"passed": "system-out", "error": "error", "timeout": "error", "review": "skipped"}
     for exercise, check, said in _checks(result):
         # GitLab keeps one of any tests that share a name, and shows only an element's text.
@@ -68,7 +80,7 @@ def github_log(result: Result, folder: PurePath) -> str:
     errors = []
     for exercise, check, said in wrong:
         place = check.evidence.trace[-1] if check.evidence and check.evidence.trace else check.place
-        title = f"{exercise.name}: {check.title}"
+        title = _title(exercise, check)
         errors.append(_annotation("error", title, f"{_verdict(check)}\n{said}", place, folder))
     return report.text(result) + "".join(notes[:MAX_ANNOTATIONS] + errors[:MAX_ANNOTATIONS])
 
@@ -80,9 +92,10 @@ def github_summary(result: Result) -> str:
 
 
 def gradescope(result: Result) -> str:
+    result = _without_manual(result)
     tests = [
         {
-            "name": one_line(f"{exercise.name}: {check.title}"),
+            "name": _title(exercise, check),
             "score": check.score,
             "max_score": check.max_score,
             "status": "passed" if check.status == "passed" else "failed",
@@ -95,9 +108,10 @@ def gradescope(result: Result) -> str:
 
 
 def prairielearn(result: Result) -> str:
+    result = _without_manual(result)
     tests = [
         {
-            "name": one_line(f"{exercise.name}: {check.title}"),
+            "name": _title(exercise, check),
             "points": check.score,
             "max_points": check.max_score,
             "message": _verdict(check),
@@ -116,11 +130,11 @@ def prairielearn(result: Result) -> str:
 
 def classroom50(result: Result) -> str:
     """Scores must be integers, so fractional points are counted in hundredths."""
-    rows = list(_checks(result))
+    rows = list(_checks(_without_manual(result)))
     unit = 1 if all(check.max_score == int(check.max_score) for _, check, _ in rows) else 100
     tests: list[dict[str, Any]] = [
         {
-            "test-name": one_line(f"{exercise.name}: {check.title}"),
+            "test-name": _title(exercise, check),
             "passed": check.status == "passed",
             "score": round(check.score * unit),
             "max-score": round(check.max_score * unit),
@@ -154,6 +168,21 @@ def _checks(result: Result) -> Iterator[tuple[ExerciseResult, CheckResult, str]]
             yield exercise, check, _clip(report.details(check, exercise), share)
 
 
+def _without_manual(result: Result) -> Result:
+    """On a platform, people give those marks in its own pages."""
+    exercises = tuple(
+        with_checks(one, [check for check in one.checks if not check.manual])
+        if any(check.manual for check in one.checks)
+        else one
+        for one in result.exercises
+    )
+    return result if exercises == result.exercises else summed(replace(result, exercises=exercises))
+
+
+def _title(exercise: ExerciseResult, check: CheckResult) -> str:
+    return one_line(f"{exercise.name} {check.question}".rstrip() + f": {check.title}")
+
+
 def _verdict(check: CheckResult) -> str:
     return f"{STATUS_WORDS[check.status]}, {points(check.score)} / {points(check.max_score)}"
 
@@ -175,10 +204,13 @@ def _json(document: object) -> str:
     return text.replace("##", "#\\u0023") + "\n"
 
 
-def _score_properties(parent: ElementTree.Element, marked: Result | ExerciseResult) -> None:
+def _score_properties(
+    parent: ElementTree.Element, marked: Result | ExerciseResult
+) -> ElementTree.Element:
     properties = ElementTree.SubElement(parent, "properties")
     for name, value in (("score", marked.score), ("max_score", marked.max_score)):
         ElementTree.SubElement(properties, "property", name=name, value=points(value))
+    return properties
 
 
 def _annotation(kind: str, title: str, message: str, place: Place | None, folder: PurePath) -> str:

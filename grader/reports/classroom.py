@@ -34,6 +34,7 @@ class Summary:
         self.course = ""
         self.rows: list[Row] = []
         self.maxima: dict[str, float] = {}
+        self.questions: dict[str, float] = {}  # their maxima, by "exercise/question"
         self.started: Counter[str] = Counter()
         self.passes: dict[str, dict[str, Counter[str]]] = defaultdict(dict)
         self.titles: dict[tuple[str, str], str] = {}
@@ -54,6 +55,10 @@ class Summary:
         if result.lateness and result.lateness.penalty:
             remarks.append("late")
         scores = {exercise.name: exercise.score for exercise in result.exercises}
+        for exercise in result.exercises:
+            for question in exercise.questions:
+                scores[f"{exercise.name}/{question.name}"] = question.score
+                self.questions[f"{exercise.name}/{question.name}"] = question.max_score
         self.rows.append(
             Row(
                 who,
@@ -86,7 +91,9 @@ class Summary:
     def _add_exercise(self, who: str, exercise: ExerciseResult) -> None:
         self.started[exercise.name] += 1
         for check in exercise.checks:
-            self.titles[exercise.name, check.name] = check.title
+            self.titles[exercise.name, check.name] = (
+                f"{check.question}: {check.title}".removeprefix(": ")
+            )
             self.passes[exercise.name].setdefault(check.name, Counter())[check.status] += 1
         for mistake in exercise.mistakes:
             self.mistakes[exercise.name, mistake.id, mistake.message].append(who)
@@ -113,10 +120,12 @@ class Summary:
     def gradebook(self) -> str:
         table = io.StringIO()
         writer = csv.writer(table, lineterminator="\n")
-        writer.writerow(["student", *map(plain.cell, self.maxima), "total", "max", "status"])
+        header = ["student", *self.maxima, "total", "max", "status", *self.questions]
+        writer.writerow(map(plain.cell, header))
         for row in self.rows:
             marks = (*(row.scores.get(name, 0) for name in self.maxima), row.total, row.maximum)
-            writer.writerow([plain.cell(row.id), *map(plain.points, marks), row.standing])
+            parts = [plain.points(row.scores.get(name, 0)) for name in self.questions]
+            writer.writerow([plain.cell(row.id), *map(plain.points, marks), row.standing, *parts])
         return table.getvalue()
 
     def page(self, notes: Sequence[str]) -> str:
@@ -149,7 +158,11 @@ class Summary:
 def _reasons(exercise: ExerciseResult) -> list[str]:
     reasons = [exercise.review] if exercise.review else []
     for check in exercise.checks:
-        if check.status == "review" and check.comment is None:
+        if check.awaits_marker and check.comment is None:
+            reasons.append(
+                f"{check.question or check.title} is to be marked by hand, as {check.name}."
+            )
+        elif check.status == "review" and check.comment is None:
             seen = check.secret or check.evidence
             first_note = exercise.notes[0].text if exercise.notes else ""
             reasons.append(f"{check.name}. {seen.message}" if seen else first_note)

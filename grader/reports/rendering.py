@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 
 from grader.reports import plain
 from grader.resources import TEMPLATES
+from grader.result import Excerpt
 
 STATUS_WORDS = {
     "passed": "passed",
@@ -64,6 +65,7 @@ def environment() -> Environment:
         link=quote,
         code_spans=_code_spans,
         wrap=_wrap,
+        grid=_grid,
     )
     return jinja
 
@@ -78,12 +80,22 @@ def _wrap(text: str, label: str = "") -> str:
     lines: list[str] = []
     for line in text.split("\n"):
         pieces = [""]
-        for argument in re.split(r"(?<=,) (?=\w+=)", line):
+        for argument in re.split(r"(?<=,) (?=\w+=(?!=))", line):
             if pieces[-1] and len(pieces[-1]) + len(argument) >= width:
                 pieces.append("")
             pieces[-1] += f" {argument}" if pieces[-1] else argument
         lines += [part for piece in pieces for part in _fit(piece, width)]
     return label + ("\n" + " " * len(label)).join(lines)
+
+
+def _grid(table: Excerpt) -> str:
+    """In columns, with the first difference between arrows."""
+    rows = [list(map(plain.one_line, row)) for row in (table.header, *table.rows)]
+    if table.marked:
+        row, column = table.marked
+        rows[row + 1][column] = f">> {rows[row + 1][column]} <<"
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("| " + "  ".join(map(str.rjust, row, widths)) for row in rows)
 
 
 def _row(left: str, right: str) -> str:

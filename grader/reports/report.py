@@ -1,17 +1,45 @@
 """One result as text or as a page."""
 
-from typing import TYPE_CHECKING, Any
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.reports import charts, plain
 from grader.reports.rendering import environment, render
-from grader.result import CheckResult, ExerciseResult, Result, for_student
+from grader.result import CheckResult, ExerciseResult, Question, Result, Status, for_student
 
 if TYPE_CHECKING:
     from grader.reports.timeline import Timeline
 
 
+class Part(NamedTuple):
+    """The checks of one question, or those of none."""
+
+    question: Question | None
+    checks: list[CheckResult]
+
+    @property
+    def status(self) -> Status:
+        statuses = {check.status for check in self.checks}
+        if len(statuses) == 1:
+            return self.checks[0].status
+        return "review" if statuses == {"passed", "review"} else "failed"
+
+    @property
+    def is_folded(self) -> bool:
+        """Whether the question's own line says all that there is to say."""
+        is_set = any(check.comment is not None for check in self.checks)
+        return bool(self.question) and self.status == "passed" and not is_set
+
+
+def parts(exercise: ExerciseResult) -> list[Part]:
+    questions = {question.name: question for question in exercise.questions}
+    groups = groupby(exercise.checks, lambda check: check.question)
+    return [Part(questions.get(name), list(checks)) for name, checks in groups]
+
+
 def text(result: Result) -> str:
-    return plain.loggable(render("report.txt", result=for_student(result), repeats=repeats))
+    report = render("report.txt", result=for_student(result), repeats=repeats, parts=parts)
+    return plain.loggable(report)
 
 
 def html(result: Result, template: str = "report.html") -> str:
@@ -39,5 +67,7 @@ def repeats(check: CheckResult, exercise: ExerciseResult) -> bool:
 
 
 def _page(template: str, result: Result, **context: object) -> str:
-    page = render(template, result=result, repeats=repeats, layout=charts.layout, **context)
+    page = render(
+        template, result=result, repeats=repeats, parts=parts, layout=charts.layout, **context
+    )
     return plain.printable(page)

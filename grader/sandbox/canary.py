@@ -10,8 +10,9 @@ from grader.errors import GraderError
 from grader.sandbox.connection import Connection
 from grader.sandbox.interruptions import Stopped
 from grader.sandbox.launcher import Launcher
-from grader.submissions.submission import from_source
-from grader.wire.protocol import MODULE, Call, Load, Returned, Statement
+from grader.sandbox.scratch import Contents
+from grader.submissions.notebook import from_source
+from grader.wire.protocol import MODULE, Advance, Call, Load, Returned, Statement
 from grader.wire.values import Codec, Handle
 
 _SOURCE = """
@@ -44,7 +45,9 @@ def require_confinement(launcher: Launcher, *secrets: Path) -> None:
     try:
         with (
             launcher.staged(submission) as stage,
-            closing(Connection(launcher, Exercise(base, "", "canary"), stage)) as worker,
+            closing(
+                Connection(launcher, Exercise(base, "", "canary"), stage, Contents())
+            ) as worker,
         ):
             folders = [str(base)]
             # Imports must list a library folder, so Landlock shows the names of all beneath it.
@@ -64,7 +67,8 @@ def require_confinement(launcher: Launcher, *secrets: Path) -> None:
 
 
 def _call_canary(worker: Connection, *paths: list[str]) -> list[str]:
-    answer = worker.exchange(Load("canary"))
+    worker.tell(Load("canary"))
+    answer = worker.exchange(Advance(sys.maxsize))
     while isinstance(answer, Statement):
         answer = worker.exchange(None)
     codec = Codec(Handle, trusting=False)

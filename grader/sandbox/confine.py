@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from grader.sandbox import landlock, system
-from grader.wire.protocol import Policy, Start
+from grader.wire.protocol import WORK, Policy, Start
 
 NOBODY = 65534
 OPEN_FILES = 64
@@ -52,7 +52,7 @@ class Confinement:
                     resource.setrlimit(kind, (limit, limit))
             active.append("rlimits")
             if self.switch_user:
-                os.chown(job.scratch, NOBODY, NOBODY)
+                os.chown(Path(job.scratch, WORK), NOBODY, NOBODY)
                 os.setgroups([])
                 os.setgid(NOBODY)
                 os.setuid(NOBODY)

@@ -2,16 +2,26 @@
 
 import contextlib
 import signal
-from collections.abc import Collection
+from collections.abc import Callable
 from pathlib import Path
 
 from grader.course.exercise import Exercise
 from grader.sandbox import scratch
-from grader.sandbox.interruptions import MachineFault, Stopped
+from grader.sandbox.interruptions import MachineFault, OutOfTime, Stopped
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.watchdog import Watchdog
 from grader.wire import protocol
-from grader.wire.protocol import Message, Ready, Start, WireError
+from grader.wire.protocol import (
+    CHECKS,
+    WORK,
+    Call,
+    Message,
+    Raised,
+    Ready,
+    Returned,
+    Start,
+    WireError,
+)
 
 
 class Died(Stopped):
@@ -24,20 +34,25 @@ class Connection:
         launcher: Launcher,
         exercise: Exercise,
         stage: Path,
-        data: Collection[str] = (),
-        home: str = "",
+        contents: scratch.Contents,
+        shared: str = "",
     ) -> None:
         self.launcher, self.exercise = launcher, exercise
         self.open = False
         self._folders: list[Path] = []
         try:
             self.scratch = launcher.new_folder()
-            scratch.fill(self.scratch, stage, data, home)
-            job = Start(str(stage), str(self.scratch), exercise.memory_mb, exercise.file_mb)
+            for name in (WORK, CHECKS):
+                (self.scratch / name).mkdir()
+                (self.scratch / name).chmod(0o755)
+            scratch.fill(self.scratch / WORK, contents)
+            job = Start(str(stage), str(self.scratch), exercise.memory_mb, exercise.file_mb, shared)
             self.child = launcher.start(job)
         except OSError as error:
             raise MachineFault(error.strerror or error) from error
-        self.watchdog = Watchdog(self.child, job, exercise.seconds)
+        self.watchdog = Watchdog(
+            self.child, job, exercise.seconds, launcher.deadline, contents.size
+        )
         self.open = True
         try:
             ready = protocol.receive(self.child.reader)
@@ -68,19 +83,42 @@ class Connection:
         finally:
             self.watchdog.state = "idle"
 
+    def call(
+        self, request: Call, call_back: Callable[[Call], Returned | Raised]
+    ) -> Returned | Raised:
+        """`call_back` answers the calls that the worker makes meanwhile."""
+        self.watchdog.begin_call()
+        answer = self.exchange(request)
+        while isinstance(answer, Call):
+            self.watchdog.calling_back()
+            answer = self.exchange(call_back(answer))
+        if not isinstance(answer, Returned | Raised):
+            raise self.disturbed()
+        return answer
+
+    def tell(self, message: Message) -> None:
+        """One that has no answer. If the worker has died, the next exchange says so."""
+        with contextlib.suppress(OSError):
+            protocol.send(self.child.writer, message)
+
+    def disturbed(self) -> Died:
+        self.close()
+        return Died("error", "disturbed the grader's connection")
+
+    def begin_check(self, seconds: float) -> None:
+        self.watchdog.begin_check(seconds)
+        while self._folders:
+            scratch.remove(self._folders.pop())
+
     def new_folder(self) -> Path:
         """For one check, inside the scratch folder."""
-        folder = self.scratch / f".check{len(self._folders)}"
+        folder = self.scratch / CHECKS / str(len(self._folders))
         scratch.remove(folder)  # student code may have taken the name
         folder.unlink(missing_ok=True)
         folder.mkdir()
         folder.chmod(0o755)
         self._folders.append(folder)
         return folder
-
-    def clear_folders(self) -> None:
-        while self._folders:
-            scratch.remove(self._folders.pop())
 
     def close(self) -> int | None:
         """End the worker. Returns its exit code, or None if the fork server has gone too."""
@@ -103,6 +141,8 @@ class Connection:
         code, exceeded = self.close(), self.watchdog.exceeded
         if exceeded == "time":
             return Died("timeout", f"ran past the time limit of {self.watchdog.limit:g} s")
+        if exceeded == "deadline":
+            return OutOfTime()
         if exceeded == "disk":
             return Died("error", "wrote too much to its scratch folder")
         # A confined worker cannot send signals, so it did not kill itself.

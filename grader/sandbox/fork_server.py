@@ -38,6 +38,8 @@ def main() -> None:
         become_worker(Confinement(policy), json.decode(job_json, type=Start), read_fd, write_fd)
     os.close(write_fd)
     _warm_up()
+    for name in policy.preload:
+        environment.preload(name)
     confinement = Confinement(policy)
     gc.freeze()  # a collection in a worker would otherwise touch, and so copy, every page
     _serve_judge(socket.socket(fileno=read_fd), confinement)

@@ -19,3 +19,12 @@ class MachineFault(Stopped):
 
     def __init__(self, cause: object) -> None:
         super().__init__("review", f"The machine failed while grading ({cause}).")
+
+
+class OutOfTime(Stopped):
+    """A platform's limit on the whole run has come."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "review", "The time for the whole submission ran out before this was checked."
+        )

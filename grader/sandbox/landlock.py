@@ -12,7 +12,7 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.wire.protocol import Policy, Start
+from grader.wire.protocol import CHECKS, WORK, Policy, Start
 
 _SYSTEM = """/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/zoneinfo /nix/store
     /etc/ld.so.cache /etc/localtime /dev/urandom /etc/mime.types /usr/share/fonts
@@ -68,7 +68,12 @@ class FileRules:
 
     def narrow_to(self, job: Start) -> None:
         own = [(path, self.read_file) for path in _OWN_PROCESS]
-        self._restrict([*self.whole, *own, (job.stage, self.read), (job.scratch, self.write)])
+        readable = [(folder, self.read) for folder in (job.stage, job.shared) if folder]
+        # Nothing can be moved into the checks' folder, where the judge writes. It could hold a
+        # link.
+        unmovable = self.write & ~int(self.landlock.AccessFs.REFER)
+        writable = [(f"{job.scratch}/{WORK}", self.write), (f"{job.scratch}/{CHECKS}", unmovable)]
+        self._restrict([*self.whole, *own, *readable, *writable])
 
     def _restrict(self, rules: Rules) -> None:
         assert sys.platform == "linux"

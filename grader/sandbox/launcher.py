@@ -1,13 +1,14 @@
 """Getting worker processes: from a fork server, or newly spawned where there is no fork."""
 
 import contextlib
+import math
 import os
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -53,11 +54,15 @@ class Launcher:
     A dead server raises OSError once, and is replaced on the next request.
     """
 
-    def __init__(self, closed: Iterable[Path | str] = ()) -> None:
+    def __init__(self, closed: Iterable[Path | str] = (), preload: Iterable[str] = ()) -> None:
         base = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
         base.chmod(0o711)  # a worker under another user id may pass through, but not look around
         disabled = tuple(os.environ.get("GRADER_DISABLE", "").replace(",", " ").split())
-        self.policy = Policy(str(base), tuple(os.path.realpath(path) for path in closed), disabled)
+        self.policy = Policy(
+            str(base), tuple(os.path.realpath(path) for path in closed), disabled, tuple(preload)
+        )
+        self.deadline = math.inf  # by time.monotonic; no worker runs past it
+        self._shared: dict[Path, Path] = {}
         self.forks = hasattr(os, "fork") and "fork" not in disabled
         self._server: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
@@ -132,6 +137,19 @@ class Launcher:
             yield stage
         finally:
             shutil.rmtree(stage, ignore_errors=True)
+
+    def shared(self, folder: Path, files: Sequence[str]) -> Path:
+        """A copy of a course's files that workers may read. It is made once for the whole run."""
+        if folder not in self._shared:
+            copy = self.new_folder()
+            for name in files:
+                for parent in reversed(Path(name).parents[:-1]):
+                    (copy / parent).mkdir(exist_ok=True)
+                    (copy / parent).chmod(0o755)
+                shutil.copyfile(folder / name, copy / name)
+                (copy / name).chmod(0o444)
+            self._shared[folder] = copy
+        return self._shared[folder]
 
     def new_folder(self) -> Path:
         folder = Path(self.policy.base, os.urandom(12).hex())

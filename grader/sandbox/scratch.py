@@ -2,28 +2,58 @@
 
 import contextlib
 import os
-import shutil
-from collections.abc import Collection
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 MAX_ENTRIES = 5000
 
 
-def fill(scratch: Path, stage: Path, data: Collection[str], home: str) -> None:
-    """With copies of the student's data, laid out as they had it. Their code runs in `home`."""
-    if home:
-        _make_folder(scratch, PurePosixPath(home))
+class Contents(NamedTuple):
+    """What student code finds in its working folder. Paths are relative, with slashes."""
+
+    home: str = ""  # the student's own folder, in which it runs
+    copies: Mapping[str, Path] = {}  # their data, as they had it laid out
+    links: Mapping[str, Path] = {}  # their code, likewise
+    given: Mapping[
+        str, Path | bytes
+    ] = {}  # the course's files, which go into `home` and come first
+
+    @property
+    def size(self) -> int:
+        """Of what a check has supplied, which does not count against the student."""
+        return sum(len(one) for one in self.given.values() if isinstance(one, bytes))
+
+
+def fill(work: Path, contents: Contents) -> None:
+    home = PurePosixPath(contents.home)
+    _make_folder(work, home)
+    targets: dict[PurePosixPath, tuple[Path | bytes, bool]] = {}  # the source, and whether to link
+    for name, given in contents.given.items():
+        targets[home / name] = given, True
+    for name, source in contents.links.items():
+        targets.setdefault(PurePosixPath(name), (source, True))
+    for name, source in contents.copies.items():
+        targets.setdefault(PurePosixPath(name), (source, False))
     # The code may have been run from any folder above its own, so what lay there is at hand too.
-    starts = [PurePosixPath(home), *PurePosixPath(home).parents]
-    targets = {PurePosixPath(name): name for name in data}
-    for start in starts:
-        for name in (one for one in data if PurePosixPath(one).is_relative_to(start)):
-            targets.setdefault(home / PurePosixPath(name).relative_to(start), name)
-    for target, name in targets.items():
+    for start in home.parents:
+        for name, source in contents.copies.items():
+            if PurePosixPath(name).is_relative_to(start):
+                targets.setdefault(home / PurePosixPath(name).relative_to(start), (source, False))
+    for target, (content, link) in targets.items():
         with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
-            _make_folder(scratch, target.parent)
-            shutil.copyfile(stage / name, scratch / target)
-            (scratch / target).chmod(0o644)
+            if target.parent != home:
+                _make_folder(work, target.parent)
+            _place(work / target, content, link=link and os.name == "posix")
+
+
+def _place(path: Path, content: Path | bytes, *, link: bool) -> None:
+    if link and isinstance(content, Path):
+        path.symlink_to(content)
+        return
+    with path.open("xb") as file:  # never through a link
+        file.write(content if isinstance(content, bytes) else content.read_bytes())
+    path.chmod(0o644)
 
 
 def is_overfull(scratch: str, most_bytes: int) -> bool:

@@ -25,11 +25,15 @@ class Watchdog(threading.Thread):
     cannot tell these apart, the wall clock counts.
     """
 
-    def __init__(self, child: Child, job: Start, seconds: float) -> None:
+    def __init__(
+        self, child: Child, job: Start, seconds: float, deadline: float, supplied: int
+    ) -> None:
         super().__init__(daemon=True)
         self.child, self.job, self.limit = child, job, seconds
+        self.deadline = deadline
+        self.most_bytes = supplied + SCRATCH_FILES_AT_LIMIT * job.file_mb * 2**20
         self.state: Literal["starting", "idle", "waiting", "calling back"] = "starting"
-        self.exceeded: Literal["time", "disk", "stall"] | None = None
+        self.exceeded: Literal["time", "disk", "stall", "deadline"] | None = None
         self._call = self._check = self._wall = 0.0
         self._called_back = False
         self._done = threading.Event()
@@ -72,11 +76,11 @@ class Watchdog(threading.Thread):
                 self._check += cost
             if self._call > self.limit or self._check > LIMITS_PER_CHECK * self.limit:
                 self.exceeded = "time"
+            elif time.monotonic() > self.deadline:
+                self.exceeded = "deadline"
             elif self._wall > STALL_SECONDS + 30 * self.limit:
                 self.exceeded = "stall"
-            elif scratch.is_overfull(
-                self.job.scratch, SCRATCH_FILES_AT_LIMIT * self.job.file_mb * 2**20
-            ):
+            elif scratch.is_overfull(self.job.scratch, self.most_bytes):
                 self.exceeded = "disk"
             if self.exceeded:
                 with contextlib.suppress(OSError):

@@ -8,23 +8,23 @@ from typing import NoReturn
 from grader.sandbox.confine import Confinement
 from grader.wire import protocol
 from grader.wire.protocol import Start
-from grader.worker.serve import Worker
+from grader.worker.life import Life
 
 
 def become_worker(confinement: Confinement, job: Start, read_fd: int, write_fd: int) -> NoReturn:
     """Never returns to the code that made the process."""
     code = 1
     try:
-        os.chdir(job.scratch)
+        home = str(Path(job.scratch, protocol.WORK))
+        os.chdir(home)
         for name in ("HOME", "TMPDIR", "MPLCONFIGDIR"):
-            os.environ[name] = job.scratch
-        tempfile.tempdir = job.scratch
-        worker = Worker(
+            os.environ[name] = home
+        tempfile.tempdir = home
+        worker = Life(
             Path(job.stage), job.scratch, os.fdopen(read_fd, "rb"), os.fdopen(write_fd, "wb")
         )
         protections = confinement.apply(job)
         os.dup2(1, 2)  # from here on, errors are the student's and must not reach a log
-        worker.console.install()
         protocol.send(worker.writer, protocol.Ready(protections))
         worker.serve()
     except MemoryError:

@@ -42,6 +42,8 @@ def chosen(
 def is_begun(exercise: Exercise, submission: Submission) -> bool:
     """Errs towards yes: it only spares the trouble of grading a blank stub."""
     file = submission.files.get(f"{exercise.name}.py")
+    if exercise.is_notebook or exercise.variables:
+        return True
     blank = blank_functions(file.source) if file else set()
     return not blank or blank != exercise.parameters.keys()
 

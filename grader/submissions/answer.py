@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 from grader.digest import digest
 from grader.submissions.collect import Upload
 from grader.submissions.matching import is_unstarted
-from grader.submissions.submission import Submission
+from grader.submissions.notebook import is_notebook
+from grader.submissions.submission import File, Submission
 
 Answer = tuple[str, ...]  # digests; empty where there is no work
 
@@ -23,7 +24,12 @@ def answer_to(exercise: str, stub: str, submission: Submission, upload: Upload) 
     if file is None or is_unstarted(file, stub):
         return ()
     used = _files_used(f"{exercise}.py", submission)
-    return (digest(sorted({digest(_lines(submission.files[name].content)) for name in used})),)
+    return (
+        digest(
+            sorted({digest(_lines(submission.files[name].content)) for name in used}),
+            _prose(file, stub),
+        ),
+    )
 
 
 def same_answer(one: Answer, other: Answer) -> bool:
@@ -47,6 +53,11 @@ def _files_used(start: str, submission: Submission) -> list[str]:
             if words & (imported if other.endswith(".py") else mentioned):
                 used.append(other)
     return used
+
+
+def _prose(file: File, stub: str) -> list[str]:
+    """It matters only where the exercise is a notebook, which can ask for some."""
+    return [cell.prose for cell in file.sheet if cell.prose] if is_notebook(stub) else []
 
 
 def _lines(content: bytes) -> list[bytes]:

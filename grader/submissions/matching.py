@@ -12,7 +12,7 @@ from grader.errors import GraderError
 from grader.result import Note
 from grader.submissions import names, notebook
 from grader.submissions.collect import MAX_ALL_CODE, MB, Found, Refused, Upload, collect
-from grader.submissions.outline import Definition, definitions
+from grader.submissions.outline import Definition
 from grader.submissions.sections import Ambiguous, lines_of_others
 from grader.submissions.submission import File, Submission
 from grader.submissions.supporting import supporting_files, usable
@@ -145,6 +145,8 @@ def _assign(
 
 def is_unstarted(file: File, stub: str) -> bool:
     """Whether it is empty, or has everything that the stub asks for just as the stub has it."""
+    if file.sheet and (given := notebook.own_file(stub).sheet):
+        return {cell.labels[0] for cell in file.sheet} <= {cell.labels[0] for cell in given}
     has = {definition.name: definition for definition in notebook.outline(file)}
     asked = _asked(stub)
     untouched = bool(asked) and asked.keys() <= has.keys() and not _changed(has, stub)
@@ -153,7 +155,7 @@ def is_unstarted(file: File, stub: str) -> bool:
 
 def _worked_on(codes: list[Code], stub: str, has_rivals: bool) -> list[Code]:
     """Without untouched stubs, and without mere namesakes where a real answer stands by."""
-    codes = [code for code in codes if code.file.content.split() != stub.encode().split()]
+    codes = [code for code in codes if not _is_copy(code.file, notebook.own_file(stub))]
     if len(codes) < 2 and not has_rivals:
         return codes
     outlines = [(code, _outline(code)) for code in codes]
@@ -162,6 +164,11 @@ def _worked_on(codes: list[Code], stub: str, has_rivals: bool) -> list[Code]:
         return answers or codes
     # A file that lacks the stub's functions may import them; one that has them all is unstarted.
     return [code for code, has in outlines if _asked(stub).keys() - has.keys()]
+
+
+def _is_copy(file: File, stub: File) -> bool:
+    prose = [[cell.prose for cell in one.sheet if cell.prose] for one in (file, stub)]
+    return file.content.split() == stub.content.split() and (prose[0] == prose[1] or not stub.sheet)
 
 
 def _defining(
@@ -183,13 +190,10 @@ def _outline(code: Code) -> dict[str, Definition]:
 @lru_cache(maxsize=1024)
 def _asked(stub: str) -> dict[str, Definition]:
     """What a stub asks for: its functions, and its variables that await a value."""
-    every = {definition.name: definition for definition in definitions(stub)}
-    asked = {
-        name: definition
-        for name, definition in every.items()
-        if definition.is_function or definition.text.partition("#")[0].endswith(("=None", "=..."))
-    }
-    return asked or every
+    every = list(notebook.outline(notebook.own_file(stub)))
+    asked = [one for one in every if one.is_function or one.awaits_value]
+    last = {one.name: one for one in every}
+    return {one.name: last[one.name] for one in asked or every}
 
 
 @lru_cache(maxsize=4)
@@ -209,9 +213,10 @@ def _shallowest(codes: list[Code]) -> list[Code]:
 
 
 def _distinct(codes: list[Code]) -> list[Code]:
-    first: dict[bytes, Code] = {}
+    first: dict[object, Code] = {}
     for code in codes:
-        first.setdefault(code.file.content.rstrip(), code)
+        prose = tuple(cell.prose for cell in code.file.sheet if cell.prose)
+        first.setdefault((code.file.content.rstrip(), prose), code)
     return list(first.values())
 
 
@@ -231,6 +236,8 @@ def _explain(exercise: str, code: Code, by_name: list[Code], by_content: list[Co
 
 def _notes_about(code: Code, stub: str) -> list[Note]:
     """A notebook can serve several exercises; each hears only of its own functions."""
+    if notebook.is_notebook(stub):  # there each question has the definitions above it
+        return []
     return [note for note in code.notes if note.function in _asked(stub)]
 
 

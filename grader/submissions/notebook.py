@@ -1,45 +1,91 @@
 """A notebook's code cells as one Python file."""
 
+import contextlib
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+from msgspec.structs import replace
+
+from grader.digest import digest
 from grader.result import Note
 from grader.submissions import magics
 from grader.submissions.outline import Definition, definitions
-from grader.submissions.submission import File
+from grader.submissions.submission import Cell, File, Submission
 from grader.text import as_source
 
 MAX_CODE = 2_000_000  # characters, as for a .py file
 
+MAX_CELLS = 10_000
+MAX_PROSE = 50_000  # characters of one Markdown cell
+
+_COMMENT = re.compile(r"<!-- (?:BEGIN|END) QUESTION -->")  # otter adds these to its handouts
+# The cell that checks a question, in our handouts and in otter's.
+_CHECKING = re.compile(r"""(?:check_notebook\([^,()]*, *|grader\.check\()["']([^"']+)["']\)\s*$""")
 _CELL_MARK = re.compile(r"# (?:In\[[ \d]*\]:|%%)")  # as nbconvert and jupytext write them
 
 
 def from_json(text: str, origin: str) -> tuple[File, list[Note]]:
     """Raises ValueError for what is no notebook."""
+    cells = read_notebook(text)["cells"]
     # Other cells stay as empty ones, so that a cell's number is its place on the page.
-    cells = [cell["source"] if cell["cell_type"] == "code" else "" for cell in read_cells(text)]
-    if sum(map(len, cells)) > MAX_CODE:
-        raise ValueError(f"it has more than {MAX_CODE:,} characters of code")
-    return from_cells(cells, origin)
+    code = [cell["source"] if cell["cell_type"] == "code" else "" for cell in cells]
+    if sum(map(len, code)) > MAX_CODE or len(cells) > MAX_CELLS:
+        raise ValueError(
+            f"it has more than {MAX_CODE:,} characters of code, or {MAX_CELLS:,} cells"
+        )
+    file, notes = from_cells(code, origin)
+    return replace(file, sheet=tuple(map(_cell, cells))), notes
 
 
-def read_cells(text: str) -> list[dict[str, Any]]:
+@lru_cache(maxsize=256)
+def own_file(source: str, origin: str = "") -> File:
+    """A file of the course, from its text: a notebook's, or Python."""
+    return from_json(source, origin)[0] if is_notebook(source) else File(source.encode(), origin)
+
+
+def from_source(exercise: str, source: str) -> Submission:
+    """A submission of one exercise whose text is at hand."""
+    origin = f"{exercise}.ipynb" if is_notebook(source) else f"{exercise}.py"
+    return Submission({f"{exercise}.py": own_file(source, origin)})
+
+
+def is_notebook(source: str) -> bool:
+    return source.lstrip().startswith("{")
+
+
+def _cell(cell: dict[str, Any]) -> Cell:
+    source = cell["source"]
+    labels = [f"text:{digest(_COMMENT.sub('', source).split())}"]
+    with contextlib.suppress(LookupError, TypeError):
+        labels.append(f"id:{cell['id']}")
+    with contextlib.suppress(LookupError, TypeError):
+        labels.append(f"id:{cell['metadata']['nbgrader']['grade_id']}")
+    with contextlib.suppress(LookupError, TypeError):
+        labels += [f"tag:{tag}" for tag in cell["metadata"]["tags"][:20]]
+    if cell["cell_type"] != "code":
+        return Cell(tuple(labels), _COMMENT.sub("", source).strip()[:MAX_PROSE])
+    if checking := _CHECKING.search(source[-300:]):
+        labels.append(f"check:{checking[1]}")
+    return Cell(tuple(labels))
+
+
+def read_notebook(text: str) -> dict[str, Any]:
     """In nbformat 4, whichever it was saved in. A break of the schema is no reason to lose work."""
     import nbformat
 
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            cells = nbformat.convert(nbformat.reader.reads(text), 4).cells  # type: ignore[no-untyped-call]
-        return [
-            {**cell, "source": "".join(cell["source"]), "cell_type": cell["cell_type"]}
-            for cell in cells
-        ]
+            notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
+        for cell in notebook.cells:
+            cell.update(source="".join(cell["source"]), cell_type=str(cell["cell_type"]))
     except Exception:  # nbformat has no common class for its errors
         raise ValueError("it is damaged, or is not a notebook") from None
+    return dict(notebook)
 
 
 def from_script(text: str, origin: str) -> File:

@@ -18,6 +18,10 @@ class Definition(Struct, frozen=True):
     last_line: int
 
     @property
+    def awaits_value(self) -> bool:
+        return not self.is_function and self.text.partition("#")[0].endswith(("=None", "=..."))
+
+    @property
     def is_blank(self) -> bool:
         """Whether it ends as a stub's function does."""
         return bool(_STUB_BODY.search(self.text[-200:]))

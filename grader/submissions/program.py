@@ -52,7 +52,7 @@ class Step:
                 node.ctx, ast.Load
             ):
                 touched.append(node)
-        return (names | set(filter(None, map(_base_name, touched)))) & (self.uses | names)
+        return (names | set(filter(None, map(base_name, touched)))) & (self.uses | names)
 
 
 class Program:
@@ -168,7 +168,7 @@ def local_names(function: ast.AST) -> set[str]:
     return names - {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
 
 
-def _base_name(node: ast.expr) -> str:
+def base_name(node: ast.expr) -> str:
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return node.id if isinstance(node, ast.Name) else ""

@@ -8,10 +8,18 @@ from msgspec import Struct
 from grader.result import Note, Place
 
 
+class Cell(Struct, frozen=True, omit_defaults=True):
+    """A notebook's cell, as far as it is needed to find it again in another copy."""
+
+    labels: tuple[str, ...]  # such as "id:a1", "tag:check" and "text:<digest of its source>"
+    prose: str | None = None  # None for code, which is in the file's content
+
+
 class File(Struct, frozen=True, omit_defaults=True):
     content: bytes  # Python source is UTF-8 with \n line ends, whatever it was saved as
     origin: str  # its path in what the student handed in
     cells: tuple[tuple[int, int], ...] = ()  # from a notebook: (first line, cell number), sorted
+    sheet: tuple[Cell, ...] = ()  # from a notebook: every cell, the first at index 0
     folder: str = ""  # of an exercise's file: where it lay among the student's other files
     others: tuple[int, int] | None = None  # the lines below this exercise's that answer others
 
@@ -35,15 +43,10 @@ class Submission(Struct, frozen=True):
     problem: str = ""  # why nothing could be read
 
 
-def from_source(exercise: str, source: str) -> Submission:
-    """A submission of one exercise whose code is at hand."""
-    name = f"{exercise}.py"
-    return Submission({name: File(source.encode(), name)})
-
-
 def definition(source: str, function: str) -> range:
-    """The lines of a function's last definition. By pattern, as the code may not parse."""
-    pattern = rf"(?m)^(?:def|class) +{re.escape(function)}\b.*(?:\n(?:[ \t)#].*)?$)*"
+    """The lines of a name's last definition. By pattern, as the code may not parse."""
+    name = re.escape(function)
+    pattern = rf"(?m)^(?:(?:def|class) +{name}\b|{name} *=(?!=)).*(?:\n(?:[ \t)#].*)?$)*"
     found = list(re.finditer(pattern, source))
     if not found:
         return range(0)

@@ -5,11 +5,13 @@ from typing import IO
 
 from msgspec import DecodeError, Struct, msgpack
 
-MAX_MESSAGE = 80 * 2**20
+MAX_MESSAGE = 140 * 2**20
 MAX_OUTPUT = 2000  # characters kept of what student code prints or raises
 MAX_CAPTURED = 100_000  # the same, where a check captures it
+WORK, CHECKS = "work", "checks"  # where student code runs, and where checks lay out their files
 MODULE = 0  # the handle of the student's module
 TOOLS = 1  # the handle of the worker's own functions, which look at the student's objects
+SWAPS = 2  # the handle through which a check replaces names of the module
 INPUT, STDIN = -1, -2  # the handles of the judge's `input` and of its `sys.stdin.readline`
 OUT_OF_MEMORY = 117  # the exit code of a worker that has no memory left to answer with
 
@@ -33,6 +35,7 @@ class Policy(Struct, frozen=True):
     base: str  # the temporary folder under which submissions are staged
     closed: tuple[str, ...]  # stays unreadable even inside a library folder
     disabled: tuple[str, ...]
+    preload: tuple[str, ...] = ()  # the modules that the fork server imports for every worker
     owns_base: bool = True  # so the server removes it, should the judge be killed
 
 
@@ -44,9 +47,10 @@ class Start(Message, frozen=True):
     """To the fork server, with two pipes: make a worker, and answer with its process id."""
 
     stage: str
-    scratch: str
+    scratch: str  # it holds the folders WORK and CHECKS
     memory_mb: int
     file_mb: int
+    shared: str = ""  # the folder of the course's data and helper modules
 
 
 class End(Message, frozen=True):
@@ -81,6 +85,15 @@ class Load(Message, frozen=True):
     skip: tuple[Statement, ...] = ()
     others: tuple[int, int] | None = None  # lines that answer other exercises, and undo nothing
     forbid: tuple[str, ...] = ()
+    shared: str = ""
+    seed: int | None = None  # of `random` and `np.random`, before every cell
+    pinned: dict[str, int] = {}  # variables that keep these values, whatever is assigned to them
+
+
+class Advance(Message, frozen=True):
+    """After Load: run the statements of the exercise's file that start above this line."""
+
+    until: int
 
 
 class Effects(Struct, frozen=True, array_like=True):
@@ -116,6 +129,8 @@ class Scene(Struct, frozen=True, array_like=True):
     folder: str = ""  # to run it in
     watched: bool = False  # its output and warnings are captured
     input: bool = False  # the judge answers INPUT and STDIN
+    exact: bool = False  # values keep their very types, and changed arguments are sent back
+    chance: Packed | None = None  # of `random` and `np.random`, if the check has seeded them
 
 
 class Call(Message, frozen=True):
@@ -133,9 +148,10 @@ class Returned(Message, frozen=True):
     value: Packed
     output: str = ""
     effects: Effects | None = None
+    changed: Packed | None = None  # in an exact scene: the arguments, if the call changed them
 
 
-_decoder = msgpack.Decoder(Ready | Load | Statement | Raised | Loaded | Call | Returned)
+_decoder = msgpack.Decoder(Ready | Load | Advance | Statement | Raised | Loaded | Call | Returned)
 _MAX_SMALL = 2**20
 
 

@@ -2,13 +2,14 @@
 
 import math
 import os
+import pickle
 from collections import Counter, namedtuple
 from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path, PurePath
-from types import FunctionType
+from types import EllipsisType, FunctionType
 from typing import Any
 from zlib import crc32
 
@@ -17,12 +18,12 @@ import numpy as np
 import sympy
 from msgspec import msgpack
 
-from grader.wire import dates, formulas
+from grader.wire import dates, exact, formulas, tables
 from grader.wire.protocol import Lineage, Packed, WireError, lineage
 
 MAX_DEPTH = 120
-MAX_TREE = 2 * 2**20
-MAX_BULK = 64 * 2**20
+MAX_TREE = 8 * 2**20
+MAX_BULK = 128 * 2**20
 MAX_INTEGER_BYTES = 2**15
 MAX_FORMULA_NODES = 20_000
 
@@ -35,11 +36,11 @@ _CLASSES: dict[str, type] = {
     kind.__name__: kind
     for kind in (
         *(bool, int, float, complex, str, bytes, list, tuple, set, frozenset, dict, range),
-        *(type(None), np.ndarray, np.float64, np.int64),
+        *(type(None), type(...), np.ndarray, np.float64, np.int64),
     )
 }
 _ABILITIES = """
-    __call__ __len__ __getitem__ __setitem__ __iter__ __next__ __enter__ __exit__ __neg__ __abs__
+    __call__ __len__ __getitem__ __setitem__ __iter__ __next__ __enter__ __exit__ __neg__
     __add__ __sub__ __mul__ __truediv__ __matmul__ __pow__ __radd__ __rsub__ __rmul__ __rtruediv__
 """
 ABILITIES = _ABILITIES.split()
@@ -62,6 +63,10 @@ class Handle:
     def __repr__(self) -> str:
         return f"<{self._kind}>"
 
+    def as_shown(self) -> str:
+        """The `repr` of the object itself, where that can be had."""
+        return repr(self)
+
 
 # From its number, the name of its kind, which of ABILITIES it has, and its class's lineage.
 MakeHandle = Callable[[int, str, tuple[str, ...], Lineage], Handle]
@@ -73,6 +78,11 @@ class Codec:
     def __init__(self, handle: MakeHandle, *, trusting: bool, folder: str = "") -> None:
         """Paths inside `folder` cross relative to it, since its name differs on every run."""
         self.folder = folder
+        self.exact = False  # numpy's scalars and the like keep their types
+        # The judge may pickle a library's object for a worker. Nothing is ever unpickled in the
+        # judge.
+        self.may_pickle: Callable[[Any], bool] = lambda value: False
+        self.unpickles = False
         self.lent: list[Any] = []
         self.symbols: dict[str, Any] = {}
         self._handle = handle
@@ -84,19 +94,22 @@ class Codec:
     def pack(self, value: Any) -> Packed:
         self._bulk = []
         packed = Packed(msgpack.encode(self._encode(value, 0)), b"".join(self._bulk))
+        self._bulk = []
         _check_size(packed)
         return packed
 
     def unpack(self, packed: Packed) -> Any:
-        """A fresh copy of the value. Whatever the bytes, it raises nothing but WireError."""
+        """A fresh copy. Whatever the bytes, it raises only WireError or MemoryError."""
         _check_size(packed)
         self._unread, self._nodes = memoryview(packed.bulk), 0
         try:
             return self._decode(msgpack.decode(packed.tree), 0)
-        except WireError:
+        except (WireError, MemoryError):
             raise
         except Exception as error:
             raise WireError("it is not a well-formed value") from error
+        finally:
+            self._unread = memoryview(b"")
 
     def _encode(self, value: Any, depth: int) -> Any:
         if depth > MAX_DEPTH:
@@ -108,6 +121,12 @@ class Codec:
         match value:
             case None | bool():
                 return value
+            case EllipsisType():
+                return ["..."]
+            case _ if self.exact and (parts := exact.to_parts(value)):
+                return node("exact", *parts)
+            case _ if type(value) not in (int, float, str) and tables.is_pandas(value):
+                return node("table", *tables.to_parts(value))
             case _ if isinstance(value, dates.KINDS):
                 return node("date", *dates.to_parts(value))
             case float() | np.floating():
@@ -158,8 +177,8 @@ class Codec:
             case _ if formulas.is_formula(value):
                 if isinstance(value, sympy.Symbol):
                     self.symbols[value.name] = value
-                head, parts = formulas.to_parts(value)
-                return node("formula", head, *parts)
+                head, operands = formulas.to_parts(value)
+                return node("formula", head, *operands)
             case complex() | np.complexfloating():
                 return node("complex", value.real, value.imag)
             case Fraction():
@@ -174,15 +193,19 @@ class Codec:
                 return node("generator", state)
             case Handle():
                 return ["yours", value._number]
-            case type() if _CLASSES.get(value.__name__) is value:
-                return ["class", str(getattr(value, "__name__", ""))]
+            case _ if is_plain_class(value):
+                return ["class", value.__name__]
             case _ if hasattr(type(value), "_mpf_"):
                 return float(value)
-            case _ if hasattr(type(value), "__array__") and not callable(value):
+            case _ if self.may_pickle(value):
+                return node("pickle", np.frombuffer(pickle.dumps(value), np.uint8))
+            case _ if _is_array_like(value) and not self.exact:
                 return self._encode(np.asarray(value), depth + 1)
         self.lent.append(value)
         named = isinstance(value, FunctionType) and value.__name__.isidentifier()
         kind = f"function {value.__name__}" if named else type(value).__name__
+        if isinstance(value, type):
+            kind = f"class {value.__module__}.{value.__name__}"
         bases = {name for base in type(value).__mro__ for name in vars(base)}
         abilities = [name for name in ABILITIES if name in bases]
         return ["mine", len(self.lent) - 1, kind, abilities, lineage(type(value))]
@@ -212,6 +235,14 @@ class Codec:
 
     def _build(self, tag: str, parts: list[Any]) -> Any:
         match tag, parts:
+            case "...", []:
+                return ...
+            case "exact", [str(kind), *rest]:
+                return exact.from_parts(kind, rest)
+            case "table", [str(kind), *rest]:
+                return tables.from_parts(kind, rest)
+            case "pickle", [np.ndarray() as data]:
+                return pickle.loads(data.tobytes()) if self.unpickles else Handle(0, "object")
             case "list", _:
                 return parts
             case "tuple", _:
@@ -281,6 +312,20 @@ def advance(generator: np.random.Generator) -> None:
     """
     bits = generator.bit_generator
     bits.state = type(bits)(generator.integers(2**32, size=4)).state
+
+
+def is_plain_class(value: Any) -> bool:
+    return isinstance(value, type) and _CLASSES.get(value.__name__) is value
+
+
+def is_changeable(value: Any) -> bool:
+    """Whether it is data that a function can change in place."""
+    return isinstance(value, list | dict | set | np.ndarray) or tables.is_table(value)
+
+
+def _is_array_like(value: Any) -> bool:
+    """A tensor is, but not a library's table, which has labels and methods of its own."""
+    return hasattr(type(value), "__array__") and not (callable(value) or hasattr(value, "labels"))
 
 
 def _has_only_fields(value: tuple[Any, ...]) -> bool:

@@ -7,13 +7,17 @@ import random
 import shutil
 import sys
 import threading
+import warnings
 from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import sympy.core.random
 
 _entropy = random.Random(0)
+_printing: dict[str, dict[str, Any]] = {}
 
 
 def fix_entropy() -> None:
@@ -63,3 +67,38 @@ def adapt_libraries() -> None:
     ]
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)
+    sys.modules["otter"] = _Otter("otter")
+    warnings.filterwarnings("ignore", message=".*non-interactive.*cannot be shown")  # plt.show()
+
+
+def preload(module: str) -> None:
+    """Import it for every worker. How it makes numpy print is kept for those that import it."""
+    with contextlib.suppress(Exception), warnings.catch_warnings(), np.printoptions() as before:
+        warnings.simplefilter("ignore")
+        import_module(module)  # if it fails, a worker will say so
+        after: dict[str, Any] = dict(np.get_printoptions())
+        if changed := {key: after[key] for key, value in before.items() if value != after[key]}:
+            _printing[module] = changed
+
+
+def imported(module: str) -> None:
+    if module in _printing:
+        np.set_printoptions(**_printing.pop(module))
+
+
+def begin_cell(seed: int | None) -> None:
+    """As in Jupyter, each cell of a notebook draws on a fresh figure."""
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+    if seed is not None:
+        random.seed(seed)
+        np.random.seed(seed)
+
+
+class _Otter(ModuleType):
+    """For a notebook that was begun in otter's handout. Whatever is asked does nothing."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return lambda *args, **kwargs: self if name == "Notebook" else None

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.wire.protocol import Load, Message, Statement
+from grader.worker import environment
 from grader.worker.shadows import Shadows
 from grader.worker.shell import Shell
 
@@ -32,7 +33,8 @@ class Loader:
         # Imports are tried beside the file, and then in each folder above it.
         self._folders = [one for one in (home, *home.parents) if one.is_relative_to(stage)]
 
-    def load(self) -> None:
+    def begin(self) -> None:
+        """Raises SyntaxError for a script that Python cannot read."""
         run = self._run
 
         class Lenient(SourceFileLoader):
@@ -46,19 +48,29 @@ class Loader:
 
         # First, as at home. A student's numpy.py hides nothing, since numpy is imported already.
         sys.path[:0] = map(str, self._folders)
+        if self.request.shared:  # the course's copy of a module wins
+            sys.path.insert(0, self.request.shared)
         sys.path.append(str(Path.cwd()))  # for a module that their notebook writes
         sys.path_hooks.insert(0, finder)
         shell = Shell(self._run_named_file)
         vars(builtins).update(get_ipython=lambda: shell, display=print)
         name = self.request.module
-        self.module.__file__ = str(self._folders[0] / f"{name}.py")
+        self.module.__file__ = str(Path.cwd() / f"{name}.py")  # beside its data
         self.module.__package__ = self.request.folder.replace("/", ".")
         sys.modules.setdefault(name, self.module)
-        run(self.stage / f"{name}.py", self.shadows)
+        self._steps = self._stepwise(self.stage / f"{name}.py", self.shadows)
+        self._next_line = next(self._steps, None)
+
+    def advance(self, until: int) -> None:
+        while self._next_line is not None and self._next_line < until:
+            self._next_line = next(self._steps, None)
 
     def _run_named_file(self, name: str, names: dict[str, Any]) -> None:
         """For `%run`."""
-        paths = [folder / name for folder in (*self._folders, Path.cwd())]
+        paths = [
+            folder / name
+            for folder in (Path(self.request.shared or self.stage), *self._folders, Path.cwd())
+        ]
         paths += [path.with_name(f"{path.name}.py") for path in paths]
         found = next((path.resolve() for path in paths if path.is_file()), None)
         if found is None:
@@ -69,13 +81,24 @@ class Loader:
             exec(found.read_text("utf-8"), names)
 
     def _run(self, path: Path, shadows: Shadows) -> None:
+        for _ in self._stepwise(path, shadows):
+            pass
+
+    def _stepwise(self, path: Path, shadows: Shadows) -> Iterator[int]:
+        """Pauses before each statement, with its line."""
         file, names = path.relative_to(self.stage).as_posix(), shadows.names
-        others = self.request.others if shadows is self.shadows else None
+        is_main = shadows is self.shadows
+        others = self.request.others if is_main else None
+        cells = list(self.request.cells.get(file, ())) if is_main else []
         flags = 0
         at_exit: dict[str, object] = {}
         own: dict[str, object] | None = None
         for statement in self._statements(path, file):
+            yield statement.lineno
             place = Statement(file, statement.lineno)
+            if cells and cells[0] <= statement.lineno:
+                cells = [first for first in cells if first > statement.lineno]
+                environment.begin_cell(self.request.seed)
             if others and own is None and statement.lineno >= others[0]:
                 own = dict(names)
             if others and own and statement.lineno > others[1]:
@@ -95,6 +118,13 @@ class Loader:
                 self.problems.append((place, error))
                 if isinstance(error, SystemExit):
                     at_exit = names | at_exit
+            if isinstance(statement, ast.Import | ast.ImportFrom):
+                module = getattr(statement, "module", None) or statement.names[0].name
+                environment.imported(module.partition(".")[0])
+            if is_main:
+                names.update(
+                    {name: value for name, value in self.request.pinned.items() if name in names}
+                )
         names.update(own or {})
         names.update(at_exit)  # a draft that was parked below an exit() replaces nothing
 

@@ -1,103 +1,79 @@
-"""A worker's life: load the student's file, then answer the judge's calls."""
+"""Answering the judge's calls on the student's module."""
 
 import builtins
 import contextlib
+import inspect
 import os
+import random
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from traceback import walk_tb
-from typing import IO, Any
+from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from grader.wire import protocol
 from grader.wire.protocol import (
     MAX_OUTPUT,
     Call,
-    Load,
     Loaded,
     Raised,
     Returned,
-    Scene,
     lineage,
 )
-from grader.wire.values import Codec, Handle
+from grader.wire.values import Codec, Handle, is_changeable, is_plain_class
 from grader.worker import environment, tools
-from grader.worker.bans import forbid_builtins
 from grader.worker.console import Console
-from grader.worker.loader import Loader
-from grader.worker.shadows import restored
+from grader.worker.shadows import Shadows, restored
+from grader.worker.swaps import Swaps
 
-MAX_PROBLEMS = 100
 MAX_FRAMES = 4
 
 
 class Worker:
-    loader: Loader
+    """Answers calls on one module. `ask_judge` sends a call of its own, and returns the answer."""
 
-    def __init__(self, stage: Path, scratch: str, reader: IO[bytes], writer: IO[bytes]) -> None:
-        self.stage, self.scratch = stage, scratch
-        self.reader = reader
-        self.writer = writer
+    def __init__(
+        self,
+        shadows: Shadows,
+        stage: Path,
+        scratch: str,
+        ask_judge: Callable[[Call], Returned | Raised],
+    ) -> None:
+        self.shadows, self.stage, self.scratch, self.ask_judge = shadows, stage, scratch, ask_judge
         self.console = Console()
         self.codec = Codec(
             lambda number, kind, *_: Callback(self, number, kind), trusting=True, folder=scratch
         )
-        self.loading = False
+        self.codec.unpickles = True
+        self.swaps = Swaps(shadows.names)
+        self.codec.lent += [_Names(shadows.names), tools, self.swaps]
         self.asking = threading.RLock()  # several threads may call a check's function at once
 
-    def serve(self) -> Returned | Raised:
-        """Answer requests, until the judge sends the answer to a call of our own."""
-        while True:
-            match message := protocol.receive(self.reader):
-                case Load():
-                    protocol.send(self.writer, self.load(message))
-                case Call():
-                    protocol.send(self.writer, self.call(message))
-                case Returned() | Raised():
-                    return message
-
-    def load(self, request: Load) -> Loaded:
-        def announce(statement: protocol.Message) -> None:
-            if self.loading:
-                protocol.send(self.writer, statement)
-
-        environment.reseed(0)
-        os.chdir(Path(self.scratch, request.folder))
-        forbid_builtins(request.forbid, str(self.stage))
-        self.loader = Loader(self.stage, request, announce)
-        self.loading = True
-        try:
-            self.loader.load()
-        except (SyntaxError, ValueError, RecursionError) as error:
-            return Loaded(fatal=self.describe(error))
-        finally:
-            self.loading = False
-        self.codec.lent += [self.loader.module, tools]
-        self.console.take()
-        shadows = self.loader.shadows
-        names = shadows.names | {name: one.value for name, one in shadows.hidden.items()}
+    def contents(self) -> Loaded:
+        names = self.shadows.names | {name: one.value for name, one in self.shadows.hidden.items()}
         return Loaded(
-            functions=tuple(name for name in names if callable(names[name])),
-            values=tuple(name for name, value in shadows.names.items() if not callable(value)),
+            functions=tuple(name for name in names if _is_function(names[name])),
+            values=tuple(
+                name for name, value in self.shadows.names.items() if not _is_function(value)
+            ),
             exceptions={
                 name: lineage(value) for name, value in names.items() if _is_exception(value)
             },
-            problems=tuple(
-                (place, self.describe(error))
-                for place, error in self.loader.problems[:MAX_PROBLEMS]
-            ),
         )
 
     def call(self, request: Call) -> Returned | Raised:
         if request.reseed is not None:  # a new check begins
-            del self.codec.lent[protocol.TOOLS + 1 :]
+            del self.codec.lent[protocol.SWAPS + 1 :]
+            self.swaps.undo()
             environment.reseed(request.reseed)
+        self.codec.exact = request.scene.exact
         answer: Returned | Raised
         try:
             with self.set_up(request):
-                answer = Returned(self.codec.pack(self.value(request)))
+                answer = self.answer(request)
         except BaseException as error:
             answer = self.describe(error)
             with contextlib.suppress(Exception):
@@ -107,49 +83,59 @@ class Worker:
             answer, output=self.tidy(output), effects=effects if request.scene.watched else None
         )
 
-    def value(self, request: Call) -> Any:
+    def answer(self, request: Call) -> Returned:
         value = self.codec.lent[request.handle]
         if request.attribute:
             value = getattr(value, request.attribute)
         if request.arguments is None:
-            return value
+            return Returned(self.codec.pack(value))
         args, kwargs = self.codec.unpack(request.arguments)
+        every = (*args, *kwargs.values())
+        changeable = (
+            [one if is_changeable(one) else None for one in every] if request.scene.exact else []
+        )
+        before = self.codec.pack(changeable)
         value = value(*args, **kwargs)
-        return (value, (*args, *kwargs.values())) if request.arguments_back else value
+        after = self.codec.pack(changeable)
+        packed = self.codec.pack((value, every) if request.arguments_back else value)
+        return Returned(packed, changed=None if after == before else after)
 
     @contextlib.contextmanager
     def set_up(self, request: Call) -> Iterator[None]:
+        shadows, scene = self.shadows, request.scene
         with contextlib.ExitStack() as stack:
-            shadows = self.loader.shadows
             if shadows.hidden and (request.arguments or request.handle != protocol.MODULE):
                 stack.enter_context(
                     restored(shadows.names, shadows.for_function(request.attribute))
                 )
-            if request.scene.folder:
+            if scene.folder:
                 stack.callback(os.chdir, Path.cwd())
-                os.chdir(request.scene.folder)
-            if request.scene != Scene():
-                stack.enter_context(self.console.set_up(request.scene, self.read_input))
+                os.chdir(scene.folder)
+            if scene.chance:
+                (version, state, gaussian), of_numpy = self.codec.unpack(scene.chance)
+                random.setstate((version, tuple(state.tolist()), gaussian))
+                np.random.set_state(of_numpy)
+            if scene.watched or scene.input:
+                stack.enter_context(self.console.set_up(scene, self.read_input))
             yield
 
     def ask(self, handle: int, *args: Any, **kwargs: Any) -> Any:
         """Call a function of the judge's."""
         with self.asking:
-            protocol.send(self.writer, Call(handle, "", self.codec.pack((args, kwargs))))
-            answer = self.serve()
+            answer = self.ask_judge(Call(handle, "", self.codec.pack((args, kwargs))))
             if isinstance(answer, Raised):
                 raise protocol.exception_class(answer.builtin)(answer.text)
             return self.codec.unpack(answer.value)
 
-    def read_input(self, handle: int, *prompt: str) -> str:
+    def read_input(self, handle: int, *prompt: str) -> Any:
         """The prompt is printed here, so that it keeps its place among what is printed."""
         printed, line = self.ask(handle, *prompt)
         self.console.print(printed)
-        return line  # type: ignore[no-any-return]
+        return line
 
     def tidy(self, text: str) -> str:
         """Without the names of this run's folders."""
-        for folder in (self.stage, self.scratch):
+        for folder in (self.stage, Path(self.scratch, protocol.WORK), self.scratch):
             text = text.replace(f"{folder}{os.sep}", "")
         return text.encode(errors="replace").decode()
 
@@ -168,12 +154,29 @@ class Worker:
         ]
         own = list(dict.fromkeys(reversed(own)))[:MAX_FRAMES][::-1]
         family = [kind for kind in type(error).__mro__ if vars(builtins).get(kind.__name__) is kind]
-        if family[0] is NotImplementedError and not frames[-1][0].startswith(prefix):
+        if family[0] is NotImplementedError and not self._is_from_own_code(error):
             del family[0]  # a library has given up; this is no stub
         text = self.tidy(text[:MAX_OUTPUT])
         return Raised(
             type(error).__name__, family[0].__name__, text, tuple(own), lineage=lineage(type(error))
         )
+
+    def _is_from_own_code(self, error: BaseException) -> bool:
+        *_, (frame, _line) = walk_tb(error.__traceback__)
+        is_staged = Path(frame.f_code.co_filename).is_relative_to(self.stage)
+        return is_staged or frame.f_globals is self.shadows.names
+
+
+class _Names:
+    """The student's names, as attributes."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        self.__dict__ = names
+
+
+def _is_function(value: Any) -> bool:
+    """Anything else that can be called is fetched first, as a model or a polynomial is."""
+    return inspect.isroutine(value) or (isinstance(value, type) and not is_plain_class(value))
 
 
 def _is_exception(value: Any) -> bool:

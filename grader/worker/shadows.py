@@ -13,6 +13,7 @@ ABSENT = object()
 class Shadowed(NamedTuple):
     line: int  # of the statement that took its name
     value: Any
+    is_called: bool  # by a function above that line
 
 
 class Shadows:
@@ -45,7 +46,11 @@ class Shadows:
     def for_function(self, function: str) -> dict[str, Any]:
         """The hidden names that this function must see as they were."""
         line = self._definitions[function].lineno if function in self._definitions else 0
-        return {name: one.value for name, one in self.hidden.items() if one.line > line}
+        return {
+            name: one.value
+            for name, one in self.hidden.items()
+            if one.line > line and (one.is_called or name == function)
+        }
 
     def _note(self, name: str, old: Any, statement: ast.stmt) -> None:
         new = self.names.get(name, vars(builtins).get(name, ABSENT))
@@ -58,7 +63,7 @@ class Shadows:
                 or getattr(old, "__globals__", None) is self.names
                 or name in self._definitions
             ):
-                self.hidden.setdefault(name, Shadowed(statement.lineno, old))
+                self.hidden.setdefault(name, Shadowed(statement.lineno, old, is_needed))
             if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda):
                 self.hidden.pop(name, None)
 

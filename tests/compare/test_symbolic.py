@@ -9,7 +9,8 @@ from grader.course.course import load_course
 from grader.engine import Judge
 from grader.feedback.disclosure import check_result
 from grader.judge.outcome import run_check
-from grader.judge.remote import Remote, Work
+from grader.judge.remote import Remote
+from grader.judge.work import Work
 from grader.reports import report
 from grader.wire.protocol import Packed, WireError
 from grader.wire.values import Codec, Handle
@@ -143,7 +144,7 @@ def test_right_formulas_pass(outcome, case, formula):
         ("primitive", "sin(x)**2 + x", "by more than a constant"),
         ("primitive", "cos(x)**2 + C", "by more than a constant"),
         ("pair", "Matrix([b, a])", "Item [0] of your answer is not right."),
-        ("pair", "Matrix([a, b, k])", "a sequence of 2 items"),
+        ("pair", "Matrix([a, b, k])", "a list of 2 items"),
     ],
 )
 @pytest.mark.slow

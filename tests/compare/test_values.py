@@ -7,7 +7,8 @@ from grader.course.course import load_course
 from grader.engine import Judge
 from grader.feedback.disclosure import check_result
 from grader.judge.outcome import run_check
-from grader.judge.remote import Remote, Work
+from grader.judge.remote import Remote
+from grader.judge.work import Work
 from grader.reports import report
 
 CASES = {

@@ -54,7 +54,7 @@ def test_it_reaches_nothing_outside(run, tmp_path):
             f"os.mkdir({str(victim / 'new')!r})",
             f"os.rmdir({str(victim)!r})",
             f"os.mkdir('mine'); os.rename('mine', {str(victim / 'mine')!r})",
-            "os.mkdir(Path(__file__).parent / 'new')",
+            "os.mkdir(Path(sys._getframe().f_code.co_filename).parent / 'new')",
             "os.link(__file__, 'link')",
             "os.mkfifo('pipe')",
             f"open('/proc/{os.getpid()}/maps')",

@@ -1,0 +1,71 @@
+"""The notebooks of a handout, with the cells that check them."""
+
+import ast
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from grader.course import answers
+from grader.course.course import Course
+from grader.course.exercise import Exercise
+from grader.judge.checks import Check
+from grader.submissions.notebook import read_notebook
+from grader.submissions.questions import question_of
+
+_CODE: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
+
+
+def from_stub(course: Course, exercise: Exercise) -> bytes:
+    """The statement, a cell for the imports, one for each function, and one that checks them."""
+    tree, lines = ast.parse(exercise.source), exercise.source.split("\n")
+    body = answers.without_docstring(tree)
+    functions = [node for node in body if isinstance(node, ast.FunctionDef)]
+    starts = [min([one.lineno, *(line.lineno for line in one.decorator_list)]) for one in functions]
+    starts = sorted({body[0].lineno, *starts, len(lines) + 1})
+    code = ["\n".join(lines[a - 1 : b - 1]).strip() for a, b in pairwise(starts)]
+    advice = "Run your cells, then the one below. To hand in, save this notebook."
+    cells: list[dict[str, Any]] = [
+        {"cell_type": "markdown", "source": course.reading(exercise.name)},
+        *({**_CODE, "source": source} for source in code),
+        {"cell_type": "markdown", "source": f"## Check your work\n\n{advice}"},
+        _check_cell(exercise.name),
+    ]
+    document = {
+        "cells": [{"id": f"cell-{n}", "metadata": {}, **cell} for n, cell in enumerate(cells)],
+        "metadata": {
+            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    return json.dumps(document, indent=1).encode()
+
+
+def with_check_cells(exercise: Exercise, checks: Sequence[Check]) -> bytes:
+    """A notebook stub, with a check cell after each question that lacks one, and no outputs."""
+    notebook, sheet = read_notebook(exercise.source), exercise.file.sheet
+    last_cell = {question_of(cell): index for index, cell in enumerate(sheet)} | {
+        "": len(sheet) - 1
+    }
+    labels = {label for cell in sheet for label in cell.labels}
+    public = dict.fromkeys(one.question for one in checks if not (one.hidden or one.manual))
+    cells = []
+    for index, cell in enumerate(notebook["cells"]):
+        cells.append(cell | _CODE if cell["cell_type"] == "code" else cell)
+        for number, question in enumerate(public):
+            if (
+                last_cell.get(question, last_cell[""]) == index
+                and f"check:{question}" not in labels
+            ):
+                has_ids = notebook["nbformat_minor"] >= 5
+                own: dict[str, Any] = {"metadata": {}} | (
+                    {"id": f"checking-{number}"} if has_ids else {}
+                )
+                cells.append(_check_cell(exercise.name, *filter(None, [question])) | own)
+    return json.dumps(notebook | {"cells": cells}, indent=1).encode()
+
+
+def _check_cell(*arguments: str) -> dict[str, Any]:
+    call = f"check_notebook({', '.join(json.dumps(one, ensure_ascii=False) for one in arguments)})"
+    return {**_CODE, "source": f"from grader import check_notebook\n\n{call}"}

@@ -1,0 +1,59 @@
+"""For tests that came from a notebook: what a cell would show, against what its author's showed."""
+
+import contextlib
+import io
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from grader.compare.display import shorten
+from grader.compare.failure import Failure, Undecided
+from grader.wire.values import Handle
+
+_NUMPY_SCALAR = re.compile(r"np\.(True|False)_|np\.(?:u?int|float|str_)\d*\(([^()]*)\)")
+
+
+def assert_shows(cell: Callable[[], Any], expected: str) -> None:
+    """Fail unless what `cell` prints, and then the value that it returns, read as `expected`."""
+    __tracebackhide__ = True
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        value = cell()
+    shown = [printed.getvalue() + text for text in _forms(value)]
+    if _plain(expected) not in map(_plain, shown):
+        got = shorten(shown[0].strip()) or "nothing"
+        raise Failure(
+            f"This shows {got}, where it should show {shorten(expected.strip())}.",
+            discreet=f"This shows {got}, which is not right.",
+            actual=value,
+        )
+
+
+def assert_credit(value: Any, points: float) -> None:
+    """In nbgrader, a number as a test's last value is its mark. A check has no part marks."""
+    __tracebackhide__ = True
+    if not isinstance(value, int | float | np.number) or isinstance(value, bool) or value >= points:
+        return
+    if value > 0:
+        raise Undecided(f"The test gives {value:g} of its {points:g} points. Set that mark.")
+    raise Failure("The test gives this answer no points.")
+
+
+def _forms(value: Any) -> list[str]:
+    """As Python shows it, and as Jupyter does."""
+    if value is None:
+        return [""]
+    if isinstance(value, Handle):
+        return [value.as_shown()]
+    if isinstance(value, bool | np.generic | int | float | str):
+        return [repr(value)]
+    from IPython.lib.pretty import pretty
+
+    return [repr(value), pretty(value)]  # type: ignore[no-untyped-call]
+
+
+def _plain(text: str) -> list[str]:
+    """numpy 2 shows np.True_ and np.int64(3) where numpy 1 showed True and 3."""
+    text = _NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text)
+    return [line.rstrip() for line in text.strip().split("\n")]
