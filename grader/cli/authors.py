@@ -1,5 +1,6 @@
 """The commands for writing a course and handing it out."""
 
+import os
 import sys
 import textwrap
 from pathlib import Path
@@ -16,7 +17,7 @@ from grader.cli.common import (
     judging,
     staff_course,
 )
-from grader.course.course import root_around
+from grader.course.course import Course, root_around
 from grader.errors import GraderError
 from grader.resources import BUNDLED
 from grader.text import counted
@@ -24,7 +25,7 @@ from grader.text import counted
 if TYPE_CHECKING:
     from grader.authoring.verify import Finding
 
-TARGETS = ("handout", "notebook", "gradescope", "classroom50")
+TARGETS = ("handout", "notebook", "gradescope", "prairielearn", "classroom50")
 LEAST_CAUGHT = 0.8  # not 1, since some changes alter nothing that a right answer must do
 
 
@@ -128,11 +129,44 @@ def start_exercise(name: str, chapter: str | None, root: Path | None) -> None:
     """Add an exercise that already verifies, for you to rewrite."""
     from grader.authoring.new import new_exercise
 
-    if not (root or root_around(Path.cwd())):
-        raise GraderError("There is no course around this folder. Make one: grader new course DIR")
-    for path in new_exercise(staff_course(root), name, chapter):
+    for path in new_exercise(_own_course(root), name, chapter):
         console.say(console.near(path))
     console.say(f"\nRewrite these, then run: grader verify -e {name}")
+
+
+@click.command("import")
+@click.argument("notebook", type=PATH)
+@click.option("--name", required=True, metavar="NAME", help="The exercise to make or update.")
+@click.option("--overwrite", is_flag=True, help="Replace files that you have edited since.")
+@course_option
+def import_notebook(notebook: Path, name: str, overwrite: bool, root: Path | None) -> None:
+    """Make an exercise from an otter master or an nbgrader source NOTEBOOK.
+
+    Exits with 1 if any points, or any changes to the master, did not carry over.
+    """
+    from grader.sandbox.launcher import ONE_THREAD
+
+    os.environ.update(ONE_THREAD, MPLBACKEND="Agg")  # before the master's libraries are imported
+    from grader.authoring.new import require_usable
+    from grader.importing import convert, install
+    from grader.reports.rendering import render
+
+    course = _own_course(root)
+    require_usable(name)
+    install.require_free(course, name)
+    converted = convert.convert(convert.read_master(notebook), name)
+    kept = install.install(course, name, converted, overwrite=overwrite)
+    lost = sum(remark.lost for remark in converted.master.remarks)
+    place = console.near(course.root / "exercises" / name / f"{name}.ipynb")
+    about = {"name": name, "place": place, "lost": lost, "kept": list(map(console.near, kept))}
+    console.say(render("imported/summary.txt", converted=converted, **about))
+    sys.exit(1 if lost or kept else 0)
+
+
+def _own_course(root: Path | None) -> Course:
+    if not (root or root_around(Path.cwd())):
+        raise GraderError("There is no course around this folder. Make one: grader new course DIR")
+    return staff_course(root)
 
 
 @click.command()
@@ -159,4 +193,4 @@ def release(out: Path, target: str, names: tuple[str, ...], root: Path | None) -
         console.say(f"Kept as it is, since it was edited there: {console.near(path)}")
 
 
-COMMANDS = (new, verify, release)
+COMMANDS = (new, import_notebook, verify, release)

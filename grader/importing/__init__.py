@@ -1,0 +1,1 @@
+"""From an otter or nbgrader notebook to an ordinary exercise."""

@@ -1,0 +1,172 @@
+"""From a master notebook to the files of an exercise whose reference passes every check."""
+
+import ast
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tomlkit
+
+from grader.course import packages, settings
+from grader.errors import GraderError
+from grader.importing import nbgrader, notebooks, otter, supplies
+from grader.importing.check_files import Draft, check_file, drafts
+from grader.importing.history import History, python_of
+from grader.importing.master import Master, Remark
+from grader.importing.preamble import TRUSTS, Trust
+from grader.importing.translate import Translator
+from grader.importing.trial import Findings, Trial, trials
+from grader.submissions.notebook import from_json, read_notebook
+from grader.text import counted
+
+MAX_MASTER = 100 * 2**20
+# Neither tool limits memory, and nbgrader gives each cell 30 seconds.
+LIMITS = {"seconds": 30, "load_seconds": 120, "memory_mb": 2048}
+
+
+class Converted(NamedTuple):
+    files: dict[str, bytes]  # by their paths in the course
+    settings: dict[str, Any]
+    packages: list[str]
+    checks: list[Draft]
+    master: Master
+
+
+def read_master(path: Path) -> Master:
+    if path.stat().st_size > MAX_MASTER:
+        raise GraderError(f"{path} is larger than {MAX_MASTER // 2**20} MB. Clear its outputs.")
+    text = path.read_text("utf-8-sig", errors="replace")
+    try:
+        from_json(text, path.name)  # for its limits
+        notebook = read_notebook(text)
+    except ValueError as error:
+        raise GraderError(f"{path} could not be read: {error}.") from None
+    language = notebook["metadata"].get("kernelspec", {}).get("language", "python")
+    if "python" not in str(language).lower():
+        raise GraderError(f"{path} is written in {language}. Only Python can be graded.")
+    for tool in (otter, nbgrader):
+        if tool.is_master(notebook["cells"]):
+            master: Master = tool.read(path, notebook["cells"])
+            if master.tests or master.manual:
+                return master
+    raise GraderError(
+        f"{path} is neither an otter master nor an nbgrader source: no cell has "
+        "`# BEGIN QUESTION` with tests, or nbgrader's points. "
+        "Import the instructor's notebook, and not the students' copy."
+    )
+
+
+def convert(master: Master, name: str) -> Converted:
+    return _Conversion(master, name).run()
+
+
+class _Conversion:
+    def __init__(self, master: Master, name: str) -> None:
+        self.master, self.name = master, name
+        self.given, self.hidden = supplies.files(master, name)
+        self.packages = supplies.needed_packages(master, (self.given | self.hidden).values())
+        self.settings: dict[str, Any] = dict(LIMITS)
+        if master.seed is not None:
+            self.settings["seed"] = master.seed
+        if master.pinned:
+            self.settings["pinned"] = master.pinned
+        self.history = History(master)
+        self.translate = Translator(self.history, self.hidden)
+        self.trusts = {test.name: TRUSTS[0] for test in master.tests}
+        self.checks = drafts(master)
+
+    def run(self) -> Converted:
+        for draft in list(self.checks):
+            if problem := self._syntax_error(draft):
+                self._drop(draft, f"Python cannot read it as a check ({problem}).")
+        if self.checks:
+            with trials(self.packages) as trial:
+                findings = self._settle(trial)
+            self._remark_on(findings)
+        if not (self.checks or self.master.manual):
+            first = min(self.master.remarks, key=lambda remark: (not remark.cell, remark.cell))
+            raise self.master.error(first.cell, f"{first.text} No test carried over.")
+        return Converted(self._files(), self.settings, self.packages, self.checks, self.master)
+
+    def _settle(self, trial: Trial) -> Findings:
+        """Each test trusts the student's notebook no further than it must."""
+        config = {"packages": self.packages, "exercises": {self.name: self.settings}}
+        course = {settings.FILE.as_posix(): tomlkit.dumps(config).encode()}
+        first = findings = trial(course | self._files())
+        while self._trust_more(findings):
+            findings = trial(course | self._files())
+        for draft in list(self.checks):
+            if draft.name in findings.failed:
+                reason = first.failed.get(draft.name) or findings.failed[draft.name]
+                self._drop(draft, f"The master's own solution does not pass it: {reason}")
+        return findings
+
+    def _trust_more(self, findings: Findings) -> bool:
+        """Whether any test is now written differently."""
+        changed = False
+        for draft in (draft for draft in self.checks if len(draft.tests) == 1):
+            [test], now = draft.tests, self.trusts[draft.tests[0].name]
+            options: tuple[Trust, ...] = ()
+            if draft.name in findings.failed:
+                options = TRUSTS[TRUSTS.index(now) + 1 :]
+            elif draft.name in findings.slow:  # the instructor's cells would be run for each check
+                options = (now._replace(data=True),)
+            for trust in options:
+                is_other = self.translate(test, trust).code != self.translate(test, now).code
+                if is_other or trust.shares > now.shares:
+                    self.trusts[test.name], changed = trust, True
+                    break
+        return changed
+
+    def _syntax_error(self, draft: Draft) -> str:
+        try:
+            for test in draft.tests:
+                ast.parse(python_of(test.source))
+            alone = check_file(
+                self.master, [draft], self.translate, self.trusts, hidden=draft.hidden
+            )
+            compile(alone, draft.name, "exec", dont_inherit=True)
+        except SyntaxError as error:
+            return error.msg
+        return ""
+
+    def _drop(self, draft: Draft, reason: str) -> None:
+        self.checks.remove(draft)
+        worth = counted(round(draft.points, 4), "point")
+        text = f"This test ({worth}) was left out. {reason}"
+        self.master.remarks.append(Remark(draft.tests[0].number, text, draft.points))
+
+    def _remark_on(self, findings: Findings) -> None:
+        remarks = self.master.remarks
+        for statement, cell in self.history.unavailable.items():
+            module = statement.split()[1].partition(".")[0]
+            if module != "otter":
+                command = packages.install_command([packages.package_of(module)])
+                remarks.append(Remark(cell, f"`{statement}` fails here. Try: {command}"))
+        explained = set(self.history.unavailable.values())
+        for place, error in dict(reversed(findings.errors)).items():
+            cell = self.master.cells[place - 1].number
+            remedy = " Put that file beside the master." if "FileNotFound" in error else ""
+            if cell not in explained:
+                remarks.append(Remark(cell, f"The solution fails here: {error}.{remedy}"))
+
+    def _files(self) -> dict[str, bytes]:
+        name, master = self.name, self.master
+        public, secret = f"exercises/{name}", f"solutions/{name}/{name}"
+        texts = {
+            f"{public}/{name}.ipynb": notebooks.stub(master, name, self._checked()),
+            f"{public}/checks/test_{name}.py": self._check_file(hidden=False),
+            f"{secret}/reference.ipynb": notebooks.reference(master),
+        }
+        if any(draft.hidden for draft in self.checks):
+            texts[f"{secret}/test_{name}_hidden.py"] = self._check_file(hidden=True)
+        files = {f"{public}/{path}": file.read_bytes() for path, file in self.given.items()}
+        files |= {f"{secret}/{path}": file.read_bytes() for path, file in self.hidden.items()}
+        return files | {path: text.encode() for path, text in texts.items()}
+
+    def _checked(self) -> dict[str, int]:
+        """The questions that have a public check, each with its last test's cell."""
+        public = {draft.tests[0].question for draft in self.checks if not draft.hidden}
+        return {one.question: one.number for one in self.master.tests if one.question in public}
+
+    def _check_file(self, *, hidden: bool) -> str:
+        return check_file(self.master, self.checks, self.translate, self.trusts, hidden=hidden)

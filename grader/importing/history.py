@@ -1,0 +1,144 @@
+"""The statements that lie above each test, and which of them the judge can run for itself.
+
+A test must not take its tools from the student's notebook, where they could be anything. So it
+gets its own copy of what the instructor wrote, and from the student only the answers.
+"""
+
+import ast
+import contextlib
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from grader.course.exercise import read_source
+from grader.importing.master import Master, Test
+from grader.importing.reads import Reads
+from grader.judge import chapter
+from grader.submissions import program
+from grader.submissions.magics import as_python
+
+Origin = Literal["given", "answer", "visible test", "hidden test"]
+
+_ONLY_SHOWS = re.compile(r"head|tail|info|describe|show|plot|hist|bar|barh|scatter|boxplot|draw")
+_RUN = re.compile(r"run_line_magic\('run', '(?:-\w+ +)*([^' ]+)")
+_NOSE = re.compile(r"(?m)^(\s*from )nose\.tools( import)")
+
+
+class Step(program.Step):
+    def __init__(self, node: ast.stmt, cell: int, origin: Origin) -> None:
+        super().__init__("", node)
+        self.cell, self.origin = cell, origin
+        self.text = ast.unparse(node)
+        self.reads = Reads([node])
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, program.IMPORTS)
+
+    @property
+    def is_code(self) -> bool:
+        """An import or a definition, and so no data."""
+        is_lambda = isinstance(self.node, ast.Assign) and isinstance(self.node.value, ast.Lambda)
+        return self.is_import or is_lambda or isinstance(self.node, program.DEFINITIONS)
+
+    @cached_property
+    def changes(self) -> set[str]:
+        """The names whose objects it is meant to change, as `x[0] = 1` and `x.sort()` are."""
+        if self.is_code or isinstance(self.node, ast.Assert):
+            return set()
+        targets: list[ast.expr] = []
+        for node in ast.walk(self.node):
+            match node:
+                case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+                    targets.append(node)
+                case ast.Expr(ast.Call(ast.Attribute(attr=method) as function)):
+                    targets += [] if _ONLY_SHOWS.fullmatch(method) else [function]
+                case ast.Call(ast.Attribute() as function) if self.origin.endswith("test"):
+                    targets.append(function)  # it may draw from a generator
+        return set(filter(None, map(program.base_name, targets)))
+
+
+class History:
+    def __init__(self, master: Master) -> None:
+        self._folder = master.path.parent.resolve()
+        self.steps: list[Step] = []
+        self.unavailable: dict[str, int] = {}  # imports that fail here, each with its cell
+        with np.printoptions() as usual:
+            for cell in master.cells:
+                if cell.is_code and cell.solved:
+                    origin: Origin = "answer" if cell.is_answer else "given"
+                    self._add(cell.solved, cell.number, "visible test" if cell.is_test else origin)
+            now: dict[str, Any] = dict(np.get_printoptions())
+        # Importing a package, such as datascience, may change how arrays are shown.
+        self.printing = {key: now[key] for key, value in usual.items() if value != now[key]}
+        for test in master.tests:
+            if test.hidden and master.tests_share_names:
+                self._add(test.source, test.number, "hidden test")
+        self.steps.sort(key=lambda step: step.cell)
+
+    def above(self, test: Test) -> list[Step]:
+        """A public test is told nothing of hidden ones."""
+        steps = [step for step in self.steps if step.cell < test.number]
+        if not test.hidden:
+            return [step for step in steps if step.origin != "hidden test"]
+        whole = {step.cell for step in steps if step.origin == "hidden test"}
+        return [one for one in steps if one.origin != "visible test" or one.cell not in whole]
+
+    def statements(self, source: str, cell: int) -> Iterator[ast.stmt]:
+        """Without magics, with `%run` files read in, and with one name to each import."""
+        try:
+            nodes = ast.parse(python_of(source)).body
+        except SyntaxError:
+            return
+        for node in nodes:
+            text = ast.unparse(node)
+            if isinstance(node, program.IMPORTS):
+                yield from self._each_name(node, cell)
+            elif "get_ipython()" not in text:
+                yield node
+            elif (run := _RUN.search(text)) and (self._folder / run[1]).is_file():
+                script = read_source(self._folder / run[1])
+                yield from self.statements(script.replace("%run", "# %run"), cell)
+
+    @cached_property
+    def globals_of_answers(self) -> set[str]:
+        """The notebook's names that the solution's functions read."""
+        return set[str]().union(*(s.reads.later for s in self.steps if s.origin == "answer"))
+
+    def _add(self, source: str, cell: int, origin: Origin) -> None:
+        self.steps += [Step(node, cell, origin) for node in self.statements(source, cell)]
+
+    def _each_name(self, node: ast.Import | ast.ImportFrom, cell: int) -> Iterator[ast.stmt]:
+        for alias in node.names:
+            single = _importing(node, alias)
+            names = _run_import(ast.unparse(single), self._folder)
+            if names is None:
+                self.unavailable.setdefault(ast.unparse(single), cell)
+            elif alias.name == "*":
+                yield from (_importing(node, ast.alias(name)) for name in names)
+            elif "__future__" not in ast.unparse(single):
+                yield single
+
+
+def python_of(source: str) -> str:
+    """nose no longer runs, so its helpers come from a module of ours."""
+    return _NOSE.sub(r"\1grader.compare.nose\2", "\n".join(as_python(source)))
+
+
+def _importing(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> ast.stmt:
+    if isinstance(node, ast.Import):
+        return ast.copy_location(ast.Import([alias]), node)
+    return ast.copy_location(ast.ImportFrom(node.module, [alias], node.level), node)
+
+
+def _run_import(statement: str, folder: Path) -> list[str] | None:
+    """The names that it binds, or None if it fails."""
+    names: dict[str, Any] = {}
+    with contextlib.suppress(Exception), chapter.inside((folder,)):
+        exec(statement, names)
+        return [name for name in names if not name.startswith("__")]
+    return None

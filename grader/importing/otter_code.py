@@ -1,0 +1,107 @@
+"""What otter's markers mean inside one cell. Each function raises ValueError for a broken one."""
+
+import ast
+import re
+from typing import Any
+
+import yaml
+
+from grader.importing.master import without_regions
+from grader.submissions.magics import as_python
+
+_UNSHOWN = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED")
+_SOLUTION = re.compile(r"# ?SOLUTION")
+_ASSIGNED = re.compile(r"""\s*[\w.]+(?:\[[^=#]*\]|, *[\w.]+|\.\w+)*\s*=(?!=)""")
+_TEST_CONFIG = re.compile(
+    r"\A[^\n]*# BEGIN TEST CONFIG[^\n]*\n(.*?)^[^\n]*# END TEST CONFIG[^\n]*$",
+    re.IGNORECASE | re.DOTALL | re.MULTILINE,
+)
+_PREDICATES = ("all", "any", "allclose", "isclose", "array_equal", "equals", "isinstance")
+
+
+def settings(text: str) -> dict[str, Any]:
+    try:
+        found = yaml.safe_load(text) or {}
+    except yaml.YAMLError as error:
+        problem = getattr(error, "problem", None) or "it is not YAML"
+        raise ValueError(f"its settings cannot be read ({problem}). Mend them.") from None
+    if not isinstance(found, dict):
+        raise ValueError("its settings are not lines such as `name: q1`. Mend them.")
+    return found
+
+
+def without_ignored(source: str) -> str:
+    source = without_regions(source, "# BEGIN IGNORE", "# END IGNORE")
+    return "\n".join(line for line in source.split("\n") if not line.rstrip().endswith("# IGNORE"))
+
+
+def without_solutions(source: str) -> str:
+    lines = []
+    for line in source.split("\n"):
+        # The prompt goes above the block, which is then cut out whole.
+        if "# BEGIN SOLUTION" in line and "NO PROMPT" not in line:
+            lines.append(_indent(line) + "...")
+        if not line.rstrip().endswith(_UNSHOWN):
+            lines.append(line)
+    kept = without_regions("\n".join(lines), "# BEGIN SOLUTION", "# END SOLUTION")
+    return "\n".join(map(_blanked, kept.split("\n")))
+
+
+def _blanked(line: str) -> str:
+    if not _SOLUTION.search(line):
+        return line
+    assigned = _ASSIGNED.match(line)
+    return f"{assigned[0]} ..." if assigned else _indent(line) + "..."
+
+
+def _indent(line: str) -> str:
+    return line.removesuffix(line.lstrip())
+
+
+def split_test(source: str) -> tuple[dict[str, Any], str]:
+    """A test cell's settings, and its code."""
+    first, _, rest = source.partition("\n")
+    if found := _TEST_CONFIG.match(source):
+        return settings(found[1]), source[found.end() :]
+    if "BEGIN TEST CONFIG" in first.upper():
+        raise ValueError("`# BEGIN TEST CONFIG` has no `# END TEST CONFIG` below it. Add one.")
+    if first.lstrip().startswith("#") and re.search(r"(?i)\bhidden\b", first):
+        return {"hidden": True}, rest
+    return {}, rest if re.fullmatch(r"(?i)[#\s]*test[#\s]*", first) else source
+
+
+def with_its_call(source: str) -> str:
+    """A test in the exception format is a function, whose parameters are the notebook's names."""
+    functions = [node for node in _parse(source) if isinstance(node, ast.FunctionDef)]
+    if not functions:
+        return source
+    names = [argument.arg for argument in functions[0].args.args]
+    arguments = ", ".join("globals()" if name == "env" else name for name in names)
+    return f"{ast.get_source_segment(source, functions[0])}\n{functions[0].name}({arguments})"
+
+
+def saved_output(cell: dict[str, Any], source: str) -> str:
+    """What the test showed its author. If it was never run, a condition should be true."""
+    texts = [
+        output.get("text", "")
+        if output.get("name") == "stdout"
+        else ""
+        if output.get("output_type") != "execute_result"
+        else output.get("data", {}).get("text/plain", "")
+        for output in cell.get("outputs", [])
+    ]
+    if shown := "".join(map("".join, texts)):
+        return shown
+    match _parse(source)[-1:]:
+        case [ast.Expr(ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()))]:
+            return "True"
+        case [ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name)))] if name in _PREDICATES:
+            return "True"
+    return ""
+
+
+def _parse(source: str) -> list[ast.stmt]:
+    try:
+        return ast.parse("\n".join(as_python(source))).body
+    except SyntaxError as error:
+        raise ValueError(f"Python cannot read this test ({error.msg}). Mend it.") from None

@@ -1,0 +1,100 @@
+"""What must be run before a test, so that each of its names means what it did in the notebook."""
+
+import ast
+import builtins
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.importing.history import Step
+from grader.importing.reads import Reads
+
+
+class Trust(NamedTuple):
+    """How much a test takes from the student's notebook, besides the answers."""
+
+    data: bool = False  # what the instructor's own cells have computed
+    shares: bool = False  # changes to arguments come back, and assignments go across
+    everything: bool = False
+
+
+# A test gets the first of these under which the instructor's solution passes it.
+TRUSTS = (
+    Trust(),
+    Trust(shares=True),
+    Trust(data=True),
+    Trust(data=True, shares=True),
+    Trust(data=True, shares=True, everything=True),
+)
+
+
+def preamble(body: Sequence[ast.stmt], above: Sequence[Step], trust: Trust) -> list[Step | str]:
+    """Statements to run again, and the names to fetch from the student, in order."""
+    reads = Reads(body)
+    wanted = reads.needed
+    modules = {name for step in above if step.is_import for name in step.binds}
+    found: list[Step | str] = []
+    printing = list(filter(_sets_printing, above))
+    for index in reversed(range(len(above))):
+        step = above[index]
+        names = wanted & (step.binds | (step.changes - modules))
+        if names and _is_theirs(step, trust):
+            found += sorted(names, reverse=True)
+            wanted = wanted - names
+        elif names or step in printing or _seeds(step, found):
+            found.append(step)
+            wanted = (wanted - step.binds) | step.reads.now
+            # A function sees its names as they are when the test calls it, wherever they stand.
+            for name in sorted(step.reads.later - step.binds - wanted - _bound_in(found)):
+                below = [one for one in above[index + 1 :] if name in one.binds]
+                if below and name not in reads.bound:
+                    found[:0] = reversed(preamble([_use(name)], _without(above, step), trust))
+                else:
+                    wanted = wanted | {name}
+        elif _is_submodule(step, found):
+            found.append(step)
+    if trust.data:  # names that were bound in some way that cannot be seen
+        found += sorted(wanted - set(dir(builtins)))
+    return found[::-1]
+
+
+def _is_theirs(step: Step, trust: Trust) -> bool:
+    if trust.everything:
+        return step.origin != "hidden test" and not (step.is_import and step.origin != "answer")
+    if step.origin == "answer":
+        return not step.is_import
+    return trust.data and step.origin == "given" and not step.is_code
+
+
+def _sets_printing(step: Step) -> bool:
+    is_call = isinstance(step.node, ast.Expr) and step.origin == "given"
+    return is_call and "set_printoptions(" in step.text
+
+
+def _seeds(step: Step, below: list[Step | str]) -> bool:
+    """Whether it is the last to seed a generator from which those statements draw."""
+    if not (isinstance(step.node, ast.Expr) and ".seed(" in step.text and step.origin != "answer"):
+        return False
+    for one in (one for one in reversed(below) if isinstance(one, Step) and not one.is_code):
+        if "random." in one.text:
+            return ".seed(" not in one.text
+    return False
+
+
+def _is_submodule(step: Step, below: list[Step | str]) -> bool:
+    """`import scipy.stats` matters to any use of `scipy`."""
+    imports = [one for one in below if isinstance(one, Step) and isinstance(one.node, ast.Import)]
+    is_dotted = isinstance(step.node, ast.Import) and "." in step.text and " as " not in step.text
+    is_new = all(one.text != step.text for one in imports)
+    return is_dotted and is_new and any(one.binds == step.binds for one in imports)
+
+
+def _bound_in(found: list[Step | str]) -> set[str]:
+    return {name for one in found for name in ([one] if isinstance(one, str) else one.binds)}
+
+
+def _use(name: str) -> ast.stmt:
+    return ast.Expr(ast.Name(name, ast.Load()))
+
+
+def _without(steps: Sequence[Step], step: Step) -> list[Step]:
+    return [one for one in steps if one is not step]

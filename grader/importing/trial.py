@@ -1,0 +1,69 @@
+"""Trying an imported exercise on the instructor's own solution, before it joins the course."""
+
+import contextlib
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.course import packages
+from grader.course.course import SEED_FILE, load_course
+from grader.course.exercise import read_source
+from grader.engine import Judge
+from grader.feedback.evidence import describe, evidence_of
+from grader.judge import guard
+from grader.judge.outcome import run_check
+from grader.judge.remote import Remote
+from grader.judge.work import Work
+from grader.sandbox.launcher import Launcher
+from grader.submissions.notebook import from_source
+
+SLOW = 1.0  # seconds of the judge's own, for one check
+
+
+class Findings(NamedTuple):
+    failed: dict[str, str]  # why, by check
+    slow: set[str]
+    errors: list[tuple[int, str]]  # by the reference's cell
+
+
+class Trial:
+    def __init__(self, root: Path, launcher: Launcher) -> None:
+        self._root, self._launcher = root, launcher
+
+    def __call__(self, files: dict[str, bytes]) -> Findings:
+        for name, content in (files | {SEED_FILE.as_posix(): b"trial"}).items():
+            (self._root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._root / name).write_bytes(content)
+        course = load_course(self._root)
+        [exercise] = course.exercises
+        checks = Judge(course, [exercise], self._launcher).checks[exercise.name]
+        submission = from_source(exercise.name, read_source(exercise.reference))
+        findings = Findings({}, set(), [])
+        with (
+            guard.memory_limit(),
+            self._launcher.staged(submission) as stage,
+            Remote(self._launcher, Work(exercise, submission, stage)) as remote,
+        ):
+            for check in (check for check in checks if not check.manual):
+                start = time.process_time()
+                outcome = run_check(check, remote, course.seed)
+                if time.process_time() - start > SLOW:
+                    findings.slow.add(check.name)
+                if outcome.status != "passed":
+                    seen = evidence_of(outcome, remote.work)
+                    findings.failed[check.name] = seen.message.partition("\n")[0] if seen else ""
+            for statement, problem in remote.loaded.problems:
+                cell = remote.work.file.place(statement.line).cell
+                findings.errors.append((cell, describe(problem, remote.work)[0]))
+        return findings
+
+
+@contextlib.contextmanager
+def trials(needed: Sequence[str]) -> Iterator[Trial]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Launcher((), packages.to_preload(needed)) as launcher,
+    ):
+        yield Trial(Path(folder), launcher)
