@@ -6,15 +6,13 @@ import random
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
-from measure import GRADER, measured, run, write
+from measure import GRADER, measured, run, scratch, watched, write
 
 from grader.course import answers
 from grader.course.course import load_course
@@ -25,12 +23,6 @@ COURSE = load_course(BUNDLED)
 FIRST_THREE = COURSE.exercises[:3]
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=line", "-pno:cacheprovider"]
 PYTEST += ["--disable-plugin-autoload", "-pgrader.judge.plugin"]
-
-
-@contextmanager
-def scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        yield Path(folder)
 
 
 def made_up_class(root: Path, exercises: Sequence[Exercise], size: int) -> Path:
@@ -176,15 +168,7 @@ def scale(sizes: tuple[int, ...], whole_course: bool) -> None:
     for size in sizes:
         with scratch() as root, scratch() as temporary:
             command = grading(made_up_class(root, exercises, size), exercises, root / "out")
-            env, peaks = {**os.environ, "TMPDIR": str(temporary)}, [0, 0, 0, 0]
-            with (
-                measured() as cost,
-                subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as grader,
-            ):
-                while grader.poll() is None:
-                    with suppress(OSError):  # a process ended while it was being counted
-                        peaks = list(map(max, peaks, _held(grader.pid, temporary)))
-                    time.sleep(0.25)
+            cost, peaks = watched(command, temporary)
             assert len(list(root.glob("out/results/*.json"))) == size
             print(
                 f"{size} students: {cost.wall:.0f} s, {1000 * cost.cpu / size:.0f} ms CPU each; "
@@ -192,18 +176,6 @@ def scale(sizes: tuple[int, ...], whole_course: bool) -> None:
                 f"{peaks[2]} descriptors and {peaks[3]} folders; "
                 f"{len(list(temporary.iterdir()))} left behind"
             )
-
-
-def _held(pid: int, temporary: Path) -> list[int]:
-    """Resident memory is summed over processes, so pages that they share count several times."""
-    family = [Path(f"/proc/{pid}")]
-    for process in family:
-        children = " ".join(path.read_text() for path in process.glob("task/*/children"))
-        family += [Path("/proc", child) for child in children.split()]
-    pages = sum(int((process / "statm").read_text().split()[1]) for process in family)
-    descriptors = sum(len(list((process / "fd").iterdir())) for process in family)
-    kilobytes = pages * os.sysconf("SC_PAGE_SIZE") // 1024
-    return [kilobytes, len(family), descriptors, len(list(temporary.glob("*/*")))]
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -50,3 +51,35 @@ def write(root: Path, files: dict[str, str]) -> Path:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, "utf-8")
     return root
+
+
+@contextlib.contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def watched(command: Sequence[str], temporary: Path) -> tuple[Cost, list[int]]:
+    """Its cost, and the most kilobytes, processes, descriptors and folders that it held."""
+    env, peaks = {**os.environ, "TMPDIR": str(temporary)}, [0, 0, 0, 0]
+    with (
+        measured() as cost,
+        subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as grader,
+    ):
+        while grader.poll() is None:
+            with contextlib.suppress(OSError):  # a process ended while it was being counted
+                peaks = list(map(max, peaks, _held(grader.pid, temporary)))
+            time.sleep(0.25)
+    return cost, peaks
+
+
+def _held(pid: int, temporary: Path) -> list[int]:
+    """Resident memory is summed over processes, so pages that they share count several times."""
+    family = [Path(f"/proc/{pid}")]
+    for process in family:
+        children = " ".join(path.read_text() for path in process.glob("task/*/children"))
+        family += [Path("/proc", child) for child in children.split()]
+    pages = sum(int((process / "statm").read_text().split()[1]) for process in family)
+    descriptors = sum(len(list((process / "fd").iterdir())) for process in family)
+    kilobytes = pages * os.sysconf("SC_PAGE_SIZE") // 1024
+    return [kilobytes, len(family), descriptors, len(list(temporary.glob("*/*")))]

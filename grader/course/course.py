@@ -137,9 +137,13 @@ def load_course(root: Path | None = None) -> Course:
     config = settings.read_settings(root)
     found: dict[str, Exercise] = {}
     for stub in sorted(path for path in root.glob("exercises/*/*.*") if is_stub(root, path)):
-        exercise = Exercise(root, stub.parent.name, stub.stem, suffix=stub.suffix).with_settings(
-            config.limits
-        )
+        exercise = Exercise(
+            root,
+            stub.parent.name,
+            stub.stem,
+            suffix=stub.suffix,
+            follow_through=config.follow_through,
+        ).with_settings(config.limits)
         if stub.suffix == ".ipynb" and stub.with_suffix(".py").exists():
             continue  # a student's own notebook, beside the stub
         if stub.stem in found:

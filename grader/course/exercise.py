@@ -29,6 +29,7 @@ class Exercise(Struct, frozen=True, dict=True):
     forbid: tuple[str, ...] = ()
     seed: int | None = None
     pinned: dict[str, int] = {}
+    follow_through: bool = True
     suffix: str = ".py"  # or ".ipynb"
 
     def with_settings(self, settings: Limits) -> "Exercise":

@@ -34,6 +34,7 @@ class ExerciseSettings(Limits, frozen=True):
     forbid: tuple[Annotated[str, Meta(pattern=r"^\w+(\.\w+)*$")], ...] = ()
     seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
     pinned: dict[str, int] = {}
+    follow_through: bool | None = None
 
     def __post_init__(self) -> None:
         for name in self.forbid:
@@ -68,6 +69,7 @@ class Settings(Section, frozen=True):
     timezone: str = ""
     order: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()
+    follow_through: bool = True
     limits: Limits = Limits()
     exercises: dict[str, ExerciseSettings] = {}
     assignments: dict[str, Assignment] = {}

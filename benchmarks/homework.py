@@ -1,0 +1,238 @@
+"""Data-science homework: a master notebook beside its own tool, and pandas beside pytest."""
+
+import contextlib
+import csv
+import io
+import json
+import os
+import random
+import re
+import shutil
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+from measure import GRADER, Cost, measured, run, scratch, watched, write
+
+from grader.authoring.mutate import mutants
+from grader.judge import chapter
+from grader.judge.model_answer import import_file
+
+JOBS = 2
+EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
+Marks = dict[str, float]
+
+
+@click.group(help=__doc__)
+def main() -> None:
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MPLBACKEND="Agg")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+class Otter:
+    def __init__(self, root: Path, master: Path) -> None:
+        self.root, self.name = root, master.name
+        shutil.copytree(master.parent, root, ignore=shutil.ignore_patterns("dist"))
+        run("otter", "assign", self.name, "dist", "--no-run-tests", "--no-pdfs", cwd=root)
+        self.solved = (root / "dist/autograder" / self.name).read_text("utf-8")
+        self.stub = (root / "dist/student" / self.name).read_text("utf-8")
+
+    def grade(self, work: dict[str, str]) -> tuple[Marks, Cost]:
+        [bundle] = self.root.glob("dist/autograder/*autograder*.zip")
+
+        def grade_one(who: str) -> float:
+            folder = write(self.root / "class" / who, {self.name: work[who]})
+            run("otter", "run", self.name, "-a", bundle, "-o", folder, cwd=folder)
+            tests = json.loads((folder / "results.json").read_bytes())["tests"]
+            return float(sum(test.get("score", 0) for test in tests))
+
+        with measured() as cost, ThreadPoolExecutor(JOBS) as pool:
+            marks = dict(zip(work, pool.map(grade_one, work), strict=True))
+        return marks, cost
+
+
+class Nbgrader:
+    def __init__(self, root: Path, master: Path) -> None:
+        self.name = master.name
+        self.courses = [root / str(job) for job in range(JOBS)]  # its database takes one writer
+        for course in self.courses:
+            shutil.copytree(master.parent, course / "source/a")
+            run("nbgrader", "update", "source", cwd=course)
+            run("nbgrader", "generate_assignment", "a", cwd=course)
+        source, release = (
+            self.courses[0] / part / "a" / self.name for part in ("source", "release")
+        )
+        self.stub = release.read_text("utf-8")
+        solved = json.loads(self.stub)
+        for cell, original in zip(
+            solved["cells"], json.loads(source.read_bytes())["cells"], strict=True
+        ):
+            if cell["metadata"].get("nbgrader", {}).get("solution"):
+                cell["source"] = original["source"]
+        self.solved = json.dumps(solved)
+
+    def grade(self, work: dict[str, str]) -> tuple[Marks, Cost]:
+        for number, who in enumerate(work):
+            write(self.courses[number % JOBS], {f"submitted/{who}/a/{self.name}": work[who]})
+        with measured() as cost, ThreadPoolExecutor(JOBS) as pool:
+            list(pool.map(lambda one: run("nbgrader", "autograde", "a", cwd=one), self.courses))
+        marks: Marks = {}
+        for course in self.courses:
+            run("nbgrader", "export", cwd=course)
+            rows = csv.DictReader((course / "grades.csv").read_text().splitlines())
+            marks |= {row["student_id"]: float(row["score"]) for row in rows}
+        return marks, cost
+
+
+@main.command()
+@click.argument("peers", type=EXISTING)
+@click.argument("master", type=EXISTING)
+@click.option("--ours", default=100, help="Submissions for statgrade.")
+@click.option("--theirs", default=12, help="Submissions for the master's own tool.")
+def imported(peers: Path, master: Path, ours: int, theirs: int) -> None:
+    """MASTER in both tools. PEERS is an environment with otter, nbgrader and its packages."""
+    os.environ["PATH"] = f"{peers / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    kind = Otter if "BEGIN QUESTION" in master.read_text("utf-8") else Nbgrader
+    with scratch() as root:
+        tool = kind(root / "theirs", master)
+        work = _class_of(tool.solved, tool.stub, ours)
+        course = root / "course"
+        run(GRADER, "new", "course", course)
+        run(GRADER, "import", master, "--name", "work", "--course", course)
+        settings = course / "exercises/course.toml"
+        # Neither tool has follow-through, so their marks are those without it.
+        settings.write_text(f"follow_through = false\n{settings.read_text()}")
+        write(root, {f"class/{who}/work.ipynb": source for who, source in work.items()})
+        with measured() as cost:
+            run(*_grading(root))
+        marks = _totals(root)
+        their_marks, their_cost = tool.grade(dict(list(work.items())[:theirs]))
+        own = _running_time(course)
+    for who, mark in their_marks.items():
+        if abs(marks[who] - mark) > 0.011:
+            sys.exit(f"{who} gets {marks[who]} here and {mark} there.")
+    print(f"the same marks: {' '.join(f'{mark:.4g}' for mark in their_marks.values())}")
+    _compare(cost, ours, their_cost, theirs)
+    print(f"the notebook itself takes {own:.2f} s; {cost.cpu / ours - own:.2f} s are added")
+
+
+def _class_of(solved: str, stub: str, size: int) -> dict[str, str]:
+    """The stub, and then in turn a right notebook and one with a slip. No two are the same."""
+    slips = [one.source for one in mutants(solved, stub)]
+    chance, work = random.Random(0), {"s000": stub}
+    for number in range(1, size):
+        notebook = json.loads(solved if number % 2 else chance.choice(slips))
+        last = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"][-1]
+        notebook["cells"].append(
+            last
+            | {"source": f"mine = {number}", "metadata": {}}
+            | ({"id": "mine"} if "id" in last else {})
+        )
+        work[f"s{number:03}"] = json.dumps(notebook)
+    return work
+
+
+def _running_time(course: Path) -> float:
+    """The CPU time of the reference's cells, once its libraries are imported."""
+    times = []
+    with chapter.inside((course / "exercises/work",)):
+        for _ in range(3):
+            start = time.process_time()
+            with contextlib.redirect_stdout(io.StringIO()):
+                import_file(course / "solutions/work/work/reference.ipynb")
+            times.append(time.process_time() - start)
+    return min(times)
+
+
+_ANSWER = """import pandas as pd
+from sklearn.linear_model import LinearRegression
+
+def means(table):
+    return table.groupby("g").y.{summary}()
+
+def slope(table):
+    return LinearRegression().fit(table[["x"]], table.y).{part}
+"""
+_CHECKS = """import numpy as np, pandas as pd, pytest
+from grader import assert_close
+
+def table(rng):
+    return pd.DataFrame({"g": rng.choice([*"abc"], 60), "x": rng.random(60), "y": rng.random(60)})
+
+@pytest.mark.parametrize("case", range(3))
+@pytest.mark.parametrize("name", ["means", "slope"])
+@pytest.mark.practice
+def test_answer(student, reference, rng, name, case):
+    data = table(rng)
+    assert_close(getattr(student, name)(data), getattr(reference, name)(data))
+"""
+
+
+@main.command()
+@click.option("--ours", default=200, help="Submissions for statgrade.")
+@click.option("--theirs", default=12, help="Submissions for pytest.")
+def libraries(ours: int, theirs: int) -> None:
+    """Scripts that import pandas and scikit-learn, each function wrong 27% of the time."""
+    chance = random.Random(0)
+
+    def pick(right: str, wrong: str) -> str:
+        return wrong if chance.random() < 0.27 else right
+
+    stub = "".join(
+        f"def {name}(table):\n    raise NotImplementedError\n" for name in ("means", "slope")
+    )
+    files = {
+        "course/exercises/course.toml": 'packages = ["pandas", "scikit-learn"]',
+        "course/exercises/one/work.py": f'"""Work"""\n{stub}',
+        "course/solutions/seed.txt": "benchmark",
+        "course/solutions/one/work/reference.py": _ANSWER.format(summary="mean", part="coef_[0]"),
+        "course/solutions/one/work/test_work_hidden.py": _CHECKS,
+    }
+    for number in range(ours):
+        answer = _ANSWER.format(summary=pick("mean", "median"), part=pick("coef_[0]", "intercept_"))
+        files[f"class/s{number:03}/work.py"] = f"{answer}\nmine = {number}\n"
+    with scratch() as root, scratch() as temporary:
+        write(root, files)
+        cost, peaks = watched(_grading(root), temporary)
+        marks = _totals(root)
+
+        def with_pytest(who: str) -> float:
+            said = run(
+                *(sys.executable, "-m", "pytest", "-q", "--tb=line", "-pno:cacheprovider"),
+                *("--disable-plugin-autoload", "-pgrader.judge.plugin", "solutions"),
+                f"--student={root / 'class' / who}",
+                cwd=root / "course",
+                allow=(0, 1),
+            )
+            return sum(map(int, re.findall(r"(\d+) passed", said)))
+
+        some = sorted(marks)[:theirs]
+        with measured() as their_cost, ThreadPoolExecutor(JOBS) as pool:
+            assert list(pool.map(with_pytest, some)) == [marks[who] for who in some]
+    _compare(cost, ours, their_cost, theirs)
+    print(f"at most {peaks[0] // 1024} MB resident")
+
+
+def _grading(root: Path) -> list[str]:
+    folders = [f"{root}/class", f"--out={root}/out", f"--course={root}/course"]
+    return [GRADER, "grade", *folders, f"--jobs={JOBS}"]
+
+
+def _totals(root: Path) -> Marks:
+    rows = csv.DictReader((root / "out/gradebook.csv").read_text().splitlines())
+    return {row["student"]: float(row["total"]) for row in rows}
+
+
+def _compare(cost: Cost, count: int, other: Cost, other_count: int) -> None:
+    cpu, their_cpu = cost.cpu / count, other.cpu / other_count
+    by_the_clock = other.wall / other_count / (cost.wall / count)
+    print(
+        f"statgrade {cpu:.3f} s CPU each, the other {their_cpu:.2f} s: "
+        f"{their_cpu / cpu:.1f} times as fast ({by_the_clock:.1f} by the clock)"
+    )
+
+
+if __name__ == "__main__":
+    main()
