@@ -14,7 +14,7 @@ from grader.course.course import SEED_FILE, Course
 from grader.course.exercise import Exercise
 from grader.engine import Judge
 from grader.feedback import mistakes
-from grader.feedback.evidence import view
+from grader.judge.exchange import view
 from grader.reports.rendering import render
 from grader.resources import BUNDLED, PACKAGE, TEMPLATES, own_code
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from grader.compare.display import show
 from grader.compare.failure import Failure
-from grader.wire.tables import is_table
 from grader.wire.values import Codec, Handle
 
 
@@ -40,21 +39,6 @@ def copied(value: Any) -> Any:
         return {key: copied(part) for key, part in value.items()}
     is_data = isinstance(value, list | dict | set | bytearray) or hasattr(type(value), "__array__")
     return copy.deepcopy(value) if is_data else value
-
-
-def copy_into(original: Any, now: Any) -> None:
-    """Change a list, dict, set, array or table in place, as a call has changed its copy."""
-    if type(now) is not type(original):
-        return
-    if isinstance(original, list):
-        original[:] = now
-    elif isinstance(original, np.ndarray):
-        original[...] = now
-    elif isinstance(original, dict | set):
-        original.clear()
-        original.update(now)
-    elif is_table(original):
-        original.__init__(now)
 
 
 def _call(

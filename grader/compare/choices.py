@@ -1,7 +1,7 @@
 """Choice and matching questions."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,12 @@ from grader.errors import nearest
 from grader.text import folded
 
 
-def assert_choice(answer: Any, right: Any) -> None:
-    """Fail unless exactly the right options are chosen, or (for dicts) every key is matched."""
+def assert_choice(answer: Any, right: Any, why: Mapping[str, str] | None = None) -> None:
+    """Fail unless exactly the right options are chosen, or (for dicts) every key is matched.
+
+    `why` has a sentence for each option, or each key. Final feedback shows those that the student
+    got wrong.
+    """
     __tracebackhide__ = True
     if not is_choice(answer):
         raise wrong_kind(ANSWER, answer, "a choice among the options")
@@ -24,6 +28,7 @@ def assert_choice(answer: Any, right: Any) -> None:
             discreet="That is not the right choice.",
             giveaway=True,
             actual=answer,
+            explanation=_explanation(answer, right, why or {}),
         )
 
 
@@ -56,11 +61,32 @@ def same_choice(answer: Any, right: Any) -> bool:
         return given.keys() == wanted.keys() and all(
             same_choice(given[key], wanted[key]) for key in wanted
         )
+    return _meant(right) in _readings(answer)
+
+
+def _explanation(answer: Any, right: Any, why: Mapping[str, str]) -> str:
+    if isinstance(right, dict):
+        given = _by_key(answer) if isinstance(answer, dict) else {}
+        wanted = _by_key(right)
+        wrong = {key for key in wanted if not same_choice(given.get(key), wanted[key])}
+        count = f"{len(wrong)} of your {len(wanted)} matches {'is' if len(wrong) == 1 else 'are'}"
+        count += " not right."
+    else:
+        options = _meant(right)
+        differences = [reading ^ options for reading in _readings(answer)]
+        wrong = set(min(differences, key=len, default=options))
+        count = f"You chose {len(wrong - options)} that should be left out"
+        count += f", and left out {len(wrong & options)} that should be chosen."
+    reasons = [f"About {name}: {text}" for name, text in why.items() if _plain(name) in wrong]
+    return "\n".join(reasons) or count
+
+
+def _meant(right: Any) -> frozenset[str]:
     parts = _parts(right) or []
     # An author may list several words in one text, as a student may.
     if isinstance(right, str) and all(re.fullmatch(r"\w+", part) for part in _listed(right)):
         parts = _listed(right)
-    return frozenset(map(_plain, parts)) in _readings(answer)
+    return frozenset(map(_plain, parts))
 
 
 def _readings(answer: Any) -> list[frozenset[str]]:

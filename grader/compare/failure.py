@@ -1,5 +1,6 @@
 """How a comparison says no."""
 
+from collections.abc import Callable
 from typing import Any
 
 
@@ -21,6 +22,7 @@ class Failure(AssertionError):
         only_values: bool = False,
         formula: Any = None,
         table: Any = None,
+        explanation: str = "",
     ) -> None:
         super().__init__(message)
         self.message = message
@@ -31,6 +33,9 @@ class Failure(AssertionError):
         self.only_values = only_values  # the message says no more than the two values do
         self.formula = formula
         self.table = table
+        self.explanation = explanation  # it gives the answer away, so only final feedback has it
+        self.right: Any = None  # the whole right value, if an assertion was given one
+        self.holds: Callable[[Any, Any], object] | None = None  # that assertion, for other values
 
 
 class Undecided(Exception):

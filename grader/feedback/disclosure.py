@@ -14,9 +14,10 @@ from msgspec.structs import replace
 from grader.compare.failure import Failure
 from grader.course.packages import is_provided
 from grader.feedback import advice
-from grader.feedback.evidence import culprit, describe, evidence_of, view
+from grader.feedback.evidence import describe, evidence_of
 from grader.judge.checks import Check
-from grader.judge.outcome import Outcome
+from grader.judge.exchange import view
+from grader.judge.outcome import Outcome, culprit
 from grader.judge.remote import Remote
 from grader.judge.work import Forbidden, Work
 from grader.result import CheckResult, Evidence, Note, Status

@@ -1,6 +1,5 @@
 """What a run of a check showed, put into words. Who may see it is the caller's decision."""
 
-from collections import defaultdict
 from typing import Any
 
 import pytest
@@ -12,13 +11,12 @@ from grader.compare.failure import Failure, Undecided
 from grader.feedback import advice
 from grader.judge import guard
 from grader.judge.classes import raised_by_student
-from grader.judge.exchange import Exchange
-from grader.judge.outcome import Outcome
+from grader.judge.exchange import Exchange, view
+from grader.judge.outcome import Outcome, culprit
 from grader.judge.work import Forbidden, Work
 from grader.result import Evidence, Place
 from grader.sandbox.interruptions import Stopped
-from grader.wire.protocol import MAX_OUTPUT, Packed, Raised
-from grader.wire.values import Codec, Handle
+from grader.wire.protocol import MAX_OUTPUT, Raised
 
 MAX_OUTPUT_LINES = 20
 SECONDS = 2
@@ -36,25 +34,6 @@ def evidence_of(
             return Evidence(output=output, **_findings(outcome, work, pytest_text, discreet))
     except (Exception, Stopped):  # the verdict stands, even if the value defies description
         return Evidence("Your answer is too large or too odd to be shown.", output=output)
-
-
-def culprit(outcome: Outcome) -> Exchange | None:
-    """The call whose value was found wrong, or else the last, if all were to one function."""
-    if isinstance(outcome.error, Failure):
-        for exchange in reversed(outcome.exchanges):
-            parts = exchange.value if isinstance(exchange.value, tuple | list) else ()
-            if any(part is outcome.error.actual for part in (exchange.value, *parts)):
-                return exchange
-        if len({exchange.function for exchange in outcome.exchanges}) > 1:
-            return None
-    return outcome.exchanges[-1] if outcome.exchanges else None
-
-
-def view(packed: Packed, *, trusting: bool = False) -> Any:
-    """A recorded value, for showing and comparing, with inert handles."""
-    codec = Codec(Handle, trusting=trusting, folder=".")
-    codec.lent = defaultdict(lambda: Handle(0, "function"))  # type: ignore[assignment]
-    return codec.unpack(packed)
 
 
 def describe(raised: Raised, work: Work) -> tuple[str, tuple[Place, ...], str]:

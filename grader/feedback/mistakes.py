@@ -13,9 +13,8 @@ from msgspec import Struct, field
 from grader.compare.choices import is_choice, same_choice
 from grader.compare.close import assert_close
 from grader.compare.symbolic import assert_equivalent
-from grader.feedback.evidence import view
 from grader.judge import guard
-from grader.judge.exchange import Exchange
+from grader.judge.exchange import Exchange, view
 from grader.judge.outcome import Outcome
 from grader.result import Mistake
 from grader.sandbox.interruptions import Stopped

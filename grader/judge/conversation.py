@@ -1,11 +1,10 @@
 """All that passes between one run of one check and the student's code."""
 
 import contextlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from grader.compare.arguments import copy_into
 from grader.digest import digest
 from grader.judge.classes import Exceptions
 from grader.judge.exchange import MAX_KEPT, Exchange, abridged
@@ -16,10 +15,13 @@ from grader.judge.scene import Surroundings, replay
 from grader.judge.work import Forbidden
 from grader.sandbox.connection import Connection, Died
 from grader.sandbox.interruptions import Stopped
+from grader.submissions.submission import definition
 from grader.wire import protocol
 from grader.wire.formulas import Unlisted
+from grader.wire.in_place import copy_into
 from grader.wire.protocol import (
     INPUT,
+    LOANS,
     MODULE,
     STDIN,
     SWAPS,
@@ -29,6 +31,7 @@ from grader.wire.protocol import (
     Packed,
     Raised,
     Returned,
+    Trial,
     WireError,
 )
 from grader.wire.values import Codec
@@ -44,6 +47,9 @@ class Rules(NamedTuple):
     plain: Collection[str] = ()  # the names from which the reference gives nothing but data
     exact: bool = False  # values keep their very types
     copies_back: bool = False  # a change to an argument reaches the check
+    seconds: float = 0  # for each call, in place of the exercise's limit
+    edited: tuple[str, str] | None = None  # a name, and the definition that it has for this run
+    lend: Callable[..., Any] | None = None  # answers a worker that asks for the reference's answer
 
 
 class Withheld(Stopped):
@@ -65,6 +71,8 @@ class Conversation:
         self.saw_change = False  # to an argument
         self._reseed: int | None = reseed
         self._codec = Codec(self._handle, trusting=False)
+        self._codec.is_theirs = lambda handle: vars(handle).get("_conversation", self) is self
+        self.lent = self._codec.lent  # the check's own functions, which the student's may call
         self._codec.exact, self._codec.may_pickle = rules.exact, is_library_object
         self._connection: Connection | None = None
         self._folders: list[Path] = []
@@ -126,7 +134,12 @@ class Conversation:
             self._check_not_posing(function, handle, attribute, arguments)
         packed = arguments and self._codec.pack(arguments)
         exchange = Exchange(
-            function, attribute, packed and abridged(packed, arguments=True), origin, is_data=True
+            function,
+            attribute,
+            packed and abridged(packed, arguments=True),
+            origin,
+            handle=handle,
+            is_data=True,
         )
         files = files_in(self._folders)
         if files or (packed and is_telling(arguments)):
@@ -142,6 +155,7 @@ class Conversation:
         if answer.effects and scene.watched:
             replay(answer.effects, self.exceptions)
         if isinstance(answer, Raised):
+            exchange.raised = f"{answer.name}: {answer.text}"
             self._raise(function, answer)
         value = exchange.value
         if answer.changed and self.rules.copies_back:
@@ -149,6 +163,10 @@ class Conversation:
         if len(answer.value.bulk) > MAX_KEPT:
             exchange.value = None
         return value
+
+    def try_out(self, trial: Trial) -> Any:
+        answer = self._connect().call(trial, self._call_back)
+        return self._codec.unpack(answer.value) if isinstance(answer, Returned) else None
 
     def stop(self, stop: Stopped) -> NoReturn:
         self.stopped = stop
@@ -216,6 +234,7 @@ class Conversation:
     def _connect(self) -> Connection:
         if self.stopped:
             raise self.stopped
+        self.remote.call_back = self._call_back
         try:
             connection = self.remote.connect()
         except Stopped as stop:
@@ -223,7 +242,9 @@ class Conversation:
         if connection is not self._connection:
             self._connection = connection
             self._codec.folder = str(connection.scratch)
-            connection.begin_check(self.remote.work.exercise.seconds)
+            connection.begin_check(self.rules.seconds or self.remote.work.exercise.seconds)
+            if self.rules.edited:
+                self.swap("define", *self.rules.edited)
         return connection
 
     def _undefined(self, name: str, message: str = "") -> NoReturn:
@@ -245,7 +266,7 @@ class Conversation:
     def _raise(self, function: str, raised: Raised) -> NoReturn:
         __tracebackhide__ = True
         if raised.builtin == "NotImplementedError":
-            self.stopped = Stopped("missing", f"`{function}` is not written yet.")
+            self.stopped = Stopped("missing", self._unwritten(function, raised))
         if raised.builtin == "MemoryError" and self._connection:
             self._connection.close()  # it may still hold all that it took
         args, attributes = (raised.text,), {}
@@ -258,16 +279,28 @@ class Conversation:
                 )
         raise self.exceptions.instance(raised, args, attributes)
 
+    def _unwritten(self, function: str, raised: Raised) -> str:
+        """The stub may be one that the function calls."""
+        source = self.remote.work.file.source
+        for name in self.remote.work.exercise.parameters.keys() - {function}:
+            if len(raised.frames) > 1 and raised.frames[-1][1] in definition(source, name):
+                return f"`{function}` needs `{name}`, which is not written yet."
+        return f"`{function}` is not written yet."
+
     def _call_back(self, request: Call) -> Returned | Raised:
         """Run a function that the check handed to the student. Nothing else can be reached."""
         try:
-            if request.attribute or request.arguments is None or request.handle < STDIN:
+            if request.attribute or request.arguments is None or request.handle < LOANS:
                 raise TypeError("a function from a check can only be called")
             args, kwargs = self._codec.unpack(request.arguments)
             if request.handle in (INPUT, STDIN):
                 value = self.surroundings.read(request.handle, args)
                 if value[1]:
                     self._give("input", value[1])
+            elif request.handle == LOANS:
+                assert self.rules.lend
+                self.remote.saw_secret = True
+                value = self.rules.lend(self, *args)
             else:
                 value = self._codec.lent[request.handle](*args, **kwargs)
             return Returned(self._codec.pack(value))
@@ -278,5 +311,6 @@ class Conversation:
     def _handle(
         self, number: int, kind: str, abilities: tuple[str, ...], lineage: Lineage
     ) -> StudentObject:
-        self.exchanges[-1].is_data = False
-        return stand_in(abilities)(self, self.exchanges[-1], number, kind, lineage)
+        origin = self.exchanges[-1] if self.exchanges else Exchange("", "", None)
+        origin.is_data = False
+        return stand_in(abilities)(self, origin, number, kind, lineage)

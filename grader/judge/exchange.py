@@ -1,11 +1,13 @@
 """The record of one call that a check made."""
 
+from collections import defaultdict
 from hashlib import blake2b
 from typing import Any
 
 from msgspec import Struct, msgpack
 
-from grader.wire.protocol import Packed
+from grader.wire.protocol import MODULE, Packed
+from grader.wire.values import Codec, Handle
 
 MAX_KEPT = 2**20  # bytes of one value
 
@@ -18,6 +20,8 @@ class Exchange(Struct):
     result: Packed | None = None
     value: Any = None
     output: str = ""
+    handle: int = MODULE  # of the object that was asked
+    raised: str = ""  # the exception that the call ended in, with its text
     inspects: bool = False  # it looked at the function itself, and did not run it
     is_data: bool = False  # the result holds no object that stayed in the worker
 
@@ -32,3 +36,10 @@ def abridged(packed: Packed, *, arguments: bool = False) -> Packed:
     if arguments:
         tree = ["tuple", ["tuple", tree], ["dict"]]
     return Packed(msgpack.encode(tree), fingerprint.digest())
+
+
+def view(packed: Packed, *, trusting: bool = False) -> Any:
+    """A recorded value, for showing and comparing, with inert handles."""
+    codec = Codec(Handle, trusting=trusting, folder=".")
+    codec.lent = defaultdict(lambda: Handle(0, "function"))  # type: ignore[assignment]
+    return codec.unpack(packed)

@@ -1,8 +1,10 @@
 """Running one check against one piece of work, and deciding its status."""
 
+from typing import Any
+
 from msgspec import Struct
 
-from grader.compare.failure import Undecided
+from grader.compare.failure import Failure, Undecided
 from grader.course.course import seed_for
 from grader.judge import guard
 from grader.judge.checks import Check
@@ -28,6 +30,7 @@ class Outcome(Struct, frozen=True):
     inputs: list[str] = []  # digests of the data that the student's code was given
     excuse: str = ""  # why a failure was turned into a review
     tainted: bool = False  # its worker had seen a secret, so nothing that it gave may be shown
+    lent: list[Any] = []  # the functions that the check handed over
 
 
 def run_check(
@@ -84,8 +87,21 @@ def _run(
         figures,
         conversation.inputs,
         tainted=conversation.remote.saw_secret,
+        lent=conversation.lent,
     )
     return outcome, conversation.saw_change
+
+
+def culprit(outcome: Outcome) -> Exchange | None:
+    """The call whose value was found wrong, or else the last, if all were to one function."""
+    if isinstance(outcome.error, Failure):
+        for exchange in reversed(outcome.exchanges):
+            parts = exchange.value if isinstance(exchange.value, tuple | list) else ()
+            if any(part is outcome.error.actual for part in (exchange.value, *parts)):
+                return exchange
+        if len({exchange.function for exchange in outcome.exchanges}) > 1:
+            return None
+    return outcome.exchanges[-1] if outcome.exchanges else None
 
 
 def _status(error: BaseException | None) -> Status:

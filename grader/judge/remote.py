@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from grader.sandbox.launcher import Launcher
 from grader.sandbox.scratch import Contents
 from grader.submissions.program import DEFINITIONS, IMPORTS, bound_by, parse
 from grader.submissions.questions import END
-from grader.wire.protocol import Advance, Load, Loaded, Statement
+from grader.wire.protocol import Advance, Call, Load, Loaded, Loan, Raised, Returned, Statement
 
 TIMEOUTS_PER_FUNCTION = 2
 SKIPS_BEFORE_NEEDED_ONLY = 2
@@ -25,10 +25,16 @@ MAX_LINKED = 300  # files of the course, past which its folders are linked whole
 
 class Remote:
     def __init__(
-        self, launcher: Launcher, work: Work, data: Mapping[str, bytes] | None = None
+        self,
+        launcher: Launcher,
+        work: Work,
+        data: Mapping[str, bytes] | None = None,
+        loans: tuple[Loan, ...] = (),
     ) -> None:
         """`data` takes the place of the course's files of the same names."""
         self.launcher, self.work, self.data = launcher, work, data or {}
+        self.loans = loans
+        self.call_back: Callable[[Call], Returned | Raised] | None = None  # for loans, as it loads
         self.until = END  # the line above which the file is to have been run
         self.fair_share = math.inf  # when this exercise should leave the time to the next
         self.loaded = Loaded()
@@ -78,7 +84,7 @@ class Remote:
         if not (self._other and self._other.data == data):
             if self._other:
                 self._other.close()
-            self._other = Remote(self.launcher, self.work, data)
+            self._other = Remote(self.launcher, self.work, data, self.loans)
             self._other.skipped, self._other.unrun = dict(self.skipped), self.unrun
         self._other.until = self.until
         return self._other
@@ -133,6 +139,7 @@ class Remote:
                 shared=str(shared or ""),
                 seed=exercise.seed,
                 pinned=exercise.pinned,
+                loans=self.loans,
             )
         )
         return connection
@@ -158,10 +165,15 @@ class Remote:
         connection.watchdog.begin_check(self.work.exercise.load_seconds)
         try:
             message = connection.exchange(Advance(self.until))
-            while isinstance(message, Statement):
-                running = message
-                connection.watchdog.begin_call()
-                message = connection.exchange(None)
+            while isinstance(message, Statement | Call):
+                if isinstance(message, Statement):
+                    running = message
+                    connection.watchdog.begin_call()
+                    message = connection.exchange(None)
+                elif self.loans and self.call_back:
+                    message = connection.exchange(self.call_back(message))
+                else:
+                    break
             if not isinstance(message, Loaded):
                 raise connection.disturbed()
             self.loaded, self._reached = message, self.until

@@ -20,6 +20,7 @@ from grader.wire.protocol import (
     Ready,
     Returned,
     Start,
+    Trial,
     WireError,
 )
 
@@ -84,7 +85,7 @@ class Connection:
             self.watchdog.state = "idle"
 
     def call(
-        self, request: Call, call_back: Callable[[Call], Returned | Raised]
+        self, request: Call | Trial, call_back: Callable[[Call], Returned | Raised]
     ) -> Returned | Raised:
         """`call_back` answers the calls that the worker makes meanwhile."""
         self.watchdog.begin_call()

@@ -13,6 +13,7 @@ MODULE = 0  # the handle of the student's module
 TOOLS = 1  # the handle of the worker's own functions, which look at the student's objects
 SWAPS = 2  # the handle through which a check replaces names of the module
 INPUT, STDIN = -1, -2  # the handles of the judge's `input` and of its `sys.stdin.readline`
+LOANS = -3  # the handle through which a worker asks for the reference's answers
 OUT_OF_MEMORY = 117  # the exit code of a worker that has no memory left to answer with
 
 Lineage = tuple[tuple[str, str], ...]  # the module and name of a class, and of each of its bases
@@ -78,6 +79,14 @@ class Statement(Message, frozen=True):
     line: int
 
 
+class Loan(Struct, frozen=True, array_like=True):
+    """Once this statement has run, the name stands for the reference's answer."""
+
+    name: str
+    after: Statement
+    is_function: bool
+
+
 class Load(Message, frozen=True):
     module: str
     folder: str = ""  # where the student had its file
@@ -88,6 +97,7 @@ class Load(Message, frozen=True):
     shared: str = ""
     seed: int | None = None  # of `random` and `np.random`, before every cell
     pinned: dict[str, int] = {}  # variables that keep these values, whatever is assigned to them
+    loans: tuple[Loan, ...] = ()
 
 
 class Advance(Message, frozen=True):
@@ -144,6 +154,30 @@ class Call(Message, frozen=True):
     arguments_back: bool = False  # answer with the value and the arguments as they then are
 
 
+class Edit(Struct, frozen=True, array_like=True):
+    """Other text for a part of a definition's source."""
+
+    start: int
+    end: int
+    text: str
+
+    def applied(self, source: str) -> str:
+        return source[: self.start] + self.text + source[self.end :]
+
+
+class Trial(Message, frozen=True):
+    """Make these calls under each edit of a definition, and answer with a sketch of each result.
+
+    Without edits, answer with what the calls cost as they are: their lines, and their own calls.
+    """
+
+    name: str
+    source: str
+    calls: tuple[Call, ...]
+    edits: tuple[Edit, ...] = ()
+    most_lines: int = 0  # after which an edit is taken to loop for ever
+
+
 class Returned(Message, frozen=True):
     value: Packed
     output: str = ""
@@ -151,7 +185,9 @@ class Returned(Message, frozen=True):
     changed: Packed | None = None  # in an exact scene: the arguments, if the call changed them
 
 
-_decoder = msgpack.Decoder(Ready | Load | Advance | Statement | Raised | Loaded | Call | Returned)
+_decoder = msgpack.Decoder(
+    Ready | Load | Advance | Statement | Raised | Loaded | Call | Trial | Returned
+)
 _MAX_SMALL = 2**20
 
 
@@ -172,7 +208,7 @@ def receive(pipe: IO[bytes]) -> Message:
     if len(header) < 4 or len(data) < size:
         raise EOFError
     # Only a value may be large: a long list of tiny records would take far more memory than bytes.
-    if size > _MAX_SMALL and not data[1:].startswith((b"\xa4Call", b"\xa8Returned")):
+    if size > _MAX_SMALL and not data[1:].startswith((b"\xa4Call", b"\xa5Trial", b"\xa8Returned")):
         raise WireError("it is too large")
     try:
         message: Message = _decoder.decode(data)

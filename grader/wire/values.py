@@ -83,6 +83,7 @@ class Codec:
         # judge.
         self.may_pickle: Callable[[Any], bool] = lambda value: False
         self.unpickles = False
+        self.is_theirs: Callable[[Handle], bool] = lambda handle: True
         self.lent: list[Any] = []
         self.symbols: dict[str, Any] = {}
         self._handle = handle
@@ -191,8 +192,10 @@ class Codec:
                 state = value.bit_generator.state
                 advance(value)
                 return node("generator", state)
-            case Handle():
+            case Handle() if self.is_theirs(value):
                 return ["yours", value._number]
+            case Handle():
+                pass  # it stands for a third side's object, and is lent on
             case _ if is_plain_class(value):
                 return ["class", value.__name__]
             case _ if hasattr(type(value), "_mpf_"):

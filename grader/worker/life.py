@@ -7,8 +7,8 @@ from typing import IO
 from msgspec.structs import replace
 
 from grader.wire import protocol
-from grader.wire.protocol import Advance, Call, Load, Loaded, Message, Raised, Returned
-from grader.worker import environment
+from grader.wire.protocol import Advance, Call, Load, Loaded, Message, Raised, Returned, Trial
+from grader.worker import environment, trials
 from grader.worker.bans import forbid_builtins
 from grader.worker.loader import Loader
 from grader.worker.serve import Worker
@@ -36,6 +36,10 @@ class Life:
                     protocol.send(self.writer, self.advance(message.until))
                 case Call():
                     protocol.send(self.writer, self.worker.call(message))
+                case Trial():
+                    run = trials.sketches if message.edits else trials.cost
+                    found = self.worker.codec.pack(run(self.worker, message))
+                    protocol.send(self.writer, Returned(found))
                 case Returned() | Raised():
                     return message
 
@@ -45,6 +49,7 @@ class Life:
         forbid_builtins(request.forbid, (str(self.stage), self.scratch))
         self.loader = Loader(self.stage, request, self.announce)
         self.worker = Worker(self.loader.shadows, self.stage, self.scratch, self.ask_judge)
+        self.loader.borrow = self.worker.borrowed
         self.worker.console.install()
         try:
             self.loader.begin()

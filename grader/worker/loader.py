@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import builtins
+import contextlib
 import sys
 from collections.abc import Callable, Iterator
 from importlib.machinery import FileFinder, SourceFileLoader
@@ -11,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from grader.wire.protocol import Load, Message, Statement
+from grader.wire.protocol import Load, Loan, Message, Statement
 from grader.worker import environment
 from grader.worker.shadows import Shadows
 from grader.worker.shell import Shell
@@ -21,6 +22,8 @@ LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
 class Loader:
     """Loads one exercise and, in the same lenient way, the student's modules that it imports."""
+
+    borrow: Callable[[int, Loan], Any]
 
     def __init__(self, stage: Path, request: Load, announce: Callable[[Message], None]) -> None:
         self.stage = stage
@@ -105,6 +108,7 @@ class Loader:
                 names.update(own)
                 own = {}
             if place in self.request.skip:
+                self._take_loans(place, names)
                 continue
             if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
                 flags = LAZY_ANNOTATIONS if "annotations" in ast.unparse(statement) else flags
@@ -121,12 +125,19 @@ class Loader:
             if isinstance(statement, ast.Import | ast.ImportFrom):
                 module = getattr(statement, "module", None) or statement.names[0].name
                 environment.imported(module.partition(".")[0])
+            self._take_loans(place, names)
             if is_main:
                 names.update(
                     {name: value for name, value in self.request.pinned.items() if name in names}
                 )
         names.update(own or {})
         names.update(at_exit)  # a draft that was parked below an exit() replaces nothing
+
+    def _take_loans(self, place: Statement, names: dict[str, Any]) -> None:
+        for number, loan in enumerate(self.request.loans):
+            if loan.after == place:
+                with contextlib.suppress(Exception):  # the reference may have no such name
+                    names[loan.name] = self.borrow(number, loan)
 
     def _statements(self, path: Path, file: str) -> Iterator[ast.stmt]:
         for statement in self._parse(path, file):

@@ -15,10 +15,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from grader.wire import protocol
+from grader.wire.in_place import copy_into
 from grader.wire.protocol import (
     MAX_OUTPUT,
     Call,
     Loaded,
+    Loan,
     Raised,
     Returned,
     lineage,
@@ -84,9 +86,7 @@ class Worker:
         )
 
     def answer(self, request: Call) -> Returned:
-        value = self.codec.lent[request.handle]
-        if request.attribute:
-            value = getattr(value, request.attribute)
+        value = self._target(request)
         if request.arguments is None:
             return Returned(self.codec.pack(value))
         args, kwargs = self.codec.unpack(request.arguments)
@@ -99,6 +99,32 @@ class Worker:
         after = self.codec.pack(changeable)
         packed = self.codec.pack((value, every) if request.arguments_back else value)
         return Returned(packed, changed=None if after == before else after)
+
+    def value_of(self, request: Call) -> Any:
+        target = self._target(request)
+        if request.arguments is None:
+            return target
+        args, kwargs = self.codec.unpack(request.arguments)
+        return target(*args, **kwargs)
+
+    def _target(self, request: Call) -> Any:
+        holder = self.codec.lent[request.handle]
+        return getattr(holder, request.attribute) if request.attribute else holder
+
+    def borrowed(self, number: int, loan: Loan) -> Any:
+        """The reference's variable, or a function that has the judge ask the reference's."""
+        if not loan.is_function:
+            return self.ask(protocol.LOANS, number)
+
+        def function(*args: Any, **kwargs: Any) -> Any:
+            value, after = self.ask(protocol.LOANS, number, args, kwargs)
+            with contextlib.suppress(ValueError):  # an array may be read-only
+                for original, now in zip((*args, *kwargs.values()), after, strict=True):
+                    copy_into(original, now)
+            return value
+
+        function.__name__ = loan.name
+        return function
 
     @contextlib.contextmanager
     def set_up(self, request: Call) -> Iterator[None]:

@@ -2,6 +2,12 @@
 
 from typing import Any
 
+import numpy
+import sympy
+
+from grader.worker.loader import LAZY_ANNOTATIONS
+
+EDITED = "<edited>"  # the file name of a definition that has been edited
 _ABSENT = object()
 
 
@@ -17,6 +23,13 @@ class Swaps:
     def put_own(self, name: str, own: str) -> None:
         """Give `name` what the student had defined as `own`."""
         self.put(name, self._originals[own] if own in self._originals else self._names[own])
+
+    def define(self, name: str, source: str) -> None:
+        """Run another definition of it. An edit may use numpy and sympy, imported or not."""
+        self.put("_numpy", numpy)
+        self.put("_sympy", sympy)
+        self.remove(name)
+        exec(compile(source, EDITED, "exec", LAZY_ANNOTATIONS, True), self._names)
 
     def remove(self, name: str) -> None:
         self._originals.setdefault(name, self._names.pop(name, _ABSENT))
