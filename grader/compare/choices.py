@@ -73,8 +73,8 @@ def _explanation(answer: Any, right: Any, why: Mapping[str, str]) -> str:
         count += " not right."
     else:
         options = _meant(right)
-        differences = [reading ^ options for reading in _readings(answer)]
-        wrong = set(min(differences, key=len, default=options))
+        differences = [set(reading ^ options) for reading in _readings(answer)]
+        wrong = sorted(differences, key=len)[0] if differences else set(options)
         count = f"You chose {len(wrong - options)} that should be left out"
         count += f", and left out {len(wrong & options)} that should be chosen."
     reasons = [f"About {name}: {text}" for name, text in why.items() if _plain(name) in wrong]
