@@ -71,10 +71,11 @@ class CheckResult(Struct, frozen=True):
     hidden: bool = False
     evidence: Evidence | None = None  # never from a worker that was given secret inputs
     secret: Evidence | None = None  # staff only: the graded run of a hidden check
-    place: Place | None = None  # of a check that is not passed: the first function that it calls
+    place: Place | None = None  # of a check that is not passed: the function to look at first
     comment: str | None = None  # not None once staff have set the score
     question: str = ""
     manual: bool = False  # a person marks it
+    follows: tuple[str, ...] = ()  # it passes once these wrong answers of theirs are put right
 
     @property
     def awaits_marker(self) -> bool:
@@ -94,6 +95,17 @@ class Mistake(Struct, frozen=True):
     message: str
     function: str
     check: str  # the check beside which it is shown
+
+
+class Clue(Struct, frozen=True, omit_defaults=True):
+    """What can be said of a wrong answer that no known mistake explains."""
+
+    function: str
+    kind: Literal["relation", "line"]
+    message: str
+    check: str  # the check beside which it is shown
+    line: int | None = None  # as `place` has it
+    place: Place | None = None
 
 
 class Series(Struct, frozen=True):
@@ -122,6 +134,7 @@ class ExerciseResult(Struct, frozen=True):
     max_score: Points
     checks: tuple[CheckResult, ...]
     mistakes: tuple[Mistake, ...] = ()
+    clues: tuple[Clue, ...] = ()
     notes: tuple[Note, ...] = ()
     figures: tuple[Figure, ...] = ()
     comment: str | None = None  # not None once staff have set the score
@@ -144,6 +157,11 @@ class ExerciseResult(Struct, frozen=True):
         """Every check passes, also those that are worth no points."""
         passed = all(check.status == "passed" or check.awaits_marker for check in self.checks)
         return passed and not any(note.costs_marks for note in self.notes)
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Its marks look full, and yet something is left to do."""
+        return self.score == self.max_score and self.comment is None and not self.is_done
 
     @property
     def started(self) -> bool:

@@ -13,7 +13,8 @@ from grader.course import settings
 from grader.course.course import SEED_FILE, Course
 from grader.course.exercise import Exercise
 from grader.engine import Judge
-from grader.feedback import mistakes
+from grader.feedback import mistakes, rounding
+from grader.feedback.pairs import calls
 from grader.judge.exchange import view
 from grader.reports.rendering import render
 from grader.resources import BUNDLED, PACKAGE, TEMPLATES, own_code
@@ -100,21 +101,30 @@ def _public_mistakes(judge: Judge, exercise: Exercise) -> bytes:
 
     It would for a function without arguments, such as a choice, and for a formula.
     """
-    baseline = [one for one in judge.baseline(exercise) if not one.check.hidden]
+    known = judge.known(exercise)
+    baseline = [one for one in known.baseline if not one.check.hidden]
     safe = {
         key
-        for key, _, call in mistakes.calls(baseline)
+        for key, _, call in calls(baseline)
         if call.arguments and any(view(call.arguments)) and not _holds_formula(call.value)
     }
     public = {one.check.name for one in baseline}
     traces = [
         msgspec.structs.replace(
-            trace, wrong=wrong, right={}, passes=tuple(sorted(public.intersection(trace.passes)))
+            trace,
+            wrong={key: value for key, value in trace.wrong.items() if key in safe},
+            raises={key: value for key, value in trace.raises.items() if key in safe},
+            right={},
+            passes=tuple(sorted(public.intersection(trace.passes))),
         )
-        for trace in judge.traces(exercise)
-        if (wrong := {key: value for key, value in trace.wrong.items() if key in safe})
+        for trace in known.traces
+        if safe.intersection([*trace.wrong, *trace.raises])
     ]
-    return msgspec.json.encode(mistakes.Released(format=1, traces=traces))
+    has_hidden = any(check.hidden for check in known.checks)
+    costly = (
+        rounding.costly(lambda rules: known.run(known.reference, rules=rules)) if has_hidden else {}
+    )
+    return msgspec.json.encode(mistakes.Released(format=1, traces=traces, rounding=costly))
 
 
 def _holds_formula(value: object) -> bool:

@@ -33,7 +33,7 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
     if inside or (out / "solutions").exists() or course.root.is_relative_to(out.resolve()):
         raise GraderError(f"{out} overlaps a course and its solutions. Choose another --out.")
     for exercise in judge.exercises:
-        if broken := judge.broken(exercise):
+        if broken := judge.known(exercise).broken:
             raise GraderError(
                 f"The reference does not pass {next(iter(broken))}. "
                 f"See why with: grader verify -e {exercise.name}"

@@ -11,13 +11,14 @@ from grader.authoring.mutate import mutants
 from grader.course import answers
 from grader.course.course import PUBLIC_SEED, Course
 from grader.course.exercise import Exercise, read_source
-from grader.engine import Judge
-from grader.feedback import mistakes
+from grader.engine import Detail, Judge
 from grader.feedback.evidence import evidence_of
+from grader.feedback.pairs import calls
 from grader.judge.outcome import Outcome
 from grader.judge.work import Work
 from grader.submissions.notebook import from_source
 
+_NAMING = Detail(is_final=True, has_lines=False)
 _PARROT = """
 def {name}(*args, **kwargs):
     from grader.wire.values import Codec, Handle, Packed
@@ -100,8 +101,8 @@ def stub_findings(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
         yield Finding(exercise.stub, "It has no statement. Open the file with one, as a docstring.")
     if _is_imported(judge, exercise):  # its stub is as the master's author made it
         return
-    for outcome in judge.run_source(exercise, exercise.source):
-        if outcome.status != "missing" and outcome.check.name not in judge.broken(exercise):
+    for outcome in judge.known(exercise).run(exercise.source):
+        if outcome.status != "missing" and outcome.check.name not in judge.known(exercise).broken:
             yield Finding(
                 exercise.stub,
                 f"The stub is not blank: {outcome.check.name} comes out as {outcome.status}. "
@@ -140,7 +141,7 @@ def _full_marks(
     for number, seed in enumerate(seeds):
         failed = [
             one
-            for one in judge.run_source(exercise, source, seed, bans=True)
+            for one in judge.known(exercise).run(source, seed, bans=True)
             if one.status != "passed"
         ]
         which = ("the course's seed", "the public seed", f"trial seed {number + 1}")[min(number, 2)]
@@ -158,7 +159,7 @@ def _full_marks(
 
 def _checks(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
     source = read_source(exercise.reference)
-    first, second = (list(judge.run_source(exercise, source, chance=one)) for one in ("", "other"))
+    first, second = (list(judge.known(exercise).run(source, chance=one)) for one in ("", "other"))
     for one, again in zip(first, second, strict=True):
         if _inputs(one) != _inputs(again):
             yield _about(one, "gives other inputs on each run. Draw them from the `rng` fixture.")
@@ -190,7 +191,7 @@ def _cannot_fail(judge: Judge, exercise: Exercise, reference: list[Outcome]) -> 
     for template in _SABOTEURS:
         source = "".join(template.format(name=name) for name in sorted(names))
         suspects &= {
-            one.check.name for one in judge.run_source(exercise, source) if one.status == "passed"
+            one.check.name for one in judge.known(exercise).run(source) if one.status == "passed"
         }
     for one in (one for one in reference if one.check.name in suspects):
         yield _about(
@@ -205,7 +206,7 @@ def _fixed_practice(
 ) -> Iterator[Finding]:
     source = read_source(exercise.reference)
     public = set[str]().union(*(one.inputs for one in reference if not one.check.hidden))
-    others = [judge.run_source(exercise, source, seed) for seed in (PUBLIC_SEED, "one", "two")]
+    others = [judge.known(exercise).run(source, seed) for seed in (PUBLIC_SEED, "one", "two")]
     for one, *reruns in zip(reference, *map(list, others), strict=True):
         # A practice run stops at the first such input, so later ones do no harm.
         first = [given for given in one.inputs if given not in public][:1]
@@ -222,14 +223,14 @@ def _parrot(judge: Judge, exercise: Exercise, reference: list[Outcome]) -> Itera
     """An answer that returns what the public checks expect, whatever it is asked."""
     public = [
         exchange
-        for _, outcome, exchange in mistakes.calls(reference)
+        for _, outcome, exchange in calls(reference)
         if outcome.check.points and exchange.arguments
         if not (outcome.check.hidden or exchange.origin)
     ]
     fooled = {}
     for order in (public, public[::-1]):
         source = "".join(_PARROT.format(name=one.function, value=one.result) for one in order)
-        for one in judge.run_source(exercise, source):
+        for one in judge.known(exercise).run(source):
             if one.check.hidden and one.check.points and one.status == "passed":
                 fooled[one.check.name] = one
     for one in fooled.values():
@@ -240,7 +241,7 @@ def _mistake(judge: Judge, exercise: Exercise, path: Path) -> Iterator[Finding]:
     if not answers.message(path):
         yield Finding(path, "It has no message. Open the file with one, as a docstring.")
     source = answers.overlay(exercise, path)
-    [result] = judge.grade_each(from_source(exercise.name, source), [exercise])
+    [result] = judge.grade_each(from_source(exercise.name, source), [exercise], _NAMING)
     named = [mistake.id for mistake in result.mistakes]
     if result.score == result.max_score:
         yield Finding(
@@ -251,13 +252,13 @@ def _mistake(judge: Judge, exercise: Exercise, path: Path) -> Iterator[Finding]:
     elif named != [path.stem]:
         yield Finding(
             path,
-            f"It is diagnosed as {' and '.join(named) or 'nothing'}. It must return a wrong value, "
-            "not raise, and some check must tell it from every other mistake.",
+            f"It is diagnosed as {' and '.join(named) or 'nothing'}. Some check must tell it "
+            "from the reference and from every other mistake.",
         )
 
 
 def _loses_marks(judge: Judge, exercise: Exercise, source: str) -> bool:
-    outcomes = judge.run_source(exercise, source)
+    outcomes = judge.known(exercise).run(source)
     return any(one.check.points and one.status != "passed" for one in outcomes)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.engine import Judge
+from grader.engine import FINAL, Judge
 from grader.feedback.disclosure import FOR_STAFF
 from grader.gradebook.attempts import counting
 from grader.gradebook.records import History, Verdict
@@ -70,7 +70,7 @@ def mark(judge: Judge, job: Job) -> Verdicts:
     while unjudged := job.unjudged:
         number = unjudged[0][0]
         exercises = [one for one in judge.exercises if (number, one.name) in unjudged]
-        for result in judge.grade_each(submissions[number], exercises):
+        for result in judge.grade_each(submissions[number], exercises, FINAL):
             protections = judge.protections if result.file else ()
             key = (number, result.name)
             verdicts[key] = replace(verdicts[key], result=result, protections=protections)
@@ -82,7 +82,7 @@ def prepare(judge: Judge, job: Job) -> None:
     files = {name for one in job.uploads.values() for name in match(one, judge.course.stubs).files}
     for exercise in judge.exercises:
         if f"{exercise.name}.py" in files:
-            judge.traces(exercise)
+            judge.known(exercise).prepare()
 
 
 def give_up(judge: Judge, job: Job, cause: str) -> Verdicts:

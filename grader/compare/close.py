@@ -9,7 +9,7 @@ import sympy
 from numpy.typing import NDArray
 
 from grader.compare.display import show
-from grader.compare.failure import Failure, wrong_kind
+from grader.compare.failure import Compared, Failure, wrong_kind
 from grader.compare.numbers import ANSWER, check_shape, exact_array, inexact, items, number
 from grader.compare.tables import compare_tables
 from grader.compare.tolerance import beyond
@@ -40,7 +40,12 @@ def assert_close(
     The rows and columns of a table match by label; with `ordered`, their order counts too.
     """
     __tracebackhide__ = True
-    _compare(actual, expected, Tolerance(rtol, scale, ordered), what)
+    try:
+        _compare(actual, expected, Tolerance(rtol, scale, ordered), what)
+    except Failure as failure:
+        again = partial(assert_close, rtol=rtol, scale=scale, ordered=ordered, what=what)
+        failure.compared = Compared(actual, expected, again)
+        raise
 
 
 def _compare(actual: Any, expected: Any, tolerance: Tolerance, what: str) -> None:

@@ -1,7 +1,15 @@
 """How a comparison says no."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class Compared(NamedTuple):
+    """The whole of the two values that an assertion found to differ."""
+
+    actual: Any
+    right: Any
+    assertion: Callable[[Any, Any], None]  # with its tolerances, to compare another two
 
 
 class Failure(AssertionError):
@@ -34,8 +42,7 @@ class Failure(AssertionError):
         self.formula = formula
         self.table = table
         self.explanation = explanation  # it gives the answer away, so only final feedback has it
-        self.right: Any = None  # the whole right value, if an assertion was given one
-        self.holds: Callable[[Any, Any], object] | None = None  # that assertion, for other values
+        self.compared: Compared | None = None
 
 
 class Undecided(Exception):

@@ -1,13 +1,14 @@
 """Formulas, as a check compares them and a report explains them."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy
 
 from grader.compare.display import shorten, show
-from grader.compare.failure import Failure, Undecided, wrong_kind
+from grader.compare.failure import Compared, Failure, Undecided, wrong_kind
 from grader.compare.formula import compare
 from grader.compare.formula.names import names
 from grader.compare.formula.ranges import declared
@@ -32,14 +33,32 @@ def assert_equivalent(
     symbols: the answer may then differ by a term that does not depend on them.
     """
     __tracebackhide__ = True
-    options = {"ties": ties, "up_to_constant": up_to_constant}
+    assertion = partial(
+        _compare, domain=domain, ties=ties, up_to_constant=up_to_constant, what=what
+    )
+    try:
+        assertion(answer, reference)
+    except Failure as failure:
+        failure.compared = Compared(answer, reference, assertion)
+        raise
+
+
+def _compare(
+    answer: Any,
+    reference: Any,
+    domain: Mapping[str, Any] | None,
+    ties: bool,
+    up_to_constant: Any,
+    what: str,
+) -> None:
+    __tracebackhide__ = True
     if _is_sequence(reference):
         for label, part, right in items(*_aligned(answer, reference), what):
-            assert_equivalent(part, right, domain, what=label, **options)
+            _compare(part, right, domain, ties, up_to_constant, label)
         return
     reference = as_formula(reference)
     formula = _read(answer, reference, what)
-    verdict = compare(formula, reference, domain, **options)
+    verdict = compare(formula, reference, domain, ties=ties, up_to_constant=up_to_constant)
     if verdict.equal:
         return
     if verdict.equal is None and not verdict.gap:

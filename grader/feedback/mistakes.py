@@ -1,25 +1,28 @@
 """Naming a known mistake: only when a function does, call for call, what the mistake does."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 import sympy
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from grader.compare.choices import is_choice, same_choice
 from grader.compare.close import assert_close
 from grader.compare.symbolic import assert_equivalent
+from grader.digest import digest
+from grader.feedback.pairs import Truth, calls
 from grader.judge import guard
 from grader.judge.exchange import Exchange, view
 from grader.judge.outcome import Outcome
 from grader.result import Mistake
 from grader.sandbox.interruptions import Stopped
 from grader.wire.protocol import Packed
-from grader.wire.values import Handle
+from grader.wire.values import Codec, Handle
 
 SECONDS = 10
 SMALL = 4096
@@ -35,6 +38,7 @@ class MistakeTrace(Struct, frozen=True):
     wrong: dict[str, Packed]
     right: dict[str, Packed]  # a handout leaves these out
     passes: tuple[str, ...]  # the checks that the mistake gets through
+    raises: dict[str, str] = {}
 
 
 class Released(Struct, frozen=True):
@@ -42,60 +46,83 @@ class Released(Struct, frozen=True):
 
     format: int
     traces: list[MistakeTrace] = field(name="habits")  # its name in format 1
-
-
-def calls(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, Outcome, Exchange]]:
-    """Every call, under a key that is the same in any run which makes the same call."""
-    for outcome in outcomes:
-        seen: Counter[str] = Counter()
-        for exchange in outcome.exchanges:
-            arguments = exchange.arguments or Packed(b"")
-            digest = blake2b(arguments.tree + arguments.bulk[: 2**16], digest_size=8).hexdigest()
-            key = f"{outcome.check.name} {exchange.function}.{exchange.attribute} {digest}"
-            seen[key] += 1
-            yield f"{key} {seen[key]}", outcome, exchange
+    rounding: dict[str, int] = {}  # by answer: to round to so many decimals costs marks
 
 
 def traces_of(
-    id: str, message: str, defines: set[str], run: Sequence[Outcome], reference: Sequence[Outcome]
+    id: str, message: str, defines: set[str], run: Sequence[Outcome], truth: Truth
 ) -> list[MistakeTrace]:
     """Compare a mistake's run with the reference's."""
-    truth = {key: exchange.result for key, _, exchange in calls(reference)}
     wrong: dict[str, dict[str, Packed]] = defaultdict(dict)
     right: dict[str, dict[str, Packed]] = defaultdict(dict)
-    for key, outcome, exchange in calls(run):
-        if exchange.result and (true := truth.get(key)):
-            if same(exchange.result, true):
-                right[exchange.function][key] = true
+    raises: dict[str, dict[str, str]] = defaultdict(dict)
+    for key, outcome, call in calls(run):
+        if call.raised and outcome.status == "error":
+            raises[call.function][key] = _kind_of_error(call)
+        elif call.result and (true := truth.get(key)):
+            if same(call.result, true):
+                right[call.function][key] = true
             elif outcome.status != "passed":  # else it is another right answer
-                wrong[exchange.function][key] = exchange.result
+                wrong[call.function][key] = call.result
     passes = tuple(outcome.check.name for outcome in run if outcome.status == "passed")
     return [
-        MistakeTrace(id, message, name, name in defines, wrong[name], right[name], passes)
-        for name in wrong
+        MistakeTrace(
+            id, message, name, name in defines, wrong[name], right[name], passes, raises[name]
+        )
+        for name in dict.fromkeys([*wrong, *raises])
     ]
 
 
-def diagnose(outcomes: Sequence[Outcome], traces: Sequence[MistakeTrace]) -> list[Mistake]:
+def diagnose(
+    runs_of: Callable[[str], Sequence[Outcome]], traces: Sequence[MistakeTrace], truth: Truth
+) -> list[Mistake]:
     """At most one for each function: where several fit, none is named."""
-    made = list(calls(outcomes))
-    fits: dict[str, list[tuple[MistakeTrace, str]]] = defaultdict(list)
+    named = []
     try:
         with guard.cpu_limit(SECONDS):
-            for trace in traces:
-                if check := _fit(trace, made):
-                    fits[trace.function].append((trace, check))
+            for function in dict.fromkeys(trace.function for trace in traces):
+                own = [trace for trace in traces if trace.function == function]
+                named += _only_fit(own, runs_of(function), truth)
     except (Stopped, MemoryError):
         return []
-    direct = {trace.id for found in fits.values() for trace, _ in found if trace.direct}
-    named = []
-    for found in fits.values():
-        inherited = [pair for pair in found if pair[0].id in direct and not pair[0].direct]
-        best = inherited or [pair for pair in found if pair[0].direct] or found
-        if len(best) == 1:
-            named.append(best[0])
     named.sort(key=lambda pair: not pair[0].direct)
     return [Mistake(trace.id, trace.message, trace.function, check) for trace, check in named]
+
+
+def _only_fit(
+    traces: Sequence[MistakeTrace], outcomes: Sequence[Outcome], truth: Truth
+) -> list[tuple[MistakeTrace, str]]:
+    function = traces[0].function
+    outcomes = [one for one in outcomes if any(call.function == function for call in one.exchanges)]
+    if all(one.status == "passed" for one in outcomes):
+        return []
+    made = [one for one in calls(outcomes) if one[2].function == function]
+    fits = [(trace, check) for trace in traces if (check := _fit(trace, made))]
+    if not fits:
+        partly = [part for trace in traces for part in _in_one_output(trace, truth)]
+        fits = [(trace, check) for trace in partly if (check := _fit(trace, made))]
+    best = [pair for pair in fits if pair[0].direct] or fits
+    return best[:1] if len({trace.id for trace, _ in best}) == 1 else []
+
+
+def _in_one_output(trace: MistakeTrace, truth: Truth) -> Iterator[MistakeTrace]:
+    """The mistake as it would be if it were made in one item of a tuple, and not in the others."""
+    if not trace.wrong or not trace.wrong.keys() <= truth.keys():
+        return
+    pairs = {
+        key: (view(value, trusting=True), view(truth[key], trusting=True))
+        for key, value in trace.wrong.items()
+    }
+    sizes = {len(one) if isinstance(one, tuple) else 0 for pair in pairs.values() for one in pair}
+    codec = Codec(Handle, trusting=True)
+    for index in range(sizes.pop() if len(sizes) == 1 else 0):
+        mixed = {
+            key: codec.pack((*right[:index], wrong[index], *right[index + 1 :]))
+            for key, (wrong, right) in pairs.items()
+        }
+        wrong = {key: value for key, value in mixed.items() if not same(value, truth[key])}
+        unaffected = {key: truth[key] for key in mixed.keys() - wrong.keys()}
+        yield replace(trace, wrong=wrong, right=trace.right | unaffected)
 
 
 def each_once(named: Sequence[Mistake]) -> tuple[Mistake, ...]:
@@ -109,18 +136,33 @@ def each_once(named: Sequence[Mistake]) -> tuple[Mistake, ...]:
 def _fit(trace: MistakeTrace, made: list[tuple[str, Outcome, Exchange]]) -> str | None:
     """The failed check that best shows the trace, or None if any call speaks against it."""
     showing = []
-    for key, outcome, exchange in made:
+    for key, outcome, call in made:
         passed, name = outcome.status == "passed", outcome.check.name
-        if exchange.function != trace.function or (passed and name in trace.passes):
+        if passed and name in trace.passes:
             continue
-        if known := trace.wrong.get(key) or trace.right.get(key):
-            if not (exchange.result and same(exchange.result, known)):
+        if key in trace.raises:
+            if _kind_of_error(call) != trace.raises[key]:
+                return None
+            showing.append(outcome.check)
+        elif call.raised and trace.wrong:
+            continue  # a second fault, at an edge, does not undo the first
+        elif known := trace.wrong.get(key) or trace.right.get(key):
+            if not (call.result and same(call.result, known)):
                 return None
             if key in trace.wrong and not passed:
                 showing.append(outcome.check)
-        elif name in trace.passes and all(e.function == trace.function for e in outcome.exchanges):
+        elif (
+            name in trace.passes
+            and outcome.status != "error"
+            and all(one.function == trace.function for one in outcome.exchanges)
+        ):
             return None
     return max(showing, key=lambda check: check.points).name if showing else None
+
+
+def _kind_of_error(call: Exchange) -> str:
+    """Without its numbers, and as a digest, since its text may quote the course's own files."""
+    return digest(re.sub(r"\d+", "", call.raised))
 
 
 def same(theirs: Packed, known: Packed) -> bool:

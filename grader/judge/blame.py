@@ -29,11 +29,14 @@ class Inquiry:
         self.blamed: dict[str, str] = {}  # by check: the name to look at first
         self.waiting: dict[str, str] = {}  # by check: a wrong name that its answer is built on
         self.follows: dict[str, tuple[str, ...]] = {}  # by check that passes by follow-through
-        self.retried: dict[str, Outcome] = {}  # by check: its run with the wrong answers replaced
         self.undecided: set[str] = set()  # the checks whose follow-through could not be run
         self._work, self._lender = work, lender
         self._baseline = {one.check.name: one for one in baseline}
+        self._outcomes = outcomes
         self._blank: set[Answer] = set()
+        self._downstream: set[str] = set()  # the names that are built on a wrong answer
+        self._dependences: dict[Answer, Dependence] = {}
+        self._retried: dict[str, Outcome] = {}  # by check: its run with the wrong answers replaced
         self._runs: dict[tuple[str, frozenset[Answer]], Outcome] = {}
         unpassed = [
             one
@@ -47,8 +50,31 @@ class Inquiry:
 
     @property
     def at_fault(self) -> list[Answer]:
-        """The wrong answers that were attempted, each before any that is built on it."""
-        return [answer for answer in self.wrong if answer not in self._blank]
+        """The answers that fail a check on their own account, each before any built on it."""
+        return list(self._dependences)
+
+    @property
+    def not_at_fault(self) -> set[str]:
+        """The names whose checks fail, as far as is known, only because of another answer."""
+        return self._downstream - {one.name for one in self.at_fault}
+
+    def own_runs(self, name: str) -> Sequence[Outcome]:
+        """The runs that show what this answer does, and not what a wrong one makes it do."""
+        if name not in self._downstream:
+            return self._outcomes
+        return [one for check, one in self._retried.items() if self.blamed.get(check) == name]
+
+    def stands_alone(self, answer: Answer) -> bool:
+        return answer.name not in self._downstream
+
+    def parts_of(self, answer: Answer) -> list[Answer]:
+        """Itself, and the student's own helpers that it is built on and that no check looks at."""
+        dependence = self._dependences[answer]
+        runs = (*self._outcomes, *self._baseline.values())
+        checked = {call.function for one in runs for call in one.exchanges}
+        helpers = [one for one in dependence.uses(answer) if one.name not in checked]
+        own = sorted(filter(dependence.is_written, helpers), key=lambda one: one.step.place)
+        return [*own, answer]
 
     def _end_of(self, outcome: Outcome) -> int:
         return self._work.end_of(outcome.check.question, outcome.check.names)
@@ -66,6 +92,9 @@ class Inquiry:
                 if is_open and self._is_at_fault(answer, one):
                     self.blamed[one.check.name] = answer.name
                     self.wrong.setdefault(answer, one.check)
+                    self._dependences.setdefault(answer, self._dependence)
+            if self._dependence.uses(answer) & self.wrong.keys():
+                self._downstream.add(answer.name)
             if answer in self.wrong and not self._dependence.is_attempt(answer):
                 self._blank.add(answer)
         for one in failed:
@@ -81,7 +110,7 @@ class Inquiry:
         if others:
             if not self._can_replace(others, called):
                 return False
-            outcome = self.retried[outcome.check.name] = self._run(outcome, others)
+            outcome = self._retried[outcome.check.name] = self._run(outcome, others)
         suspects = {
             one for one in self._reached(outcome) - others if not self._agrees(one, outcome)
         }

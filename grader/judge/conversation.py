@@ -48,8 +48,12 @@ class Rules(NamedTuple):
     exact: bool = False  # values keep their very types
     copies_back: bool = False  # a change to an argument reaches the check
     seconds: float = 0  # for each call, in place of the exercise's limit
-    edited: tuple[str, str] | None = None  # a name, and the definition that it has for this run
+    edited: str = ""  # definitions that take the place of the student's, for this run
+    alter: Callable[[Any], Any] | None = None  # changes each value before the check sees it
     lend: Callable[..., Any] | None = None  # answers a worker that asks for the reference's answer
+
+
+OPEN = Rules()
 
 
 class Withheld(Stopped):
@@ -162,7 +166,7 @@ class Conversation:
             self._copy_back(answer.changed, (*arguments[0], *arguments[1].values()))
         if len(answer.value.bulk) > MAX_KEPT:
             exchange.value = None
-        return value
+        return self.rules.alter(value) if self.rules.alter else value
 
     def try_out(self, trial: Trial) -> Any:
         answer = self._connect().call(trial, self._call_back)
@@ -244,7 +248,7 @@ class Conversation:
             self._codec.folder = str(connection.scratch)
             connection.begin_check(self.rules.seconds or self.remote.work.exercise.seconds)
             if self.rules.edited:
-                self.swap("define", *self.rules.edited)
+                self.call(Exchange("", "", None), SWAPS, "define", ((self.rules.edited,), {}))
         return connection
 
     def _undefined(self, name: str, message: str = "") -> NoReturn:

@@ -58,10 +58,13 @@ class Dependence:
 
     def is_attempt(self, answer: Answer) -> bool:
         """Whether the student wrote it, and it is more than a placeholder."""
-        node, exercise = answer.step.node, self._work.exercise
-        if isinstance(node, ast.FunctionDef) and _is_placeholder(node):
-            return False
-        text = ast.dump(node)
+        node = answer.step.node
+        is_placeholder = isinstance(node, ast.FunctionDef) and _is_placeholder(node)
+        return not is_placeholder and self.is_written(answer)
+
+    def is_written(self, answer: Answer) -> bool:
+        """By the student, and not given in the stub."""
+        text, exercise = ast.dump(answer.step.node), self._work.exercise
         if text not in _statements(exercise.source):
             return True
         # A self-learner writes in the stub itself, and so only the reference tells what was given.

@@ -10,6 +10,7 @@ from grader.wire.protocol import MODULE, Packed
 from grader.wire.values import Codec, Handle
 
 MAX_KEPT = 2**20  # bytes of one value
+_TOO_LARGE = "too large to show"
 
 
 class Exchange(Struct):
@@ -25,6 +26,10 @@ class Exchange(Struct):
     inspects: bool = False  # it looked at the function itself, and did not run it
     is_data: bool = False  # the result holds no object that stayed in the worker
 
+    @property
+    def is_abridged(self) -> bool:
+        return any(one and _TOO_LARGE.encode() in one.tree for one in (self.arguments, self.result))
+
 
 def abridged(packed: Packed, *, arguments: bool = False) -> Packed:
     """A large value is kept only as a stand-in, which equals that of an equal value."""
@@ -32,7 +37,7 @@ def abridged(packed: Packed, *, arguments: bool = False) -> Packed:
         return packed
     fingerprint = blake2b(packed.tree, digest_size=16)
     fingerprint.update(packed.bulk)
-    tree: Any = ["mine", 0, "too large to show", [], []]
+    tree: Any = ["mine", 0, _TOO_LARGE, [], []]
     if arguments:
         tree = ["tuple", ["tuple", tree], ["dict"]]
     return Packed(msgpack.encode(tree), fingerprint.digest())

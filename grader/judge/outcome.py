@@ -9,7 +9,7 @@ from grader.course.course import seed_for
 from grader.judge import guard
 from grader.judge.checks import Check
 from grader.judge.classes import raised_by_student
-from grader.judge.conversation import Conversation, Rules
+from grader.judge.conversation import OPEN, Conversation, Rules
 from grader.judge.exchange import Exchange
 from grader.judge.figures import Canvas
 from grader.judge.fixtures import CheckInputs
@@ -17,8 +17,6 @@ from grader.judge.model_answer import Reference
 from grader.judge.remote import Remote
 from grader.result import Figure, Status
 from grader.sandbox.interruptions import MachineFault, Stopped
-
-_OPEN = Rules()
 
 
 class Outcome(Struct, frozen=True):
@@ -31,10 +29,15 @@ class Outcome(Struct, frozen=True):
     excuse: str = ""  # why a failure was turned into a review
     tainted: bool = False  # its worker had seen a secret, so nothing that it gave may be shown
     lent: list[Any] = []  # the functions that the check handed over
+    smaller: "Outcome | None" = None  # the same failure on a small input, to be shown instead
+
+    @property
+    def is_wrong_choice(self) -> bool:
+        return isinstance(self.error, Failure) and bool(self.error.explanation)
 
 
 def run_check(
-    check: Check, remote: Remote, seed: str, rules: Rules = _OPEN, chance: str = ""
+    check: Check, remote: Remote, seed: str, rules: Rules = OPEN, chance: str = ""
 ) -> Outcome:
     """`chance` seeds `random` and `np.random` in the check, where `seed` is not to."""
     work = remote.work

@@ -76,13 +76,21 @@ def github_log(result: Result, folder: PurePath) -> str:
         if note.place
     ]
     wrong = [row for row in _checks(result) if row[1].status in ("failed", "error", "timeout")]
-    wrong.sort(key=lambda row: all(mistake.check != row[1].name for mistake in row[0].mistakes))
+    wrong.sort(key=lambda row: not _is_explained(row[1], row[0]))
     errors = []
     for exercise, check, said in wrong:
         place = check.evidence.trace[-1] if check.evidence and check.evidence.trace else check.place
+        lines = [clue.place for clue in exercise.clues if clue.check == check.name and clue.place]
+        place = lines[0] if lines else place
         title = _title(exercise, check)
         errors.append(_annotation("error", title, f"{_verdict(check)}\n{said}", place, folder))
     return report.text(result) + "".join(notes[:MAX_ANNOTATIONS] + errors[:MAX_ANNOTATIONS])
+
+
+def _is_explained(check: CheckResult, exercise: ExerciseResult) -> bool:
+    return check.name in [one.check for one in exercise.mistakes] + [
+        one.check for one in exercise.clues
+    ]
 
 
 def github_summary(result: Result) -> str:

@@ -40,6 +40,7 @@ class Summary:
         self.titles: dict[tuple[str, str], str] = {}
         self.attention: dict[str, list[str]] = defaultdict(list)
         self.mistakes: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+        self.clues: dict[tuple[str, str, str], list[str]] = defaultdict(list)
         self.groups: dict[tuple[str, str, str], list[str]] = defaultdict(list)
         self.examples: dict[tuple[str, str, str], str] = {}
         self.guesses: dict[str, list[str]] = {}
@@ -97,13 +98,17 @@ class Summary:
             self.passes[exercise.name].setdefault(check.name, Counter())[check.status] += 1
         for mistake in exercise.mistakes:
             self.mistakes[exercise.name, mistake.id, mistake.message].append(who)
-        wrong = {*exercise.unrecognised, *(mistake.function for mistake in exercise.mistakes)}
+        for clue in exercise.clues:
+            said = (
+                clue.message
+                if clue.kind == "relation"
+                else f"`{clue.function}` is one small edit from right."
+            )
+            self.clues[exercise.name, clue.function, said].append(who)
         source = exercise.code.split("\n")
         for function, digest in exercise.unrecognised.items():
             lines = definition(exercise.code, function)[:MAX_EXAMPLE_LINES]
             code = "\n".join(source[line - 1][:200] for line in lines)
-            if any(f"{other}(" in code for other in wrong - {function}):
-                continue  # the fault may well lie in the function that it calls
             self.groups[key := (exercise.name, function, digest)].append(who)
             if len(self.groups[key]) == 2:
                 self.examples[key] = code
@@ -149,6 +154,7 @@ class Summary:
             histogram=histogram,
             layout=charts.layout,
             mistakes=sorted(self.mistakes.items(), key=lambda pair: (-len(pair[1]), pair[0])),
+            clues=sorted(self.clues.items(), key=lambda pair: (-len(pair[1]), pair[0])),
             groups=groups[:MAX_GROUPS],
             more_groups=len(groups[MAX_GROUPS:]),
         )

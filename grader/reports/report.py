@@ -27,8 +27,8 @@ class Part(NamedTuple):
     @property
     def is_folded(self) -> bool:
         """Whether the question's own line says all that there is to say."""
-        is_set = any(check.comment is not None for check in self.checks)
-        return bool(self.question) and self.status == "passed" and not is_set
+        has_remark = any(check.comment is not None or check.follows for check in self.checks)
+        return bool(self.question) and self.status == "passed" and not has_remark
 
 
 def parts(exercise: ExerciseResult) -> list[Part]:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from grader.course import packages
 from grader.course.course import load_course
-from grader.engine import Judge
+from grader.engine import Detail, Judge
 from grader.errors import GraderError, nearest
 from grader.judge.remote import Remote
 from grader.judge.work import Work
@@ -62,7 +62,7 @@ def check_notebook(exercise: str, question: str = "") -> Report:
             raise GraderError(f"{exercise} has no public check for {question!r}.{advice}")
         remote = _LiveRemote(no_launcher, Work(chosen, submission, Path(folder)), shell.user_ns)
         try:
-            return Report(judge.result(submission, [judge.mark(remote)]))
+            return Report(judge.result(submission, [judge.mark(remote, Detail(has_lines=False))]))
         finally:
             remote.connect().worker.swaps.undo()
 

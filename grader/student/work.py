@@ -83,8 +83,23 @@ def watch(judge: "Judge", path: Path | None) -> Iterator[Result]:
             # When none of their files has changed, one that they import may have.
             changed = [one for one in judge.exercises if last and _differs(one, submission, last)]
             last = submission
-            marks = judge.grade_each(submission, changed or judge.exercises)
-            yield judge.result(submission, list(marks))
+            yield from _verdict_then_clues(judge, submission, changed or judge.exercises)
+
+
+def _verdict_then_clues(
+    judge: "Judge", submission: Submission, exercises: Sequence[Exercise]
+) -> Iterator[Result]:
+    """The search for a line takes a moment, for which the verdict does not wait."""
+    from grader.engine import Detail
+
+    marks = list(judge.grade_each(submission, exercises, Detail(has_lines=False)))
+    yield judge.result(submission, marks)
+    failing = [
+        one for one, mark in zip(exercises, marks, strict=True) if mark.started and not mark.is_done
+    ]
+    fuller = {mark.name: mark for mark in judge.grade_each(submission, failing)} if failing else {}
+    if any(fuller.get(mark.name, mark).clues != mark.clues for mark in marks):
+        yield judge.result(submission, [fuller.get(mark.name, mark) for mark in marks])
 
 
 def _differs(exercise: Exercise, submission: Submission, last: Submission) -> bool:

@@ -171,7 +171,6 @@ class Trial(Message, frozen=True):
     Without edits, answer with what the calls cost as they are: their lines, and their own calls.
     """
 
-    name: str
     source: str
     calls: tuple[Call, ...]
     edits: tuple[Edit, ...] = ()

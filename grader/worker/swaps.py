@@ -24,12 +24,15 @@ class Swaps:
         """Give `name` what the student had defined as `own`."""
         self.put(name, self._originals[own] if own in self._originals else self._names[own])
 
-    def define(self, name: str, source: str) -> None:
-        """Run another definition of it. An edit may use numpy and sympy, imported or not."""
+    def define(self, source: str) -> None:
+        """Run edited definitions, in place of any earlier. They may use numpy and sympy."""
+        self.undo()
         self.put("_numpy", numpy)
         self.put("_sympy", sympy)
-        self.remove(name)
-        exec(compile(source, EDITED, "exec", LAZY_ANNOTATIONS, True), self._names)
+        code = compile(source, EDITED, "exec", LAZY_ANNOTATIONS, True)
+        for name in code.co_names:
+            self._originals.setdefault(name, self._names.get(name, _ABSENT))
+        exec(code, self._names)
 
     def remove(self, name: str) -> None:
         self._originals.setdefault(name, self._names.pop(name, _ABSENT))

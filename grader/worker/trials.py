@@ -65,7 +65,7 @@ def _run(worker: Worker, trial: Trial, source: str) -> list[Any] | None:
     if "random" in source:
         environment.reseed(0)
     try:
-        worker.swaps.define(trial.name, source)
+        worker.swaps.define(source)
         values = []
         for request in trial.calls:
             worker.codec.exact = request.scene.exact

@@ -1,0 +1,112 @@
+"""The one path by which every command turns a submission into a result."""
+
+import copy
+import time
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from grader.course.course import Course
+from grader.course.exercise import Exercise
+from grader.engine.known import Known
+from grader.engine.steps import Steps
+from grader.feedback import disclosure
+from grader.feedback.clues import Detail
+from grader.judge import guard
+from grader.judge.checks import collect
+from grader.judge.remote import Remote
+from grader.judge.work import Work
+from grader.result import ExerciseResult, Note, Result, Status, summed, with_checks
+from grader.sandbox.interruptions import MachineFault
+from grader.sandbox.launcher import Launcher
+from grader.submissions.submission import Submission
+
+__all__ = ["ATTEMPTS", "FINAL", "Detail", "Judge"]
+ATTEMPTS = 3
+RESUBMITTABLE, FINAL = Detail(), Detail(is_final=True)
+
+
+class Judge:
+    def __init__(self, course: Course, exercises: Sequence[Exercise], launcher: Launcher) -> None:
+        self.course, self.exercises, self.launcher = course, exercises, launcher
+        self.seed = course.seed
+        self.checks = collect(exercises, self.seed, hidden=course.has_solutions)
+        self.protections: tuple[str, ...] = ()
+        self._known: dict[str, Known] = {}
+
+    def reseeded(self, seed: str) -> "Judge":
+        """The same checks, as a course with another seed would run them."""
+        other = copy.copy(self)
+        other.seed, other._known = seed, {}
+        return other
+
+    def grade(self, submission: Submission, detail: Detail = RESUBMITTABLE) -> Result:
+        return self.result(submission, list(self.grade_each(submission, self.exercises, detail)))
+
+    def grade_each(
+        self, submission: Submission, exercises: Sequence[Exercise], detail: Detail = RESUBMITTABLE
+    ) -> Iterator[ExerciseResult]:
+        with self.launcher.staged(submission) as stage:
+            for done, exercise in enumerate(exercises):
+                now = time.monotonic()
+                fair_share = now + (self.launcher.deadline - now) / (len(exercises) - done)
+                yield self._grade(Work(exercise, submission, stage), fair_share, detail)
+
+    def result(self, submission: Submission, exercises: Sequence[ExerciseResult]) -> Result:
+        return summed(
+            Result(
+                score=0,
+                max_score=0,
+                exercises=tuple(exercises),
+                course=self.course.title,
+                problem=submission.problem,
+                notes=submission.notes.get("", ()),
+                public_only=not self.course.has_solutions,
+                protections=self.protections,
+            )
+        )
+
+    def unmarked(self, exercise: Exercise, status: Status, *notes: Note) -> ExerciseResult:
+        """The same status for every check, none of which was run."""
+        checks = [disclosure.bare_result(check, status) for check in self.checks[exercise.name]]
+        return with_checks(
+            ExerciseResult(exercise.name, exercise.title, 0, 0, (), notes=notes), checks
+        )
+
+    def known(self, exercise: Exercise) -> Known:
+        if exercise.name not in self._known:
+            checks = self.checks[exercise.name]
+            self._known[exercise.name] = Known(
+                self.course, exercise, checks, self.seed, self.launcher
+            )
+        return self._known[exercise.name]
+
+    def _grade(self, work: Work, fair_share: float, detail: Detail) -> ExerciseResult:
+        exercise, submission = work.exercise, work.submission
+        notes = submission.notes.get(exercise.name, ())
+        if reason := submission.undecided.get(exercise.name):
+            return self.unmarked(exercise, "review", Note(reason), *notes)
+        if (file := submission.files.get(f"{exercise.name}.py")) is None:
+            absent = (
+                () if submission.problem else (Note(f"No {exercise.stub.name} was handed in."),)
+            )
+            return self.unmarked(exercise, "missing", *absent, *notes)
+        for _ in range(ATTEMPTS):
+            try:
+                with guard.memory_limit(), Remote(self.launcher, work) as remote:
+                    remote.fair_share = fair_share
+                    result = self.mark(remote, detail)
+                break
+            except MachineFault as fault:
+                result = self.unmarked(
+                    exercise, "review", Note(f"{fault.message} {disclosure.FOR_STAFF}")
+                )
+        return replace(result, notes=notes + result.notes, file=file.origin, code=file.source)
+
+    def mark(self, remote: Remote, detail: Detail) -> ExerciseResult:
+        exercise = remote.work.exercise
+        steps = Steps(remote, self.known(exercise), detail)
+        if stop := steps.load():
+            return self.unmarked(exercise, *stop)
+        self.protections = remote.protections
+        return steps.result(self.unmarked(exercise, "review"))

@@ -1,0 +1,185 @@
+"""A clue for each wrong answer that no known mistake explains: a relation, or else a line."""
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from grader.course.exercise import read_source
+from grader.feedback.edits import Tier
+from grader.feedback.lines import Found, Search
+from grader.feedback.pairs import Pair, Truth, has_input, pairs_of
+from grader.feedback.patterns import pattern
+from grader.judge import guard
+from grader.judge.blame import Inquiry
+from grader.judge.checks import Check
+from grader.judge.conversation import Rules
+from grader.judge.dependence import Answer
+from grader.judge.outcome import Outcome
+from grader.judge.remote import Remote
+from grader.result import Clue
+from grader.sandbox.interruptions import MachineFault, Stopped
+from grader.submissions import program
+from grader.submissions.notebook import own_file
+from grader.wire.tables import is_table
+
+MAX_SEARCHES = 4  # in one exercise
+SECONDS = 20  # of the judge's own, for one clue; only a value that is built to be slow needs them
+WRONG_HERE = "One small change to this line makes `{}` pass. Read it against the statement."
+MISSING_HERE = "One small addition to this line makes `{}` pass. Which step has been left out?"
+
+
+class Detail(NamedTuple):
+    """How much the feedback is to tell."""
+
+    is_final: bool = False  # no resubmission can follow, so it may give an answer away
+    has_lines: bool = True  # it may take the time to search for a line
+
+
+class Runs(NamedTuple):
+    """Some runs of the student's checks, with what the reference gave in the same runs."""
+
+    outcomes: Sequence[Outcome]
+    truth: Truth
+
+
+class Detective(NamedTuple):
+    remote: Remote
+    inquiry: Inquiry
+    graded: Runs
+    practice: Runs
+    detail: Detail
+    run: Callable[[Check, Rules], Outcome]
+
+    def clues(self, explained: set[str], has_time: Callable[[], bool]) -> list[Clue]:
+        found = []
+        answers = [one for one in self.inquiry.at_fault if one.name not in explained]
+        for count, answer in enumerate(filter(self.inquiry.stands_alone, answers)):
+            may_search = self.detail.has_lines and count < MAX_SEARCHES and has_time()
+            try:
+                with guard.cpu_limit(SECONDS):
+                    found.append(self._clue(answer, may_search))
+            except MachineFault:
+                raise
+            except (Stopped, MemoryError, RecursionError):  # the marks stand without it
+                continue
+        return list(filter(None, found))
+
+    def _clue(self, answer: Answer, may_search: bool) -> Clue | None:
+        name, own = answer.name, self._own_checks(answer)
+        pairs = [
+            pair
+            for runs in (self.practice, self.graded)
+            for pair in pairs_of(
+                name, [one for one in runs.outcomes if one.check in own], runs.truth
+            )
+        ]
+        failed = [one for one in pairs if one.outcome.status in ("failed", "error")]
+        if not failed or self._would_give_away(failed):
+            return None
+        beside = _most_telling(failed).check.name
+        if sentence := pattern(name, pairs, self.remote.work):
+            return Clue(name, "relation", sentence, beside)
+        found = self._line(answer, failed, own) if may_search else None
+        if found and found.candidate.swapped:
+            first, second = found.candidate.swapped
+            sentence = f"`{name}` would be right if `{first}` and `{second}` changed places."
+            return Clue(name, "relation", sentence, beside)
+        if found:
+            wording = MISSING_HERE if found.candidate.tier >= Tier.ADDITION else WRONG_HERE
+            return Clue(name, "line", wording.format(name), beside, found.place.line, found.place)
+        if unused := self._unused_parameter(answer):
+            sentence = f"`{name}` never uses `{unused}`, but the right answer does."
+            return Clue(name, "relation", sentence, beside)
+        return None
+
+    def _own_checks(self, answer: Answer) -> list[Check]:
+        """Those that its own change could make pass or fail: the failed ones first."""
+        work, shown_by = self.remote.work, self.inquiry.wrong[answer]
+        end = work.end_of(shown_by.question, shown_by.names)
+        others = {one.name for one in self.inquiry.wrong} - {answer.name}
+        own = []
+        for one in self.graded.outcomes:
+            called = {call.function for call in one.exchanges}
+            is_blamed = self.inquiry.blamed.get(one.check.name) == answer.name
+            if (
+                answer.name in called
+                and (one.status == "passed" or (is_blamed and not called & others))
+                and work.end_of(one.check.question, one.check.names) == end
+            ):
+                own.append(one)
+        return [one.check for one in sorted(own, key=lambda one: one.status == "passed")]
+
+    def _would_give_away(self, failed: Sequence[Pair]) -> bool:
+        if any(one.outcome.is_wrong_choice for one in failed):
+            return True
+        is_one_value = not any(
+            has_input(one.call) or is_table(one.right) or isinstance(one.right, np.ndarray | list)
+            for one in failed
+        )
+        return is_one_value and not self.detail.is_final
+
+    def _line(self, answer: Answer, failed: Sequence[Pair], checks: list[Check]) -> Found | None:
+        """Which line is shown depends on the student's code, so that sees no secret first."""
+        in_sight = [one for one in failed if not one.outcome.tainted]
+        usable = in_sight or (failed if self.detail.is_final else [])
+        if not usable:
+            return None
+        outcome = max(usable, key=_suits_search).outcome
+        if self.remote.saw_secret and not self.detail.is_final:
+            self.remote.close()
+        search = Search(
+            self.remote, [one for one in usable if one.outcome is outcome], checks, self.run
+        )
+        parts = self.inquiry.parts_of(answer)
+        if any(check.hidden for check in checks):
+            return next(search.passing(parts, Tier.TERM), None)
+        # Public figures are few and round, so many an edit could pass them by luck.
+        found = list(islice(search.passing(parts, Tier.NAME), 10))
+        lines = [one for one in found if not one.candidate.swapped]
+        return lines[0] if len({one.place for one in lines}) == 1 else None
+
+    def _unused_parameter(self, answer: Answer) -> str:
+        exercise = self.remote.work.exercise
+        if not self.graded.truth or not isinstance(answer.step.node, ast.FunctionDef):
+            return ""
+        paths = [exercise.reference, *exercise.alternatives]
+        versions = [_functions(read_source(path)).get(answer.name) for path in paths]
+        needed = set.intersection(*(_used(one) for one in versions if one)) if versions[0] else ()
+        names = exercise.parameters.get(answer.name, [])
+        unused = [
+            name
+            for place, name in enumerate(names)
+            if place in needed and place not in _used(answer.step.node)
+        ]
+        return unused[0] if len(unused) == 1 else ""
+
+
+def _most_telling(failed: Sequence[Pair]) -> Outcome:
+    """The first failed check, in the order of the report, whose failure the student can see."""
+    outcomes = [one.outcome for one in failed]
+    return min(outcomes, key=lambda one: (one.tainted, one.check.hidden, one.check.index))
+
+
+def _suits_search(pair: Pair) -> tuple[bool, bool, int]:
+    """Best is a plain comparison on random inputs, and a small one."""
+    compared = getattr(pair.outcome.error, "compared", None)
+    is_direct = compared is not None and compared.actual is pair.call.value
+    arguments = pair.call.arguments
+    return is_direct, pair.outcome.check.hidden, -(len(arguments.bulk) // 2000 if arguments else 0)
+
+
+@cache
+def _functions(source: str) -> dict[str, ast.FunctionDef]:
+    statements = program.parse(own_file(source))
+    return {node.name: node for node in statements if isinstance(node, ast.FunctionDef)}
+
+
+def _used(function: ast.FunctionDef) -> set[int]:
+    """The places of the parameters that it reads."""
+    names = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+    parameters = (*function.args.posonlyargs, *function.args.args)
+    return {place for place, one in enumerate(parameters) if one.arg in names}

@@ -1,0 +1,222 @@
+"""Finding a line at which one small edit makes a student's own answer pass.
+
+The worker tries the edits on one call that failed, and sends a sketch of each result. The judge
+runs the real checks under the few that look right. Every budget is a count and not a time, so a
+busy machine finds the same line.
+"""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy
+
+from grader.compare.failure import Failure
+from grader.feedback.edits import Candidate, Editor, Tier
+from grader.feedback.pairs import UNKNOWN, Pair
+from grader.judge.checks import Check
+from grader.judge.conversation import Conversation, Rules
+from grader.judge.dependence import Answer
+from grader.judge.exchange import Exchange, view
+from grader.judge.outcome import Outcome, culprit
+from grader.judge.remote import Remote
+from grader.judge.scene import Surroundings
+from grader.result import Place
+from grader.sandbox.connection import Died
+from grader.wire.protocol import Call, Scene, Trial, WireError
+from grader.wire.sketch import SKETCH_SIZE, Numbers, sketch
+
+BUDGET = 1_500_000  # calls of Python and C functions, over all the edits of one answer
+COST_OF_AN_EDIT = 400  # in such calls, to compile it and sketch its result
+MAX_CHECK_RUNS = 60
+MAX_DEATHS = 2
+MAX_REPLAYED = 8
+MAX_SOURCE = 5000
+MAX_CONSTANTS = 8
+BATCH = 150
+
+
+class Found(NamedTuple):
+    place: Place
+    candidate: Candidate
+
+
+class Search:
+    def __init__(
+        self,
+        remote: Remote,
+        pairs: Sequence[Pair],
+        checks: Sequence[Check],
+        run: Callable[[Check, Rules], Outcome],
+    ) -> None:
+        """`pairs` are the calls of one failed run. An edit must pass all of `checks`."""
+        self._remote, self._checks, self._run = remote, list(checks), run
+        self._outcome = pairs[0].outcome
+        self._calls = _to_replay(pairs)
+        rights = {id(one.call): one.right for one in pairs}
+        wanted = [rights.get(id(call), call.value) for call in self._calls]
+        is_known = all(one is not UNKNOWN for one in wanted)
+        self._wanted = sketch(wanted) if is_known else None
+        compared = getattr(self._outcome.error, "compared", None)
+        # Elsewhere the check may accept other answers than the reference's.
+        self._is_only_answer = is_known and bool(compared) and _is_from(compared, self._calls)
+        self._budget, self._runs, self._deaths = BUDGET, 0, 0
+        self._seen: set[bytes] = set()
+        self._known_costs: dict[Editor, tuple[int, int] | None] = {}
+
+    def passing(self, parts: Sequence[Answer], last_tier: Tier) -> Iterator[Found]:
+        """Edits under which every check passes, the likeliest first."""
+        if not self._calls:
+            return
+        editors = list(self._editors(parts))
+        for tier in (tier for tier in Tier if tier <= last_tier):
+            # An edit that gives the reference's value is tried before any that merely differs.
+            later = []
+            for file, editor in editors if tier != Tier.PARAMETERS else editors[:1]:
+                for candidate, is_match in self._promising(editor, tier):
+                    if not is_match:
+                        later.append((file, editor, candidate))
+                    elif self._passes(editor, candidate):
+                        yield self._found(file, candidate)
+            for file, editor, candidate in later[: MAX_CHECK_RUNS // 3]:
+                if self._passes(editor, candidate):
+                    yield self._found(file, candidate)
+
+    def _found(self, file: str, candidate: Candidate) -> Found:
+        return Found(self._remote.work.submission.files[file].place(candidate.line), candidate)
+
+    def _editors(self, parts: Sequence[Answer]) -> Iterator[tuple[str, Editor]]:
+        """A variable is worked out again from its steps. A function finds its helpers anew."""
+        work, answer = self._remote.work, parts[-1]
+        steps = list(dict.fromkeys(one.step for one in parts if _can_run_again(one.step.node)))
+        steps = [step for step in steps if step.file == work.program.main]
+        if answer.step not in steps:
+            return
+        is_function = isinstance(answer.step.node, ast.FunctionDef)
+        names = {*work.exercise.parameters, *(one.name for one in parts)} - {answer.name}
+        for group in [[step] for step in reversed(steps)] if is_function else [steps]:
+            editor = Editor(
+                [step.node for step in group], names, _constants(work.exercise.statement)
+            )
+            if len(editor.source) <= MAX_SOURCE:
+                yield answer.step.file, editor
+
+    def _promising(self, editor: Editor, tier: Tier) -> Iterator[tuple[Candidate, bool]]:
+        """Those that change the result, each with whether it is then the reference's."""
+        if not self._has_budget() or not (costs := self._costs(editor)):
+            return
+        lines, cost = costs
+        bans = [ban.rpartition(".")[2] for ban in self._remote.work.exercise.forbid]
+        candidates = [
+            one
+            for one in editor.candidates(tier, self._is_symbolic())
+            if not any(re.search(rf"\b{re.escape(ban)}\b", one.edit.text) for ban in bans)
+        ]
+        while self._has_budget() and (batch := candidates[: min(BATCH, self._budget // cost)]):
+            del candidates[: len(batch)]
+            self._budget -= cost * len(batch)
+            edits = tuple(one.edit for one in batch)
+            rows = self._ask(Trial(editor.source, self._requests(), edits, 10 * lines + 200))
+            if not isinstance(rows, np.ndarray) or rows.shape != (len(batch), SKETCH_SIZE + 1):
+                continue
+            for candidate, row in zip(batch, rows.astype(float), strict=True):
+                if self._wanted is not None and _is_near(row, self._wanted):
+                    yield candidate, True
+                elif row[0] >= 0 and not self._is_only_answer and row.tobytes() not in self._seen:
+                    self._seen.add(row.tobytes())
+                    yield candidate, False
+
+    def _costs(self, editor: Editor) -> tuple[int, int] | None:
+        """The lines that a trial runs, and what it takes from the budget."""
+        if editor not in self._known_costs:
+            match self._ask(Trial(editor.source, self._requests())):
+                case (int(lines), int(calls)) if 0 <= lines < BUDGET and calls >= 0:
+                    size = sum(len(one.arguments.bulk) for one in self._calls if one.arguments)
+                    cost = calls + lines + size // 50 + len(editor.source) + COST_OF_AN_EDIT
+                    self._known_costs[editor] = lines, cost
+                case _:
+                    self._known_costs[editor] = None
+        return self._known_costs[editor]
+
+    def _passes(self, editor: Editor, candidate: Candidate) -> bool:
+        if not self._has_budget():
+            return False
+        edited = candidate.edit.applied(editor.source)
+        for check in self._checks:
+            self._runs += 1
+            outcome = self._run(check, Rules(secret=check.hidden, edited=edited))
+            self._deaths += outcome.status == "timeout"
+            if outcome.status != "passed":
+                self._checks.remove(check)
+                self._checks.insert(0, check)  # it is the likeliest to stop the next edit too
+                return False
+        return True
+
+    def _has_budget(self) -> bool:
+        return self._runs < MAX_CHECK_RUNS and self._deaths < MAX_DEATHS
+
+    def _requests(self) -> tuple[Call, ...]:
+        scene = Scene(exact=self._outcome.check.imported)
+        return tuple(
+            Call(one.handle, one.attribute, one.arguments, scene=scene) for one in self._calls
+        )
+
+    def _is_symbolic(self) -> bool:
+        call = self._calls[0]
+        given = view(call.arguments, trusting=True)[0] if call.arguments else ()
+        return any(isinstance(one, sympy.Basic) for one in (*given, call.value))
+
+    def _ask(self, trial: Trial) -> Any:
+        check, remote = self._outcome.check, self._remote
+        remote.until = remote.work.end_of(check.question, check.names)
+        conversation = Conversation(remote, 0, Rules(exact=check.imported))
+        conversation.surroundings = Surroundings(exact=False)
+        conversation.lent[:] = self._outcome.lent
+        try:
+            return conversation.try_out(trial)
+        except (Died, WireError):
+            self._deaths += 1
+            return None
+
+
+def _to_replay(pairs: Sequence[Pair]) -> list[Exchange]:
+    """The call that failed, after any that made the objects which it uses."""
+    outcome = pairs[0].outcome
+    own = [one.call for one in pairs]
+    blamed = culprit(outcome)
+    chosen = [call for call in own if call is blamed] or own[-3:]
+    if isinstance(outcome.error, Failure) and not _is_from(outcome.error.compared, chosen):
+        chosen = own[-3:]
+    end = next(index for index, call in enumerate(outcome.exchanges) if call is chosen[-1])
+    if not all(call.is_data for call in outcome.exchanges[:end]):
+        chosen = [call for call in outcome.exchanges[: end + 1] if not call.inspects]
+    is_whole = not any(call.is_abridged for call in chosen)
+    return chosen if is_whole and len(chosen) <= MAX_REPLAYED else []
+
+
+def _is_from(compared: Any, calls: Sequence[Exchange]) -> bool:
+    return bool(compared) and any(compared.actual is call.value for call in calls)
+
+
+def _is_near(row: Numbers, wanted: Numbers) -> bool:
+    with np.errstate(all="ignore"):
+        room = 1e-4 * np.abs(wanted) + 1e-9
+        is_equal = (row == wanted) | (np.isnan(row) & np.isnan(wanted))
+        return bool((is_equal | (np.abs(row - wanted) <= room)).all())
+
+
+def _can_run_again(statement: ast.stmt) -> bool:
+    """Without changing any object that is already there."""
+    if isinstance(statement, ast.Assign):
+        return all(isinstance(target, ast.Name | ast.Tuple) for target in statement.targets)
+    return isinstance(statement, ast.FunctionDef)
+
+
+def _constants(statement: str) -> list[float]:
+    """The numbers that it mentions most."""
+    found = Counter(re.findall(r"(?<![\w.])(?:0|[1-9]\d*)(?:\.\d+)?(?![\w.]\w)", statement))
+    texts = [text for text, _ in found.most_common() if text not in ("0", "1", "2", "0.5")]
+    return [ast.literal_eval(text) for text in texts[:MAX_CONSTANTS] if len(text) < 10]

@@ -1,0 +1,93 @@
+"""What a student should know that is no check's verdict."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from grader.course.answers import blank_functions
+from grader.course.packages import is_provided
+from grader.feedback.evidence import describe
+from grader.feedback.mistakes import Released
+from grader.feedback.rounding import rounds
+from grader.judge.outcome import Outcome
+from grader.judge.remote import Remote
+from grader.judge.work import Forbidden, Work
+from grader.result import Note
+from grader.wire.protocol import Statement
+
+MAX_NOTES = 10
+_IMPORT = re.compile(
+    r"from (\w+)[\w.]* import .*|import (\w[\w.]*(?: as \w+)?(?:, *\w[\w.]*(?: as \w+)?)*)"
+)
+
+
+def on_loading(remote: Remote) -> list[Note]:
+    work, notes = remote.work, []
+    for statement, death in remote.skipped.items():
+        file = work.submission.files.get(statement.file)
+        place = file.place(statement.line) if file and statement.line > 0 else None
+        notes.append(Note(f"This line {death.message}, and was skipped.", place, about_limit=True))
+    if remote.unrun:
+        notes.append(Note("After that, only the lines that your answers need were run."))
+    problems = [
+        problem
+        for statement, problem in remote.loaded.problems
+        if not _is_as_given(statement, work)
+    ]
+    for problem in problems[:MAX_NOTES]:
+        text, trace, hint = describe(problem, work)
+        what = "cell" if problem.builtin in ("SyntaxError", "IndentationError") else "line"
+        what = what if trace and trace[0].cell else "line"
+        text = f"This {what} failed and was skipped. {text.rstrip('.')}. {hint}".strip()
+        notes.append(Note(text, trace[0] if trace else None))
+    return notes
+
+
+def _is_as_given(statement: Statement, work: Work) -> bool:
+    """A notebook's own cells fail until the answers above them are right, which is no news."""
+    is_main = statement.file == f"{work.exercise.name}.py"
+    return is_main and work.layout.is_given(work.file.place(statement.line).cell)
+
+
+def on_source(work: Work, packages: Collection[str], noted: list[Note]) -> list[Note]:
+    """What would cost marks later: a forbidden name, or a package that the course does not have."""
+    notes = []
+    for name in (*work.exercise.parameters, *work.exercise.variables):
+        if use := work.forbidden.get(name):
+            forbidden = Forbidden(name, use, work)
+            notes.append(Note(forbidden.message, forbidden.place, costs_marks=True))
+    paths = [*work.submission.files, *work.exercise.given_files]
+    own = {part.removesuffix(".py") for path in paths for part in path.split("/")}
+    for line, name in _imports(work.file.source):
+        place = work.file.place(line)
+        if (
+            name not in own
+            and not is_provided(name, packages)
+            and all(one.place != place for one in noted)
+        ):
+            text = (
+                f"`{name}` is not among the course's packages, so the marking machine may lack it."
+            )
+            notes.append(Note(text, place))
+    return notes[:MAX_NOTES]
+
+
+def _imports(source: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(source.split("\n"), 1):
+        if found := _IMPORT.fullmatch(line.partition("#")[0].strip()):
+            names = [found[1]] if found[1] else found[2].split(",")
+            yield from ((number, re.split(r"[. ]", name.strip())[0]) for name in names)
+
+
+def on_what_is_to_come(work: Work, outcomes: Sequence[Outcome], released: Released) -> list[Note]:
+    """In a handout: what the public checks let through, and the hidden ones will not."""
+    if all(one.status == "missing" for one in outcomes):
+        return []
+    tried = {call.function for one in outcomes for call in one.exchanges}
+    asked = blank_functions(work.exercise.file.source)
+    unwritten = (asked & blank_functions(work.file.source)) - tried
+    notes = [Note(f"`{name}` is not written yet.", costs_marks=True) for name in sorted(unwritten)]
+    for name, decimals in released.rounding.items():
+        if place := rounds(name, decimals, work, outcomes):
+            text = f"`{name}` rounds its answer, which will cost marks. Leave it unrounded."
+            notes.append(Note(text, place, costs_marks=True))
+    return notes
