@@ -10,7 +10,7 @@ import click
 from grader.cli import console
 from grader.cli.common import PATH, course_option, exercise_option, judging, unconfined_option
 from grader.course.course import load_course
-from grader.errors import GraderError
+from grader.errors import GraderError, nearest
 from grader.reports.plain import points
 
 FORMATS = "terminal json html junit github gradescope prairielearn classroom50"
@@ -124,15 +124,30 @@ def show(name: str, root: Path | None) -> None:
 
 @click.command()
 @click.argument("name")
+@click.argument("function", required=False)
 @course_option
-def hint(name: str, root: Path | None) -> None:
-    """Show the next hint for an exercise."""
+def hint(name: str, function: str | None, root: Path | None) -> None:
+    """Show the next hint for an exercise: for FUNCTION, or else for the first that is not right."""
     from grader.cli.prose import print_markdown
-    from grader.student.hints import next_hint
+    from grader.student import hints, work
 
     course = load_course(root)
+    exercise = course.one(name)
+    names = [one for one in exercise.hints if one]
+    if function and function not in (*names, *exercise.parameters, *exercise.variables):
+        raise GraderError(f"{name} has no {function!r}.{nearest(function, names)}")
+    submission = work.read(course, None)
+    if names and not function and work.is_begun(exercise, submission):
+        with judging(course, [exercise]) as judge:
+            from grader.engine import Detail
+
+            [result] = judge.grade(submission, Detail(has_lines=False)).exercises
+        function = hints.in_need(exercise, result)
+        if not function:
+            console.say(f"No check fails. For a hint all the same, add one of: {', '.join(names)}")
+            return
     folder = Path(click.get_app_dir("statgrade")) if course.is_installed else course.root
-    print_markdown(next_hint(course.one(name), folder))
+    print_markdown(hints.next_hint(exercise, function or next(iter(names), ""), folder))
 
 
 COMMANDS = (check, list_exercises, show, hint)

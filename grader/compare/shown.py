@@ -54,6 +54,9 @@ def _forms(value: Any) -> list[str]:
 
 
 def _plain(text: str) -> list[str]:
+    return [line.rstrip() for line in without_numpy_types(text).strip().split("\n")]
+
+
+def without_numpy_types(text: str) -> str:
     """numpy 2 shows np.True_ and np.int64(3) where numpy 1 showed True and 3."""
-    text = _NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text)
-    return [line.rstrip() for line in text.strip().split("\n")]
+    return _NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text)

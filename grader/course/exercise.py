@@ -184,10 +184,15 @@ class Exercise(Struct, frozen=True, dict=True):
         }
 
     @property
-    def hints(self) -> list[str]:
-        """The items of the numbered list in the hint file."""
+    def hints(self) -> dict[str, list[str]]:
+        """The numbered lists of the hint file, by the heading above each: a name, or none."""
         text = read_source(self.hint_file) if self.hint_file.exists() else ""
-        return [" ".join(hint.split()) for hint in re.split(r"(?m)^\d+\.\s", text)[1:]]
+        pieces = ["", *re.split(r"(?m)^#{2,} +`?(\w+)`?.*$", text)]
+        found: dict[str, list[str]] = {}
+        for name, section in zip(pieces[::2], pieces[1::2], strict=True):
+            for hint in re.split(r"(?m)^\d+\.\s", section)[1:]:
+                found.setdefault(name, []).append(" ".join(hint.split()))
+        return found
 
 
 def is_stub(root: Path, path: Path) -> bool:

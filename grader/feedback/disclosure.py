@@ -65,12 +65,13 @@ def check_result(
     if (first := inquiry.waiting.get(check.name)) and inquiry.blamed[check.name] == first:
         advice = f"This uses `{first}`, which is not right yet. Mend that first."
         shown = replace(shown or Evidence(), advice=advice)
-    place = None
-    if outcome.status != "passed" and outcome.exchanges:
-        name = inquiry.blamed.get(check.name, outcome.exchanges[0].function)
-        lines = definition(work.file.source, name)
-        place = work.file.place(lines[0]) if lines else None
-    return replace(bare_result(check, outcome.status), evidence=shown, secret=secret, place=place)
+    result = replace(bare_result(check, outcome.status), evidence=shown, secret=secret)
+    if outcome.status == "passed" or not outcome.exchanges:
+        return result
+    call = outcome.exchanges[-1 if outcome.status == "missing" else 0]
+    name = inquiry.blamed.get(check.name, call.function)
+    lines = definition(work.file.source, name)
+    return replace(result, function=name, place=work.file.place(lines[0])) if lines else result
 
 
 def _evidence(

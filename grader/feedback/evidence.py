@@ -1,5 +1,6 @@
 """What a run of a check showed, put into words. Who may see it is the caller's decision."""
 
+import ast
 from typing import Any
 
 import pytest
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from grader.compare.display import shorten, show, typeset
 from grader.compare.failure import Failure, Undecided
 from grader.feedback import advice
+from grader.feedback.asserts import plain_assertion
 from grader.judge import guard
 from grader.judge.classes import raised_by_student
 from grader.judge.exchange import Exchange, view
@@ -42,7 +44,21 @@ def describe(raised: Raised, work: Work) -> tuple[str, tuple[Place, ...], str]:
     trace = tuple(files[file].place(line) for file, line in raised.frames[:8] if file in files)
     name = "MemoryError" if raised.builtin == "MemoryError" else raised.name
     text = shorten(f"{name}: {raised.text}" if raised.text else name)
-    return text, trace, advice.explain(text, trace[-1].source if trace else "")
+    frames = [(file, line) for file, line in raised.frames[:8] if file in files]
+    around = [ast.unparse(node) for node in _statements_at(work, *frames[-1])] if frames else []
+    code = "\n".join([trace[-1].source if trace else "", *around])
+    return text, trace, advice.explain(text, code)
+
+
+def _statements_at(work: Work, file: str, line: int) -> list[ast.stmt]:
+    steps = [step for step in work.program.steps if step.file == file]
+    return [step.node for step in steps if step.node.lineno <= line <= (step.node.end_lineno or 0)]
+
+
+def _advice_on_code(call: Exchange, work: Work) -> str:
+    has_file = f"{work.exercise.name}.py" in work.submission.files
+    steps = [step for step in work.program.steps if call.function in step.binds] if has_file else []
+    return advice.on_code(steps[-1].node) if steps else ""
 
 
 def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -> dict[str, Any]:
@@ -80,7 +96,7 @@ def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -
         case MemoryError():
             found["message"] = guard.TOO_HARD
         case AssertionError() | pytest.fail.Exception():
-            text = shorten(str(error)) if pytest_text else ""
+            text = shorten(plain_assertion(str(error))) if pytest_text else ""
             found["message"] = text or "The answer does not have the property that is checked."
         case _:
             text = f" ({type(error).__name__}: {shorten(str(error))})" if pytest_text else ""
@@ -88,6 +104,8 @@ def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -
             found.setdefault(
                 "advice", "Does it have the type and shape that the statement asks for?"
             )
+    if exchange and not isinstance(error, Stopped):
+        found["advice"] = _advice_on_code(exchange, work) or found.get("advice", "")
     if outcome.check.advice:
         found["advice"] = f"{outcome.check.advice} {found.get('advice', '')}".strip()
     return found

@@ -32,11 +32,14 @@ from grader.wire.sketch import SKETCH_SIZE, Numbers, sketch
 BUDGET = 1_500_000  # calls of Python and C functions, over all the edits of one answer
 COST_OF_AN_EDIT = 400  # in such calls, to compile it and sketch its result
 MAX_CHECK_RUNS = 60
+CALLS_PER_RUN = 20  # a check that makes more counts as several
 MAX_DEATHS = 2
 MAX_REPLAYED = 8
+MAX_LINES = 30_000  # that one trial may run
 MAX_SOURCE = 5000
 MAX_CONSTANTS = 8
-BATCH = 150
+FIRST_BATCH, LARGEST_BATCH = 16, 128  # the search ends with the batch that holds a passing edit
+BYTES_PER_CALL = 8000  # a call on an array of this size counts twice
 
 
 class Found(NamedTuple):
@@ -115,8 +118,10 @@ class Search:
             for one in editor.candidates(tier, self._is_symbolic())
             if not any(re.search(rf"\b{re.escape(ban)}\b", one.edit.text) for ban in bans)
         ]
-        while self._has_budget() and (batch := candidates[: min(BATCH, self._budget // cost)]):
+        size = FIRST_BATCH
+        while self._has_budget() and (batch := candidates[: min(size, self._budget // cost)]):
             del candidates[: len(batch)]
+            size = min(2 * size, LARGEST_BATCH)
             self._budget -= cost * len(batch)
             edits = tuple(one.edit for one in batch)
             rows = self._ask(Trial(editor.source, self._requests(), edits, 10 * lines + 200))
@@ -132,10 +137,12 @@ class Search:
     def _costs(self, editor: Editor) -> tuple[int, int] | None:
         """The lines that a trial runs, and what it takes from the budget."""
         if editor not in self._known_costs:
-            match self._ask(Trial(editor.source, self._requests())):
-                case (int(lines), int(calls)) if 0 <= lines < BUDGET and calls >= 0:
-                    size = sum(len(one.arguments.bulk) for one in self._calls if one.arguments)
-                    cost = calls + lines + size // 50 + len(editor.source) + COST_OF_AN_EDIT
+            match self._ask(Trial(editor.source, self._requests(), most_lines=MAX_LINES)):
+                case (int(lines), int(calls)) if 0 <= lines <= MAX_LINES and calls >= 0:
+                    values = [part for one in self._calls for part in (one.arguments, one.result)]
+                    size = sum(len(one.bulk) for one in values if one)
+                    work = (calls + lines) * (1 + size // BYTES_PER_CALL)
+                    cost = work + len(editor.source) + COST_OF_AN_EDIT
                     self._known_costs[editor] = lines, cost
                 case _:
                     self._known_costs[editor] = None
@@ -146,8 +153,8 @@ class Search:
             return False
         edited = candidate.edit.applied(editor.source)
         for check in self._checks:
-            self._runs += 1
             outcome = self._run(check, Rules(secret=check.hidden, edited=edited))
+            self._runs += 1 + len(outcome.exchanges) // CALLS_PER_RUN
             self._deaths += outcome.status == "timeout"
             if outcome.status != "passed":
                 self._checks.remove(check)

@@ -38,15 +38,14 @@ _OF_THE_RIGHT_VALUE: dict[str, Change] = {
     "is the logarithm of the right value": np.log,
     "is e to the power of the right value": np.exp,
     "is the odds p/(1 − p), where p is the right value": lambda right: right / (1 - right),
-    "is the right value rounded down to a whole number": np.floor,
-    "is the right value rounded up to a whole number": np.ceil,
-    "is the right value rounded to a whole number": np.round,
 }
 _OF_THEIR_VALUE: dict[str, Change] = {
     "has the right size, but not always the right sign": np.abs,
-    "is right once it is rounded up to a whole number": np.ceil,
-    "is right once it is rounded down to a whole number": np.floor,
-    "is right once it is rounded to a whole number": np.round,
+}
+_ROUNDINGS: dict[str, Change] = {
+    "rounded down": np.floor,
+    "rounded up": np.ceil,
+    "rounded": np.round,
 }
 _FACTORS = {
     "twice the right value": 2,
@@ -121,10 +120,9 @@ def _true_of(samples: Sequence[Sample]) -> Iterator[str]:
     for words, change in (_OF_THEIR_VALUE | _TO_REARRANGE).items():
         if _makes_right(samples, change):
             yield words
-    if any(_makes_theirs(samples, partial(np.round, decimals=n), 1e-12) for n in range(1, 7)):
-        yield "is the right value, rounded. Leave it unrounded"
+    yield from _by_rounding(samples)
     if all(same(one.theirs.ravel(), one.right.ravel()) for one in samples):
-        yield "has the right entries in another shape"
+        yield "has the right entries, but not the right shape"
     if all(map(_is_permuted, samples)):
         yield "has the right entries in another order"
     for words, factor in _FACTORS.items():
@@ -133,6 +131,20 @@ def _true_of(samples: Sequence[Sample]) -> Iterator[str]:
     if all(one.theirs.shape == one.right.shape and one.right.size for one in samples):
         yield from _with_quantities(samples)
         yield from _with_any_constant(samples)
+
+
+def _by_rounding(samples: Sequence[Sample]) -> Iterator[str]:
+    """Any value that is always 0, or always 1, would look like a rounded probability."""
+    theirs = np.concatenate([one.theirs.ravel() for one in samples])
+    right = np.concatenate([one.right.ravel() for one in samples])
+    for words, rounding in _ROUNDINGS.items():
+        if (np.abs(theirs) > 1).any() and _makes_theirs(samples, rounding):
+            yield f"is the right value {words} to a whole number"
+        if (np.abs(right) > 1).any() and _makes_right(samples, rounding):
+            yield f"is right once it is {words} to a whole number"
+    for decimals in range(1, 7) if theirs.any() else ():
+        if _makes_theirs(samples, partial(np.round, decimals=decimals), 1e-12):
+            yield "is the right value, rounded. Leave it unrounded"
 
 
 def _makes_theirs(samples: Sequence[Sample], change: Change, rtol: float = 1e-7) -> bool:

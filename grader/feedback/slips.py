@@ -145,7 +145,7 @@ def additions(value: str, library: str) -> Iterator[str]:
 
 def terms(value: str, names: Sequence[str], library: str) -> Iterator[str]:
     forms = ["# * @", "# / @", "# + @", "# - @"]
-    forms += ["# * (1 - @)"] if library == "_sympy" else ["# / len(@)"]
+    forms += ["# * (1 - @)"] if library == "_sympy" else ["# / len(@)", "#[@]", "@[#]"]
     return (form.replace("@", name).replace("#", value) for name in names for form in forms)
 
 

@@ -34,8 +34,10 @@ def cost(worker: Worker, trial: Trial) -> tuple[int, int]:
         nonlocal calls
         calls += event in ("call", "c_call")
 
-    with _quiet(worker), _counting_lines(sys.maxsize) as lines:
+    with _quiet(worker), _counting_lines(trial.most_lines) as lines:
         _run(worker, trial, trial.source)
+    if lines() > trial.most_lines:
+        return lines(), 0
     sympy.core.cache.clear_cache()
     sys.setprofile(count)
     try:
