@@ -78,4 +78,31 @@ def test_useless_alone(student, reference, rng):
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "False. Under squared error only a change in the conditional mean helps; X2 can change "
+            "the spread of Y and leave every mean, and so the error, as it was."
+        ),
+        "b": (
+            "True. The fall is the mean squared gap between the two targets, and every pair has "
+            "positive mass, so a gap at any one pair makes it positive."
+        ),
+        "c": (
+            "False. The best predictor is free to ignore a feature, so the irreducible error "
+            "cannot rise. Noise can hurt a model fitted to a sample, but that is estimation error."
+        ),
+        "d": (
+            "False. The variance cannot rise on average over X2, but it can at one pair: think of "
+            "a small, very mixed group inside a large, uniform one."
+        ),
+        "e": (
+            "True. What counts is what a feature adds to X1. A copy of X1 predicts as well as X1 "
+            "does, and adds nothing."
+        ),
+        "f": (
+            "False. A feature can be independent of Y and still matter together with another. If Y "
+            "says whether two fair coins agree, each coin alone is useless, yet the two together "
+            "fix Y."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

@@ -90,4 +90,31 @@ def test_better_scores(student, reference, rng):
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "False. In the example, `[0.2, 0.45]` has less Brier risk than `[0.45, 0.55]` (0.209 "
+            "against 0.2225), yet its zero-one risk is 0.44 against 0.20. A decision sees only "
+            "which side of 1/2 a score is on."
+        ),
+        "b": (
+            "False. Any scores on the same side of 1/2 as η give the best decisions, however far "
+            "from η they are."
+        ),
+        "c": (
+            "True. Only η itself has the least Brier risk, and comparing η with 1/2 picks the "
+            "likelier class."
+        ),
+        "d": (
+            "True. The gap between such a score and Y has size 1 for a wrong decision and 0 for a "
+            "right one, and squaring changes neither."
+        ),
+        "e": (
+            "False. The two figures are risks under different losses, and 0.16 is not a share of "
+            "people. The best scores give exactly the best decisions, so both get 20% wrong."
+        ),
+        "f": (
+            "False. The threshold moves to 0.2, and an old decision of 0 does not say whether η "
+            "was 0.1 or 0.4. You need the probabilities."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

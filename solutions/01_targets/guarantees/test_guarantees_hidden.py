@@ -61,10 +61,70 @@ def test_type_one_error(student, reference):
 @pytest.mark.points(2)
 def test_match_questions(student, reference):
     """Each question is matched with the quantity that answers it."""
-    assert_choice(student.match_questions(), reference.match_questions())
+    why = {
+        "spam": (
+            "This asks for the excess risk: the filter's error on new cases, less that of the best "
+            "possible rule. Training risk is about the mail that it was fitted to."
+        ),
+        "poll": (
+            "This asks for the coverage: how often, over repeated polls, the interval holds the "
+            "true value."
+        ),
+        "genes": (
+            "This asks for the type I error: the chance of announcing an effect when there is none."
+        ),
+        "scales": (
+            "This asks for the bias: how far the average reading lies from the truth, however much "
+            "single readings scatter."
+        ),
+        "routes": (
+            "This asks for the regret: the total loss of a sequence of choices, less that of the "
+            "best fixed choice. Excess risk is about one rule on new cases, and not about a run of "
+            "decisions."
+        ),
+        "assay": (
+            "This asks for the variance: the scatter of the readings around their own mean, which "
+            "needs no true value."
+        ),
+    }
+    assert_choice(student.match_questions(), reference.match_questions(), why=why)
 
 
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "False. Good prediction says nothing about how a test was chosen. A study can have the "
+            "best rule and still report the most significant of 20 tests as if it were the only "
+            "one."
+        ),
+        "b": (
+            "False. Bias is about where the estimates are centred, while coverage also depends on "
+            "the margins. Intervals that are too narrow miss too often, even around an unbiased "
+            "estimate."
+        ),
+        "c": (
+            "True. Validity only limits false alarms. A test that was fixed in advance can be "
+            "valid however poor the fitted rule is."
+        ),
+        "d": (
+            "False. Regret compares totals with the best fixed action, which may itself lose in "
+            "some rounds. Taking that action throughout gives a regret of zero."
+        ),
+        "e": (
+            "True. Excess risk is measured from the best rule, and not from no errors. If the "
+            "label is a fair coin whatever the features are, even the best rule is wrong half of "
+            "the time."
+        ),
+        "f": (
+            "False. The comparison is with the best of all rules for that same population, so no "
+            "rule can do better. It is regret that can be negative, as its comparator may not "
+            "switch."
+        ),
+        "g": (
+            "True. A comparator that may switch can still keep to one action, so its total loss "
+            "can only fall or stay, and your regret can only rise or stay."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

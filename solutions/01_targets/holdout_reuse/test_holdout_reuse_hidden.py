@@ -176,4 +176,28 @@ def test_choice_ignores_assessment_rows(student, rng):
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "False. Even without ties in true risk, a worse rule sometimes gets the lower score by "
+            "luck. So with two or more rules the expected best score is below the lowest true "
+            "risk."
+        ),
+        "b": (
+            "True. One more rule can never raise the best score, and it has some chance of beating "
+            "all the others by luck, however poor it is."
+        ),
+        "c": (
+            "True. The assessment rows had no part in fitting or choosing, so for them the chosen "
+            "rule is a fixed one, and its mean loss averages to its risk."
+        ),
+        "d": (
+            "False. It is unbiased for the risk of the rule that was chosen. Tuning can choose a "
+            "rule that is not truly the best, so on average the assessment can lie above the "
+            "lowest risk."
+        ),
+        "e": (
+            "True. Once the assessment decides whether you keep a rule, its rows are helping to "
+            "choose, and you tend to stop on a lucky score."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

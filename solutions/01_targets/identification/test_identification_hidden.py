@@ -88,4 +88,26 @@ def test_moved_population(student, rng):
 @pytest.mark.points(3)
 def test_obstacles(student, reference):
     """You can tell identification from estimation and optimisation."""
-    assert_choice(student.obstacles(), reference.obstacles())
+    why = {
+        "a": (
+            "This is optimisation. The rows and the objective are the same in both runs, so the "
+            "run with the higher loss has not reached the minimum."
+        ),
+        "b": (
+            "This is identification. The data fix only the product of `c` and η, so both "
+            "prevalences would fit equally well with any number of rows."
+        ),
+        "c": (
+            "This is estimation. With `c` known, the observed distribution fixes η; the impossible "
+            "value is the chance error of 40 rows, and more rows would shrink it."
+        ),
+        "d": (
+            "This is identification. No refused applicant's outcome is ever seen, so without an "
+            "assumption that links the groups, more granted loans say nothing about them."
+        ),
+        "e": (
+            "This is optimisation, although the sample is small. A better fit to these same 60 "
+            "rows exists, and the routine failed to find it."
+        ),
+    }
+    assert_choice(student.obstacles(), reference.obstacles(), why=why)

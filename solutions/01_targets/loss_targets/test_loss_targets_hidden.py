@@ -116,4 +116,31 @@ def test_disagreement(student, rng):
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "True. Zero-one loss asks only which value is likeliest, and not by how much, so both "
+            "call for 1."
+        ),
+        "b": (
+            "False. Absolute error is least at a median, so at η = 0.8 it rewards the report 1 "
+            "over the honest 0.8."
+        ),
+        "c": (
+            "False. Both are least at η, but they can rank other reports differently. At η = 0.1, "
+            "Brier loss prefers 0.001 to 0.25, while log loss punishes the overconfident 0.001 "
+            "more."
+        ),
+        "d": (
+            "True. The best prediction is the mean, which moves with every value that has positive "
+            "probability. It is the median that can ignore how far out a value lies."
+        ),
+        "e": (
+            "False. The risk is a parabola in the prediction, with a single lowest point at the "
+            "mean. Ties can happen under absolute error and zero-one loss."
+        ),
+        "f": (
+            "True. A median need not be a value of Y: for a fair coin, every number from 0 to 1 "
+            "has the least risk, 0.5."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

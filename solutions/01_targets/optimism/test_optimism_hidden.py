@@ -123,4 +123,35 @@ def test_unlucky_sample(student, rng):
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "False. Training risk is optimistic on average, and not on every sample. In the "
+            "example, `[0, 0, 1]` gives the fitted rule a training risk of 1/3, above its true "
+            "risk of 0.3."
+        ),
+        "b": (
+            "True. Whatever the sample, the fitted rule is one of the class, so its true risk "
+            "cannot be below the lowest in the class."
+        ),
+        "c": (
+            "False. A new rule can win on a sample by luck. In the example with n = 3, adding "
+            '"always say 1" to "always say 0" raises the expected true risk from 0.3 to 0.3864.'
+        ),
+        "d": (
+            "True. Each draw's loss has the rule's true risk as its mean, and so has their "
+            "average. Optimism comes from letting the sample choose the rule."
+        ),
+        "e": (
+            "False. Optimism needs the choice to depend on the sample. A rule that is worse on "
+            "every outcome is never fitted, and the two sides are then equal."
+        ),
+        "f": (
+            "False. That holds for the average over samples. In the example, the best training "
+            "risk on `[0, 0, 1]` is 1/3, above the lowest true risk of 0.3."
+        ),
+        "g": (
+            "True. On every sample the old winner is still there to be chosen, so the lowest "
+            "training risk can only fall or stay, and the same goes for its average."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

@@ -92,4 +92,30 @@ def test_summarise(student, reference, rng):
 @pytest.mark.points(2)
 def test_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "False. An MCSE is the uncertainty of the mean over 200 fits. The standard deviation "
+            "of single fits is about 14 times as large, and their risks are far from normal."
+        ),
+        "b": (
+            "True. Every quadratic is also a polynomial of degree at most 8, so least squares over "
+            "the larger class does at least as well on the same rows."
+        ),
+        "c": (
+            "False. A training MSE below 0.49 comes from a lucky sample or from fitting its noise. "
+            "On new rows nothing beats `m`, whose risk is 0.49."
+        ),
+        "d": (
+            "False. More replications only measure the mean risk more precisely. Each fit still "
+            "has 50 rows, and it takes more rows to shrink its estimation error."
+        ),
+        "e": (
+            "True. A few wild fits have huge risks and pull the mean far above the median, as the "
+            "box plot shows."
+        ),
+        "f": (
+            "False. The class of degree 8 holds `m` exactly. Its risk is high because nine "
+            "coefficients fitted to 50 noisy rows vary so much from sample to sample."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

@@ -71,4 +71,26 @@ def test_learning_curve(student, reference, rng):
 @pytest.mark.points(2)
 def test_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "True. Degree 8 has no approximation error, so its risk tends to 0.49 as its "
+            "estimation error shrinks. No line gets below 0.49 + 1/45."
+        ),
+        "b": (
+            "False. Degree 2 already holds `m`, so both approximation errors are 0. A larger class "
+            "cannot raise that term, but it need not lower it."
+        ),
+        "c": (
+            "False. The noise belongs to the new row that you predict, and stays at 0.49. What "
+            "averages out over many training rows is the estimation error."
+        ),
+        "d": (
+            "True. Which line is best depends on where X falls. The wider range gives more weight "
+            "to the ends of the parabola, and the intercept rises from 7/6 to 5/3."
+        ),
+        "e": (
+            "True. Even the best line pays the noise and its approximation error, 0.49 + 1/45 or "
+            "about 0.512, and more rows remove neither."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

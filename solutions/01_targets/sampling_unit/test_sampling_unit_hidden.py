@@ -133,4 +133,35 @@ def test_copied_rows_add_nothing(student, rng):
 @pytest.mark.points(3)
 def test_true_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "True. The variance of a mean includes the covariances between rows. Two tables with "
+            "the same size and spread can have very different standard errors."
+        ),
+        "b": (
+            "False. The design effect follows from variances and covariances alone, whatever the "
+            "shape of the distribution."
+        ),
+        "c": (
+            "False. More prompts shrink only the terms for prompts and noise. The raters' term, "
+            "`var_rater / 20`, stays until you add raters."
+        ),
+        "d": (
+            "True. Ratings by the same rater are correlated across prompts, and the prompt labels "
+            "do not show that."
+        ),
+        "e": (
+            "False. Resampling rows treats them as independent, and more rows do not make them so. "
+            "With a design effect of 6.7 it understates the variance by that factor, however many "
+            "prompts there are."
+        ),
+        "f": (
+            "True. A test set must be new in the way that future cases will be, so you hold out "
+            "ratings, whole prompts or whole raters to match."
+        ),
+        "g": (
+            "False. A split by prompt leaves the same raters on both sides. To learn how you fare "
+            "on new raters, hold out raters."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

@@ -84,4 +84,30 @@ def test_identities(student, reference, rng):
 @pytest.mark.points(2)
 def test_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "False. Two flat steps cannot follow a sine curve, however well their heights are "
+            "estimated. More rows lower the variance, but this bias needs more bins."
+        ),
+        "b": (
+            "True. With 32 steps the class can follow the curve closely, but each height rests on "
+            "only about three rows, so the variance is the term that more rows can cut."
+        ),
+        "c": (
+            "False. The risk includes the variance too, and a method can save a little bias at the "
+            "price of much more variance."
+        ),
+        "d": (
+            "False. The variance is measured at a fixed point, from one training set to another. A "
+            "very wiggly curve that came out the same every time would have none."
+        ),
+        "e": (
+            "False. The noise is the variance of Y at an exact x, which is 0.49 whatever the "
+            "model. Narrower bins follow the mean more closely, and that lowers the bias."
+        ),
+        "f": (
+            "True. With 2 bins the squared bias is large, and with 32 the variance is. With 8 both "
+            "are small, and so is their sum."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

@@ -105,4 +105,30 @@ def test_failure_rates(student, reference, rng):
 @pytest.mark.points(3)
 def test_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "False. The gap has mean 0 for a rule that is fixed in advance. The picked rule tends "
+            "to be one whose gap happened to be negative on this sample."
+        ),
+        "b": (
+            "False. The optimism holds on average, and not on every sample. With a single rule in "
+            "the class, an unlucky sample puts the empirical risk above the true one."
+        ),
+        "c": (
+            "True. On the sample, the picked rule does no worse than the truly best rule, whose "
+            "empirical risk is unbiased. In the population it does no better than that rule."
+        ),
+        "d": (
+            "True. The fresh rows had no part in the choice, so for them the picked rule is a "
+            "fixed one."
+        ),
+        "e": (
+            "False. Every coin-flip rule has a true risk of exactly 1/2, picked or not. Picking "
+            "selects a lucky empirical risk, and does not make the rule any better."
+        ),
+        "f": (
+            "False. The bound is a ceiling, and often a loose one. In the example, a fixed rule "
+            "fails in only a few trials out of 100."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

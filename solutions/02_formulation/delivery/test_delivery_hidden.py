@@ -104,4 +104,27 @@ def test_fit_huber(student, rng):
 @pytest.mark.points(2)
 def test_true_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "False. The hit rate is flat almost everywhere, at bad coefficients as well as good "
+            "ones, so a zero gradient is no sign of a maximum."
+        ),
+        "b": (
+            "True. Huber loss counts the size of each error, and the hit rate only its side of 5. "
+            "Errors that are all 6 minutes have no hits, yet can cost less than many exact "
+            "predictions and one huge miss."
+        ),
+        "c": (
+            "False. Beyond `delta` an order's pull stops growing, but it does not vanish. Deleting "
+            "the order removes that pull, and the fit can move."
+        ),
+        "d": (
+            "True. Beyond `delta` the slope of the loss is constant, so the extra hour leaves the "
+            "gradient at zero, and the same coefficients are still the best."
+        ),
+        "e": (
+            "False. An order's pull is capped at `delta`, so a larger `delta` lets it pull harder. "
+            "A huge one gives least squares."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

@@ -106,4 +106,23 @@ def test_training_risks(student, reference, rng):
 @pytest.mark.points(2)
 def test_inductive_biases(student, reference):
     """Each class is matched to the assumption that it makes."""
-    assert_choice(student.inductive_biases(), reference.inductive_biases())
+    why = {
+        "linear": (
+            "This goes with f. A linear function adds up fixed effects, so each feature is worth "
+            "the same whatever the others are; it assumes nothing about whether the features are "
+            "independent."
+        ),
+        "tree": (
+            "This goes with d. Two nested questions, one on age and one on income, single out the "
+            "group, and the fare is constant on each side."
+        ),
+        "convolution": (
+            "This goes with a. The same weights score every stretch of the signal, so a pattern is "
+            "treated alike wherever it occurs."
+        ),
+        "polynomial": (
+            "This goes with c. A low degree can draw a smooth curve that rises, levels off and "
+            "falls, but it still rules out most functions."
+        ),
+    }
+    assert_choice(student.inductive_biases(), reference.inductive_biases(), why=why)

@@ -111,4 +111,31 @@ def test_nemesis(student, rng):
 @pytest.mark.points(2)
 def test_true_statements(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.true_statements(), reference.true_statements())
+    why = {
+        "a": (
+            "True. Over all targets the error averages exactly 1/2, so doing better on one target "
+            "must be paid for on another."
+        ),
+        "b": (
+            "False. When all targets count equally, the labels on the sample say nothing about the "
+            "labels off it. The average is 1/2 with 90 points, just as with 10."
+        ),
+        "c": (
+            "False. The theorem averages over all targets. On these simple ones, neighbouring "
+            "points tend to share a label, and copying the nearest sampled label does far better "
+            "than 1/2."
+        ),
+        "d": (
+            "True. Flipping the label at one point off the sample turns a function that fits into "
+            "another that fits, so exactly half of them vote each way."
+        ),
+        "e": (
+            "False. Choosing among learners by validation is itself a learner, which turns a "
+            "sample into a table. So its error also averages 1/2."
+        ),
+        "f": (
+            "False. Learners are equal only on average over all targets. On the target that is 0 "
+            "everywhere, always saying 0 has the error 0, and always saying 1 has the error 1."
+        ),
+    }
+    assert_choice(student.true_statements(), reference.true_statements(), why=why)

@@ -24,7 +24,29 @@ def minimum(X, y, penalty):
 @pytest.mark.points(1)
 def test_usable_features(student, reference):
     """The right columns are kept as inputs."""
-    assert_choice(student.usable_features(), reference.usable_features())
+    why = {
+        "a": (
+            "Not usable. The length of this stay is known only at discharge, and the score is due "
+            "on admission."
+        ),
+        "b": (
+            "Usable. Those 365 days are over when the patient arrives, so the count is already "
+            "known."
+        ),
+        "c": "Usable. The list is made on arrival, so it is there when the score is due.",
+        "d": (
+            "Not usable. The illness may be there on arrival, but this code comes from a summary "
+            "that is written at discharge."
+        ),
+        "e": (
+            "Not usable. The calendar year runs on after this admission, so the count can include "
+            "the very readmission that you are predicting."
+        ),
+        "f": (
+            "Usable. The previous stay ended before this one began, so its length is already known."
+        ),
+    }
+    assert_choice(student.usable_features(), reference.usable_features(), why=why)
 
 
 @pytest.mark.points(3)
@@ -109,4 +131,36 @@ def test_report(student, reference, rng):
 @pytest.mark.points(2)
 def test_formulation(student, reference):
     """The true statements are chosen, and no others."""
-    assert_choice(student.formulation(), reference.formulation())
+    why = {
+        "a": (
+            "True. Probabilities put all the patients in order, so you can take the top 200, or "
+            "any other number, without refitting."
+        ),
+        "b": (
+            "False. Precision at 200 depends only on the order of the scores. Halving every "
+            "probability keeps the same list and ruins the calibration."
+        ),
+        "c": (
+            "False. A weight describes an association in the records. A feature can mark the "
+            "sicker patients without causing their return, so changing it may do nothing."
+        ),
+        "d": (
+            "True. The log-odds are linear in the columns, and one unit of a standardised column "
+            "is one training standard deviation."
+        ),
+        "e": (
+            "False. When readmission is rare, accuracy rewards choosing nobody. The example's list "
+            "is 87% accurate, against 89%, yet it finds 80 patients where the empty list finds "
+            "none."
+        ),
+        "f": (
+            "True. Cross-entropy is a proper loss: any report other than the true probability "
+            "costs more on average. That is why it is used to fit probabilities."
+        ),
+        "g": (
+            "True. A small change in `theta` nearly always leaves the same 200 patients on the "
+            "list, so the gradient is zero and shows no way forward. Cross-entropy changes "
+            "smoothly."
+        ),
+    }
+    assert_choice(student.formulation(), reference.formulation(), why=why)
