@@ -42,6 +42,12 @@ def test_useless_alone_by_your_functions(student):
 
 
 @pytest.mark.points(0)
+def test_gain_second_example(student):
+    """With p = 0.3 and means of -2 and 5, the gain is 10.29."""
+    assert_close(student.gain(Rational(3, 10), Integer(-2), Integer(5)), 10.29)
+
+
+@pytest.mark.points(0)
 def test_statements_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcdef")

@@ -46,6 +46,28 @@ def test_better_scores_by_your_functions(student):
 
 
 @pytest.mark.points(0)
+def test_best_risks_second_example(student):
+    """With three unequal values of X, the least risks are 0.22 and 0.1545."""
+    p, eta = np.array([0.5, 0.3, 0.2]), np.array([0.1, 0.6, 0.75])
+    assert_close(student.best_risks(p, eta), (0.22, 0.1545))
+
+
+@pytest.mark.points(0)
+def test_better_scores_keep_a_bad_decision(student):
+    """You improve on the scores 0.35 and 0.1, and still decide 0 at both."""
+    old = np.array([0.35, 0.1])
+    new = as_numbers(student.better_scores(P, ETA, old), (2,))
+    require(new.min() >= -1e-12, "A score must lie between 0 and 1.")
+    require(
+        new.max() < 0.5,
+        "The old scores decide 0 at both values of X, and so must yours. "
+        "A score decides 1 if it is at least 1/2.",
+    )
+    before, after = (as_numbers(student.brier_risk(P, ETA, one), ()) for one in (old, new))
+    require(after < before, "Your scores must have less Brier risk than the old ones.")
+
+
+@pytest.mark.points(0)
 def test_statements_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcdef")

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from sympy import Integer
 
 from grader import assert_close
@@ -26,3 +27,9 @@ def test_population_risk_example(student):
 def test_decompose_example(student):
     """Of that, 1.6 is excess and 2.6 is irreducible."""
     assert_close(student.decompose(JOINT, Y_VALUES, G), (1.6, 2.6))
+
+
+@pytest.mark.points(0)
+def test_conditional_risk_second_example(student):
+    """Predicting -2, with mean 3 and variance 7, has risk 32."""
+    assert_close(student.conditional_risk(Integer(-2), Integer(3), Integer(7)), 32)

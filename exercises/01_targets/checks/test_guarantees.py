@@ -33,6 +33,13 @@ def test_type_one_error_example(student):
 
 
 @pytest.mark.points(0)
+def test_recovery_at_the_ends(student):
+    """An interval that ends exactly at the truth covers it."""
+    estimates, margins = np.array([1.0, 2, 5, 8]), np.array([2.0, 0.5, 2, 4])
+    assert_close(student.recovery(estimates, margins, 3.0), (1.0, 7.5, 0.5))
+
+
+@pytest.mark.points(0)
 def test_choices_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.match_questions(), "abcdefg", keys=QUESTIONS)

@@ -47,6 +47,28 @@ def test_select_and_assess_example(student):
 
 
 @pytest.mark.points(0)
+def test_simulate_with_a_clear_winner(student, rng):
+    """A far better rule always wins, and does well on fresh rows too."""
+    answer = student.simulate(np.array([0.9, 0.1, 0.95]), 100, 50, rng)
+    winners, _, fresh = as_numbers(answer, (3, 50))
+    assert_close(winners, np.ones(50), what="Your array of winners")
+    assert_estimate(fresh.mean(), 0.1, 0.0043, what="The mean of your fresh scores")
+
+
+@pytest.mark.points(0)
+def test_split_varies(student):
+    """Another generator puts other rows in each of the three parts."""
+    first, second = (
+        as_numbers(student.split(30, 30, 30, np.random.default_rng(seed)), (3, 30))
+        for seed in (1, 2)
+    )
+    require(
+        all(set(one) != set(other) for one, other in zip(first, second, strict=True)),
+        "Two different generators gave a part the same rows. Every split must be equally likely.",
+    )
+
+
+@pytest.mark.points(0)
 def test_statements_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcde")

@@ -56,6 +56,17 @@ def test_moved_population_example(student):
 
 
 @pytest.mark.points(0)
+def test_moved_population_second_example(student):
+    """With three rows, a promise of 0.3 and a gap of -0.1, your table has 0.2."""
+    source = np.array([[0.3, 0.1], [0.2, 0.1], [0.1, 0.2]])
+    table = as_numbers(student.moved_population(source, np.array([0, 0, 1]), 0.4, -0.1), (3, 2))
+    assert_table(table)
+    assert_close(table[:, 1].sum(), 0.4, what="Your table's prevalence")
+    error = table[0, 1] + table[1, 1] + table[2, 0]
+    assert_close(error, 0.2, scale=1, what="The error rate on your table")
+
+
+@pytest.mark.points(0)
 def test_obstacles_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.obstacles(), ["identification", "estimation", "optimisation"], "abcde")

@@ -46,6 +46,25 @@ def test_disagreement_by_your_functions(student):
 
 
 @pytest.mark.points(0)
+def test_best_constant_second_example(student):
+    """On five unequally likely values, absolute error asks for 7."""
+    values, probs = np.array([4.0, -1, 9, 2, 7]), np.array([0.1, 0.15, 0.35, 0.1, 0.3])
+    assert_close(student.best_constant(values, probs, "absolute"), 7.0, scale=10)
+
+
+@pytest.mark.points(0)
+def test_best_report_by_your_functions(student):
+    """By your own Brier and log risks, no nearby report beats your best."""
+    values, probs = np.array([1.0, 0.0]), np.array([0.2, 0.8])
+    for loss, risk in (("brier", student.brier_risk), ("log", student.log_risk)):
+        best = float(as_numbers(student.best_constant(values, probs, loss), ()))
+        require(0.02 < best < 0.98, f"Under {loss} loss, {best:g} is not the best report.")
+        reports = [Rational(round(1000 * best) + step, 1000) for step in (0, -10, 10)]
+        yours, *nearby = (as_numbers(risk(q, ETA), ()) for q in reports)
+        require(yours <= min(nearby), f"Under {loss} loss, a report near {best:g} has less risk.")
+
+
+@pytest.mark.points(0)
 def test_statements_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcdef")

@@ -47,6 +47,27 @@ def test_unlucky_sample_example(student):
 
 
 @pytest.mark.points(0)
+def test_true_risks_second_example(student):
+    """Two rules on three outcomes have the true risks 1.7 and 2."""
+    p, loss = np.array([0.5, 0.3, 0.2]), np.array([[1.0, 4, 0], [2, 0, 5]])
+    assert_close(student.true_risks(p, loss), [1.7, 2.0])
+
+
+@pytest.mark.points(0)
+def test_unlucky_is_strict(student):
+    """A sample is not unlucky if its training risk only equals the true risk."""
+    p, loss = np.array([0.5, 0.5]), np.array([[1.0, 3.0]])
+    sample = as_numbers(student.unlucky_sample(p, loss, 4), (4,))
+    require(np.isin(sample, [0, 1]).all(), "A sample holds outcome numbers: here 0 and 1.")
+    _, training = as_numbers(student.fit(loss, sample.astype(int)), (2,))
+    require(
+        training > 2,
+        f"By your own `fit`, your sample has the training risk {training:.4g}, "
+        "which is not above the only rule's true risk of 2.",
+    )
+
+
+@pytest.mark.points(0)
 def test_statements_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcdefg")

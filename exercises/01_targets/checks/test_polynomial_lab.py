@@ -4,7 +4,7 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
-from grader import as_numbers, assert_close, assert_options
+from grader import as_numbers, assert_close, assert_estimate, assert_options, require
 
 COLUMNS = ("training MSE", "target risk", "MCSE of the risk", "optimism", "MCSE of the optimism")
 TABLE = {
@@ -76,6 +76,18 @@ def test_published_table(student, figure):
         row = as_numbers(student.summarise(*run), (5,))  # again, so that a failure shows this call
         for column, yours, right in zip(COLUMNS, row, published, strict=True):
             assert_close(yours, right, rtol=5e-5, what=f"For degree {degree}, your {column}")
+
+
+@pytest.mark.points(0)
+def test_draw_sample_population(student, rng):
+    """A large sample has x spread over (-1, 1), and y with the right spread."""
+    x, y = as_numbers(student.draw_sample(5000, rng), (2, 5000), "Your pair (x, y)")
+    require(np.all(abs(x) <= 1), "Some of your x lie outside the interval from -1 to 1.")
+    assert_estimate(x.mean(), 0, 0.0082, what="The mean of your x")
+    assert_estimate(x.var(), 0.3333, 0.0043, what="The variance of your x")
+    assert_estimate(y.mean(), 1.1667, 0.0193, what="The mean of your y")
+    scatter = np.mean((y - np.polyval(np.polyfit(x, y, 2), x)) ** 2)
+    assert_estimate(scatter, 0.49, 0.01, what="The variance of your y around its curve")
 
 
 @pytest.mark.points(0)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from sympy import Rational
 
 from grader import assert_close
@@ -27,3 +28,10 @@ def test_reweighted_risk_example(student):
     y = np.repeat([1, 1, 0, 0], [8, 2, 4, 36])
     predicted = np.repeat([1, 0, 1, 0], [8, 2, 4, 36])
     assert_close(student.reweighted_risk(y, predicted, 0.2, 0.6), 0.16)
+
+
+@pytest.mark.points(0)
+def test_sample_with_another_prevalence(student):
+    """The stated source is used, even if the sample's share differs."""
+    y, predicted = np.array([1, 1, 1, 0, 0, 0, 0, 0]), np.array([1, 1, 0, 1, 1, 0, 0, 0])
+    assert_close(student.reweighted_risk(y, predicted, 0.2, 0.7), 0.53125)

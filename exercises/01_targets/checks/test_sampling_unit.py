@@ -53,6 +53,22 @@ def test_bootstrap_example(student, rng):
 
 
 @pytest.mark.points(0)
+def test_split_of_many_prompts(student):
+    """Exactly 40 of 60 prompts are held out, and which ones is left to chance."""
+    prompt = np.repeat(np.arange(60), 2)
+    splits = []
+    for seed in (1, 2):
+        test = as_numbers(student.split_by_prompt(prompt, 40, np.random.default_rng(seed)), (120,))
+        require(np.array_equal(test[::2], test[1::2]), "A prompt has rows on both sides.")
+        assert_close(test[::2].sum(), 40, what="The number of prompts that you hold out")
+        splits.append(test)
+    require(
+        not np.array_equal(*splits),
+        "Two different generators gave the same split. Every set must be equally likely.",
+    )
+
+
+@pytest.mark.points(0)
 def test_statements_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcdefg")

@@ -47,6 +47,19 @@ def test_picking_breaks_the_bound(student, rng, figure):
 
 
 @pytest.mark.points(0)
+def test_rows_needed_second_example(student):
+    """With epsilon 0.1 and delta 0.75, it takes 34 rows."""
+    assert_close(student.rows_needed(VARIANCE, Rational(1, 10), Rational(3, 4)), 34)
+
+
+@pytest.mark.points(0)
+def test_failure_rates_at_the_boundary(student):
+    """A gap of exactly epsilon is not a failure."""
+    empirical = np.array([[0.75, 0.25], [0.5, 0.625], [0.125, 0.25], [0.875, 0.5], [0.25, 0.75]])
+    assert_close(student.failure_rates(empirical, np.array([0.5, 0.5]), 0.25), (0.4, 0.2))
+
+
+@pytest.mark.points(0)
 def test_statements_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcdef")

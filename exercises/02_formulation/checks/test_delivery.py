@@ -46,6 +46,29 @@ def test_fit_example(student, figure):
 
 
 @pytest.mark.points(0)
+def test_errors_on_the_edge(student):
+    """Five minutes early or late is a hit, nine is not, and the radius is 0."""
+    predicted = np.array([25.0, 25.0, 31.0, 53.0])
+    assert_close(student.report(predicted, ACTUAL), (5.5, 0.75))
+    assert_close(student.flat_radius(predicted, ACTUAL), 0, scale=5)
+
+
+@pytest.mark.points(0)
+def test_charge_second_example(student):
+    """With delta 6, 15 minutes against 3 has the charges 25, 5 and 16."""
+    assert_close(student.relative_charge(15.0, 3.0, 6.0), (25.0, 5.0, 16.0))
+
+
+@pytest.mark.points(0)
+def test_fit_second_example(student):
+    """With three distances and delta 3, the Huber fit is (30, 8)."""
+    X = np.array([[-1.0], [-1.0], [0.0], [0.0], [0.0], [1.0], [1.0]])
+    actual = np.array([21.0, 23.0, 28.0, 29.0, 90.0, 37.0, 39.0])
+    # Every theta whose mean loss is within 0.0001 of the least is this close to the best.
+    assert_close(student.fit_huber(X, actual, 3.0), [30.0, 8.0], rtol=0.03, scale=1)
+
+
+@pytest.mark.points(0)
 def test_true_statements_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcde")

@@ -43,6 +43,24 @@ def test_polynomial_example(student, figure):
 
 
 @pytest.mark.points(0)
+def test_best_in_class_follows_the_loss(student):
+    """If too high costs nine times as much as too low, 0 beats 4 and 2."""
+
+    def too_high_is_dear(predictions, y):
+        error = np.subtract(predictions, y)
+        return np.maximum(9 * error, -error)
+
+    constants = [lambda X, value=value: np.full(len(X), value) for value in (4.0, 0.0, 2.0)]
+    assert_close(student.best_in_class(constants, too_high_is_dear, X, Y), 1)
+
+
+@pytest.mark.points(0)
+def test_descent_takes_several_steps(student):
+    """After a second step at rate 0.1, descent is at (0.72, 2.13)."""
+    assert_close(student.descend(X, Y, 0.1, 2), [0.72, 2.13])
+
+
+@pytest.mark.points(0)
 def test_inductive_biases_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     classes = ["linear", "tree", "convolution", "polynomial"]

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from grader import assert_close
 
@@ -40,3 +41,10 @@ def test_empirical_risk_example(student):
         return np.asarray(X)[:, 0]
 
     assert_close(student.empirical_risk(overshoot, first_column, PREDICTION[:, None], Y), 1.0)
+
+
+@pytest.mark.points(0)
+def test_huber_second_example(student):
+    """With delta 3, errors of -1.5, 4 and -10 cost 1.125, 7.5 and 25.5."""
+    prediction, y = np.array([0.5, 5.0, -3.0]), np.array([2.0, 1.0, 7.0])
+    assert_close(student.huber(prediction, y, 3.0), [1.125, 7.5, 25.5])

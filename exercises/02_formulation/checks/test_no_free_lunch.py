@@ -52,6 +52,35 @@ def test_nemesis_example(student):
 
 
 @pytest.mark.points(0)
+def test_counting_with_three_labels(student):
+    """With three labels, five free points leave 243 functions, and two leave 9."""
+    assert_close(student.count_fitting(Integer(7), Integer(3), Integer(2)), 243)
+    y = np.array([2, 1])
+    tables = as_numbers(student.all_fitting(4, 3, X, y), (9, 4))
+    require(np.isin(tables, [0, 1, 2]).all(), "With three classes, every label is 0, 1 or 2.")
+    require((tables[:, X] == y).all(), "One of your tables does not fit the sample.")
+    require(len(np.unique(tables, axis=0)) == 9, "One of your tables is listed twice.")
+
+
+@pytest.mark.points(0)
+def test_errors_on_different_samples(student):
+    """The learner is trained anew on each target's own labels."""
+    targets = np.array([[0, 0, 1, 1], [1, 1, 0, 0], [2, 2, 0, 1]])
+    assert_close(student.off_sample_errors(nearest_neighbour, targets, X), [0.0, 0.0, 0.5])
+
+
+@pytest.mark.points(0)
+def test_nemesis_with_three_labels(student):
+    """With three labels too, some target defeats the nearest neighbour."""
+    y = np.array([2, 1])
+    target = as_numbers(student.nemesis(nearest_neighbour, 4, 3, X, y), (4,))
+    require(np.isin(target, [0, 1, 2]).all(), "With three classes, every label is 0, 1 or 2.")
+    require((target[X] == y).all(), "Your target does not fit the sample.")
+    wrong = nearest_neighbour(X, y) != target
+    require(wrong[1:3].all(), "The learner gets your target right at point 1 or point 2.")
+
+
+@pytest.mark.points(0)
 def test_true_statements_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.true_statements(), "abcdef")

@@ -45,6 +45,27 @@ def test_one_month(student, figure):
 
 
 @pytest.mark.points(0)
+def test_encode_constant_column(student):
+    """A column that is constant in training is centred, and not divided."""
+    train = np.array([[50.0, 3.0], [70.0, 3.0]]), np.array([7, 3])
+    new = np.array([[45.0, 7.0]]), np.array([3])
+    assert_close(student.encode(*train, *new), [[-1.5, 4.0, 1.0, 0.0]])
+
+
+@pytest.mark.points(0)
+def test_sigmoid_of_huge_scores(student):
+    """Scores of -1000 and 1000 give 0 and 1, and not NaN."""
+    assert_close(student.sigmoid(np.array([-1000.0, 1000.0])), [0.0, 1.0], scale=1)
+
+
+@pytest.mark.points(0)
+def test_report_on_one_patient(student):
+    """A list of one patient, who is readmitted, has precision 1."""
+    y = np.array([0, 1, 1, 0, 1, 0, 0, 1])
+    assert_close(student.report(np.array([2]), y), (0.625, 1.0, 0.25))
+
+
+@pytest.mark.points(0)
 def test_choices_form(student):
     """Your choice is well formed (whether it is right is marked later)."""
     assert_options(student.usable_features(), "abcdef")
