@@ -1,5 +1,7 @@
 r"""A new feature changes the target
 
+Allow about 45 minutes.
+
 A courier predicts lateness $Y$ from the route $X_1$, and has reached the irreducible error. Then
 somebody starts to record the weather $X_2$. Find out when that helps, and by how much.
 

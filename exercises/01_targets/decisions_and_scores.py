@@ -1,5 +1,7 @@
 r"""Good decisions are not yet good probabilities
 
+Allow about 40 minutes.
+
 A *decision* is 0 or 1, and is judged by its *zero-one risk*: the probability that it differs from
 $Y$, which is 0 or 1 too. A *score* is a reported probability that $Y = 1$, and is judged by its
 *Brier risk*: the mean of $(\text{score} - Y)^2$ over the population. A score gives the decision 1

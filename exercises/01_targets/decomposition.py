@@ -1,5 +1,7 @@
 r"""The error that no predictor can remove
 
+Allow about 30 minutes.
+
 Under squared error, a predictor $g$ has the risk $R(g) = E[(g(X) - Y)^2]$. Write
 $m(x) = E[Y \mid X = x]$ for the conditional mean and $v(x) = \mathrm{Var}(Y \mid X = x)$ for the
 conditional variance.

@@ -1,5 +1,7 @@
 r"""Which guarantee answers which question?
 
+Allow about 40 minutes.
+
 "The method works" can mean that it predicts well, that it recovers a parameter, that it acts well
 over time, or that it seldom reports an effect where there is none. Each claim has its own
 yardstick. You will compute one of each, and then ask how much each one promises.

@@ -1,5 +1,10 @@
 r"""The test set that was used twice
 
+Allow about 60 minutes.
+
+Start with tasks 3 and 4, which are short and need nothing from the others. You can stop there for a
+break. Then do tasks 1 and 2, and use them to try out the statements of task 5.
+
 Once a rule has been fitted, its error on fresh rows is an unbiased estimate of its risk. Try
 several rules on those rows and report the best score, and that is no longer so: the winner won
 partly by luck. You will measure the damage, and then build the procedure that avoids it.

@@ -1,5 +1,10 @@
 r"""What no amount of data can tell you
 
+Allow about 60 minutes.
+
+Do tasks 1 to 3 first, in order; task 3 builds on task 1. You can stop there for a break. Task 4
+stands alone and is the longest. Finish with task 5.
+
 A target is *identified* if the distribution of what you observe fixes its value. To prove that it
 is not, build two populations that look exactly alike and have different targets. You will do so
 for data without labels and for data with some. Then you will see what class weights take on trust.

@@ -1,5 +1,7 @@
 r"""The loss chooses the target
 
+Allow about 50 minutes.
+
 Three analysts know the distribution of $Y$ exactly, and each must predict it with one number. They
 give three different answers, and all three are right, because they are scored by different losses.
 Find what each loss asks for. With features, the same holds at each $x$, for the distribution of $Y$
@@ -41,7 +43,9 @@ are distinct and in no particular order. The probabilities are positive and add 
 5. `disagreement(a, b)` takes two different numbers, in either order. It returns a distribution on
    which `a` has strictly less risk than `b` under squared error, and strictly more under absolute
    error. Give it as a pair `(values, probs)` of lists or arrays, with one probability for each
-   value. Use as many values as you like.
+   value. Use as many values as you like: any real numbers, in any order. The probabilities must
+   add up to 1, and none may be negative. The other rules of "Compute" do not apply here, so a value
+   may repeat and a probability may be 0.
 
 ## Explain
 

@@ -1,5 +1,7 @@
 r"""Why training error flatters
 
+Allow about 45 minutes.
+
 A rule that was chosen for doing well on a sample owes part of its score to that sample's luck. In
 a small enough world you can list every possible sample, and measure this *optimism* exactly.
 

@@ -1,5 +1,10 @@
 r"""A lab: training error against target risk
 
+Allow about 60 minutes.
+
+Do tasks 1 to 3 first: they draw, fit and judge one training set. You can stop there for a break.
+Tasks 4 and 5 then build the table from your fits, and task 6 needs their report.
+
 A flexible model always looks good on the rows that it was fitted to. In a simulation you know the
 truth, so you can also measure how each fit would do on new rows, and repeat the whole experiment
 to see what happens on average. You will build such a lab and reproduce a table of its results.

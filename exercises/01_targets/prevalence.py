@@ -1,5 +1,7 @@
 r"""The same classifier in another population
 
+Allow about 25 minutes.
+
 A classifier has *sensitivity* $se = P(\hat Y = 1 \mid Y = 1)$ and *specificity*
 $sp = P(\hat Y = 0 \mid Y = 0)$. Its *risk* is its probability of error, $P(\hat Y \ne Y)$.
 

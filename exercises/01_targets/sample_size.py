@@ -1,5 +1,7 @@
 r"""What more data can buy
 
+Allow about 50 minutes.
+
 Your model predicts badly. Should you collect more rows, choose a richer class of models, or accept
 the error? Each answer goes with one part of the risk, and you will watch all three parts as the
 training set grows.
@@ -27,7 +29,9 @@ straight lines. The arguments are sympy symbols or sympy numbers. Return formula
 Let sympy do the algebra. With `x, u, v = sympy.symbols("x u v")`, the expectation of a formula `f`
 is `sympy.integrate(f, (x, -w, w)) / (2 * w)`. Find the mean squared gap between $m$ and the line
 $u + vx$, and call it `gap`. Then `sympy.solve([gap.diff(u), gap.diff(v)], [u, v])` returns a dict
-with the best `u` and `v`.
+with the best `u` and `v`. The arguments never hold a symbol named `x`, `u` or `v`, so these three
+names are yours to use. Keep the two curves apart: $a$, $b$ and $c$ are the given coefficients of
+$m$, while $u$ and $v$ are the intercept and the slope that you seek.
 
 ## Compute
 

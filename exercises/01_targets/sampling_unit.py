@@ -1,5 +1,10 @@
 r"""Two thousand ratings, or a hundred prompts?
 
+Allow about 60 minutes.
+
+Do the two derivations first, tasks 1 and 2, and then task 5 while they are fresh. You can stop
+there for a break. Tasks 3 and 4 are numpy work, and need nothing from the others.
+
 A language model answers 100 prompts, and each answer is rated 20 times. The table has 2,000 rows,
 but ratings of the same prompt resemble each other, so it tells you far less than 2,000
 independent rows would. Standard errors, splits and resampling must all follow the unit that was

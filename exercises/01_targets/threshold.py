@@ -1,5 +1,7 @@
 r"""When to say "positive": a threshold from costs
 
+Allow about 20 minutes.
+
 A screening test gives each patient a probability $\eta = P(Y = 1 \mid X = x)$ of being ill.
 Somebody still has to decide: treat (predict 1) or send home (predict 0). Predicting 1 when
 $Y = 0$ is a *false positive* and costs $c_{fp} > 0$. Predicting 0 when $Y = 1$ is a *false

@@ -1,5 +1,7 @@
 r"""Two ways to be wrong: bias and variance
 
+Allow about 50 minutes.
+
 Fit the same kind of model to many training sets, and you get many different predictors. They can
 all be wrong in the same way, or each in its own way, and the two faults need opposite remedies. You
 will measure both, for a class of models whose size you can turn up and down.

@@ -1,5 +1,7 @@
 r"""When the empirical risk can be trusted
 
+Allow about 45 minutes.
+
 Learning rests on a hope: that a rule's average loss on a sample is close to its risk. You will
 prove this for a rule that is fixed in advance, and work out how many rows it takes. Then you will
 watch the guarantee fail for a rule that the same sample has picked.

@@ -1,5 +1,10 @@
 r"""A good metric can be a bad loss
 
+Allow about 60 minutes.
+
+Do tasks 1 to 3 first, which are about the hit rate. You can stop there for a break. Then do tasks 4
+to 6 in order, as each prepares for the next, and use your fit to try out the statements of task 7.
+
 A delivery firm tells each customer when their order will arrive, and judges itself by the *hit
 rate*: the fraction of orders that arrive within 5 minutes of the prediction, early or late. That is
 the promise that it advertises. You will find out what the hit rate fails to notice, and then
@@ -14,7 +19,8 @@ exactly 5 counts, and else a *miss*.
 1. `report(predicted, actual)` returns the pair (mean absolute error, hit rate as a fraction).
 2. `flat_radius(predicted, actual)` returns the largest $\varepsilon \ge 0$ such that, if each
    prediction moves up or down by less than $\varepsilon$, no hit becomes a miss and no miss a hit.
-   Wherever this is positive, the hit rate's gradient is exactly zero.
+   If any order is off by exactly 5, the slightest move can turn that hit into a miss, so return 0.
+   Wherever the radius is positive, the hit rate's gradient is exactly zero.
 3. `lookalikes(actual, hits, mae)` returns a pair of arrays of predictions, `(near, far)`, each with
    exactly `hits` hits. No prediction in `near` is off by more than 6 minutes, while `far` has the
    mean absolute error `mae`. Here $0 \le$ `hits` $< n$, `mae` $> 6$, and `actual` holds whole

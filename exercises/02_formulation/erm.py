@@ -1,5 +1,10 @@
 r"""Learning as a search through a class
 
+Allow about 60 minutes.
+
+Do tasks 1 to 4 first, in order; task 4 uses your gradient from task 2. You can stop there for a
+break. Tasks 5 and 6 then build on task 3, and task 7 needs no code.
+
 *Empirical risk minimisation* picks, from a class of hypotheses fixed in advance, one with the
 smallest mean loss on the training sample. You will carry out that search in three classes. The
 principle stays the same; what can be learnt depends on the class.

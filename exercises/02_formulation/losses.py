@@ -1,5 +1,7 @@
 r"""What does a wrong prediction cost?
 
+Allow about 30 minutes.
+
 A *loss* $\ell(\hat y, y)$ puts a price on predicting $\hat y$ when the truth is $y$. It is the only
 thing that tells a learning method what "good" means, and two losses can price the same error very
 differently. You will write five common ones, and one function that scores a hypothesis under any.

@@ -1,5 +1,7 @@
 r"""Data alone say nothing about new points
 
+Allow about 45 minutes.
+
 Choosing a hypothesis space means ruling functions out before seeing any data. Why not play safe
 and allow them all? On a small, finite input space you can list every function, and see exactly what
 is then left of learning.

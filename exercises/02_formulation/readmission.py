@@ -1,5 +1,11 @@
 r"""Whom should the hospital follow up?
 
+Allow about 70 minutes.
+
+Each of the three parts can be done alone, so you can stop for a break after task 2 or task 4. Go in
+order: prepare the data (1 and 2), fit the model (3 and 4), then rank and judge (5 to 7). Leave task
+7 until last, as it draws on both of the later parts.
+
 A hospital has records of 40,000 admissions, each with 60 features. In 4,400 of them, or 11%, the
 patient was readmitted within 30 days ($y = 1$). Nurses can follow up 200 patients a month, and each
 patient has to be given a score on admission. The rule "never readmitted" is 89% accurate and helps
