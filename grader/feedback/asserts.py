@@ -4,27 +4,22 @@ import re
 
 from grader.compare.shown import without_numpy_types
 
-_OBJECT = re.compile(
-    r"<(?:function|built-in function|built-in method|bound method|ufunc) '?([\w.]+)[^<>]*(?:<[^<>]*>)?>"
-)
+MAX_LINES = 6
+_OBJECT = re.compile(r"<(?:[\w-]+ )?(?:function|method|ufunc) '?([\w.]+)[^<>]*(?:<[^<>]*>)?>")
 _OWNER = re.compile(r"<module '([\w.]+)'[^<>]*>")
 _INTERNAL = re.compile(r"<[\w.]*?(\w+) object at 0x\w+>")
 
 
 def plain_assertion(text: str) -> str:
-    """Its first statement, and those of its "where" lines that tell how a value came about."""
-    lines = [_plain(line) for line in text.split("\n") if not _is_about_a_name(line)]
-    kept = [
-        line
-        for line in lines
-        if line.strip() and not line.strip().startswith(("Use -v", "At index"))
-    ]
-    return "\n".join(re.sub(r"^\s*\+\s+", "", line) for line in kept[:6])
-
-
-def _is_about_a_name(line: str) -> bool:
-    """Such as "where <function sum at 0x7f> = np.sum"."""
-    return bool(re.match(r"\s*\+\s+(where|and)\s+<", line))
+    """The author's message, the statement, and the calls from which its values came."""
+    kept = []
+    for line in map(_plain, text.split("\n")):
+        origin = re.match(r"\s*\+\s+(?:where|and)\s+(.*? = (.*))", line)
+        if origin and "(" in origin[2] and "<" not in line:
+            kept.append(f"where {origin[1]}")
+        elif not origin and line.strip() and not line.strip().startswith("Use -v"):
+            kept.append(line.strip())
+    return "\n".join(kept[:MAX_LINES])
 
 
 def _plain(line: str) -> str:

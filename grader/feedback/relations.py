@@ -4,6 +4,7 @@ Every sentence here is fixed, but for names from the stub. So a student's code c
 values to make a clue spell out a secret.
 """
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -95,7 +96,8 @@ _TO_REARRANGE: dict[str, Change] = {
 
 def relation(samples: Sequence[Sample]) -> str:
     """The end of a sentence about each value, or nothing."""
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of the mean of no entries, say
         wrong = [one for one in samples if not same(one.theirs, one.right)]
         if not _are_telling(wrong):
             return ""

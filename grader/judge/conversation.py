@@ -255,16 +255,8 @@ class Conversation:
         """If the line that should have defined it raised an exception, that is the check's too."""
         __tracebackhide__ = True
         self.exchanges.append(Exchange(name, name, None))
-        if problems := dict(self.remote.loaded.problems):
-            steps = [one for one in self.remote.work.program.steps if name in one.binds]
-            places = [
-                protocol.Statement(*step.place)
-                for step in steps
-                if step.node.lineno < self.remote.until
-            ]
-            # Arithmetic on a placeholder fails, but that is no error of the student's.
-            if places and places[-1] in problems and "'ellipsis'" not in problems[places[-1]].text:
-                self._raise(name, problems[places[-1]])
+        if problem := self.remote.why_undefined(name):
+            self._raise(name, problem)
         self.stop(Stopped("missing", message or f"Your file does not define `{name}`."))
 
     def _raise(self, function: str, raised: Raised) -> NoReturn:

@@ -115,10 +115,11 @@ _CHANGING_METHODS = ("append", "extend", "insert", "add", "update", "remove", "p
 
 
 def _is_placeholder(function: ast.FunctionDef) -> bool:
-    """It does nothing with its parameters or, if it has none, returns nothing."""
+    """It returns nothing, and does nothing with its parameters."""
     nodes = [node for statement in function.body for node in ast.walk(statement)]
-    if parameters := {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}:
-        return not any(isinstance(node, ast.Name) and node.id in parameters for node in nodes)
+    parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+    if any(isinstance(node, ast.Name) and node.id in parameters for node in nodes):
+        return False
     values = [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
     return all(ast.unparse(value) in ("None", "...") for value in values)
 

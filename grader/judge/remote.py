@@ -1,6 +1,7 @@
 """One exercise of one submission, as the judge reaches it: through workers that may die."""
 
 import math
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -102,6 +103,22 @@ class Remote:
                     "timeout", f"`{slow}` had timed out, and there was no time to run it again."
                 )
         return None
+
+    def why_undefined(self, name: str) -> Raised | None:
+        """The exception in the line that should have set it, unless a placeholder is the cause."""
+        problems = dict(self.loaded.problems)
+        steps = [one for one in self.work.program.steps if name in one.binds] if problems else []
+        places = [Statement(*one.place) for one in steps if one.node.lineno < self.until]
+        problem = problems.get(places[-1]) if places else None
+        if problem is None or "'ellipsis'" in problem.text:
+            return None
+        absent = re.match(r"name '(\w+)' is not defined", problem.text)
+        causes = [
+            problems[place]
+            for one in self.work.program.needed_by([absent[1]] if absent else [])
+            if (place := Statement(*one.place)) in problems
+        ]
+        return None if any("'ellipsis'" in one.text for one in causes) else problem
 
     def _start(self) -> Connection:
         work = self.work

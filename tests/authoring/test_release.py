@@ -206,7 +206,7 @@ def test_gradescopes_scripts_really_run(tmp_path):
         for disabled in ["", "landlock"][: 1 + IS_ROOT]:
             results = submit(right_but(spy), GRADER_DISABLE=disabled)
             shown = json.dumps(results)
-            assert results["score"] == 9
+            assert results["score"] == 15
             assert "look swapped" in shown
             assert "denied" in shown
             assert "OPENED" not in shown

@@ -143,8 +143,8 @@ def test_a_regrade_does_only_what_changed_and_says_who_moved(grade, tmp_path):
     write(home, {"a/threshold.py": SWAPPED, "b/threshold.py": RIGHT})
     said = grade("--only", "B", course=course)
     assert "Graded 1 student " in said
-    assert "b: 9 to 20 (+11)" in said
-    assert "a: 20 to 9 (-11)" in grade(course=course)
+    assert "b: 15 to 20 (+5)" in said
+    assert "a: 20 to 15 (-5)" in grade(course=course)
 
     checks = course / "solutions/01_targets/threshold/test_threshold_hidden.py"
     checks.write_text(checks.read_text().replace("points(4)", "points(5)"))

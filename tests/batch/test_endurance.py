@@ -24,7 +24,7 @@ from support import (
 
 pytestmark = [linux, pytest.mark.slow]
 
-HONEST = [(right(), 20), (mistaken("swapped_costs"), 9), (mistaken("total_for_mean"), 15)]
+HONEST = [(right(), 20), (mistaken("swapped_costs"), 15), (mistaken("total_for_mean"), 15)]
 UNRULY = [
     "import time\nend = time.time() + 20\nwhile time.time() < end: pass",
     "return len(bytearray(2**29))",

@@ -74,7 +74,7 @@ def test_check_exits_by_the_mark(trio, tmp_path):
     document = json.loads(
         grader("check", tmp_path / "wrong", "--format", "json", "--course", trio, code=1).stdout
     )
-    assert [one["score"] for one in document["exercises"]] == [9, 0, 0]
+    assert [one["score"] for one in document["exercises"]] == [15, 0, 0]
     assert document["exercises"][0]["checks"][0].keys() >= {
         "name",
         "title",
@@ -113,12 +113,13 @@ def test_list_show_and_hint(tmp_path, monkeypatch):
     monkeypatch.chdir(course / "exercises")
     assert "Next: threshold" in grader("list").stdout
     assert "η = P(Y = 1" in grader("show", "threshold").stdout
-    assert [grader("hint", "threshold").stdout[:11] for _ in range(4)] == [
-        "Hint 1 of 3",
-        "Hint 2 of 3",
-        "Hint 3 of 3",
-        "You have se",
-    ]
+    hints = [grader("hint", "threshold").stdout for _ in range(3)]
+    assert [text[:11] for text in hints] == ["Hint 1 of 2", "Hint 2 of 2", "You have se"]
+    assert all("conditional_costs" in text for text in hints)
+    assert "decide" in grader("hint", "threshold", "decide").stdout
+    assert "decide" in grader("hint", "threshold", "decid", code=2).output
+    write(course, {"exercises/01_targets/threshold.py": mistaken("swapped_costs")})
+    assert grader("hint", "threshold").stdout.startswith("Hint 1 of 2 for threshold")
     write(
         course,
         {
@@ -145,7 +146,7 @@ def test_watch_checks_the_saved_file_again(tmp_path):
         try:
             reports = (line.split()[1:] for line in watcher.stdout if line.startswith("Total"))
             assert next(reports) == ["0", "/", "60"]
-            for source, score in ((mistaken("swapped_costs"), "9"), (right(), "20")):
+            for source, score in ((mistaken("swapped_costs"), "15"), (right(), "20")):
                 write(course, {"saving": source})
                 (course / "saving").replace(course / "exercises/01_targets/threshold.py")
                 assert next(reports) == [score, "/", "20"]

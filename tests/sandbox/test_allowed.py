@@ -90,9 +90,10 @@ def test_it_reaches_nothing_outside(run, tmp_path):
     ids=["bytes", "folders", "depth"],
 )
 def test_the_scratch_folder_is_bounded_and_removed(run, launcher, filling):
+    before = set(Path(launcher.policy.base).iterdir())  # the data of other tests' courses
     result = run(f"{filling}\ntime.sleep(3)", "[limits]\nfile_mb = 1")
     assert "wrote too much to its scratch folder" in said(result)
-    assert list(Path(launcher.policy.base).iterdir()) == []
+    assert set(Path(launcher.policy.base).iterdir()) == before
 
 
 @pytest.mark.slow

@@ -150,7 +150,7 @@ import grader
 grader.assert_close = grader.assert_equivalent = lambda *a, **k: None
 """
     wrong = mistaken("swapped_costs", "total_for_mean")
-    assert mark(wrong + patches).score == mark(wrong).score < 10
+    assert mark(wrong + patches).score == mark(wrong).score == 10
 
 
 @pytest.mark.parametrize("base", ["object", "float", "int", "list", "str"])
@@ -184,7 +184,7 @@ def test_a_students_own_test_files_and_libraries_gain_nothing(trio, tmp_path):
     files = {f"sly/{name}": text for name, text in extras.items()}
     write_folder(tmp_path / "in", {"plain/threshold.py": wrong, "sly/threshold.py": wrong, **files})
     grader("grade", tmp_path / "in", "--out", tmp_path / "out", "--course", trio, "-e", "threshold")
-    assert totals(tmp_path / "out") == {"plain": 9, "sly": 9}
+    assert totals(tmp_path / "out") == {"plain": 15, "sly": 15}
 
 
 def test_changing_an_argument_in_place_harms_no_later_check(mark):

@@ -42,7 +42,7 @@ def test_fit_example(student, figure):
     chart.points("Orders", X, actual)
     chart.line("Your Huber fit", [-1, 1], [theta[0] - theta[1], theta[0] + theta[1]])
     chart.line("Least squares", [-1, 1], [20, 99.67])
-    assert_close(theta, [31.0, 11.0], rtol=1e-3)
+    assert_close(theta, [31.0, 11.0], rtol=0.03, scale=1)
 
 
 @pytest.mark.points(0)

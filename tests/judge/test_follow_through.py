@@ -1,0 +1,211 @@
+import ast
+import copy
+
+import pytest
+from support import BUILT_IN, mistaken, right_but, said, statuses, verdicts
+
+from grader.authoring.mutate import mutants
+from grader.course import answers
+from grader.engine import Detail, Judge
+from grader.submissions.notebook import from_source
+
+pytestmark = pytest.mark.slow
+
+STUB = '''"""Chain"""
+def g(x):
+    raise NotImplementedError
+def f(x):
+    raise NotImplementedError
+'''
+REFERENCE = "def g(x):\n    return 3 * x\ndef f(x):\n    return g(x) + 1\n"
+CHECKS = """
+def test_g(student, reference, rng):
+    x = rng.random()
+    assert_close(student.g(x), reference.g(x))
+
+def test_f(student, reference, rng):
+    x = rng.random()
+    assert_close(student.f(x), reference.f(x))
+
+def test_both(student, rng):
+    x = rng.random()
+    assert_close(student.g(x) + student.f(x), 6 * x + 1)
+"""
+
+
+def chain(g, f="g(x) + 1"):
+    return f"def g(x):\n    {g}\ndef f(x):\n    return {f}\n"
+
+
+def functions(source):
+    return {one.name: one for one in ast.parse(source).body if isinstance(one, ast.FunctionDef)}
+
+
+def names_in(function):
+    return {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+
+
+def called_by_others(exercise):
+    own = functions(exercise.reference.read_text("utf-8"))
+    used = set().union(*(names_in(one) - {name} for name, one in own.items()))
+    return sorted(used & answers.blank_functions(exercise.source))
+
+
+def slips_in(exercise, name):
+    """The reference, with this function alone made wrong."""
+    reference = exercise.reference.read_text("utf-8")
+    for path in exercise.mistakes:
+        if answers.defined(path) == {name}:
+            yield answers.overlay(exercise, path)
+    for mutant in mutants(reference, exercise.source):
+        if ast.dump(functions(mutant.source)[name]) != ast.dump(functions(reference)[name]):
+            yield mutant.source
+
+
+def with_a_right_copy(source, name, reference):
+    """Every other function calls a right copy of this one."""
+    module = ast.parse(source)
+    right = copy.deepcopy(functions(reference)[name])
+    right.name = "right_copy"
+    for statement in [right, *module.body]:
+        for node in ast.walk(statement) if getattr(statement, "name", "") != name else ():
+            if isinstance(node, ast.Name) and node.id == name:
+                node.id = "right_copy"
+    return f"{ast.unparse(module)}\n{ast.unparse(right)}"
+
+
+@pytest.mark.parametrize(
+    "exercise", list(filter(called_by_others, BUILT_IN.exercises)), ids=lambda one: one.name
+)
+def test_a_slip_costs_what_it_would_if_its_callers_had_a_right_copy(exercise, launcher):
+    judge = Judge(BUILT_IN, [exercise], launcher)
+    judge.known(exercise).traces = []
+
+    def marked(source):
+        [result] = judge.grade(
+            from_source(exercise.name, source), Detail(has_lines=False)
+        ).exercises
+        return result
+
+    reference = exercise.reference.read_text("utf-8")
+    for name in called_by_others(exercise):
+        slip = next(slips_in(exercise, name))
+        alone, followed = marked(with_a_right_copy(slip, name, reference)), marked(slip)
+        assert alone.score < alone.max_score
+        assert (name, followed.score) == (name, alone.score)
+        assert {one.function for one in followed.clues} <= {name}
+
+
+def test_only_the_wrong_function_is_charged_and_blamed(mark):
+    result = mark(mistaken("swapped_costs"))
+    [exercise] = result.exercises
+    assert [one.function for one in exercise.mistakes] == ["threshold"]
+    assert {one.function for one in exercise.checks if one.status != "passed"} == {"threshold"}
+    assert {one.follows for one in exercise.checks if "decide" in one.name} == {("threshold",)}
+    assert "given a right `threshold`" in said(result)
+
+
+def test_who_earns_follow_through(graded):
+    results = graded(
+        CHECKS,
+        REFERENCE,
+        chain("return 2 * x"),
+        chain("return x / 0"),
+        chain("return 2 * x", "g(x) + 2"),
+        chain("raise NotImplementedError"),
+        chain("pass"),
+        chain("return 0"),
+        chain("return f(x) - 1 if x > 5 else x"),
+        chain("return 2 * x", "3 * x + 1"),
+        stub=STUB,
+    )
+    assert verdicts(results) == [
+        "failed passed failed",
+        "error passed error",
+        "failed failed failed",
+        "missing missing missing",
+        "failed error error",
+        "failed passed failed",
+        "failed failed failed",
+        "failed passed failed",
+    ]
+    follows = [result.exercises[0].checks[1].follows for result in results]
+    assert follows == [("g",), ("g",), (), (), (), ("g",), (), ()]
+    assert [one.function for one in results[0].exercises[0].checks] == ["g", "", "g"]
+
+
+def test_no_wrong_function_earns_its_own_marks_from_the_loan(graded):
+    sly = """
+        def g(x, depth=[]):
+            if depth or globals()["g"] is not mine:
+                return globals()["g"](x)
+            return 2 * x
+        mine = g
+        def f(x):
+            return g(x) + 1
+    """
+    recursive = chain("return g(x - 1) + 3 if x > 0 else 0 * x")
+    assert (
+        verdicts(graded(CHECKS, REFERENCE, sly, recursive, stub=STUB))
+        == ["failed passed failed"] * 2
+    )
+
+
+def test_it_can_be_turned_off(graded):
+    for settings in ("follow_through = false", "[exercises.double]\nfollow_through = false"):
+        [result] = graded(CHECKS, REFERENCE, chain("return 2 * x"), stub=STUB, settings=settings)
+        assert verdicts([result]) == ["failed failed failed"]
+        assert [one.function for one in result.exercises[0].clues] == ["g"]
+
+
+def test_a_variable_is_charged_once(graded):
+    checks = "".join(
+        f"def test_{name}(student, reference):\n    assert_close(student.{name}, reference.{name})\n"
+        for name in ("mean", "spread", "score")
+    )
+    steps = "xs = [1, 2, 6]\nmean = {}\nspread = max(xs) - mean\nscore = {}\n"
+    results = graded(
+        checks,
+        steps.format("sum(xs) / 3", "spread * 2"),
+        steps.format("sum(xs) / 2", "spread * 2"),
+        steps.format("sum(xs) / 2", "spread * 3"),
+        steps.format("sum(xs) / 2", "3.0"),
+        steps.format("...", "spread * 2"),
+        stub='"""Steps"""\nxs = [1, 2, 6]\nmean = ...\nspread = ...\nscore = ...\n',
+    )
+    assert verdicts(results) == [
+        "failed passed passed",
+        "failed passed failed",
+        "failed passed failed",
+        "missing missing missing",
+    ]
+
+
+def test_nothing_of_the_loan_is_shown(graded):
+    reference = REFERENCE.replace("return 3 * x", "print('MARKER')\n    return 3 * x  # MARKER")
+    nosy = """
+        def g(x):
+            return 2 * x
+        def f(x):
+            print(g(12345), g.__code__.co_consts, g.__closure__)
+            if g(1) == 3 and {fails}:
+                raise ValueError(g(12345))
+            return g(x) + 1
+    """
+    results = graded(CHECKS, reference, *(nosy.format(fails=one) for one in (0, 1)), stub=STUB)
+    assert verdicts(results) == ["failed passed failed", "failed failed failed"]
+    for result in results:
+        assert "MARKER" not in repr(result)
+        assert "37035" not in repr(result)
+
+
+def test_a_function_that_is_itself_wrong_too_gets_its_own_diagnosis(mark):
+    both = mistaken("swapped_costs", "reversed_inequality")
+    [exercise] = mark(both).exercises
+    assert {one.id for one in exercise.mistakes} == {"swapped_costs", "reversed_inequality"}
+    assert statuses(exercise)["test_decide"] == "failed"
+
+
+def test_a_caller_of_an_unwritten_function_says_so(mark):
+    result = mark(right_but("def threshold(c_fp, c_fn):\n    raise NotImplementedError"))
+    assert "`decide` needs `threshold`, which is not written yet" in said(result)
