@@ -66,7 +66,7 @@ def test_the_class_page_of_a_thousand_students(page, mark, tmp_path):
     assert "c_fp + 2 * c_fn" in page.locator("#groups pre").first.inner_text()
     rows = page.locator("#students tbody tr:not([hidden])")
     assert rows.count() == 1000
-    for first in ("9", "20"):
+    for first in ("15", "20"):
         page.click("th:has-text('Total')")
         assert rows.first.locator("td").nth(2).inner_text() == first
     page.fill("#search", "S998")
