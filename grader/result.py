@@ -62,6 +62,30 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     message_repeats_values: bool = False  # it says no more than `got` and `expected` do
 
 
+class Piece(Struct, frozen=True, omit_defaults=True):
+    """A part of what staff are shown of a student's work."""
+
+    kind: Literal["text", "code", "picture", "remark"]  # a text is Markdown; a remark is ours
+    text: str = ""
+    picture: bytes = b""  # a PNG or a JPEG
+    label: str = ""  # of code: its file or its cell
+    first_line: int = 1
+
+
+class Exhibit(Struct, frozen=True):
+    """The answer to a question that a person marks."""
+
+    pieces: tuple[Piece, ...]
+    digest: str  # the same for equal answers
+
+
+class RubricItem(Struct, frozen=True, omit_defaults=True):
+    id: str
+    text: str
+    points: Points  # below 0 for a deduction
+    removed: bool = False
+
+
 class CheckResult(Struct, frozen=True):
     name: str
     title: str
@@ -77,6 +101,9 @@ class CheckResult(Struct, frozen=True):
     question: str = ""
     manual: bool = False  # a person marks it
     follows: tuple[str, ...] = ()  # it passes once these wrong answers of theirs are put right
+    rubric: tuple[RubricItem, ...] = ()  # the items that its marker gave it
+    exhibit: Exhibit | None = None  # staff only
+    whole_call: str = ""  # staff only: the failing call, where the evidence cuts it short
 
     @property
     def awaits_marker(self) -> bool:
@@ -142,6 +169,9 @@ class ExerciseResult(Struct, frozen=True):
     file: str = ""
     fingerprint: str = ""  # staff only: of the work, the checks and the grader that marked it
     code: str = ""  # staff only
+    cells: tuple[tuple[int, int], ...] = ()  # staff only: each cell's first line, and its number
+    helpers: tuple[Piece, ...] = ()  # staff only: the other files that the code imports
+    candidates: tuple["ExerciseResult", ...] = ()  # staff only: for each file that may be meant
     unrecognised: dict[str, str] = {}  # staff only: function -> digest of its wrong answers
     review: str = ""  # why staff must look at it, whatever its checks say
     questions: tuple[Question, ...] = ()
@@ -251,9 +281,15 @@ def for_student(result: Result) -> Result:
     exercises = tuple(
         replace(
             exercise,
-            checks=tuple(replace(check, secret=None) for check in exercise.checks),
+            checks=tuple(
+                replace(check, secret=None, exhibit=None, whole_call="")
+                for check in exercise.checks
+            ),
             fingerprint="",
             code="",
+            cells=(),
+            helpers=(),
+            candidates=(),
             unrecognised={},
         )
         for exercise in result.exercises

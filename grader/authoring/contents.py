@@ -30,7 +30,7 @@ def page(template: str, /, **context: object) -> bytes:
 def tools(course: Course) -> Files:
     """The grader's own code as a package. pip installs the course's packages with it."""
     project = msgspec.toml.decode((BUNDLED / "pyproject.toml").read_bytes())["project"]
-    project["dependencies"] += course.settings.packages
+    project["dependencies"] += course.packages
     templates = [path for path in TEMPLATES.iterdir() if path.is_file()]
     return {
         f"{TOOLS}/pyproject.toml": page(
@@ -124,7 +124,8 @@ def _public_mistakes(judge: Judge, exercise: Exercise) -> bytes:
     costly = (
         rounding.costly(lambda rules: known.run(known.reference, rules=rules)) if has_hidden else {}
     )
-    return msgspec.json.encode(mistakes.Released(format=1, traces=traces, rounding=costly))
+    by_hand = [one.question for one in known.checks if one.manual and one.hidden and one.question]
+    return msgspec.json.encode(mistakes.Released(1, traces, costly, by_hand))
 
 
 def _holds_formula(value: object) -> bool:

@@ -17,7 +17,17 @@ from grader.gradebook.folder import USUAL_OVERRIDES, Location, Source, content_d
 from grader.gradebook.format1 import FORMAT_1
 from grader.gradebook.lateness import on_course_clock
 from grader.gradebook.overrides import Override, read_overrides
-from grader.gradebook.records import Choice, Decision, Drop, Extension, History, Policy, Score
+from grader.gradebook.records import (
+    Choice,
+    Decision,
+    Drop,
+    Extension,
+    FileChoice,
+    History,
+    Marking,
+    Policy,
+    Score,
+)
 from grader.result import Student, total
 from grader.text import folded, listed
 
@@ -25,20 +35,25 @@ Subject = tuple[str, ...]
 
 
 def decision(
-    ruling: Score | Extension | Choice | Drop, exercises: Sequence[str], last_attempt: int
+    ruling: Score | Marking | Extension | Choice | FileChoice | Drop,
+    exercises: Sequence[str],
+    last_attempt: int,
 ) -> Decision:
     """One that is made now, by whoever runs the command."""
-    try:
-        user = getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        user = "staff"
     return Decision(
         ruling=ruling,
         exercises=tuple(exercises),
         last_attempt=last_attempt,
-        by=user,
+        by=user_name(),
         made=datetime.now(timezone.utc),
     )
+
+
+def user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "staff"
 
 
 def with_source(sources: dict[str, Source], given: Path | None, root: Path) -> dict[str, Source]:

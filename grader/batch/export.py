@@ -14,7 +14,7 @@ from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import in_force, is_dropped
 from grader.gradebook.folder import USUAL_OVERRIDES, Memory, content_digest
 from grader.gradebook.grade import grade, is_current
-from grader.gradebook.records import History, Person, Policy
+from grader.gradebook.records import History, Person
 from grader.lms import platform
 from grader.lms.feedback_zip import write_feedback_zip
 from grader.lms.upload import Filled, fill_gradebook
@@ -38,7 +38,7 @@ class Export:
 
     def __init__(self, root: Path, gradebook: Gradebook, names: Sequence[str]) -> None:
         self._root, self._gradebook = root, gradebook
-        self._memory, self._policy = gradebook.state(Memory), gradebook.state(Policy)
+        self._memory, self._policy = gradebook.state(Memory), gradebook.policy()
         self._require_finished()
         self._exercises = self._selected(names)
         self._people: dict[str, Person] = {}
@@ -145,8 +145,7 @@ class Export:
 
 @contextlib.contextmanager
 def exporting(root: Path, names: Sequence[str]) -> Iterator[Export]:
-    if not folder.holds_results(root):
-        raise GraderError(f"{root} holds no results. Give the --out folder of `grader grade`.")
+    folder.require_results(root)
     with folder.claimed(root) as gradebook:
         yield Export(root, gradebook, names)
 

@@ -39,7 +39,13 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
     chapters = {one.chapter: one for one in exercises}
     data = {chapter: digest(_files(given[one.name])) for chapter, one in chapters.items()}
     return {
-        one.name: digest(common, data[one.chapter], _files(owned[one.name]), one.settings)
+        one.name: digest(
+            common,
+            data[one.chapter],
+            _files(owned[one.name]),
+            one.settings,
+            packages.versions(one.packages),
+        )
         for one in exercises
     }
 

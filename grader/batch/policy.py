@@ -5,7 +5,9 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from grader.engine import Judge
-from grader.gradebook.records import Policy, SetExercise
+from grader.engine.known import Known
+from grader.gradebook.records import ManualQuestion, Policy, SetExercise
+from grader.submissions.questions import question_of
 
 
 def next_policy(
@@ -24,6 +26,9 @@ def next_policy(
             if old and set(selected) <= set(old.graded_with)
             else selected,
             assignment=old.assignment if old else "",
+            manual=old.manual
+            if old and old.fingerprint == fingerprints[exercise.name]
+            else _manual_questions(judge.known(exercise)),
         )
     groups = course.groups
     for name, one in exercises.items():
@@ -49,6 +54,22 @@ def next_policy(
         timezone=course.settings.timezone,
         late=course.settings.late,
     )
+
+
+def _manual_questions(known: Known) -> dict[str, ManualQuestion]:
+    """So that the marking desk needs no course."""
+    if not known.has_manual:
+        return {}
+    models, exercise = known.model_answers(), known.exercise
+    questions = {}
+    for check in (check for check in known.checks if check.manual):
+        cells = [cell for cell in exercise.file.sheet if question_of(cell) == check.question != ""]
+        asked = "\n\n".join(cell.prose for cell in cells if cell.prose)
+        is_only_title = "\n" not in check.prompt.strip()
+        prompt = asked or (exercise.statement if is_only_title else check.prompt)
+        model = models[check.name].pieces if check.name in models else ()
+        questions[check.name] = ManualQuestion(prompt, model, check.rubric)
+    return questions
 
 
 def left_out(policy: Policy, selected: Collection[str]) -> set[str]:

@@ -83,7 +83,7 @@ def record(
             demo=request.demo or (memory.demo and not added),
         )
     )
-    return policy, intake
+    return gradebook.policy(), intake
 
 
 def _roster(

@@ -42,12 +42,13 @@ def grade_class(
     gradebook.commit()
 
     people = [one.person for one in intake.histories.values() if not is_dropped(one)]
-    for who in last.digests.keys() - {person.student.id for person in people}:
+    for who in last.totals.keys() - {person.student.id for person in people}:
         views.remove(who)
     due = [one for one in people if not request.only or one.student.id in intake.named]
     graded = {name: fingerprints[name] for name in selected}
     anew = _judge(judge, gradebook, due, graded, policy, views, request, advance)
 
+    policy = gradebook.policy()  # a marker may have changed a rubric meanwhile
     summary, about_class = Summary(), remarks.AboutClass(policy, selected)
     moved = {}
     # A second assignment adds to every total, which is no mark that moved.
@@ -66,11 +67,7 @@ def grade_class(
         if last.totals.get(who, now) != now:
             moved[who] = (last.totals[who], now)
     notes = intake.notes + about_class.notes(summary, fingerprints)
-    views.show_class(summary, notes)
-    totals = {row.id: row.total for row in summary.rows}
-    gradebook.keep_state(
-        Shown(digests=views.digests, totals=totals, exercises=tuple(policy.exercises))
-    )
+    gradebook.keep_state(views.show_class(summary, notes))
     gradebook.keep_state(replace(gradebook.state(Memory), finished=True))
     gradebook.commit()
     return Graded(summary, notes, anew, moved)
@@ -99,16 +96,26 @@ def _judge(
     due = [person for person in people if (one := job(person)).unread or one.unjudged]
     if judge.launcher.forks and len(due) >= MANY:
         marking.prepare(judge, loaded(due[-1]))
+    waiting: list[tuple[Person, marking.Verdicts]] = []
     committed = time.monotonic()
     for person, verdicts in in_parallel(judge, marking.mark, due, request.jobs, loaded):
         if isinstance(verdicts, Lost):
             verdicts = marking.give_up(judge, job(person), verdicts.cause)
-        gradebook.keep_verdicts(person, verdicts)
+        waiting.append((person, verdicts))
         if time.monotonic() - committed > COMMIT_SECONDS:
-            gradebook.commit()
+            _keep(waiting, gradebook)
             committed = time.monotonic()
         history = gradebook.history(person)
+        history.verdicts.update(verdicts)
         views.show(grade(history, policy), history, policy)
         advance(len(due))
-    gradebook.commit()
+    _keep(waiting, gradebook)
     return len(due)
+
+
+def _keep(waiting: list[tuple[Person, marking.Verdicts]], gradebook: Gradebook) -> None:
+    """In one short transaction, so that a marker's save never waits for a slow submission."""
+    for person, verdicts in waiting:
+        gradebook.keep_verdicts(person, verdicts)
+    gradebook.commit()
+    waiting.clear()

@@ -1,13 +1,18 @@
 """The files of a results folder that people read. Each is written only when it has changed."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from grader import atomic
 from grader.batch import fingerprint
 from grader.digest import digest
-from grader.gradebook.folder import VIEW_FOLDERS
+from grader.gradebook.database import Gradebook
+from grader.gradebook.decisions import is_dropped
+from grader.gradebook.folder import VIEW_FOLDERS, Memory, Shown
+from grader.gradebook.grade import grade
 from grader.gradebook.records import History, Policy
 from grader.reports import report
 from grader.reports.classroom import Summary
@@ -47,9 +52,31 @@ class Views:
             path.unlink(missing_ok=True)
         self.digests.pop(who, None)
 
-    def show_class(self, summary: Summary, notes: list[str]) -> None:
+    def show_class(self, summary: Summary, notes: Sequence[str]) -> Shown:
         atomic.update(self.root / "gradebook.csv", summary.gradebook())
         atomic.update(self.root / "index.html", summary.page(notes))
+        return Shown(
+            digests=self.digests,
+            totals={row.id: row.total for row in summary.rows},
+            exercises=tuple(summary.maxima),
+            notes=tuple(notes),
+        )
 
     def _paths(self, who: str) -> list[Path]:
         return [self.root / name.format(who) for name in _FILES]
+
+
+def refresh(root: Path, gradebook: Gradebook) -> None:
+    """Bring the views up to date with decisions that were made outside a run."""
+    last, policy = gradebook.state(Shown), gradebook.policy()
+    views = Views(root, last.digests if gradebook.state(Memory).finished else {})
+    gradebook.keep_state(replace(last, digests={}))  # should this be cut short
+    gradebook.commit()
+    summary = Summary()
+    for history in map(gradebook.history, gradebook.people()):
+        if not is_dropped(history):
+            result = grade(history, policy)
+            views.show(result, history, policy)
+            summary.add(result)
+    gradebook.keep_state(views.show_class(summary, last.notes))
+    gradebook.commit()

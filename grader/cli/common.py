@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from grader.cli import console
 from grader.course import packages
 from grader.course.course import Course, load_course
 from grader.course.exercise import Exercise
@@ -75,6 +76,10 @@ def judging(
 
     os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
     packages.require_installed(course.settings.packages)
+    for exercise in exercises:
+        if missing := packages.missing(exercise.packages):
+            command = packages.install_command(missing)
+            console.warn(f"Parts of {exercise.name} cannot be run until you do this: {command}")
     preload = packages.to_preload(course.settings.packages)
     with Launcher([*course.secrets, *closed], preload) as launcher, contextlib.ExitStack() as stack:
         from grader.engine import Judge

@@ -63,6 +63,12 @@ class Course(Struct, frozen=True):
         notebook = self.root / f"{exercise.name}.ipynb"
         return notebook if notebook.exists() and not self.has_solutions else exercise.stub
 
+    @property
+    def packages(self) -> list[str]:
+        """Its own, and those of single exercises."""
+        own = [package for exercise in self.exercises for package in exercise.packages]
+        return list(dict.fromkeys([*self.settings.packages, *own]))
+
     def reading(self, name: str) -> str:
         """A chapter's lesson or an exercise's statement, in Markdown."""
         first = self.select([name])[0]

@@ -30,6 +30,7 @@ class Exercise(Struct, frozen=True, dict=True):
     seed: int | None = None
     pinned: dict[str, int] = {}
     follow_through: bool = True
+    packages: tuple[str, ...] = ()  # besides the course's; the other exercises work without them
     suffix: str = ".py"  # or ".ipynb"
 
     def with_settings(self, settings: Limits) -> "Exercise":

@@ -33,10 +33,13 @@ _MODULE_OF = {
 
 def require_installed(packages: Collection[str]) -> None:
     """Without one of them, right work would fail."""
-    missing = [one for one in packages if _applies(one) and not is_installed(one)]
-    if missing:
-        command = install_command(missing)
-        raise GraderError(f"The course needs {', '.join(missing)}. Install it with: {command}")
+    if absent := missing(packages):
+        command = install_command(absent)
+        raise GraderError(f"The course needs {', '.join(absent)}. Install it with: {command}")
+
+
+def missing(packages: Collection[str]) -> list[str]:
+    return [one for one in packages if _applies(one) and not is_installed(one)]
 
 
 def install_command(packages: Collection[str]) -> str:

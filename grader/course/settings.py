@@ -35,8 +35,11 @@ class ExerciseSettings(Limits, frozen=True):
     seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
     pinned: dict[str, int] = {}
     follow_through: bool | None = None
+    packages: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        for package in self.packages:
+            Requirement(package)
         for name in self.forbid:
             if name.partition(".")[0] in ("np", "pd", "sp", "plt"):
                 raise ValueError(f"write the module's full name in {name!r}, as in numpy.mean")

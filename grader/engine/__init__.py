@@ -3,6 +3,7 @@
 import copy
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -19,10 +20,12 @@ from grader.judge.work import Work
 from grader.result import ExerciseResult, Note, Result, Status, summed, with_checks
 from grader.sandbox.interruptions import MachineFault
 from grader.sandbox.launcher import Launcher
+from grader.submissions import listing
 from grader.submissions.submission import Submission
 
 __all__ = ["ATTEMPTS", "FINAL", "Detail", "Judge"]
 ATTEMPTS = 3
+MAX_CANDIDATES = 4
 RESUBMITTABLE, FINAL = Detail(), Detail(is_final=True)
 
 
@@ -50,7 +53,9 @@ class Judge:
             for done, exercise in enumerate(exercises):
                 now = time.monotonic()
                 fair_share = now + (self.launcher.deadline - now) / (len(exercises) - done)
-                yield self._grade(Work(exercise, submission, stage), fair_share, detail)
+                yield self._grade(
+                    self._work(exercise, submission, stage, detail), fair_share, detail
+                )
 
     def result(self, submission: Submission, exercises: Sequence[ExerciseResult]) -> Result:
         return summed(
@@ -85,7 +90,8 @@ class Judge:
         exercise, submission = work.exercise, work.submission
         notes = submission.notes.get(exercise.name, ())
         if reason := submission.undecided.get(exercise.name):
-            return self.unmarked(exercise, "review", Note(reason), *notes)
+            undecided = self.unmarked(exercise, "review", Note(reason), *notes)
+            return replace(undecided, candidates=self._candidates(work) if detail.is_final else ())
         if (file := submission.files.get(f"{exercise.name}.py")) is None:
             absent = (
                 () if submission.problem else (Note(f"No {exercise.stub.name} was handed in."),)
@@ -101,7 +107,29 @@ class Judge:
                 result = self.unmarked(
                     exercise, "review", Note(f"{fault.message} {disclosure.FOR_STAFF}")
                 )
-        return replace(result, notes=notes + result.notes, file=file.origin, code=file.source)
+        return replace(
+            result,
+            notes=notes + result.notes,
+            file=file.origin,
+            code=file.source,
+            cells=file.cells,
+            helpers=tuple(listing.helpers(work.program)) if detail.is_final else (),
+        )
+
+    def _work(
+        self, exercise: Exercise, submission: Submission, stage: Path, detail: Detail
+    ) -> Work:
+        is_exhibited = detail.is_final and self.known(exercise).has_manual
+        return Work(exercise, submission, stage, is_exhibited=is_exhibited)
+
+    def _candidates(self, work: Work) -> tuple[ExerciseResult, ...]:
+        """Each file is marked as if it were the only one, so that staff need only choose."""
+        name, submission = work.exercise.name, work.submission
+        results: list[ExerciseResult] = []
+        for file in submission.candidates.get(name, ())[:MAX_CANDIDATES]:
+            alone = Submission(submission.files | {f"{name}.py": file})
+            results += self.grade_each(alone, [work.exercise], FINAL)
+        return tuple(results)
 
     def mark(self, remote: Remote, detail: Detail) -> ExerciseResult:
         exercise = remote.work.exercise

@@ -17,10 +17,11 @@ from grader.feedback.shrinking import Shrinker
 from grader.judge import guard
 from grader.judge.checks import Check
 from grader.judge.conversation import OPEN, Rules
+from grader.judge.exhibits import run_manual
 from grader.judge.outcome import Outcome, run_check
 from grader.judge.remote import Remote
 from grader.judge.work import Work
-from grader.result import Evidence
+from grader.result import Evidence, Exhibit
 from grader.sandbox.launcher import Launcher
 from grader.submissions.notebook import from_source
 from grader.submissions.submission import Submission
@@ -37,7 +38,7 @@ class Known:
     ) -> None:
         self.exercise, self.checks, self.seed = exercise, checks, seed
         self.launcher, self.has_solutions = launcher, course.has_solutions
-        self.packages = course.settings.packages
+        self.packages = (*course.settings.packages, *exercise.packages)
         self.shrinker = Shrinker(exercise)
 
     def seed_of(self, check: Check, seed: str = "") -> str:
@@ -116,6 +117,20 @@ class Known:
             about = (path.stem, answers.message(path), answers.defined(path))
             found += mistakes.traces_of(*about, run, self.truth)
         return found
+
+    @property
+    def has_manual(self) -> bool:
+        return any(check.manual for check in self.checks)
+
+    def model_answers(self) -> dict[str, Exhibit]:
+        """The reference's, for the questions that a person marks."""
+        submission = from_source(self.exercise.name, self.reference)
+        with self.launcher.staged(submission) as stage:
+            work = Work(self.exercise, submission, stage, enforces_bans=False, is_exhibited=True)
+            with Remote(self.launcher, work) as remote:
+                manual = (check for check in self.checks if check.manual)
+                found = [run_manual(check, remote, self.seed_of(check)) for check in manual]
+        return {one.check.name: one.exhibit for one in found if one.exhibit}
 
     def prepare(self) -> None:
         """Find now what each of several judges would otherwise find for itself."""

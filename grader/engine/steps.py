@@ -14,6 +14,7 @@ from grader.judge.blame import Inquiry
 from grader.judge.checks import Check
 from grader.judge.conversation import Rules
 from grader.judge.excuses import excuse
+from grader.judge.exhibits import run_manual
 from grader.judge.lending import Lender
 from grader.judge.outcome import Outcome, run_check
 from grader.judge.remote import Remote
@@ -89,6 +90,8 @@ class Steps:
         return outcomes
 
     def _run(self, check: Check, remote: Remote, rules: Rules) -> Outcome:
+        if check.manual:
+            return run_manual(check, remote, self._known.seed_of(check))
         rules = rules._replace(plain=self._known.plain_names)
         outcome = run_check(check, remote, self._known.seed_of(check), rules)
         if isinstance(outcome.error, OutOfTime) and +remote.timeouts:  # their code took the time

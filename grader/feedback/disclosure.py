@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.compare.failure import Failure
 from grader.feedback import advice
-from grader.feedback.evidence import evidence_of
+from grader.feedback.evidence import evidence_of, whole_call
 from grader.judge.blame import Inquiry
 from grader.judge.checks import Check
 from grader.judge.exchange import view
@@ -66,6 +66,8 @@ def check_result(
         advice = f"This uses `{first}`, which is not right yet. Mend that first."
         shown = replace(shown or Evidence(), advice=advice)
     result = replace(bare_result(check, outcome.status), evidence=shown, secret=secret)
+    if is_final:
+        result = replace(result, exhibit=outcome.exhibit, whole_call=whole_call(outcome))
     if outcome.status == "passed" or not outcome.exchanges:
         return result
     call = outcome.exchanges[-1 if outcome.status == "missing" else 0]

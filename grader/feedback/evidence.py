@@ -3,6 +3,7 @@
 import ast
 from typing import Any
 
+import numpy as np
 import pytest
 import sympy
 from msgspec.structs import replace
@@ -19,8 +20,10 @@ from grader.judge.work import Forbidden, Work
 from grader.result import Evidence, Place
 from grader.sandbox.interruptions import Stopped
 from grader.wire.protocol import MAX_OUTPUT, Raised
+from grader.wire.tables import is_table
 
 MAX_OUTPUT_LINES = 20
+MAX_WHOLE_CALL = 40_000  # bytes, or about 5,000 numbers
 SECONDS = 2
 
 
@@ -36,6 +39,28 @@ def evidence_of(
             return Evidence(output=output, **_findings(outcome, work, pytest_text, discreet))
     except (Exception, Stopped):  # the verdict stands, even if the value defies description
         return Evidence("Your answer is too large or too odd to be shown.", output=output)
+
+
+def whole_call(outcome: Outcome) -> str:
+    """For staff to run again: the failing call with its arguments in full, if they are long."""
+    call = culprit(outcome) if outcome.error else None
+    if not (call and call.arguments) or call.is_abridged or call.origin:
+        return ""
+    args, kwargs = view(call.arguments)
+    if not any("..." in (text := show(one)) or "<" in text for one in (*args, *kwargs.values())):
+        return ""
+    if len(call.arguments.tree) + len(call.arguments.bulk) > MAX_WHOLE_CALL:
+        return ""
+    shown = [*map(_in_full, args), *(f"{name}={_in_full(one)}" for name, one in kwargs.items())]
+    return f"{call.function}({', '.join(shown)})"
+
+
+def _in_full(value: Any) -> str:
+    if is_table(value):
+        return f"pd.{type(value).__name__}({value.to_dict()})"
+    if isinstance(value, np.ndarray):
+        return f"np.array({value.tolist()})"
+    return repr(value) if isinstance(value, list | tuple | dict | float | str) else show(value)
 
 
 def describe(raised: Raised, work: Work) -> tuple[str, tuple[Place, ...], str]:

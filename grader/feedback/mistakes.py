@@ -47,6 +47,7 @@ class Released(Struct, frozen=True):
     format: int
     traces: list[MistakeTrace] = field(name="habits")  # its name in format 1
     rounding: dict[str, int] = {}  # by answer: to round to so many decimals costs marks
+    by_hand: list[str] = []  # the questions that a person marks, under hidden checks
 
 
 def traces_of(

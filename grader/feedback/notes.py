@@ -8,6 +8,7 @@ from grader.course.packages import is_provided
 from grader.feedback.evidence import describe
 from grader.feedback.mistakes import Released
 from grader.feedback.rounding import rounds
+from grader.judge.exhibits import is_blank
 from grader.judge.outcome import Outcome
 from grader.judge.remote import Remote
 from grader.judge.work import Forbidden, Work
@@ -85,6 +86,7 @@ def on_what_is_to_come(work: Work, outcomes: Sequence[Outcome], released: Releas
     tried = {call.function for one in outcomes for call in one.exchanges}
     asked = blank_functions(work.exercise.file.source)
     unwritten = (asked & blank_functions(work.file.source)) - tried
+    unwritten |= {question for question in released.by_hand if is_blank(work, question)}
     notes = [Note(f"`{name}` is not written yet.", costs_marks=True) for name in sorted(unwritten)]
     for name, decimals in released.rounding.items():
         if place := rounds(name, decimals, work, outcomes):

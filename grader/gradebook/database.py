@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,7 +11,16 @@ import msgspec
 from msgspec import json, msgpack
 
 from grader.errors import GraderError
-from grader.gradebook.records import Attempt, Decision, History, Person, Verdict
+from grader.gradebook.records import (
+    Attempt,
+    Decision,
+    History,
+    Person,
+    Policy,
+    RubricChange,
+    Verdict,
+)
+from grader.gradebook.rubrics import with_changes
 from grader.submissions.collect import Upload
 
 FORMAT = 2
@@ -26,6 +35,7 @@ CREATE TABLE verdicts (
     person INTEGER, attempt INTEGER, exercise TEXT, record TEXT NOT NULL,
     PRIMARY KEY (person, attempt, exercise)
 );
+CREATE TABLE rubrics (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE state (name TEXT PRIMARY KEY, record TEXT NOT NULL);
 CREATE INDEX attempts_of ON attempts (person);
 CREATE INDEX decisions_of ON decisions (person);
@@ -46,6 +56,36 @@ class Gradebook:
 
     def commit(self) -> None:
         self._connection.commit()
+
+    def lock(self) -> None:
+        """Until the next commit, nobody else changes what is read."""
+        self._connection.execute("BEGIN IMMEDIATE")
+
+    def policy(self) -> Policy:
+        """With the changes that markers have made to its rubrics."""
+        rows = self._connection.execute("SELECT record FROM rubrics ORDER BY id")
+        return with_changes(
+            self.state(Policy), [self._decode(row, RubricChange) for (row,) in rows]
+        )
+
+    def add_rubric_change(self, change: RubricChange) -> None:
+        self._connection.execute("INSERT INTO rubrics (record) VALUES (?)", (_encode(change),))
+
+    def changed_since(self, position: Mapping[str, int]) -> tuple[set[int], dict[str, int]]:
+        """The numbers of the people with newer records, and the position to ask from next."""
+        people, reached = set(), dict(position)
+        for table in ("attempts", "decisions", "verdicts"):
+            query = f"SELECT rowid, person FROM {table} WHERE rowid > ? ORDER BY rowid"
+            for row, person in self._connection.execute(
+                query, (position.get(table, 0),)
+            ).fetchall():
+                people.add(person)
+                reached[table] = row
+        return people, reached
+
+    def person(self, number: int) -> Person | None:
+        rows = self._connection.execute("SELECT record FROM people WHERE number = ?", (number,))
+        return next((self._decode(record, Person) for (record,) in rows.fetchall()), None)
 
     def people(self) -> list[Person]:
         """In the order of their ids."""
@@ -131,7 +171,7 @@ def created(path: Path) -> Iterator[Gradebook]:
     partial.touch(0o600)  # it holds students' work and hidden details
     guards = [
         _ONLY_ADDED_TO.format(table=table, change=change)
-        for table in ("uploads", "attempts", "decisions")
+        for table in ("uploads", "attempts", "decisions", "rubrics")
         for change in ("UPDATE", "DELETE")
     ]
     script = f"BEGIN; {_TABLES} {''.join(guards)} PRAGMA user_version = {FORMAT}; COMMIT;"
@@ -143,6 +183,15 @@ def created(path: Path) -> Iterator[Gradebook]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def reopened(path: Path) -> Iterator[Gradebook]:
+    """One that is known to be sound. It waits longer, since a run may be writing to it."""
+    if not path.is_file():
+        raise GraderError(f"{path} is gone. Put it back, and try again.")
+    with _connected(path, shown=path, patience=10 * PATIENCE) as connection:
+        yield Gradebook(connection, path)
 
 
 @contextlib.contextmanager
@@ -174,10 +223,10 @@ def too_new(path: Path) -> GraderError:
 
 
 @contextlib.contextmanager
-def _connected(path: Path, shown: Path) -> Iterator[sqlite3.Connection]:
+def _connected(path: Path, shown: Path, patience: float = 0) -> Iterator[sqlite3.Connection]:
     """SQLite's errors, wherever in the block they arise, become one message each."""
     try:
-        with contextlib.closing(sqlite3.connect(path, timeout=PATIENCE)) as connection:
+        with contextlib.closing(sqlite3.connect(path, timeout=patience or PATIENCE)) as connection:
             yield connection
     except sqlite3.DatabaseError as error:
         # Python 3.10 has no error codes, so SQLite's fixed wording has to tell them apart.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.gradebook.records import Decision, Drop, History, Score
+from grader.gradebook.records import Decision, Drop, History, Marking, Score
 
 
 def standing(decisions: Sequence[Decision]) -> list[Decision]:
@@ -43,7 +43,7 @@ def is_dropped(history: History) -> bool:
 def _replaces(later: Decision, earlier: Decision) -> bool:
     if later.is_total and earlier.is_total:  # no exercise can count in two totals
         return not set(later.exercises).isdisjoint(earlier.exercises)
-    if isinstance(later.ruling, Score):
+    if isinstance(later.ruling, Score | Marking):
         return later.subject == earlier.subject
     same_kind = type(later.ruling) is type(earlier.ruling)
     return same_kind and set(later.exercises) >= set(earlier.exercises)

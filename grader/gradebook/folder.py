@@ -69,6 +69,7 @@ class Shown(Struct, frozen=True, kw_only=True):
     digests: dict[str, str] = {}
     totals: dict[str, float] = {}
     exercises: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # of the last run, for the class page
 
 
 def content_digest(path: Path | None) -> str:
@@ -92,12 +93,22 @@ def claimed(root: Path) -> Iterator[Gradebook]:
         raise GraderError(
             f"Another run is using {root}. Wait for it, or choose another --out."
         ) from None
-    with lock:
+    with lock, views_lock(root):
         if not (root / DATABASE).exists():
             _create(root)
         with database.opened(root / DATABASE) as gradebook:
             atomic.update(root / MARKER, f'{{"format": {FORMAT}}}\n')
             yield gradebook
+
+
+def views_lock(root: Path) -> FileLock:
+    """A run and the marking desk both write the views, and each waits for the other."""
+    return FileLock(root / ".views.lock")
+
+
+def require_results(root: Path) -> None:
+    if not holds_results(root):
+        raise GraderError(f"{root} holds no results. Give the --out folder of `grader grade`.")
 
 
 def _create(root: Path) -> None:

@@ -4,16 +4,28 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from grader.gradebook import attempts
+from grader.gradebook import attempts, rubrics
 from grader.gradebook.decisions import in_force
 from grader.gradebook.lateness import lateness
-from grader.gradebook.records import Attempt, Decision, History, Policy, Score, Verdict
+from grader.gradebook.records import (
+    Attempt,
+    Decision,
+    FileChoice,
+    History,
+    Marking,
+    Policy,
+    Score,
+    Verdict,
+)
 from grader.result import (
     NOTHING_HANDED_IN,
+    CheckResult,
     ExerciseResult,
     Lateness,
     Note,
+    Points,
     Result,
+    Status,
     Student,
     total,
     with_checks,
@@ -86,12 +98,15 @@ def is_current(history: History, policy: Policy, names: Sequence[str]) -> bool:
 def _exercise(
     history: History, policy: Policy, name: str, decisions: list[Decision]
 ) -> ExerciseResult:
+    own = [one for one in decisions if one.exercises == (name,) and not one.is_total]
     marked = _as_judged(history, policy, name)
-    scores = [
-        (one, one.ruling)
-        for one in decisions
-        if isinstance(one.ruling, Score) and one.ruling.exercise == name
-    ]
+    for decision in own:
+        if isinstance(decision.ruling, FileChoice) and not work_changed(history, decision, name):
+            marked = _with_file(marked, decision.ruling.file)
+    for decision in own:
+        if isinstance(decision.ruling, Marking):
+            marked = _with_marking(marked, policy, decision.ruling, decision.comment)
+    scores = [(one, one.ruling) for one in own if isinstance(one.ruling, Score)]
     # An exercise's score goes on top of those of its checks.
     for decision, score in sorted(scores, key=lambda pair: not pair[1].check):
         checks = {check.name: check for check in marked.checks}
@@ -102,13 +117,57 @@ def _exercise(
             earned = checks[score.check].score if score.check else marked.score
             marked = replace(marked, review=_outdated(what, score.points, earned))
         elif score.check:
-            checks[score.check] = replace(
-                checks[score.check], score=score.points, comment=decision.comment
-            )
-            marked = with_checks(marked, checks.values())
+            marked = _with_score(marked, checks[score.check], score.points, decision.comment)
         else:
             marked = replace(marked, score=score.points, comment=decision.comment, review="")
     return marked
+
+
+def _with_file(undecided: ExerciseResult, file: str) -> ExerciseResult:
+    for one in (one for one in undecided.candidates if one.file == file):
+        notes = (Note(f"Staff chose {file} as the answer."), *one.notes)
+        return replace(
+            one, notes=notes, fingerprint=undecided.fingerprint, candidates=undecided.candidates
+        )
+    return undecided
+
+
+def _with_marking(
+    marked: ExerciseResult, policy: Policy, marking: Marking, comment: str
+) -> ExerciseResult:
+    question = policy.exercises[marked.name].manual.get(marking.check)
+    for check in (check for check in marked.checks if check.name == marking.check):
+        is_same = check.exhibit and check.exhibit.digest == marking.answer
+        if (
+            question
+            and is_same
+            and (given := rubrics.given(marking, question.rubric, check.max_score))
+        ):
+            score, items = given
+            return _with_score(marked, replace(check, rubric=items), score, comment)
+    return marked
+
+
+def _with_score(
+    marked: ExerciseResult, check: CheckResult, score: Points, comment: str
+) -> ExerciseResult:
+    """Its status follows its score. What the grader said against that is kept for staff alone."""
+    status: Status = "passed" if score >= check.max_score else "failed"
+    decided = replace(check, score=score, status=status, comment=comment, follows=())
+    if status == "passed" or check.status in ("passed", "review"):
+        secret = None if check.manual else check.secret or check.evidence
+        decided = replace(decided, evidence=None, secret=secret)
+    elif not score:
+        decided = replace(decided, status=check.status)
+    if status == "passed":
+        marked = replace(
+            marked,
+            mistakes=tuple(one for one in marked.mistakes if one.check != check.name),
+            clues=tuple(one for one in marked.clues if one.check != check.name),
+        )
+    return with_checks(
+        marked, (decided if one.name == check.name else one for one in marked.checks)
+    )
 
 
 def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:

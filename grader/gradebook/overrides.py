@@ -118,7 +118,7 @@ def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> 
         overrides.append(override(score, (exercise,) if exercise else assignment, row["comment"]))
     if row["extension"]:
         comment = "" if row["score"] else row["comment"]
-        overrides.append(override(_extension(row["extension"]), assignment, comment))
+        overrides.append(override(read_extension(row["extension"]), assignment, comment))
     return overrides
 
 
@@ -141,7 +141,7 @@ def _yes_or_no(column: str, text: str) -> bool:
     return text.casefold() in _YES
 
 
-def _extension(text: str) -> Extension:
+def read_extension(text: str) -> Extension:
     found = re.fullmatch(r"\+?(\d{1,3}(?:[.,]\d+)?) *(days?|d|hours?|h)?", text.casefold())
     if not found:
         return Extension(until=parse_time(text))

@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from grader.course.settings import LatePolicy
-from grader.result import ExerciseResult, Note, Points, Student
+from grader.result import ExerciseResult, Note, Piece, Points, RubricItem, Student
 from grader.submissions.answer import Answer
 
 
@@ -57,6 +57,22 @@ class Score(Ruling, frozen=True):
     check: str = ""
 
 
+class Marking(Ruling, frozen=True):
+    """Of a question that a person marks. It holds for as long as the answer stays the same."""
+
+    exercise: str
+    check: str
+    answer: str  # the digest of its exhibit
+    items: tuple[str, ...] = ()  # of the rubric
+    points: Points | None = None  # besides theirs
+
+
+class FileChoice(Ruling, frozen=True):
+    """Of several files that could be the answer, this one is."""
+
+    file: str
+
+
 class Extension(Ruling, frozen=True):
     days: float = 0  # by the calendar, so a change of the clocks does not shorten it
     hours: float = 0
@@ -74,7 +90,7 @@ class Drop(Ruling, frozen=True):
 
 
 class Decision(Struct, frozen=True, kw_only=True):
-    ruling: Score | Extension | Choice | Drop
+    ruling: Score | Marking | Extension | Choice | FileChoice | Drop
     exercises: tuple[str, ...] = ()  # those that it is about
     last_attempt: int  # the newest that its maker could have seen
     comment: str = ""
@@ -87,13 +103,23 @@ class Decision(Struct, frozen=True, kw_only=True):
     @property
     def subject(self) -> tuple[str, ...]:
         """What it decides. Of one source's decisions on a subject, only the last stands."""
-        check = self.ruling.check if isinstance(self.ruling, Score) else ""
-        kind = "Total" if self.is_total else type(self.ruling).__name__
-        return (kind, check, *self.exercises)
+        if isinstance(self.ruling, Score | Marking):
+            return ("Total" if self.is_total else "Score", self.ruling.check, *self.exercises)
+        return (type(self.ruling).__name__, "", *self.exercises)
 
     @property
     def is_total(self) -> bool:
         return isinstance(self.ruling, Score) and not self.ruling.exercise
+
+
+class RubricChange(Struct, frozen=True, kw_only=True):
+    """A decision about the whole class: an item is added, or replaces the one with its id."""
+
+    exercise: str
+    check: str
+    item: RubricItem
+    by: str
+    made: datetime
 
 
 class History(Struct, frozen=True):
@@ -105,6 +131,12 @@ class History(Struct, frozen=True):
     decisions: list[Decision] = []  # as they were made
 
 
+class ManualQuestion(Struct, frozen=True):
+    prompt: str  # in Markdown
+    model: tuple[Piece, ...]
+    rubric: tuple[RubricItem, ...]
+
+
 class SetExercise(Struct, frozen=True, kw_only=True):
     """An exercise as it was when it was last graded."""
 
@@ -113,6 +145,7 @@ class SetExercise(Struct, frozen=True, kw_only=True):
     graded_with: tuple[str, ...]  # the exercises of that run
     assignment: str = ""
     deadline: datetime | None = None
+    manual: dict[str, ManualQuestion] = {}  # by check
 
 
 class Policy(Struct, frozen=True, kw_only=True):

@@ -15,11 +15,13 @@ from msgspec import Struct
 
 from grader.course.course import PUBLIC_SEED
 from grader.course.exercise import Exercise
+from grader.digest import digest
 from grader.errors import GraderError
 from grader.judge import chapter
 from grader.judge.fixtures import CheckInputs
 from grader.judge.scene import Surroundings
 from grader.judge.session import Session, seed_chance
+from grader.result import RubricItem
 from grader.submissions.questions import question_of
 
 
@@ -50,6 +52,8 @@ class Check(Struct, frozen=True, kw_only=True):
     practice: bool
     question: str
     manual: bool
+    prompt: str  # its whole docstring
+    rubric: tuple[RubricItem, ...]
     imported: bool  # it is a notebook's test, and sees values as that did
     in_place: bool  # as such, it relies on a change to an argument
     advice: str  # its author's, for when it fails
@@ -146,6 +150,8 @@ def _checks_in(file: CheckFile, *, hidden: bool) -> list[Check]:
             practice="practice" in marks,
             question=str(marks["question"].args[0]) if "question" in marks else "",
             manual="manual" in marks,
+            prompt=inspect.getdoc(item.obj) or "",
+            rubric=_rubric(item),
             imported="imported" in marks,
             in_place=bool(imported.get("in_place")),
             advice=str(imported.get("advice", "")),
@@ -154,6 +160,22 @@ def _checks_in(file: CheckFile, *, hidden: bool) -> list[Check]:
         )
         checks.append(check)
     return checks
+
+
+def _rubric(item: pytest.Function) -> tuple[RubricItem, ...]:
+    """An item is known by its text, so that moving it in the list moves no mark."""
+    mark = item.get_closest_marker("manual")
+    given = mark.kwargs.get("rubric", {}) if mark else {}
+    is_valid = isinstance(given, dict) and all(
+        isinstance(text, str) and isinstance(points, int | float) and math.isfinite(points)
+        for text, points in given.items()
+    )
+    if not is_valid or (mark and (mark.args or mark.kwargs.keys() - {"rubric"})):
+        raise GraderError(
+            f"{item.path}: write the rubric of {item.originalname} as "
+            'manual(rubric={"What earns it": 2}).'
+        )
+    return tuple(RubricItem(digest(text)[:12], text, points) for text, points in given.items())
 
 
 def _points(item: pytest.Function) -> float:

@@ -15,7 +15,7 @@ from grader.judge.figures import Canvas
 from grader.judge.fixtures import CheckInputs
 from grader.judge.model_answer import Reference
 from grader.judge.remote import Remote
-from grader.result import Figure, Status
+from grader.result import Exhibit, Figure, Status
 from grader.sandbox.interruptions import MachineFault, Stopped
 
 
@@ -30,6 +30,7 @@ class Outcome(Struct, frozen=True):
     tainted: bool = False  # its worker had seen a secret, so nothing that it gave may be shown
     lent: list[Any] = []  # the functions that the check handed over
     smaller: "Outcome | None" = None  # the same failure on a small input, to be shown instead
+    exhibit: Exhibit | None = None  # of a manual check
 
     @property
     def is_wrong_choice(self) -> bool:
@@ -41,8 +42,6 @@ def run_check(
 ) -> Outcome:
     """`chance` seeds `random` and `np.random` in the check, where `seed` is not to."""
     work = remote.work
-    if check.manual:
-        return Outcome(check, "review" if work.is_answered(check.question) else "missing")
     remote.until = work.end_of(check.question, check.names)
     rules = rules._replace(exact=check.imported, copies_back=check.imported)
     outcome, saw_change = _run(check, remote, seed, rules, chance)

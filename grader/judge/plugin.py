@@ -20,7 +20,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "points(n): what a check is worth; 1 if not given")
     config.addinivalue_line("markers", "practice: show a failure again on public inputs")
     config.addinivalue_line("markers", "question(name): the part of the exercise that it checks")
-    config.addinivalue_line("markers", "manual: a person marks the question")
+    config.addinivalue_line("markers", "manual(rubric): a person marks the question")
     config.addinivalue_line("markers", "imported(in_place, advice): a test from a notebook")
 
 

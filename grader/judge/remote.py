@@ -157,6 +157,7 @@ class Remote:
                 seed=exercise.seed,
                 pinned=exercise.pinned,
                 loans=self.loans,
+                keeps_figures=work.is_exhibited,
             )
         )
         return connection

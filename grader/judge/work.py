@@ -21,6 +21,7 @@ class Work(Struct, frozen=True, dict=True):
     submission: Submission
     stage: Path
     enforces_bans: bool = True  # not on a reference, whose run must say whether the checks work
+    is_exhibited: bool = False  # a person is to see its plots
 
     @property
     def file(self) -> File:
@@ -41,12 +42,6 @@ class Work(Struct, frozen=True, dict=True):
         if question not in self._ends:
             self._ends[question] = self.layout.end(question, names)
         return self._ends[question]
-
-    def is_answered(self, question: str) -> bool:
-        """Whether there may be anything for a person to mark."""
-        if not (self.exercise.is_notebook and self.file.sheet):
-            return True
-        return not self.layout.has(question) or bool(self.layout.written(question))
 
     @cached_property
     def _ends(self) -> dict[str, int]:

@@ -5,10 +5,20 @@ from typing import NamedTuple
 
 from grader.gradebook import attempts
 from grader.gradebook.decisions import in_force
-from grader.gradebook.grade import work_changed
+from grader.gradebook.grade import grade, work_changed
 from grader.gradebook.lateness import in_words, on_course_clock
-from grader.gradebook.records import Attempt, Choice, Decision, Drop, History, Policy, Score
-from grader.text import listed
+from grader.gradebook.records import (
+    Attempt,
+    Choice,
+    Decision,
+    Drop,
+    FileChoice,
+    History,
+    Marking,
+    Policy,
+    Score,
+)
+from grader.text import counted, listed
 
 
 class Event(NamedTuple):
@@ -36,7 +46,7 @@ def timeline(history: History, policy: Policy) -> Timeline:
             for one in attempts.in_order(history.attempts)
         ],
         [
-            _decision(one, _standing(history, one) if one in current else "", policy)
+            _decision(one, _standing(history, one, policy) if one in current else "", policy)
             for one in history.decisions
         ],
     )
@@ -51,6 +61,11 @@ def ruling_in_words(decision: Decision) -> str:
             return f"{points:g} for {about}"
         case Score(points=points, check=check):
             return f"{points:g} for {check} of {about}"
+        case Marking(check=check, items=items, points=points):
+            extra = "" if points is None else f" and {counted(points, 'point')}"
+            return f"{counted(len(items), 'rubric item')}{extra} for {check} of {about}"
+        case FileChoice(file=file):
+            return f"{file} is the answer to {about}"
         case Choice(attempt=number):
             return f"attempt {number} counts for {about}"
         case Drop():
@@ -58,13 +73,16 @@ def ruling_in_words(decision: Decision) -> str:
     return f"{in_words(decision.ruling)} for {about}"
 
 
-def _standing(history: History, decision: Decision) -> str:
-    changed = any(work_changed(history, decision, name) for name in decision.exercises)
-    return (
-        "the work has changed since"
-        if isinstance(decision.ruling, Score) and changed
-        else "in force"
-    )
+def _standing(history: History, decision: Decision, policy: Policy) -> str:
+    changed = False
+    if isinstance(decision.ruling, Score | FileChoice):
+        changed = any(work_changed(history, decision, name) for name in decision.exercises)
+    elif isinstance(marking := decision.ruling, Marking) and marking.exercise in policy.exercises:
+        [exercise] = grade(history, policy, [marking.exercise]).exercises
+        changed = all(
+            not one.exhibit or one.exhibit.digest != marking.answer for one in exercise.checks
+        )
+    return "the work has changed since" if changed else "in force"
 
 
 def _attempt(attempt: Attempt, counted_for: list[str], policy: Policy) -> Event:

@@ -57,7 +57,8 @@ def _files_used(start: str, submission: Submission) -> list[str]:
 
 def _prose(file: File, stub: str) -> list[str]:
     """It matters only where the exercise is a notebook, which can ask for some."""
-    return [cell.prose for cell in file.sheet if cell.prose] if is_notebook(stub) else []
+    cells = file.sheet if is_notebook(stub) else ()
+    return [cell.prose + "".join(map(digest, cell.pictures)) for cell in cells if cell.prose]
 
 
 def _lines(content: bytes) -> list[bytes]:

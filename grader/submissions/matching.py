@@ -57,14 +57,20 @@ def match(upload: Upload, stubs: Mapping[str, str]) -> Submission:
     if upload.unread:
         faults.insert(0, f"Not read, as only Python is marked: {listed(upload.unread)}.")
 
-    chosen, notes, undecided = _assign(codes, stubs)
+    chosen, notes, rivals = _assign(codes, stubs)
+    candidates = {exercise: tuple(map(_in_its_folder, some)) for exercise, some in rivals.items()}
+    undecided = {
+        exercise: "Several files could be the answer, and they differ: "
+        f"{listed([file.origin for file in some])}."
+        for exercise, some in candidates.items()
+    }
     data = [found for found in (*upload.files, *nearby) if found.role == "data"]
     rest = [(found, File(found.content, found.origin)) for found in data]
     rest += [(code.found, code.file) for code in codes + nearby_codes if code.found.role == "code"]
     files, remarks = supporting_files(rest, [code.found for code in chosen.values()], stubs)
     for exercise, code in chosen.items():
         served = {name: list(_asked(stubs[name])) for name in chosen if chosen[name] is code}
-        file = replace(code.file, folder="/".join(usable(code.found.folder)))
+        file = _in_its_folder(code)
         try:
             if len(served) > 1:
                 section = lines_of_others(
@@ -73,6 +79,7 @@ def match(upload: Upload, stubs: Mapping[str, str]) -> Submission:
                 file = replace(file, others=section)
             files[f"{exercise}.py"] = file
         except Ambiguous as name:
+            candidates[exercise] = (file,)
             undecided[exercise] = (
                 f"{file.origin} defines `{name}` more than once, and which is this exercise's is "
                 "unclear."
@@ -82,7 +89,12 @@ def match(upload: Upload, stubs: Mapping[str, str]) -> Submission:
             f"No work on an exercise was found in {listed([c.file.origin for c in codes])}."
         )
     notes[""] = tuple(map(Note, [*upload.notes, *faults, *remarks][:30]))
-    return Submission(files, {key: value for key, value in notes.items() if value}, undecided)
+    notes = {key: value for key, value in notes.items() if value}
+    return Submission(files, notes, undecided, candidates=candidates)
+
+
+def _in_its_folder(code: Code) -> File:
+    return replace(code.file, folder="/".join(usable(code.found.folder)))
 
 
 def _read_code(files: Iterable[Found], stubs: Mapping[str, str]) -> tuple[list[Code], list[str]]:
@@ -121,26 +133,25 @@ def _spellings(exercises: tuple[str, ...]) -> dict[str, str]:
 
 def _assign(
     codes: list[Code], stubs: Mapping[str, str]
-) -> tuple[dict[str, Code], dict[str, tuple[Note, ...]], dict[str, str]]:
+) -> tuple[dict[str, Code], dict[str, tuple[Note, ...]], dict[str, list[Code]]]:
     named: dict[str | None, list[Code]] = {}
     for code in sorted(codes, key=lambda code: len(code.file.origin)):
         named.setdefault(_named_for(code.found.name, stubs), []).append(code)
     unnamed = [(code, _outline(code)) for code in named.get(None, [])]
 
-    chosen, notes, undecided = {}, {}, {}
+    chosen, notes, rivals = {}, {}, {}
     for exercise, stub in stubs.items():
         by_name = named.get(exercise, [])
         by_content = _defining(unnamed, stub, stubs)
         worked = _worked_on(by_name, stub, has_rivals=bool(by_content))
         candidates = _distinct(_shallowest(worked or by_content or by_name[:1]))
         if len(candidates) > 1:
-            rivals = listed([code.file.origin for code in candidates])
-            undecided[exercise] = f"Several files could be the answer, and they differ: {rivals}."
+            rivals[exercise] = candidates
         elif candidates:
             code = chosen[exercise] = candidates[0]
             said = _explain(exercise, code, by_name, by_content)
             notes[exercise] = (*map(Note, said), *_notes_about(code, stub))
-    return chosen, notes, undecided
+    return chosen, notes, rivals
 
 
 def is_unstarted(file: File, stub: str) -> bool:

@@ -1,11 +1,12 @@
 """A notebook's code cells as one Python file."""
 
+import base64
 import contextlib
 import re
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from grader.text import as_source
 MAX_CODE = 2_000_000  # characters, as for a .py file
 
 MAX_CELLS = 10_000
+MAX_ATTACHED = 6  # pictures in one cell
 MAX_PROSE = 50_000  # characters of one Markdown cell
 
 _COMMENT = re.compile(r"<!-- (?:BEGIN|END) QUESTION -->")  # otter adds these to its handouts
@@ -67,10 +69,19 @@ def _cell(cell: dict[str, Any]) -> Cell:
     with contextlib.suppress(LookupError, TypeError):
         labels += [f"tag:{tag}" for tag in cell["metadata"]["tags"][:20]]
     if cell["cell_type"] != "code":
-        return Cell(tuple(labels), _COMMENT.sub("", source).strip()[:MAX_PROSE])
+        prose = _COMMENT.sub("", source).strip()[:MAX_PROSE]
+        return Cell(tuple(labels), prose, tuple(islice(_attached(cell), MAX_ATTACHED)))
     if checking := _CHECKING.search(source[-300:]):
         labels.append(f"check:{checking[1]}")
     return Cell(tuple(labels))
+
+
+def _attached(cell: dict[str, Any]) -> Iterator[bytes]:
+    """Such as a photograph of working by hand. An SVG could hold a script, and is left out."""
+    with contextlib.suppress(AttributeError, TypeError, ValueError):
+        for bundle in cell.get("attachments", {}).values():
+            for kind in bundle.keys() & {"image/png", "image/jpeg"}:
+                yield base64.b64decode("".join(bundle[kind]))
 
 
 def read_notebook(text: str) -> dict[str, Any]:

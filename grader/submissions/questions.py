@@ -64,16 +64,24 @@ class Layout:
 
     def written(self, question: str) -> list[int]:
         """The indices of the cells that the student added to a question, or changed in it."""
-        own = self._own(question)
         given = {cell.labels[0] for cell in self._stub.sheet}
-        before = [found for index, found in self._found.items() if own and index < own[0]]
-        inside = range(
-            max(before, default=-1) + 1, min(self._next_found(own), len(self._file.sheet))
-        )
-        cells = [(index, self._file.sheet[index]) for index in inside] if own else []
+        cells = [(index, self._file.sheet[index]) for index in self._inside(question)]
         return [
             index for index, cell in cells if cell.labels[0] not in given and not _is_idle(cell)
         ]
+
+    def lines(self, question: str) -> range:
+        """Those of all the code in a question."""
+        inside = self._inside(question)
+        return (
+            range(self._line_at(inside[0]), self._line_at(inside[-1] + 1)) if inside else range(0)
+        )
+
+    def _inside(self, question: str) -> range:
+        if not (own := self._own(question)):
+            return range(0)
+        before = [found for index, found in self._found.items() if index < own[0]]
+        return range(max(before, default=-1) + 1, min(self._next_found(own), len(self._file.sheet)))
 
     def is_given(self, cell: int) -> bool:
         """Whether the cell of this number is just as the stub has it."""

@@ -13,6 +13,7 @@ class Cell(Struct, frozen=True, omit_defaults=True):
 
     labels: tuple[str, ...]  # such as "id:a1", "tag:check" and "text:<digest of its source>"
     prose: str | None = None  # None for code, which is in the file's content
+    pictures: tuple[bytes, ...] = ()  # those that were pasted into it
 
 
 class File(Struct, frozen=True, omit_defaults=True):
@@ -41,6 +42,7 @@ class Submission(Struct, frozen=True):
     notes: dict[str, tuple[Note, ...]] = {}  # by exercise; under "" for the whole submission
     undecided: dict[str, str] = {}  # exercise -> why staff must choose its file
     problem: str = ""  # why nothing could be read
+    candidates: dict[str, tuple[File, ...]] = {}  # exercise -> the files to choose among
 
 
 def definition(source: str, function: str) -> range:

@@ -98,6 +98,7 @@ class Load(Message, frozen=True):
     seed: int | None = None  # of `random` and `np.random`, before every cell
     pinned: dict[str, int] = {}  # variables that keep these values, whatever is assigned to them
     loans: tuple[Loan, ...] = ()
+    keeps_figures: bool = False
 
 
 class Advance(Message, frozen=True):

@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.wire.protocol import Load, Loan, Message, Statement
-from grader.worker import environment
+from grader.worker import environment, gallery
 from grader.worker.shadows import Shadows
 from grader.worker.shell import Shell
 
@@ -113,6 +113,8 @@ class Loader:
             if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
                 flags = LAZY_ANNOTATIONS if "annotations" in ast.unparse(statement) else flags
             self.announce(place)
+            if is_main and self.request.keeps_figures:
+                gallery.watch(statement.lineno)
             try:
                 with shadows.watching(statement):
                     _execute(statement, path, flags, names)

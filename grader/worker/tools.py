@@ -4,6 +4,10 @@ import inspect
 import operator
 from typing import Any
 
+from grader.worker import gallery
+
+begin_calls = gallery.begin_calls
+pictures = gallery.pictures
 equal = operator.eq
 less = operator.lt
 is_instance = isinstance
