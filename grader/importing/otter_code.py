@@ -11,6 +11,8 @@ from grader.submissions.magics import as_python
 
 _UNSHOWN = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED")
 _SOLUTION = re.compile(r"# ?SOLUTION")
+_BEGIN_SOLUTION = re.compile(r"\s*#+ *BEGIN SOLUTION")
+_END_SOLUTION = re.compile(r"# *END SOLUTION")
 _ASSIGNED = re.compile(r"""\s*[\w.]+(?:\[[^=#]*\]|, *[\w.]+|\.\w+)*\s*=(?!=)""")
 _TEST_CONFIG = re.compile(
     r"\A[^\n]*# BEGIN TEST CONFIG[^\n]*\n(.*?)^[^\n]*# END TEST CONFIG[^\n]*$",
@@ -38,11 +40,16 @@ def without_ignored(source: str) -> str:
 def without_solutions(source: str) -> str:
     lines = []
     for line in source.split("\n"):
+        begins = _BEGIN_SOLUTION.match(line)
         # The prompt goes above the block, which is then cut out whole.
-        if "# BEGIN SOLUTION" in line and "NO PROMPT" not in line:
+        if begins and "NO PROMPT" not in line:
             lines.append(_indent(line) + "...")
-        if not line.rstrip().endswith(_UNSHOWN):
-            lines.append(line)
+        if begins:
+            lines.append("# BEGIN SOLUTION")
+        elif _END_SOLUTION.search(line):
+            lines.append("# END SOLUTION")
+        elif not line.rstrip().endswith(_UNSHOWN):
+            lines.append(line.replace("# BEGIN SOLUTION", ""))  # after code, it begins nothing
     kept = without_regions("\n".join(lines), "# BEGIN SOLUTION", "# END SOLUTION")
     return "\n".join(map(_blanked, kept.split("\n")))
 
