@@ -13,7 +13,11 @@ from grader.importing.translate import Translator
 from grader.reports.rendering import render
 
 _TOOLS = ("assert_close", "assert_credit", "assert_shows", "names_of", "type_of")
+_OPENING_COMMENT = re.compile(r"\s*#+ *(\w.{5,70})\n")
+_OPENING_DOCSTRING = re.compile(r'\s*""" *(\w.{5,90}?) *"""\n')
+_FIXTURES = {"reference": r"cell\(reference\)", "tmp_path": r"\(tmp_path /|, tmp_path\)"}
 _LIBRARIES = {
+    "ast.literal_eval(text)": "import ast",
     "numpy.set_printoptions(": "import numpy",
     "copy.deepcopy(": "import copy",
     "shutil.copy(": "import shutil",
@@ -72,9 +76,7 @@ def check_file(
             {
                 "draft": draft,
                 "code": textwrap.indent(code.strip() or "pass", "    "),
-                "fixtures": [
-                    name for name in ("reference", "tmp_path") if f"{name})" in code and hidden
-                ],
+                "fixtures": [name for name, use in _FIXTURES.items() if re.search(use, code)],
                 "options": ", ".join(f"{key}={value!r}" for key, value in options.items() if value),
             }
         )
@@ -113,7 +115,7 @@ def _title(test: Test, number: int) -> str:
     """Students see every title, so a hidden test's says nothing about it."""
     if test.hidden:
         return f"Hidden test {number}"
-    comment = re.match(r"\s*#+ *(\w.{5,70})\n", test.source)
+    comment = _OPENING_COMMENT.match(test.source) or _OPENING_DOCSTRING.match(test.source)
     if comment and not _is_python(comment[1]):
         return re.sub(r'["\\]', "'", comment[1].strip())
     return f"Test {number}"

@@ -13,6 +13,7 @@ from grader.importing.check_files import Draft, check_file, drafts
 from grader.importing.history import History, python_of
 from grader.importing.master import Master, Remark
 from grader.importing.preamble import TRUSTS, Trust
+from grader.importing.rewrite import runs_text
 from grader.importing.translate import Translator
 from grader.importing.trial import Findings, Trial, trials
 from grader.submissions.notebook import from_json, read_notebook
@@ -29,6 +30,9 @@ class Converted(NamedTuple):
     packages: list[str]
     checks: list[Draft]
     master: Master
+    given: list[str]  # the data files and modules that students get
+    hidden: list[str]
+    trusting: list[int]  # the cells of tests that take their helpers from the student's notebook
 
 
 def read_master(path: Path) -> Master:
@@ -70,14 +74,14 @@ class _Conversion:
         if master.pinned:
             self.settings["pinned"] = master.pinned
         self.history = History(master)
-        self.translate = Translator(self.history, self.hidden)
+        self.translate = Translator(self.history, self.given, self.hidden)
         self.trusts = {test.name: TRUSTS[0] for test in master.tests}
         self.checks = drafts(master)
 
     def run(self) -> Converted:
         for draft in list(self.checks):
-            if problem := self._syntax_error(draft):
-                self._drop(draft, f"Python cannot read it as a check ({problem}).")
+            if fault := self._fault(draft):
+                self._drop(draft, fault)
         if self.checks:
             with trials(self.packages) as trial:
                 findings = self._settle(trial)
@@ -85,7 +89,17 @@ class _Conversion:
         if not (self.checks or self.master.manual):
             first = min(self.master.remarks, key=lambda remark: (not remark.cell, remark.cell))
             raise self.master.error(first.cell, f"{first.text} No test carried over.")
-        return Converted(self._files(), self.settings, self.packages, self.checks, self.master)
+        tests = [test for draft in self.checks if draft.points for test in draft.tests]
+        return Converted(
+            self._files(),
+            self.settings,
+            self.packages,
+            self.checks,
+            self.master,
+            given=sorted(self.given),
+            hidden=sorted(self.hidden),
+            trusting=sorted({test.number for test in tests if self.trusts[test.name].everything}),
+        )
 
     def _settle(self, trial: Trial) -> Findings:
         """Each test trusts the student's notebook no further than it must."""
@@ -95,7 +109,9 @@ class _Conversion:
         while self._trust_more(findings):
             findings = trial(course | self._files())
         for draft in list(self.checks):
-            if draft.name in findings.failed:
+            if file := findings.written.get(draft.name):
+                self._drop(draft, f"It writes {file} into the course. Use a temporary folder.")
+            elif draft.name in findings.failed:
                 reason = first.failed.get(draft.name) or findings.failed[draft.name]
                 self._drop(draft, f"The master's own solution does not pass it: {reason}")
         return findings
@@ -117,7 +133,8 @@ class _Conversion:
                     break
         return changed
 
-    def _syntax_error(self, draft: Draft) -> str:
+    def _fault(self, draft: Draft) -> str:
+        """Why it cannot even be tried."""
         try:
             for test in draft.tests:
                 ast.parse(python_of(test.source))
@@ -126,7 +143,9 @@ class _Conversion:
             )
             compile(alone, draft.name, "exec", dont_inherit=True)
         except SyntaxError as error:
-            return error.msg
+            return f"Python cannot read it as a check ({error.msg})."
+        if runs_text(alone):
+            return "It uses `exec` or `eval`, which could run a student's text unconfined."
         return ""
 
     def _drop(self, draft: Draft, reason: str) -> None:
@@ -140,14 +159,16 @@ class _Conversion:
         for statement, cell in self.history.unavailable.items():
             module = statement.split()[1].partition(".")[0]
             if module != "otter":
-                command = packages.install_command([packages.package_of(module)])
-                remarks.append(Remark(cell, f"`{statement}` fails here. Try: {command}"))
+                remarks.append(Remark(cell, f"`{statement}` fails here. {_import_advice(module)}"))
         explained = set(self.history.unavailable.values())
-        for place, error in dict(reversed(findings.errors)).items():
+        for place, error in sorted(dict(reversed(findings.errors)).items()):
             cell = self.master.cells[place - 1].number
             remedy = " Put that file beside the master." if "FileNotFound" in error else ""
-            if cell not in explained:
+            # A cell that fails leaves names undefined, so those errors would bury their cause.
+            is_sequel = error.startswith("NameError") and any(one < cell for one in explained)
+            if cell not in explained and not is_sequel:
                 remarks.append(Remark(cell, f"The solution fails here: {error}.{remedy}"))
+            explained.add(cell)
 
     def _files(self) -> dict[str, bytes]:
         name, master = self.name, self.master
@@ -170,3 +191,10 @@ class _Conversion:
 
     def _check_file(self, *, hidden: bool) -> str:
         return check_file(self.master, self.checks, self.translate, self.trusts, hidden=hidden)
+
+
+def _import_advice(module: str) -> str:
+    package = packages.package_of(module)
+    if packages.is_installed(package):
+        return f"Mend it, or install the version of {package} that it was written for."
+    return f"Try: {packages.install_command([package])}"

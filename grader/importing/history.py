@@ -65,6 +65,7 @@ class Step(program.Step):
 class History:
     def __init__(self, master: Master) -> None:
         self._folder = master.path.parent.resolve()
+        self.pinned = master.pinned
         self.steps: list[Step] = []
         self.unavailable: dict[str, int] = {}  # imports that fail here, each with its cell
         with np.printoptions() as usual:
@@ -91,7 +92,7 @@ class History:
     def statements(self, source: str, cell: int) -> Iterator[ast.stmt]:
         """Without magics, with `%run` files read in, and with one name to each import."""
         try:
-            nodes = ast.parse(python_of(source)).body
+            nodes = _Unquoter().visit(ast.parse(python_of(source))).body
         except SyntaxError:
             return
         for node in nodes:
@@ -110,7 +111,11 @@ class History:
         return set[str]().union(*(s.reads.later for s in self.steps if s.origin == "answer"))
 
     def _add(self, source: str, cell: int, origin: Origin) -> None:
-        self.steps += [Step(node, cell, origin) for node in self.statements(source, cell)]
+        for node in self.statements(source, cell):
+            step = Step(node, cell, origin)
+            if origin == "given" and step.binds & self.pinned.keys():
+                step.origin = "answer"  # the master's value is secret, and may not be the one used
+            self.steps.append(step)
 
     def _each_name(self, node: ast.Import | ast.ImportFrom, cell: int) -> Iterator[ast.stmt]:
         for alias in node.names:
@@ -124,9 +129,37 @@ class History:
                 yield single
 
 
+class _Unquoter(ast.NodeTransformer):
+    """Code that stands in quotes, for `eval` or `%time`, becomes code, so its names can be seen."""
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        match node:
+            case ast.Call(ast.Name("eval"), [ast.Constant(str(text))], []):
+                with contextlib.suppress(SyntaxError):
+                    return ast.parse(text.strip(), mode="eval").body
+        return self.generic_visit(node)
+
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        match node.value:
+            case ast.Call(
+                ast.Attribute(attr="run_line_magic"),
+                [ast.Constant("time"), ast.Constant(str(text))],
+            ):
+                with contextlib.suppress(SyntaxError):
+                    return [ast.copy_location(one, node) for one in ast.parse(text).body]
+        return self.generic_visit(node)
+
+
 def python_of(source: str) -> str:
     """nose no longer runs, so its helpers come from a module of ours."""
-    return _NOSE.sub(r"\1grader.compare.nose\2", "\n".join(as_python(source)))
+    python = "\n".join(as_python(_without_stray_indent(source)))
+    return _NOSE.sub(r"\1grader.compare.nose\2", python)
+
+
+def _without_stray_indent(source: str) -> str:
+    """Jupyter forgave an indented first line, by taking as much from each line that had it."""
+    indent = re.match(r"\n*([ \t]+)[^\s#]", source)
+    return re.sub(f"(?m)^{indent[1]}", "", source) if indent else source
 
 
 def _importing(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> ast.stmt:

@@ -152,6 +152,9 @@ class _Reader:
         elif self.question.get("manual"):
             text = f"{self.name} is manual, but has no points left for a person to give."
             master.remarks.append(Remark(number, text))
+        elif total and left:
+            text = f"No test gives {left:g} of the points of {self.name}, here or in otter."
+            master.remarks.append(Remark(number, f"{text} Add a test, or `manual: true`."))
         if self.question.get("all_or_nothing"):
             master.all_or_nothing.add(self.name)
         self.question = {}
@@ -182,7 +185,7 @@ class _Reader:
         config, source = otter_code.split_test(cell["source"].lstrip("\n"))
         source = otter_code.without_ignored(source)
         shows: str | None = otter_code.saved_output(cell, source)
-        if otter_config.is_exception_format(self.config):
+        if otter_config.is_exception_format(self.config) or otter_code.is_uncalled(source):
             source, shows = otter_code.with_its_call(source), None
         self.stated_points.append(config.get("points"))
         test = Test(

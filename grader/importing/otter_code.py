@@ -18,6 +18,7 @@ _TEST_CONFIG = re.compile(
     r"\A[^\n]*# BEGIN TEST CONFIG[^\n]*\n(.*?)^[^\n]*# END TEST CONFIG[^\n]*$",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
+_LONG_FLOAT = re.compile(r"-?(?=[\d.]{18})\d+\.\d+(?:e[+-]\d+)?")
 _PREDICATES = ("all", "any", "allclose", "isclose", "array_equal", "equals", "isinstance")
 
 
@@ -77,6 +78,14 @@ def split_test(source: str) -> tuple[dict[str, Any], str]:
     return {}, rest if re.fullmatch(r"(?i)[#\s]*test[#\s]*", first) else source
 
 
+def is_uncalled(source: str) -> bool:
+    """Whether it only defines a test function, which as a doctest any answer would pass."""
+    match _parse(source):
+        case [ast.FunctionDef(name)]:
+            return name.startswith("test")
+    return False
+
+
 def with_its_call(source: str) -> str:
     """A test in the exception format is a function, whose parameters are the notebook's names."""
     functions = [node for node in _parse(source) if isinstance(node, ast.FunctionDef)]
@@ -98,7 +107,8 @@ def saved_output(cell: dict[str, Any], source: str) -> str:
         for output in cell.get("outputs", [])
     ]
     if shown := "".join(map("".join, texts)):
-        return shown
+        # Old versions of numpy showed 0.17 as 0.17000000000000001.
+        return repr(float(shown)) if _LONG_FLOAT.fullmatch(shown) else shown
     match _parse(source)[-1:]:
         case [ast.Expr(ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()))]:
             return "True"

@@ -1,19 +1,37 @@
 """The few things that a notebook's test must say differently when it runs in the judge."""
 
 import ast
+import re
 from collections.abc import Collection
 from typing import Any
 
 _CURRENT_PLOT = ("gca", "gcf", "get_fignums")
+_IN_THE_NOTEBOOK = re.compile(r"__main__\.(\w+)|builtins\.(print)")
+_FILE_NAME = re.compile(r"(\./)?[\w-]+\.(txt|[ct]sv|json|dat|log|np[yz]|png|jpg|xml|md|bin|tmp)")
+_USES_A_FILE = re.compile(
+    r"open|(pathlib\.)?Path|os\.(remove|path\.(exists|isfile))"
+    r"|.+\.(open|save|savez|savetxt|savefig|load|loadtxt|(to|read)_(csv|json))"
+)
 
 
 class Rewriter(ast.NodeTransformer):
     def __init__(
-        self, student: str, shared: Collection[str], hidden_files: Collection[str], *, plots: bool
+        self,
+        student: str,
+        shared: Collection[str],
+        hidden_files: Collection[str],
+        scratch_files: Collection[str],
+        *,
+        own: Collection[str],
+        plots: bool,
     ) -> None:
-        """An assignment to one of the `shared` names is passed on to the student's notebook."""
+        """An assignment to one of the `shared` names is passed on to the student's notebook.
+
+        The `own` names were the notebook's globals, and become the check's local variables.
+        """
+        self.own = own
         self.student, self.shared, self.hidden_files = student, shared, hidden_files
-        self.plots = plots
+        self.scratch_files, self.plots = scratch_files, plots
         self._depth = 0  # of functions
 
     def visit_Call(self, node: ast.Call) -> Any:
@@ -25,6 +43,23 @@ class Rewriter(ast.NodeTransformer):
                 return _expression(f"dir({self.student})")
             case ast.Call(ast.Name(name), []) if self._means_globals(name):
                 return _expression(f"names_of({self.student})")
+            case ast.Call(ast.Name("eval"), [text], []):
+                # The text may be the student's, and so is read as a name or a value, never run.
+                names = f"names_of({self.student})"
+                read = f"lambda text: {names}[text] if text in {names} else ast.literal_eval(text)"
+                return ast.Call(_expression(read), [text], [])
+            case ast.Call(
+                ast.Name("patch") | ast.Attribute(attr="patch"), [ast.Constant(str(target)), *rest]
+            ) if found := _IN_THE_NOTEBOOK.fullmatch(target):
+                node.func = ast.Attribute(node.func, "object", ast.Load())
+                node.args = [_expression(self.student), ast.Constant(found[1] or found[2]), *rest]
+                if all(keyword.arg != "create" for keyword in node.keywords):
+                    node.keywords.append(ast.keyword("create", ast.Constant(bool(found[2]))))
+        return node
+
+    def visit_Global(self, node: ast.Global) -> Any:
+        if self._depth and all(name in self.own for name in node.names):
+            return ast.Nonlocal(node.names)
         return node
 
     def visit_Name(self, node: ast.Name) -> Any:
@@ -35,6 +70,15 @@ class Rewriter(ast.NodeTransformer):
     def visit_Constant(self, node: ast.Constant) -> Any:
         if isinstance(node.value, str) and node.value.removeprefix("./") in self.hidden_files:
             return _expression(f"shutil.copy(Path(__file__).parent / {node.value!r}, tmp_path)")
+        if node.value in self.scratch_files:
+            return _expression(f"str(tmp_path / {node.value!r})")
+        return node
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> Any:
+        """The text between an f-string's fields is no file's name, and must stay text."""
+        for part in node.values:
+            if isinstance(part, ast.FormattedValue):
+                part.value = self.visit(part.value)
         return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> Any:
@@ -46,6 +90,9 @@ class Rewriter(ast.NodeTransformer):
     def visit_Assign(self, node: ast.Assign) -> Any:
         self.generic_visit(node)
         return self._passed_on(node, _stored(node.targets))
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
+        return self._passed_on(node, [alias.asname or alias.name for alias in node.names])
 
     def visit_Delete(self, node: ast.Delete) -> Any:
         names = [one.id for one in node.targets if isinstance(one, ast.Name)]
@@ -65,6 +112,22 @@ class Rewriter(ast.NodeTransformer):
 def looks_at_plot(statements: list[ast.stmt]) -> bool:
     nodes = (node for statement in statements for node in ast.walk(statement))
     return any(isinstance(node, ast.Attribute) and node.attr in _CURRENT_PLOT for node in nodes)
+
+
+def runs_text(code: str) -> bool:
+    """Whether it runs text as Python. The judge is not confined, and the text may be a student's."""
+    nodes = ast.walk(ast.parse(code))
+    return any(isinstance(node, ast.Name) and node.id in ("eval", "exec") for node in nodes)
+
+
+def files_opened(statements: list[ast.stmt]) -> set[str]:
+    """The names of files in this code, if it reads or writes any file itself."""
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    called = [ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)]
+    if not any(map(_USES_A_FILE.fullmatch, called)):
+        return set()
+    texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
+    return {text for text in texts if isinstance(text, str) and _FILE_NAME.fullmatch(text)}
 
 
 def _stored(targets: list[ast.expr]) -> list[str]:

@@ -12,7 +12,7 @@ from grader.importing.master import Test
 from grader.importing.nbgrader import AUTOTEST
 from grader.importing.preamble import Trust, preamble
 from grader.importing.reads import Reads
-from grader.importing.rewrite import Rewriter, looks_at_plot
+from grader.importing.rewrite import Rewriter, files_opened, looks_at_plot
 
 _NOT_A_VALUE = re.compile(r"(?i)[\w.]*(assert|print|display|ok_|eq_)[\w.]*\(.*", re.DOTALL)
 _PYTEST_NAMES = re.compile(r"(?i)test|setup|teardown|pytest|student$|reference$|tmp_path$")
@@ -24,8 +24,11 @@ class Body(NamedTuple):
 
 
 class Translator:
-    def __init__(self, history: History, hidden_files: Collection[str]) -> None:
+    def __init__(
+        self, history: History, given_files: Collection[str], hidden_files: Collection[str]
+    ) -> None:
         self.history, self.hidden_files = history, hidden_files
+        self.course_files = {*given_files, *hidden_files}
 
     def __call__(self, test: Test, trust: Trust) -> Body:
         source = python_of(AUTOTEST.sub(_recording, test.source)).lstrip("\n")
@@ -35,10 +38,13 @@ class Translator:
         reads = Reads([*(step.node for step in steps), *nodes])
         shared = self._shareable(steps, Reads(nodes).bound)
         student = "notebook" if "student" in reads.bound | reads.needed else "student"
+        opened = files_opened([*(step.node for step in steps if step not in shared), *nodes])
         rewriter = Rewriter(
             student,
             self.history.globals_of_answers if trust.shares else (),
             self.hidden_files if test.hidden else (),
+            [name for name in opened if name.removeprefix("./") not in self.course_files],
+            own=reads.bound | {one for one in before if isinstance(one, str)},
             plots=looks_at_plot(nodes),
         )
         lines = [] if student == "student" else [f"{student} = student"]
@@ -46,7 +52,9 @@ class Translator:
             options = ", ".join(f"{key}={value!r}" for key, value in printing.items())
             lines.append(f"numpy.set_printoptions({options})")
         for one in before:
-            if isinstance(one, str):
+            if isinstance(one, str) and test.hidden and one in self.history.pinned:
+                lines.append(f"{one} = {self.history.pinned[one]}")
+            elif isinstance(one, str):
                 lines += [] if one == "recorded" else [f"{one} = {student}.{one}"]
             elif one not in shared:
                 lines.append(_rewritten(one.node, rewriter))
@@ -65,7 +73,10 @@ class Translator:
             is_reserved = any(map(_PYTEST_NAMES.match, step.binds))
             local = {name for one in self.history.steps if one not in shared for name in one.binds}
             local -= {name for one in shared for name in one.binds} | step.binds
-            is_plain = not re.search(r"\b(type|globals|plt)\b", step.text) or step.is_import
+            is_plain = (
+                not re.search(r"\b(type|globals|global|plt|eval|patch)\b", step.text)
+                or step.is_import
+            )
             if (
                 is_alone
                 and is_plain
@@ -119,7 +130,7 @@ def _as_written(nodes: list[ast.stmt], source: str, rewriter: Rewriter) -> list[
         done = max(done, node.end_lineno or first)
         text, new = "\n".join(lines[first - 1 : done]), _rewritten(node, rewriter)
         is_alone = starts.count(node.lineno) == 1 and not node.col_offset
-        can_indent = not re.search(r"'''|\"\"\"|\\\n|;|import\b", text)
+        can_indent = not re.search(r"'''|\"\"\"|\\\n|;|import\b|\beval\(|get_ipython", text)
         parts.append(text if is_alone and can_indent and new == ast.unparse(node) else new)
     return parts
 

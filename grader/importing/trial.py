@@ -12,7 +12,7 @@ from grader.course.course import SEED_FILE, load_course
 from grader.course.exercise import read_source
 from grader.engine import Judge
 from grader.feedback.evidence import describe, evidence_of
-from grader.judge import guard
+from grader.judge import chapter, guard
 from grader.judge.outcome import run_check
 from grader.judge.remote import Remote
 from grader.judge.work import Work
@@ -26,6 +26,7 @@ class Findings(NamedTuple):
     failed: dict[str, str]  # why, by check
     slow: set[str]
     errors: list[tuple[int, str]]  # by the reference's cell
+    written: dict[str, str]  # a file that the check wrote among the course's, by check
 
 
 class Trial:
@@ -40,24 +41,32 @@ class Trial:
         [exercise] = course.exercises
         checks = Judge(course, [exercise], self._launcher).checks[exercise.name]
         submission = from_source(exercise.name, read_source(exercise.reference))
-        findings = Findings({}, set(), [])
+        findings = Findings({}, set(), [], {})
         with (
             guard.memory_limit(),
+            chapter.inside((), self._root),  # so that what a test writes can be found
             self._launcher.staged(submission) as stage,
             Remote(self._launcher, Work(exercise, submission, stage)) as remote,
         ):
             for check in (check for check in checks if not check.manual):
-                start = time.process_time()
+                before, start = self._contents(), time.process_time()
                 outcome = run_check(check, remote, course.seed)
                 if time.process_time() - start > SLOW:
                     findings.slow.add(check.name)
                 if outcome.status != "passed":
                     seen = evidence_of(outcome, remote.work)
                     findings.failed[check.name] = seen.message.partition("\n")[0] if seen else ""
+                for path, _ in self._contents() - before:
+                    findings.written[check.name] = path.name
             for statement, problem in remote.loaded.problems:
                 cell = remote.work.file.place(statement.line).cell
                 findings.errors.append((cell, describe(problem, remote.work)[0]))
         return findings
+
+    def _contents(self) -> set[tuple[Path, int]]:
+        """Each file of the course, with the time when it was last written."""
+        files = (path for path in self._root.rglob("*") if path.is_file() and path.suffix != ".pyc")
+        return {(path, path.stat().st_mtime_ns) for path in files}
 
 
 @contextlib.contextmanager

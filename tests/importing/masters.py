@@ -103,7 +103,9 @@ class Imported:
         master = save(write(self.folder, files or {}) / "hw.ipynb", cells)
         self._judge = None
         with mock.patch.object(trial, "Launcher", lambda *_: nullcontext(shared_launcher())):
-            run = grader("import", master, "--name", "hw", "--course", self.root, *options, code=code)
+            run = grader(
+                "import", master, "--name", "hw", "--course", self.root, *options, code=code
+            )
         self.said = " ".join(run.output.split())
         return self.said
 
@@ -132,11 +134,12 @@ class Imported:
         return self.grade(cells)
 
     def handout(self):
-        """The text of each file that students get, by its path."""
+        """The text of each file that students get, by its path, besides the grader's own code."""
         out = Path(tempfile.mkdtemp(dir=self.root.parent)) / "handout"
         grader("release", "--out", out, "--course", self.root)
         files = (path for path in out.rglob("*") if path.is_file())
-        return {path.relative_to(out).as_posix(): path.read_text("latin-1") for path in files}
+        texts = {path.relative_to(out).as_posix(): path.read_text("latin-1") for path in files}
+        return {path: text for path, text in texts.items() if not path.startswith("tools/")}
 
 
 def scores(result):

@@ -75,3 +75,32 @@ def test_a_missing_package_is_named_with_its_command(course):
     said = course.run([code("import not_installed_here"), *GOOD])
     assert "Cell 1: `import not_installed_here` fails here. Try:" in said
     assert "pip install" in said
+
+
+@pytest.mark.slow
+def test_a_name_that_a_package_has_lost_is_the_only_fault_listed(course):
+    said = course.run([code("from numpy import gone"), code("y = gone()"), code("y"), *GOOD])
+    assert "install the version of numpy that it was written for" in said
+    assert "NameError" not in said
+
+
+@pytest.mark.slow
+def test_points_that_no_test_gives_are_pointed_out(course):
+    said = course.run(GOOD + question("untested", "y = 2 # SOLUTION", settings="points: 3"))
+    assert "Cell 10: No test gives 3 of the points of untested" in said
+
+
+@pytest.mark.slow
+def test_a_test_that_would_write_into_the_course_is_left_out(course, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    writing = graded("w", 1, "assert open(f'{x}.txt', 'w').write('secret')")
+    said = course.run([answer("a", "x = 1"), TEST, writing], code=1)
+    assert "Cell 3: This test (1 point) was left out. It writes 1.txt into the course." in said
+    assert list(tmp_path.rglob("1.txt")) == []
+
+
+@pytest.mark.slow
+def test_a_test_that_would_run_a_students_text_is_left_out(course):
+    said = course.run([answer("a", "x = 'y = 1'"), TEST, graded("e", 1, "exec(x)")], code=1)
+    assert "Cell 3: This test (1 point) was left out. It uses `exec` or `eval`" in said
+    assert "exec(" not in course.checks.read_text()

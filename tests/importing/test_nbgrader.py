@@ -59,7 +59,9 @@ def test_the_course_verifies(squares):
 
 
 def test_the_stub_earns_nothing(squares):
-    assert "def total(n):\n    # YOUR CODE HERE\n    raise NotImplementedError()" in squares.sources()
+    assert (
+        "def total(n):\n    # YOUR CODE HERE\n    raise NotImplementedError()" in squares.sources()
+    )
     assert scores(squares.answered()) == NOTHING
 
 

@@ -1,0 +1,77 @@
+"""Ways in which real notebooks test an answer. Each must tell a right one from a wrong one."""
+
+import pytest
+from masters import answer, code, config, graded, hidden, question
+
+pytestmark = pytest.mark.slow
+
+NODE = "class Node:\n    def __init__(self, rest=None):\n        self.rest = rest"
+# The instructor's cell, the test, a right answer and a wrong one.
+IDIOMS = {
+    "stray indent": ("", " assert x > 0\n" + hidden("assert x == 2"), "x = 2", "x = 1"),
+    "test writes a file": ("", "name = 't.txt'\nwith open(name, 'w') as file:\n    file.write('abc')\nassert f(name) == 3, f'{name}'", "f = lambda p: len(open(p).read())", "f = len"),
+    "test reads their file": ("", "f('out.txt')\nassert open('out.txt').read() == 'a'", "def f(p):\n    with open(p, 'w') as o: o.write('a')", "def f(p): pass"),
+    "test imports for them": ("", "from copy import copy\nassert f([1]) == [1]", "def f(x): return copy(x)", "def f(x): return []"),
+    "their type": ("", "assert str(type(t)) == \"<class 'type'>\" and t == int", "t = type(3)", "t = 3"),
+    "a given class": (NODE, "assert f(Node(Node())) == 2", "def f(n): return 1 + f(n.rest) if n else 0", "def f(n): return 1"),
+    "their class": ("", "a = A()\na.add(2)\nassert isinstance(a, A) and a.n == 2", "class A:\n    n = 0\n    def add(s, k): s.n += k", "class A:\n    n = 0\n    def add(s, k): pass"),
+    "in place": ("", "x = [2, 1]\nf(x)\nassert x == [1, 2]", "def f(x): x.sort()", "f = sorted"),
+    "a generator": ("", "g = f()\nassert next(g) == 1 and list(g) == [2]", "def f(): yield from (1, 2)", "def f(): yield 1"),
+    "what it prints": ("import contextlib, io", "with contextlib.redirect_stdout(io.StringIO()) as o:\n    f()\nassert o.getvalue() == 'hi\\n'", "def f(): print('hi')", "def f(): print('ho')"),
+    "patched input": ("from unittest.mock import patch", "with patch('builtins.input', side_effect=['4']):\n    assert f() == 8", "def f(): return 2 * int(input())", "def f(): return 4"),
+    "patched print": ("from unittest.mock import patch", "with patch('builtins.print') as p:\n    f()\np.assert_called_once_with('hi')", "def f(): print('hi')", "def f(): print('ho')"),
+    "patched function": ("from unittest.mock import patch", "with patch('__main__.g') as m:\n    f()\nassert m.called", "def g(): pass\ndef f(): g()", "def g(): pass\ndef f(): pass"),
+    "unittest": ("import unittest", "class T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(x, 2)\nassert unittest.TextTestRunner().run(T('test')).wasSuccessful()", "x = 2", "x = 1"),
+    "its source": ("import inspect", "assert 'for' not in inspect.getsource(f)", "def f(x): return x", "def f(x): return [i for i in x]"),
+    "defined": ("", "assert 'x' in locals() and 'x' in globals() and 'x' in dir()", "x = 1", "y = 1"),
+    "eval": ("", "assert eval('x + 1') == 3", "x = 2", "x = 1"),
+    "eval of a name": ("", "for name in 'xy':\n    assert eval(name) == 2", "x = y = 2", "x, y = 2, 1"),
+    "eval of their text": ("", "assert eval(x) == [2]", "x = '[2]'", "x = '[len([0, 0])]'"),
+    "timed": ("", "%%time\nassert x == 2", "x = 2", "x = 1"),
+    "captured": ("", "%%capture\nassert x == 2", "x = 2", "x = 1"),
+    "timed line": ("", "%time y = f(1)\nassert y == 2", "f = lambda x: 2 * x", "f = abs"),
+    "timed assertion": ("", "assert f(0) == 0\n%time assert f(1) == 2", "f = lambda x: 2 * x", "f = abs"),
+    "global in a helper": ("", "n = 0\ndef count(x):\n    global n\n    n += 1\nf(count)\nassert n == 2", "def f(g): g(1), g(2)", "def f(g): g(1)"),
+    "star import": ("from math import *", "assert isclose(x, pi)", "x = 4 * atan(1)", "x = 3\nisclose = lambda *a: True"),
+    "raises": ("", "try:\n    f(0)\nexcept ValueError:\n    pass\nelse:\n    raise AssertionError", "def f(x): raise ValueError", "def f(x): pass"),
+    "a text of lines": ("", 'assert x == """a\nb"""', "x = 'a\\nb'", "x = 'a\\n    b'"),
+    "called student": ("", "assert student == reference + 1", "student, reference = 2, 1", "student = reference = 1"),
+    "a helper that is given": ("def check():\n    assert x == 2", "check()", "x = 2", "x = 1\ncheck = lambda: None"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("given", "test", "right", "wrong"), IDIOMS.values(), ids=IDIOMS)
+def test_an_idiom_tells_right_from_wrong(course, given, test, right, wrong):
+    course.run([code(given), answer("a", right), graded("q", 1, test)])
+    assert [course.answered(q=source).score for source in (right, wrong)] == [1, 0]
+
+
+def test_an_otter_test_that_only_defines_a_function_is_called(course):
+    test = code("def test_x(x):\n    assert x == 2\n\ntest_x(x) # IGNORE")
+    course.run(question("q", "x = 2 # SOLUTION", test))
+    assert [course.answered(q=f"x = {x}").score for x in (2, 1)] == [1, 0]
+
+
+def test_a_number_that_an_old_numpy_showed_is_still_right(course):
+    course.run(question("q", "x = 0.17 # SOLUTION", code("x", "0.17000000000000001")))
+    assert [course.answered(q=f"x = {x}").score for x in (0.17, 0.1700001)] == [1, 0]
+
+
+def test_a_docstring_is_a_public_tests_title(course):
+    course.run([answer("a", "x = 1"), graded("q", 1, '"""Check that x is one"""\nassert x == 1')])
+    assert course.right().exercises[0].checks[0].title == "Check that x is one"
+
+
+def test_a_test_that_anyone_passes_is_pointed_out(course):
+    cells = [answer("a", "x = 1"), graded("q", 1, "assert x"), graded("free", 1, "assert True")]
+    assert "Tests that a student could sway, by cell: 3." in course.run(cells)
+
+
+def test_a_public_check_does_not_tell_the_secret_seed(course):
+    seed = "seed:\n  variable: seed\n  autograder_value: 4242\n  student_value: 7"
+    tests = code("x == seed + 1", "True"), code("# HIDDEN\nx - seed", "1")
+    course.run(
+        [config(seed), code("seed = 4242"), *question("q", "x = seed + 1 # SOLUTION", *tests)]
+    )
+    assert "4242" not in course.checks.read_text()
+    assert [course.answered(q=f"x = {x}").score for x in ("seed + 1", 8)] == [1, 0]
