@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 _CURRENT_PLOT = ("gca", "gcf", "get_fignums")
-_IN_THE_NOTEBOOK = re.compile(r"__main__\.(\w+)|builtins\.(print)")
+_IN_THE_NOTEBOOK = re.compile(r"__main__\.(\w+)")
 _FILE_NAME = re.compile(r"(\./)?[\w-]+\.(txt|[ct]sv|json|dat|log|np[yz]|png|jpg|xml|md|bin|tmp)")
 _USES_A_FILE = re.compile(
     r"open|(pathlib\.)?Path|os\.(remove|path\.(exists|isfile))"
@@ -52,9 +52,7 @@ class Rewriter(ast.NodeTransformer):
                 ast.Name("patch") | ast.Attribute(attr="patch"), [ast.Constant(str(target)), *rest]
             ) if found := _IN_THE_NOTEBOOK.fullmatch(target):
                 node.func = ast.Attribute(node.func, "object", ast.Load())
-                node.args = [_expression(self.student), ast.Constant(found[1] or found[2]), *rest]
-                if all(keyword.arg != "create" for keyword in node.keywords):
-                    node.keywords.append(ast.keyword("create", ast.Constant(bool(found[2]))))
+                node.args = [_expression(self.student), ast.Constant(found[1]), *rest]
         return node
 
     def visit_Global(self, node: ast.Global) -> Any:
@@ -115,7 +113,7 @@ def looks_at_plot(statements: list[ast.stmt]) -> bool:
 
 
 def runs_text(code: str) -> bool:
-    """Whether it runs text as Python. The judge is not confined, and the text may be a student's."""
+    """Whether it runs text as Python. That may be a student's, and the judge is unconfined."""
     nodes = ast.walk(ast.parse(code))
     return any(isinstance(node, ast.Name) and node.id in ("eval", "exec") for node in nodes)
 

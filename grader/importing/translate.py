@@ -51,6 +51,8 @@ class Translator:
         if printing := self.history.printing:
             options = ", ".join(f"{key}={value!r}" for key, value in printing.items())
             lines.append(f"numpy.set_printoptions({options})")
+        if "builtins.print" in source:  # their calls must reach the `print` that the test patches
+            lines.append(f"{student}.print = lambda *args, **kwargs: print(*args, **kwargs)")
         for one in before:
             if isinstance(one, str) and test.hidden and one in self.history.pinned:
                 lines.append(f"{one} = {self.history.pinned[one]}")
