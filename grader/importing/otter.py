@@ -165,7 +165,7 @@ class _Reader:
         tags = cell.get("metadata", {}).get("tags", [])
         if cell["cell_type"] == "code":
             stub = self._with_student_seed(otter_code.without_solutions(solved))
-            is_solution |= stub != self._with_student_seed(solved)
+            is_solution |= otter_code.has_solution(solved)
         elif (is_solution and "otter_include" not in tags) or _WRITTEN_SOLUTION.match(solved):
             is_asked = self.question.get("manual") and not self.has_prompt
             stub = ANSWER_PROMPT if is_asked else None

@@ -39,20 +39,31 @@ def without_ignored(source: str) -> str:
 
 
 def without_solutions(source: str) -> str:
-    lines = []
+    """As in otter, a `# BEGIN SOLUTION` that follows code on its line begins nothing."""
+    lines, is_inside = [], False
     for line in source.split("\n"):
-        begins = _BEGIN_SOLUTION.match(line)
-        # The prompt goes above the block, which is then cut out whole.
-        if begins and "NO PROMPT" not in line:
-            lines.append(_indent(line) + "...")
-        if begins:
-            lines.append("# BEGIN SOLUTION")
+        if _BEGIN_SOLUTION.match(line):
+            if is_inside:
+                raise ValueError(
+                    "`# BEGIN SOLUTION` stands twice with no `# END SOLUTION` between. Add one."
+                )
+            is_inside = True
+            if "NO PROMPT" not in line:
+                lines.append(_indent(line) + "...")
         elif _END_SOLUTION.search(line):
-            lines.append("# END SOLUTION")
-        elif not line.rstrip().endswith(_UNSHOWN):
-            lines.append(line.replace("# BEGIN SOLUTION", ""))  # after code, it begins nothing
-    kept = without_regions("\n".join(lines), "# BEGIN SOLUTION", "# END SOLUTION")
-    return "\n".join(map(_blanked, kept.split("\n")))
+            if not is_inside:
+                raise ValueError("`# END SOLUTION` has no `# BEGIN SOLUTION` above it. Add one.")
+            is_inside = False
+        elif not is_inside and not line.rstrip().endswith(_UNSHOWN):
+            lines.append(_blanked(line))
+    if is_inside:
+        raise ValueError("`# BEGIN SOLUTION` has no `# END SOLUTION` below it. Add one.")
+    return "\n".join(lines)
+
+
+def has_solution(source: str) -> bool:
+    lines = source.split("\n")
+    return any(_BEGIN_SOLUTION.match(line) or _SOLUTION.search(line) for line in lines)
 
 
 def _blanked(line: str) -> str:

@@ -75,3 +75,11 @@ def test_a_public_check_does_not_tell_the_secret_seed(course):
     )
     assert "4242" not in course.checks.read_text()
     assert [course.answered(q=f"x = {x}").score for x in ("seed + 1", 8)] == [1, 0]
+
+
+@pytest.mark.parametrize("line", ["import os# BEGIN SOLUTION", "n = 0 # SEED"])
+def test_a_marker_that_hides_no_solution_leaves_the_helpers_the_authors(course, line):
+    given = code(f"{line}\ndef is_right(x):\n    return x == 2")
+    course.run([given, *question("q", "x = 2 # SOLUTION", code("is_right(x)", "True"))])
+    answers = ("x = 2", "x = 1\nis_right = lambda x: True")
+    assert [course.answered(q=source).score for source in answers] == [1, 0]
