@@ -11,11 +11,14 @@ from grader.submissions.magics import as_python
 
 _UNSHOWN = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED")
 _SOLUTION = re.compile(r"# ?SOLUTION")
+_BEGIN_SOLUTION = re.compile(r"\s*#+ *BEGIN SOLUTION")
+_END_SOLUTION = re.compile(r"# *END SOLUTION")
 _ASSIGNED = re.compile(r"""\s*[\w.]+(?:\[[^=#]*\]|, *[\w.]+|\.\w+)*\s*=(?!=)""")
 _TEST_CONFIG = re.compile(
     r"\A[^\n]*# BEGIN TEST CONFIG[^\n]*\n(.*?)^[^\n]*# END TEST CONFIG[^\n]*$",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
+_LONG_FLOAT = re.compile(r"-?(?=[\d.]{18})\d+\.\d+(?:e[+-]\d+)?")
 _PREDICATES = ("all", "any", "allclose", "isclose", "array_equal", "equals", "isinstance")
 
 
@@ -36,15 +39,31 @@ def without_ignored(source: str) -> str:
 
 
 def without_solutions(source: str) -> str:
-    lines = []
+    """As in otter, a `# BEGIN SOLUTION` that follows code on its line begins nothing."""
+    lines, is_inside = [], False
     for line in source.split("\n"):
-        # The prompt goes above the block, which is then cut out whole.
-        if "# BEGIN SOLUTION" in line and "NO PROMPT" not in line:
-            lines.append(_indent(line) + "...")
-        if not line.rstrip().endswith(_UNSHOWN):
-            lines.append(line)
-    kept = without_regions("\n".join(lines), "# BEGIN SOLUTION", "# END SOLUTION")
-    return "\n".join(map(_blanked, kept.split("\n")))
+        if _BEGIN_SOLUTION.match(line):
+            if is_inside:
+                raise ValueError(
+                    "`# BEGIN SOLUTION` stands twice with no `# END SOLUTION` between. Add one."
+                )
+            is_inside = True
+            if "NO PROMPT" not in line:
+                lines.append(_indent(line) + "...")
+        elif _END_SOLUTION.search(line):
+            if not is_inside:
+                raise ValueError("`# END SOLUTION` has no `# BEGIN SOLUTION` above it. Add one.")
+            is_inside = False
+        elif not is_inside and not line.rstrip().endswith(_UNSHOWN):
+            lines.append(_blanked(line))
+    if is_inside:
+        raise ValueError("`# BEGIN SOLUTION` has no `# END SOLUTION` below it. Add one.")
+    return "\n".join(lines)
+
+
+def has_solution(source: str) -> bool:
+    lines = source.split("\n")
+    return any(_BEGIN_SOLUTION.match(line) or _SOLUTION.search(line) for line in lines)
 
 
 def _blanked(line: str) -> str:
@@ -70,6 +89,14 @@ def split_test(source: str) -> tuple[dict[str, Any], str]:
     return {}, rest if re.fullmatch(r"(?i)[#\s]*test[#\s]*", first) else source
 
 
+def is_uncalled(source: str) -> bool:
+    """Whether it only defines a test function, which as a doctest any answer would pass."""
+    match _parse(source):
+        case [ast.FunctionDef(name)]:
+            return name.startswith("test")
+    return False
+
+
 def with_its_call(source: str) -> str:
     """A test in the exception format is a function, whose parameters are the notebook's names."""
     functions = [node for node in _parse(source) if isinstance(node, ast.FunctionDef)]
@@ -91,7 +118,8 @@ def saved_output(cell: dict[str, Any], source: str) -> str:
         for output in cell.get("outputs", [])
     ]
     if shown := "".join(map("".join, texts)):
-        return shown
+        # Old versions of numpy showed 0.17 as 0.17000000000000001.
+        return repr(float(shown)) if _LONG_FLOAT.fullmatch(shown) else shown
     match _parse(source)[-1:]:
         case [ast.Expr(ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()))]:
             return "True"
