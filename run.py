@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 COMMANDS = {
-    "demo": (str(ROOT), ["grader", "demo"]),
+    "demo": (f"{ROOT}[demo]", ["grader", "demo"]),
     "test": (
         f"{ROOT}[test]",
         ["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"],

@@ -5,6 +5,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parent
 BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 TEMPLATES = BUNDLED / "templates"
+FONT = TEMPLATES / "font" / "math.woff2"
 
 
 def own_code() -> list[Path]:

@@ -27,6 +27,7 @@ MAY_IMPORT = {
     | {"wire", "worker", "course", "submissions", "sandbox", "judge", "engine", "reports"},
     "batch": BASICS
     | {"course", "submissions", "lms", "sandbox", "feedback", "engine", "gradebook", "reports"},
+    "desk": BASICS | {"gradebook", "reports", "batch"},
     "authoring": BASICS
     | {
         "sandbox",

@@ -41,8 +41,11 @@ def tools(course: Course) -> Files:
     }
 
 
-def course_settings(course: Course, exercises: Sequence[Exercise]) -> bytes:
-    """Only as much of them as concerns these exercises."""
+def course_settings(course: Course, exercises: Sequence[Exercise], *, secret: bool = True) -> bytes:
+    """Only as much of them as concerns these exercises. A pinned value may be a secret seed."""
+    exercises = (
+        exercises if secret else [msgspec.structs.replace(one, pinned={}) for one in exercises]
+    )
     names = {one.name for one in exercises}
     assignments = {
         name: [one.name for one in course.select([name])] for name in course.settings.assignments
@@ -78,7 +81,9 @@ def public_course(judge: Judge, listed: Sequence[Exercise], prefix: str = "") ->
             stub
         )
         files[prefix + _path(one.released_mistakes, root)] = _public_mistakes(judge, one)
-    return files | {prefix + settings.FILE.as_posix(): course_settings(judge.course, listed)}
+    return files | {
+        prefix + settings.FILE.as_posix(): course_settings(judge.course, listed, secret=False)
+    }
 
 
 def secret_course(course: Course, exercises: Sequence[Exercise], prefix: str) -> Files:

@@ -1,9 +1,12 @@
 """A made-up class, from a course's own right and wrong answers."""
 
 import contextlib
+import json
 import random
 from collections.abc import Sequence
 from pathlib import Path
+
+import msgspec
 
 from grader.authoring.mutate import mutants
 from grader.batch.views import Views
@@ -13,7 +16,7 @@ from grader.errors import GraderError
 from grader.gradebook import database, folder
 from grader.gradebook.folder import Memory
 from grader.gradebook.records import Policy
-from grader.submissions.notebook import is_notebook
+from grader.submissions.notebook import is_notebook, read_notebook
 
 
 def clear(root: Path) -> None:
@@ -39,16 +42,19 @@ def write_class(root: Path, exercises: Sequence[Exercise], students: int) -> Pat
     submissions = root / "submissions"
     chance = random.Random(0)
     # One slip for each exercise that has no name, for the class page to find.
+    scripts = [one for one in exercises if not one.is_notebook]
     slips = {
-        one.name: next(mutants(read_source(one.reference), one.source), None) for one in exercises
+        one.name: next(mutants(read_source(one.reference), one.source), None) for one in scripts
     }
     for number in range(1, students + 1):
         home = submissions / f"student{number:03}"
         home.mkdir(parents=True, exist_ok=True)
         skill = chance.uniform(0.1, 0.85)
         for exercise in exercises:
-            slip = slips[exercise.name]
+            slip = slips.get(exercise.name)
             source = _answer(exercise, skill, slip.source if slip else exercise.source, chance)
+            if is_notebook(source):
+                source = _with_samples(source, exercise, chance)
             suffix = ".ipynb" if is_notebook(source) else ".py"
             (home / (exercise.name + suffix)).write_text(source, "utf-8")
     return submissions
@@ -66,3 +72,22 @@ def _answer(exercise: Exercise, skill: float, slip: str, chance: random.Random) 
     return chance.choice(
         [slip, slip, slip, exercise.source, exercise.source, forgetful, unreadable]
     )
+
+
+def _with_samples(source: str, exercise: Exercise, chance: random.Random) -> str:
+    """Some answers for a person to mark give way to the course's made-up ones, if it has any."""
+    path = exercise.solution / "samples.toml"
+    if not path.exists() or source == exercise.source:
+        return source
+    notebook = read_notebook(source)
+    for question, samples in msgspec.toml.decode(
+        path.read_bytes(), type=dict[str, list[str]]
+    ).items():
+        own = [
+            cell
+            for cell in notebook["cells"]
+            if f"question:{question}" in cell["metadata"].get("tags", ())
+        ]
+        if own and chance.random() < 0.7:
+            own[-1]["source"] = chance.choice(samples)
+    return json.dumps(notebook)

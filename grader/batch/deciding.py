@@ -10,12 +10,11 @@ from msgspec.structs import replace
 
 from grader.batch.policy import whole_assignments
 from grader.errors import GraderError
-from grader.gradebook import attempts
+from grader.gradebook import attempts, bounds
 from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import is_dropped, standing
 from grader.gradebook.folder import USUAL_OVERRIDES, Location, Source, content_digest
 from grader.gradebook.format1 import FORMAT_1
-from grader.gradebook.lateness import on_course_clock
 from grader.gradebook.overrides import Override, read_overrides
 from grader.gradebook.records import (
     Choice,
@@ -28,7 +27,7 @@ from grader.gradebook.records import (
     Policy,
     Score,
 )
-from grader.result import Student, total
+from grader.result import Student
 from grader.text import folded, listed
 
 Subject = tuple[str, ...]
@@ -185,27 +184,15 @@ class Deciding(Struct, frozen=True):
         return every
 
     def _check(self, row: Override, *, is_new: bool) -> None:
-        exercises = [
-            self.policy.exercises[name] for name in row.exercises if name in self.policy.exercises
-        ]
-        ruling = row.ruling
-        if isinstance(ruling, Score):
-            checks = [check for one in exercises for check in one.blank.checks]
-            most = total(one.max_score for one in checks if ruling.check in ("", one.name))
-            if ruling.points < 0 or (ruling.points > most and not row.extra_credit):
-                raise ValueError(
-                    f"row {row.line}: the score must lie between 0 and {most:g}. "
-                    "For extra credit, write yes in a column `extra`."
-                )
-        elif ruling.until and is_new:
-            deadlines = [
-                on_course_clock(one.deadline, self.policy) for one in exercises if one.deadline
-            ]
-            if deadlines and on_course_clock(ruling.until, self.policy) < min(deadlines):
-                raise ValueError(
-                    f"row {row.line}: the extension ends on {ruling.until:%Y-%m-%d %H:%M}, before "
-                    f"the deadline of {min(deadlines):%Y-%m-%d %H:%M}. Check the date."
-                )
+        try:
+            if isinstance(row.ruling, Score):
+                bounds.check_score(row.ruling, row.exercises, self.policy, extra=row.extra_credit)
+            elif is_new:
+                bounds.check_extension(row.ruling, row.exercises, self.policy)
+        except ValueError as error:
+            is_score = isinstance(row.ruling, Score)
+            remedy = " For extra credit, write yes in a column `extra`." if is_score else ""
+            raise ValueError(f"row {row.line}: {error}{remedy}") from None
 
     def _decision(self, row: Override, who: str) -> Decision:
         """It is about the work that staff could see. If there was none, it is about this run's."""
@@ -218,13 +205,10 @@ class Deciding(Struct, frozen=True):
         return replace(made, comment=row.comment, by=row.by or made.by, through=through)
 
     def _teammates(self, row: Override) -> list[str]:
-        def team(history: History) -> str:
-            latest = attempts.handed_in_for(history, row.exercises[0])
-            return latest[0].team if latest else ""
-
         if not any(one.team for one in self.histories[row.student].attempts):
             return []
-        own = team(self.histories[row.student])
+        exercise = row.exercises[0]
+        own = attempts.team(self.histories[row.student], exercise)
 
         def has_it(history: History) -> bool:
             """A row stays with those whom it reached, though the team hands in apart later."""
@@ -234,7 +218,8 @@ class Deciding(Struct, frozen=True):
         return [
             who
             for who, history in self.histories.items()
-            if who != row.student and ((own and team(history) == own) or has_it(history))
+            if who != row.student
+            and ((own and attempts.team(history, exercise) == own) or has_it(history))
         ]
 
     def _names(self) -> dict[str, set[str]]:

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -68,3 +69,10 @@ def progress(label: str) -> Iterator[Callable[[int], None]]:
     ) as bar:
         task = bar.add_task(label, total=None)
         yield lambda total: bar.update(task, total=total, advance=1, refresh=True)
+
+
+def own_command() -> list[str]:
+    """How to run the grader from this terminal."""
+    return (
+        ["grader"] if shutil.which("grader") else [str(near(Path(sys.executable))), "-m", "grader"]
+    )

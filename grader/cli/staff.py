@@ -1,5 +1,7 @@
 """The commands for grading a class."""
 
+import shlex
+import signal
 import statistics
 import time
 from pathlib import Path
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from grader.gradebook.database import Gradebook
 
 MAX_LISTED = 20
+DESK_PACKAGES = ("flask>=3", "waitress>=3")
 
 
 @click.command()
@@ -165,6 +168,9 @@ def _grade(judge: "Judge", gradebook: "Gradebook", **options: Any) -> None:
         ("Feedback", "feedback"),
     ):
         console.say(f"{label:<12}{console.near(request.results / name)}")
+    if any(row.standing == "review" for row in summary.rows):
+        command = shlex.join([*console.own_command(), "mark", str(console.near(request.results))])
+        console.say(f"\nTo mark written answers and settle reviews in a browser: {command}")
 
 
 @click.command()
@@ -218,6 +224,34 @@ def export(
             _listing("Left out", left_out, most=count)
 
 
+@click.command()
+@click.argument("results", type=PATH)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8765,
+    metavar="N",
+    help="0 takes any that is free.",
+    show_default=True,
+)
+def mark(results: Path, port: int) -> None:
+    """Mark written answers and plots, and settle reviews, in a browser."""
+    from grader.course import packages
+    from grader.gradebook import folder
+
+    folder.require_results(results)
+    if absent := packages.missing(DESK_PACKAGES):
+        raise GraderError(f"The desk needs more packages: {packages.install_command(absent)}")
+    from grader.desk.server import serve
+
+    def announce(address: str) -> None:
+        console.say(f"The marking desk is at {address}")
+        console.say("Every mark is saved as you give it. Ctrl-C stops.")
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    serve(results, port, announce, console.warn)
+
+
 def _listing(title: str, lines: list[str], most: int = MAX_LISTED) -> None:
     if len(lines) > most:
         lines = [*lines[:most], f"and {len(lines) - most} more, on the class page"]
@@ -225,4 +259,4 @@ def _listing(title: str, lines: list[str], most: int = MAX_LISTED) -> None:
         console.say(f"\n{title}:\n" + "\n".join(f"  {one_line(line)}" for line in lines))
 
 
-COMMANDS = (demo, grade, export)
+COMMANDS = (demo, grade, mark, export)

@@ -40,6 +40,11 @@ def counting(history: History, exercise: str) -> Attempt | None:
     return attempts[0] if attempts else None
 
 
+def team(history: History, exercise: str) -> str:
+    latest = handed_in_for(history, exercise)
+    return latest[0].team if latest else ""
+
+
 def answer_in(history: History, attempt: Attempt, exercise: str) -> Answer:
     verdict = history.verdicts.get((attempt.number, exercise))
     return verdict.answer if verdict else ()

@@ -111,6 +111,13 @@ def require_results(root: Path) -> None:
         raise GraderError(f"{root} holds no results. Give the --out folder of `grader grade`.")
 
 
+def require_sound(root: Path) -> None:
+    """Migrate it if need be, but do not wait for a run that is using it."""
+    is_current = _stored_format(root) == FORMAT and (root / DATABASE).exists()
+    with database.opened(root / DATABASE) if is_current else claimed(root):
+        pass
+
+
 def _create(root: Path) -> None:
     from grader.gradebook.format1 import migrate
 

@@ -8,6 +8,8 @@ from grader.result import Figure, Series
 
 LEFT, RIGHT, TOP, BOTTOM = 58, 428, 12, 212
 MARGIN = 0.04
+LETTER = 7.5  # the width of one in a label
+MAX_UNTHINNED = 6
 
 
 class Axis:
@@ -70,6 +72,9 @@ def layout(figure: Figure) -> Layout:
             shapes = [(series.kind, _trace(series, x, y))]
         paths += [(number, kind, data) for kind, data in shapes]
     named = [(round(LEFT + (i + 0.5) * band, 1), name) for i, name in enumerate(figure.categories)]
+    # Labels that would run into each other are thinned out.
+    room = max((len(name) for name in figure.categories), default=0) * LETTER + LETTER
+    named = named[:: math.ceil(room / band)] if len(named) > MAX_UNTHINNED else named
     return Layout([*named] or x.ticks(), y.ticks(), paths)
 
 

@@ -43,6 +43,7 @@ class Summary:
         self.clues: dict[tuple[str, str, str], list[str]] = defaultdict(list)
         self.groups: dict[tuple[str, str, str], list[str]] = defaultdict(list)
         self.examples: dict[tuple[str, str, str], str] = {}
+        self.anchors: dict[object, str] = {}  # where on a staff page a row's subject is
         self.guesses: dict[str, list[str]] = {}
 
     def add(self, result: Result) -> None:
@@ -84,8 +85,9 @@ class Summary:
         for exercise in result.exercises:
             self.maxima[exercise.name] = exercise.max_score
             if exercise.in_review and result.provisional:
-                for reason in _reasons(exercise):
-                    self.attention[f"Review {exercise.name}: {reason}"].append(who)
+                for reason in reasons_for_review(exercise):
+                    self.attention[text := f"Review {exercise.name}: {reason}"].append(who)
+                    self.anchors[text, who] = exercise.name
             if exercise.started:
                 self._add_exercise(who, exercise)
 
@@ -97,19 +99,22 @@ class Summary:
             )
             self.passes[exercise.name].setdefault(check.name, Counter())[check.status] += 1
         for mistake in exercise.mistakes:
-            self.mistakes[exercise.name, mistake.id, mistake.message].append(who)
+            self.mistakes[kind := (exercise.name, mistake.id, mistake.message)].append(who)
+            self.anchors[kind, who] = f"{exercise.name}-{mistake.check}"
         for clue in exercise.clues:
             said = (
                 clue.message
                 if clue.kind == "relation"
                 else f"`{clue.function}` is one small edit from right."
             )
-            self.clues[exercise.name, clue.function, said].append(who)
+            self.clues[kind := (exercise.name, clue.function, said)].append(who)
+            self.anchors[kind, who] = f"{exercise.name}-{clue.check}"
         source = exercise.code.split("\n")
         for function, digest in exercise.unrecognised.items():
             lines = definition(exercise.code, function)[:MAX_EXAMPLE_LINES]
             code = "\n".join(source[line - 1][:200] for line in lines)
             self.groups[key := (exercise.name, function, digest)].append(who)
+            self.anchors[key, who] = exercise.name
             if len(self.groups[key]) == 2:
                 self.examples[key] = code
 
@@ -121,6 +126,13 @@ class Summary:
     @property
     def maximum(self) -> float:
         return sum(self.maxima.values())
+
+    def pass_rates(self, exercise: str) -> dict[str, tuple[int, int, int]]:
+        """For each check: how many passed, how many are decided, and how many are in review."""
+        return {
+            check: (counts["passed"], counts.total() - counts["review"], counts["review"])
+            for check, counts in self.passes[exercise].items()
+        }
 
     def gradebook(self) -> str:
         table = io.StringIO()
@@ -161,14 +173,14 @@ class Summary:
         return plain.printable(page)
 
 
-def _reasons(exercise: ExerciseResult) -> list[str]:
+def reasons_for_review(exercise: ExerciseResult, *, manual: bool = True) -> list[str]:
     reasons = [exercise.review] if exercise.review else []
     for check in exercise.checks:
-        if check.awaits_marker and check.comment is None:
-            reasons.append(
-                f"{check.question or check.title} is to be marked by hand, as {check.name}."
+        if check.awaits_marker and check.exhibit:
+            reasons += (
+                [f"{check.question or check.title} is to be marked by hand."] if manual else []
             )
-        elif check.status == "review" and check.comment is None:
+        elif check.status == "review":
             seen = check.secret or check.evidence
             first_note = exercise.notes[0].text if exercise.notes else ""
             reasons.append(f"{check.name}. {seen.message}" if seen else first_note)

@@ -8,7 +8,19 @@ from xml.etree import ElementTree
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markupsafe import Markup
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+MAX_LATEX = 3000  # characters of one formula of a student's
+_DEFINES_MACRO = re.compile(
+    r"\\(?:[egx]?def|let|(?:re)?new\w+|Declare\w+)(?![a-z])"
+)  # it could multiply itself
+_SCRIPT_CAPITALS = {*"ℬℰℱℋℐℒℳℛ", *map(chr, range(0x1D49C, 0x1D4B6))}
+_ATTRIBUTES = {
+    *("display", "displaystyle", "scriptlevel", "mathvariant", "form", "accent", "movablelimits"),
+    *("stretchy", "fence", "separator", "lspace", "rspace", "minsize", "maxsize", "width"),
+    *("linethickness", "columnalign", "columnspacing", "rowspacing"),
+}
 
 
 def _tree(latex: str, display: str) -> ElementTree.Element:
@@ -16,32 +28,66 @@ def _tree(latex: str, display: str) -> ElementTree.Element:
     tree = convert_to_element(latex, display=display)
     for node in tree.iter():
         node.text = html.unescape(node.text or "")
-        for name in ("href", "style", "xmlns"):
-            node.attrib.pop(name, None)
+        node.attrib = {name: value for name, value in node.attrib.items() if name in _ATTRIBUTES}
     return tree
+
+
+def _as_in_a_book(tree: ElementTree.Element) -> ElementTree.Element:
+    """The converter leaves these to a browser, which sets them badly."""
+    for parent in list(tree.iter()):
+        for index, node in reversed(list(enumerate(parent))):
+            text = node.text or ""
+            if node.tag == "mo" and text in "|‖" and text:
+                node.attrib.update(lspace="0", rspace="0", form="prefix")
+            elif node.tag == "mo" and text == "^" and parent.tag == "mover":
+                node.text = "\u02c6"
+            elif node.tag == "mi" and text in _SCRIPT_CAPITALS:
+                node.text = text + "\ufe00"  # the calligraphic form, and not the roundhand one
+            is_scripted = node.tag in ("msub", "msup", "msubsup", "munder") and len(node)
+            if _is_name(node[0] if is_scripted else node) and parent.tag in ("mrow", "mtd"):
+                _space_around(parent, index)
+            if _is_name(node):
+                node.attrib.update({"lspace": "0", "rspace": "0"} if node.tag == "mo" else {})
+    return tree
+
+
+def _is_name(node: ElementTree.Element) -> bool:
+    """Of a function, such as ln or Var."""
+    text = node.text or ""
+    return node.tag in ("mi", "mo") and len(text) > 1 and text.isascii() and text.isalpha()
+
+
+def _space_around(parent: ElementTree.Element, index: int) -> None:
+    """A thin space parts it from a letter or a number, but not from a bracket or an operator."""
+    for place, neighbour in ((index + 1, index + 1), (index, index - 1)):
+        if 0 <= neighbour < len(parent):
+            other = parent[neighbour]
+            is_closing = neighbour < index and other.text in (")", "]")
+            if other.tag not in ("mo", "mspace") or is_closing:
+                parent.insert(place, ElementTree.Element("mspace", width="0.167em"))
 
 
 @lru_cache(maxsize=1024)
 def mathml(latex: str, display: str = "inline") -> Markup:
     try:
-        return Markup(ElementTree.tostring(_tree(latex, display), encoding="unicode"))
+        return Markup(
+            ElementTree.tostring(_as_in_a_book(_tree(latex, display)), encoding="unicode")
+        )
     except Exception:  # the converter has no common class for its errors
         return Markup("<code>{}</code>").format(latex)
 
 
 @cache
-def _markdown() -> MarkdownIt:
-    return (
-        MarkdownIt("commonmark", {"html": False})
-        .enable("table")
-        .use(
-            dollarmath_plugin,
-            double_inline=True,
-            renderer=lambda latex, how: str(
-                mathml(latex, "block" if how["display_mode"] else "inline")
-            ),
-        )
-    )
+def _markdown(*, trusted: bool = True) -> MarkdownIt:
+    def typeset(latex: str, how: dict[str, bool]) -> str:
+        if not trusted and (len(latex) > MAX_LATEX or _DEFINES_MACRO.search(latex)):
+            return str(Markup("<code>{}</code>").format(latex))
+        return str(mathml(latex, "block" if how["display_mode"] else "inline"))
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.use(dollarmath_plugin, double_inline=True, allow_labels=False, renderer=typeset)
+    parser.use(amsmath_plugin, renderer=lambda latex: typeset(latex, {"display_mode": True}))
+    return parser if trusted else parser.disable(["image", "link", "autolink", "reference"])
 
 
 def markdown(text: str) -> Markup:
@@ -51,6 +97,13 @@ def markdown(text: str) -> Markup:
 @lru_cache(maxsize=1024)
 def inline_markdown(text: str) -> Markup:
     return Markup(_markdown().renderInline(text))
+
+
+@lru_cache(maxsize=64)
+def untrusted_markdown(text: str, inline: bool = False) -> Markup:
+    """Without links or images, so that it loads nothing and leads nowhere."""
+    parser = _markdown(trusted=False)
+    return Markup(parser.renderInline(text) if inline else parser.render(text))
 
 
 def linear(latex: str) -> str:

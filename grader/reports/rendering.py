@@ -1,5 +1,6 @@
 """The jinja2 environment, and the filters that every template shares."""
 
+import base64
 import json
 import re
 import textwrap
@@ -58,8 +59,13 @@ def environment() -> Environment:
     )
     jinja.globals.update(words=STATUS_WORDS, signs=STATUS_SIGNS, row=_row)
     jinja.filters.update(
-        {name: from_maths(name) for name in ("mathml", "markdown", "inline_markdown")},
+        {
+            name: from_maths(name)
+            for name in ("mathml", "markdown", "inline_markdown", "untrusted_markdown")
+        },
         points=plain.points,
+        signed=lambda value: ("−" if value < 0 else "+") + plain.points(abs(value)),
+        data_address=_data_address,
         quoted=lambda value: json.dumps(value, ensure_ascii=False),
         one_line=plain.one_line,
         link=quote,
@@ -68,6 +74,11 @@ def environment() -> Environment:
         grid=_grid,
     )
     return jinja
+
+
+def _data_address(picture: bytes) -> str:
+    kind = "png" if picture.startswith(b"\x89PNG") else "jpeg"
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 
 def _code_spans(text: str) -> Markup:

@@ -4,8 +4,9 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.reports import charts, plain
-from grader.reports.rendering import environment, render
+from grader.reports.rendering import STATUS_SIGNS, STATUS_WORDS, environment, render
 from grader.result import CheckResult, ExerciseResult, Question, Result, Status, for_student
+from grader.submissions.listing import by_cell
 
 if TYPE_CHECKING:
     from grader.reports.timeline import Timeline
@@ -37,8 +38,38 @@ def parts(exercise: ExerciseResult) -> list[Part]:
     return [Part(questions.get(name), list(checks)) for name, checks in groups]
 
 
+class Verdict(NamedTuple):
+    status: Status
+    sign: str
+    word: str
+
+
+def verdict(check: CheckResult, exercise: ExerciseResult, result: Result) -> Verdict:
+    """As it stands once staff have had their say."""
+    if check.comment is not None:
+        is_partial = 0 < check.score < check.max_score
+        sign = "◐" if is_partial else STATUS_SIGNS[check.status]
+        return Verdict("review" if is_partial else check.status, sign, "marked by staff")
+    if check.status == "review" and (exercise.comment is not None or not result.provisional):
+        return Verdict("missing", STATUS_SIGNS["missing"], "covered by staff's mark")
+    word = "to be marked" if check.awaits_marker else STATUS_WORDS[check.status]
+    return Verdict(check.status, STATUS_SIGNS[check.status], word)
+
+
+def is_quiet(one: CheckResult | ExerciseResult) -> bool:
+    """Whether there is nothing to say of it but that it passed."""
+    if isinstance(one, CheckResult):
+        has_remark = one.comment is not None or one.follows or one.evidence
+        return one.status == "passed" and not has_remark
+    return all(map(is_quiet, one.checks)) and not (
+        one.notes or one.review or one.comment is not None
+    )
+
+
 def text(result: Result) -> str:
-    report = render("report.txt", result=for_student(result), repeats=repeats, parts=parts)
+    report = render(
+        "report.txt", result=for_student(result), repeats=repeats, parts=parts, verdict=verdict
+    )
     return plain.loggable(report)
 
 
@@ -66,8 +97,22 @@ def repeats(check: CheckResult, exercise: ExerciseResult) -> bool:
     return any(one and (one.message, one.trace) == (seen.message, seen.trace) for one in earlier)
 
 
-def _page(template: str, result: Result, **context: object) -> str:
-    page = render(
-        template, result=result, repeats=repeats, parts=parts, layout=charts.layout, **context
-    )
-    return plain.printable(page)
+def context(
+    result: Result, *, staff: bool, timeline: "Timeline | None", desk: bool = False
+) -> dict[str, Any]:
+    """What the template of a report's body needs."""
+    # What went wrong comes first, and what was not begun last.
+    exercises = sorted(result.exercises, key=lambda one: (not one.started, is_quiet(one)))
+    functions = (repeats, parts, verdict, is_quiet, charts.layout, by_cell)
+    given = {
+        "result": result,
+        "exercises": exercises,
+        "staff": staff,
+        "timeline": timeline,
+        "desk": desk,
+    }
+    return given | {function.__name__: function for function in functions}
+
+
+def _page(template: str, result: Result, *, staff: bool, timeline: "Timeline | None") -> str:
+    return plain.printable(render(template, **context(result, staff=staff, timeline=timeline)))

@@ -25,7 +25,9 @@ _ALWAYS = """
 """
 _WRITING = "ftruncate unlink unlinkat rename renameat renameat2 mkdir mkdirat rmdir"
 _CLONE_THREAD = 0x10000
-_HARMLESS_FCNTL = (0, 1, 2, 3, 4, 1030)  # duplicating and flags; F_SETOWN could send signals
+# Duplicating, flags, and the F_SETLK of SQLite. F_SETOWN could send signals, and F_GETLK would let
+# one worker watch another's locks.
+_HARMLESS_FCNTL = (0, 1, 2, 3, 4, 6, 1030)
 _HARMLESS_IOCTL = (0x5421, 0x5450, 0x5451)  # FIONBIO, FIONCLEX and FIOCLEX only set flags
 _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _FILTER_MODE = 22, 38, 2
 

@@ -149,7 +149,8 @@ def _assign(
             rivals[exercise] = candidates
         elif candidates:
             code = chosen[exercise] = candidates[0]
-            said = _explain(exercise, code, by_name, by_content)
+            name = exercise + (".ipynb" if notebook.is_notebook(stub) else ".py")
+            said = _explain(name, code, by_name, by_content)
             notes[exercise] = (*map(Note, said), *_notes_about(code, stub))
     return chosen, notes, rivals
 
@@ -231,8 +232,8 @@ def _distinct(codes: list[Code]) -> list[Code]:
     return list(first.values())
 
 
-def _explain(exercise: str, code: Code, by_name: list[Code], by_content: list[Code]) -> list[str]:
-    origin, folder, name = code.file.origin, code.found.folder, f"{exercise}.py"
+def _explain(name: str, code: Code, by_name: list[Code], by_content: list[Code]) -> list[str]:
+    origin, folder = code.file.origin, code.found.folder
     said = []
     # One folder deep is a chapter, or the folder that a zip was made from.
     expected_place = len(folder) < 2 or folder[-2] == "exercises"

@@ -226,7 +226,6 @@ def test_packages_are_declared_and_tables_are_read(course):
     assert course.answered(q="t = pd.DataFrame({'y': [3]})").score == 1
 
 
-@pytest.mark.xfail(strict=True, reason="a handout's course.toml lists the pinned values")
 def test_the_handout_does_not_tell_the_seed_that_marks(course):
     seed = "seed:\n  variable: seed\n  autograder_value: 4242\n  student_value: 7"
     course.run([config(seed), code("seed = 1"), *question("q", "x = 1 # SOLUTION", code("x", "1"))])

@@ -1,0 +1,70 @@
+"""Serving the desk on this machine alone, and keeping the folder's views up to date meanwhile."""
+
+import contextlib
+import logging
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from waitress.server import create_server
+
+from grader.batch import views
+from grader.desk.app import MAX_REQUEST, Desk
+from grader.errors import GraderError
+from grader.gradebook import database, folder
+
+PAUSE = 0.3  # seconds, in which further saves share one rewriting of the views
+
+
+def serve(
+    root: Path, port: int, announce: Callable[[str], None], warn: Callable[[str], None]
+) -> None:
+    """Until it is interrupted."""
+    folder.require_results(root)
+    folder.require_sound(root)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    sys.setswitchinterval(0.0005)  # so that a request hardly waits for the views' thread
+    changed = threading.Event()
+    desk = Desk(root, changed.set)
+    try:
+        server: Any = create_server(
+            desk.app, host="127.0.0.1", port=port, max_request_body_size=MAX_REQUEST
+        )
+    except OSError as error:
+        raise GraderError(
+            f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
+        ) from None
+    with desk.gradebook():
+        changed.set()  # an earlier desk may have been killed before it wrote them
+    with _keeping_views(root, changed, warn):
+        announce(f"http://127.0.0.1:{server.effective_port}{desk.base}/")
+        server.run()
+
+
+@contextlib.contextmanager
+def _keeping_views(
+    root: Path, changed: threading.Event, warn: Callable[[str], None]
+) -> Iterator[None]:
+    stopping = threading.Event()
+
+    def keep() -> None:
+        while changed.is_set() or not stopping.is_set():
+            if changed.wait(PAUSE):
+                time.sleep(PAUSE)
+                changed.clear()
+                try:
+                    with folder.views_lock(root), database.reopened(root / folder.DATABASE) as book:
+                        views.refresh(root, book)
+                except (GraderError, OSError) as error:
+                    warn(f"The marks are saved, but the reports could not be rewritten. {error}")
+
+    thread = threading.Thread(target=keep, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()

@@ -1,0 +1,28 @@
+"""Refusing a score or an extension that is surely a slip."""
+
+from collections.abc import Sequence
+
+from grader.gradebook.lateness import on_course_clock
+from grader.gradebook.records import Extension, Policy, Score
+from grader.result import total
+
+
+def check_score(score: Score, names: Sequence[str], policy: Policy, *, extra: bool) -> None:
+    """Raises ValueError."""
+    exercises = [policy.exercises[name] for name in names if name in policy.exercises]
+    checks = [check for one in exercises for check in one.blank.checks]
+    most = total(one.max_score for one in checks if score.check in ("", one.name))
+    if score.points < 0 or (score.points > most and not extra):
+        raise ValueError(f"the score must lie between 0 and {most:g}.")
+
+
+def check_extension(extension: Extension, names: Sequence[str], policy: Policy) -> None:
+    """Raises ValueError."""
+    exercises = [policy.exercises[name] for name in names if name in policy.exercises]
+    deadlines = [on_course_clock(one.deadline, policy) for one in exercises if one.deadline]
+    until = extension.until
+    if until and deadlines and on_course_clock(until, policy) < min(deadlines):
+        raise ValueError(
+            f"the extension ends on {until:%Y-%m-%d %H:%M}, before "
+            f"the deadline of {min(deadlines):%Y-%m-%d %H:%M}. Check the date."
+        )
