@@ -19,6 +19,7 @@ _HOMES = {
     "assert_distribution": "compare.chance",
     "assert_estimate": "compare.chance",
     "assert_equivalent": "compare.symbolic",
+    "assert_derivation": "compare.derivation",
     "equivalent": "compare.formula",
     "assert_shows": "compare.shown",
     "assert_credit": "compare.shown",

@@ -46,6 +46,14 @@ class Excerpt(Struct, frozen=True):
     marked: tuple[int, int] | None = None  # the row and column of the first difference
 
 
+class Line(Struct, frozen=True, omit_defaults=True):
+    """One of a student's derivation."""
+
+    text: str
+    latex: str = ""
+    is_at_fault: bool = False
+
+
 class Evidence(Struct, frozen=True, omit_defaults=True):
     """What one run of a check showed, with the observation apart from the advice."""
 
@@ -59,6 +67,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     advice: str = ""
     output: str = ""
     table: Excerpt | None = None
+    working: tuple[Line, ...] = ()
     message_repeats_values: bool = False  # it says no more than `got` and `expected` do
 
 

@@ -243,11 +243,12 @@ def _mistake(judge: Judge, exercise: Exercise, path: Path) -> Iterator[Finding]:
     source = answers.overlay(exercise, path)
     [result] = judge.grade_each(from_source(exercise.name, source), [exercise], _NAMING)
     named = [mistake.id for mistake in result.mistakes]
-    if result.score == result.max_score:
+    checks = [check for check in result.checks if not check.manual]
+    if all(check.score == check.max_score for check in checks):
         yield Finding(
             path, "It gets full marks, on some seeds at least. Add a check that it fails."
         )
-    elif result.in_review:
+    elif any(check.status == "review" for check in checks):
         yield Finding(path, "It ends in review. Make the check that it meets decide.")
     elif named != [path.stem]:
         yield Finding(

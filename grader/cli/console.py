@@ -73,6 +73,9 @@ def progress(label: str) -> Iterator[Callable[[int], None]]:
 
 def own_command() -> list[str]:
     """How to run the grader from this terminal."""
+    python = Path(sys.executable)  # a link in a virtual environment, which must not be followed
     return (
-        ["grader"] if shutil.which("grader") else [str(near(Path(sys.executable))), "-m", "grader"]
+        ["grader"]
+        if shutil.which("grader")
+        else [str(Path(near(python.parent), python.name)), "-m", "grader"]
     )

@@ -12,6 +12,13 @@ class Compared(NamedTuple):
     assertion: Callable[[Any, Any], None]  # with its tolerances, to compare another two
 
 
+class Working(NamedTuple):
+    """A derivation, and the index of the line that is at fault, if one is."""
+
+    lines: tuple[Any, ...]
+    fault: int | None
+
+
 class Failure(AssertionError):
     """A wrong answer, as data.
 
@@ -31,6 +38,8 @@ class Failure(AssertionError):
         formula: Any = None,
         table: Any = None,
         explanation: str = "",
+        credit: float = 0,
+        working: Working | None = None,
     ) -> None:
         super().__init__(message)
         self.message = message
@@ -42,6 +51,8 @@ class Failure(AssertionError):
         self.formula = formula
         self.table = table
         self.explanation = explanation  # it gives the answer away, so only final feedback has it
+        self.credit = credit  # the share of the check's points that it earns all the same
+        self.working = working
         self.compared: Compared | None = None
 
 

@@ -78,7 +78,8 @@ class Detective(NamedTuple):
             )
         ]
         failed = [one for one in pairs if one.outcome.status in ("failed", "error")]
-        if not failed or self._would_give_away(failed):
+        is_told_the_line = any(getattr(one.outcome.error, "working", None) for one in failed)
+        if not failed or is_told_the_line or self._would_give_away(failed):
             return None
         beside = _most_telling(failed).check.name
         if sentence := pattern(name, pairs, self.remote.work):

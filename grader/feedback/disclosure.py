@@ -17,7 +17,7 @@ from grader.judge.checks import Check
 from grader.judge.exchange import view
 from grader.judge.outcome import Outcome, culprit
 from grader.judge.work import Forbidden, Work
-from grader.result import CheckResult, Evidence, Status
+from grader.result import CheckResult, Evidence, Status, total
 from grader.sandbox.interruptions import Stopped
 from grader.submissions.submission import definition
 
@@ -66,6 +66,8 @@ def check_result(
         advice = f"This uses `{first}`, which is not right yet. Mend that first."
         shown = replace(shown or Evidence(), advice=advice)
     result = replace(bare_result(check, outcome.status), evidence=shown, secret=secret)
+    if outcome.status == "failed" and isinstance(outcome.error, Failure):
+        result = replace(result, score=total([round(check.points * outcome.error.credit, 2)]))
     if is_final:
         result = replace(result, exhibit=outcome.exhibit, whole_call=whole_call(outcome))
     if outcome.status == "passed" or not outcome.exchanges:
@@ -121,6 +123,8 @@ def gives_away(graded: Outcome, practice: Outcome) -> bool:
     """Whether the right value of the practice run would also be right in the graded one."""
     failure, exchange = practice.error, culprit(practice)
     if not isinstance(failure, Failure):
+        return False
+    if failure.working:  # it is told nothing but what its own lines come to
         return False
     if failure.giveaway or not (exchange and exchange.arguments and any(view(exchange.arguments))):
         return True

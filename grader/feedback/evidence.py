@@ -17,7 +17,7 @@ from grader.judge.classes import raised_by_student
 from grader.judge.exchange import Exchange, view
 from grader.judge.outcome import Outcome, culprit
 from grader.judge.work import Forbidden, Work
-from grader.result import Evidence, Place
+from grader.result import Evidence, Line, Place
 from grader.sandbox.interruptions import Stopped
 from grader.wire.protocol import MAX_OUTPUT, Raised
 from grader.wire.tables import is_table
@@ -112,6 +112,12 @@ def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -
             if error.table:
                 found["table"] = error.table if not discreet else replace(error.table, marked=None)
                 found["got"] = ""
+            if error.working:
+                lines, fault = error.working
+                found["working"] = tuple(
+                    Line(*typeset(one), n == fault) for n, one in enumerate(lines)
+                )
+                found["call"] = found["got"] = ""
             if error.formula is not None:
                 found["formula"], found["latex"] = typeset(error.formula)
                 found["call"] = found["got"] = found["expected"] = ""

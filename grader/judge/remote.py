@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from grader.course import packages
 from grader.judge.work import Work
 from grader.sandbox.connection import Connection, Died
 from grader.sandbox.interruptions import OutOfTime, Stopped
@@ -135,8 +136,9 @@ class Remote:
             links={Path(work.file.folder, main).as_posix(): work.stage / main} | self._modules(),
             given={**self._given(shared), **self.data},
         )
+        launcher = self.launcher.preloading(packages.to_preload(exercise.packages))
         connection = self._connection = Connection(
-            self.launcher, exercise, work.stage, contents, str(shared or "")
+            launcher, exercise, work.stage, contents, str(shared or "")
         )
         self.protections, self.saw_secret, self._reached = (
             connection.protections,

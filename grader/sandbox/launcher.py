@@ -1,6 +1,7 @@
 """Getting worker processes: from a fork server, or newly spawned where there is no fork."""
 
 import contextlib
+import copy
 import math
 import os
 import shutil
@@ -63,6 +64,7 @@ class Launcher:
         )
         self.deadline = math.inf  # by time.monotonic; no worker runs past it
         self._shared: dict[Path, Path] = {}
+        self._others: dict[tuple[str, ...], Launcher] = {}
         self.forks = hasattr(os, "fork") and "fork" not in disabled
         self._server: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
@@ -73,8 +75,21 @@ class Launcher:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._disconnect()
+        for launcher in (self, *self._others.values()):
+            launcher._disconnect()
         scratch.remove(Path(self.policy.base))
+
+    def preloading(self, modules: Sequence[str]) -> "Launcher":
+        """One with a server of its own, so that these modules slow no other exercise's forks."""
+        if not modules:
+            return self
+        preload = (*self.policy.preload, *modules)
+        if preload not in self._others:
+            other = self._others[preload] = copy.copy(self)
+            other.policy = structs.replace(self.policy, preload=preload, owns_base=False)
+            other._server = other._control = None
+        self._others[preload].deadline = self.deadline
+        return self._others[preload]
 
     def start(self, job: Start) -> Child:
         if not self.forks:
@@ -117,9 +132,10 @@ class Launcher:
 
     def adopt(self, control: socket.socket | None) -> None:
         """In a forked judge: use the branch, and leave the parent's server to the parent."""
-        if self._control:
-            self._control.close()
-        self._server, self._control = None, control
+        for launcher in (self, *self._others.values()):
+            if launcher._control:
+                launcher._control.close()
+        self._server, self._control, self._others = None, control, {}
         self.policy = structs.replace(self.policy, owns_base=False)
 
     @contextlib.contextmanager
@@ -141,14 +157,14 @@ class Launcher:
     def shared(self, folder: Path, files: Sequence[str]) -> Path:
         """A copy of a course's files that workers may read. It is made once for the whole run."""
         if folder not in self._shared:
-            copy = self.new_folder()
+            made = self.new_folder()
             for name in files:
                 for parent in reversed(Path(name).parents[:-1]):
-                    (copy / parent).mkdir(exist_ok=True)
-                    (copy / parent).chmod(0o755)
-                shutil.copyfile(folder / name, copy / name)
-                (copy / name).chmod(0o444)
-            self._shared[folder] = copy
+                    (made / parent).mkdir(exist_ok=True)
+                    (made / parent).chmod(0o755)
+                shutil.copyfile(folder / name, made / name)
+                (made / name).chmod(0o444)
+            self._shared[folder] = made
         return self._shared[folder]
 
     def new_folder(self) -> Path:

@@ -32,7 +32,7 @@ def other_shops(replace_data, rng):
 def test_inputs(student):
     """The inputs are all that is useful and known in time."""
     why = {
-        "shop": "A new shop has a number that no training row has, and the number measures nothing.",
+        "shop": "No training row has a new shop's number, and that number measures nothing.",
         "day": "The day of the month is only a label. What matters of it is in `weekend`.",
         "weekend": "The calendar is known the evening before, and sales differ at weekends.",
         "temperature": "It is a forecast, so it is known when the order is placed.",

@@ -1,0 +1,149 @@
+"""A derivation, checked line by line."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from grader.compare.derivation.facts import Facts
+from grader.compare.derivation.progress import is_statement, steps_in
+from grader.compare.display import kind_of
+from grader.compare.failure import Failure, Undecided, Working, wrong_kind
+from grader.compare.formula.reading import as_formula
+from grader.compare.formula.verdict import Verdict
+from grader.compare.numbers import ANSWER
+
+MAX_LINES = 40
+MOST_CREDIT = 0.5  # for working that does not arrive
+
+
+class Goal(NamedTuple):
+    """The form that the last line must have."""
+
+    solved_for: Any
+    in_terms_of: Collection[Any] | None
+    form: tuple[str, Callable[[Any], object]] | None
+
+    def lack(self, line: Any) -> str:
+        """What is still to be done to the line, or nothing."""
+        rest = line
+        if self.solved_for is not None:
+            rest = _other_side(line, self.solved_for)
+            if rest is None:
+                return f"have `{self.solved_for}` alone on one side, and not on the other"
+        if self.in_terms_of is not None and not _is_written_in(rest, self.in_terms_of):
+            return f"be written out in terms of {', '.join(map(str, self.in_terms_of))} alone"
+        return f"be {self.form[0]}" if self.form and not self.form[1](line) else ""
+
+
+def assert_derivation(
+    working: Any,
+    start: Any,
+    *,
+    facts: Sequence[Any] = (),
+    random: Collection[Any] = (),
+    domain: Mapping[str, Any] | None = None,
+    solved_for: Any = None,
+    in_terms_of: Collection[Any] | None = None,
+    form: tuple[str, Callable[[Any], object]] | None = None,
+    steps: int = 1,
+) -> None:
+    """Fail unless each line says just what the one before does, and the last has the right form.
+
+    At least `steps` lines must do real work between the start and the result. A function named E
+    is the expectation over the symbols in `random`.
+    """
+    __tracebackhide__ = True
+    goal = Goal(solved_for, in_terms_of, form)
+    if goal == (None, None, None):
+        raise TypeError("assert_derivation needs solved_for, in_terms_of or form.")
+    start = as_formula(start)
+    known = Facts(start, facts, random, domain)
+    lines = _read(working, start)
+
+    def failure(message: str, sound: int, fault: int | None) -> Failure:
+        done = steps_in(lines[:sound], start, goal.lack)
+        credit = MOST_CREDIT * min(1, done / (steps + 1))
+        return Failure(message, actual=working, credit=credit, working=Working(tuple(lines), fault))
+
+    for index, line in enumerate(lines):
+        before = lines[index - 1] if index else start
+        verdict = known.compare(line, before)
+        if verdict.equal is None and not verdict.gap:
+            raise Undecided(f"The grader could not decide whether line {index + 1} follows.")
+        if not verdict.equal:
+            raise failure(_why_not(index + 1, line, before, verdict), index, index)
+    if lack := goal.lack(lines[-1]):
+        raise failure(f"Every line follows, but the last must {lack}.", len(lines), None)
+    # What comes after the result has been reached is no working towards it.
+    arrival = next(index for index, line in enumerate(lines) if not goal.lack(line))
+    if steps_in(lines[:arrival], start, goal.lack, lines[arrival:]) < steps:
+        raise Failure(
+            "The result is right, but the marks are for the way there. Show the steps between: "
+            "a line that only repeats the start, the result or another line is none.",
+            actual=working,
+            working=Working(tuple(lines), None),
+        )
+
+
+def _read(working: Any, start: Any) -> list[Any]:
+    __tracebackhide__ = True
+    if not isinstance(working, list | tuple) or not working:
+        raise wrong_kind(ANSWER, working, "a list with one formula for each line")
+    if len(working) > MAX_LINES:
+        raise Failure(f"It has {len(working)} lines. Keep to {MAX_LINES}.", actual=working)
+    lines = []
+    for number, given in enumerate(working, 1):
+        line = as_formula(given)
+        if isinstance(given, bool):
+            raise Failure(
+                f"Line {number} is just {given}. Write `sympy.Eq(a, b)`, and not `a == b`."
+            )
+        if line is None or isinstance(line, sympy.Set):
+            raise Failure(f"Line {number} is {kind_of(given)}, where a sympy formula is needed.")
+        if is_statement(start) and not is_statement(line):
+            raise Failure(f"Line {number} must be an equation or an inequality, as the start is.")
+        if is_statement(line) and not is_statement(start):
+            raise Failure(f"Line {number} must be an expression that equals the one before.")
+        lines.append(line)
+    return lines
+
+
+def _why_not(number: int, line: Any, before: Any, verdict: Verdict) -> str:
+    earlier = f"line {number - 1}" if number > 1 else "the start"
+    said = f"Line {number} does not follow from {earlier}."
+    if not verdict.got:
+        return said
+    where = [f"{name} = {value}" for name, value in verdict.point]
+    where += [f"one choice of {name}" for name in verdict.unknowns]
+    at = f"With {', '.join(where)}, it" if where else "It"
+    said += f" {at} {'has' if verdict.gap else 'is'} {verdict.got}, and {earlier} is {verdict.expected}."
+    if _is_inequality(line) and _is_inequality(before):
+        said += " If you multiplied or divided, was it by something that is surely positive?"
+    return said
+
+
+def _is_inequality(line: Any) -> bool:
+    return isinstance(line, sympy.Rel) and not isinstance(line, sympy.Eq | sympy.Ne)
+
+
+def _other_side(line: Any, unknown: Any) -> Any:
+    """Of `unknown = ...`. Where the line has cases, each must be solved, or be free of it."""
+    name = str(unknown)
+
+    def has_it(part: Any) -> bool:
+        return any(
+            str(node) == name for node in sympy.preorder_traversal(part) if not node.is_number
+        )
+
+    if isinstance(line, sympy.And | sympy.Or):
+        parts = [_other_side(part, unknown) if has_it(part) else part for part in line.args]
+        return sympy.Tuple(*parts) if has_it(line) and None not in parts else None
+    sides = [line.args, line.args[::-1]] if isinstance(line, sympy.Rel) else []
+    return next((other for own, other in sides if str(own) == name and not has_it(other)), None)
+
+
+def _is_written_in(formula: Any, symbols: Collection[Any]) -> bool:
+    is_open = formula.has(sympy.Sum, sympy.Integral, sympy.Derivative, AppliedUndef)
+    return not is_open and {str(one) for one in formula.free_symbols} <= set(map(str, symbols))
