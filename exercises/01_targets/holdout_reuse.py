@@ -19,13 +19,13 @@ wrong, so the best score is the lowest.
 
 1. `expected_best(errors, n)` returns the expected value of the best of the $k$ scores on $n$ test
    rows, exactly and without simulation. Let $M$ be the lowest *number* of wrong rows, and use
-   $E[M] = P(M > 0) + P(M > 1) + \dots + P(M > n - 1)$. A rule with the true risk $e$ gets exactly
-   $j$ rows wrong with probability `math.comb(n, j) * e**j * (1 - e)**(n - j)`.
+   $E[M] = P(M > 0) + P(M > 1) + \dots + P(M > n - 1)$. A rule with the true risk $R$ gets exactly
+   $j$ rows wrong with probability `math.comb(n, j) * R**j * (1 - R)**(n - j)`.
 2. `simulate(errors, n, replications, rng)` repeats an experiment independently: score every rule
    on $n$ rows, take the best as the winner (any of them at a tie), and score the winner again on
    $n$ fresh rows. It returns three arrays of shape `(replications,)`: the winner's number, counted
    from 0; its first, *reused* score; and its *fresh* score. You need no actual rows:
-   `rng.binomial(n, e)` draws the number that a rule gets wrong.
+   `rng.binomial(n, R)` draws the number that a rule gets wrong.
 
 ## Repair
 

@@ -35,13 +35,13 @@ so you can learn $s(x) = P(\text{labelled} \mid X = x)$.
    labelling rate with which it produces `s`.
 4. `moved_population(source, decisions, prevalence, gap)`. A classifier predicts `decisions[i]` at
    $x_i$: integers 0 and 1, of shape `(k,)`, and both occur. On the table `source` it gets a share
-   $e_1$ of the positives wrong, and a share $e_0$ of the negatives. It will be used where
+   $FNR$ of the positives wrong, and a share $FPR$ of the negatives. It will be used where
    $P(Y = 1)$ is $\pi$, the `prevalence`. Both classes occur in both places.
 
    Class weights assume that each class keeps its distribution of $X$, so they *promise* the error
-   rate $\pi e_1 + (1 - \pi) e_0$. Break that promise: return a table of the same shape, with the
-   prevalence $\pi$, on which the error rate is the promise plus `gap`. That sum lies strictly
-   between 0 and 1, though `gap` may be negative.
+   rate $\pi \cdot FNR + (1 - \pi) \cdot FPR$. Break that promise: return a table of the same shape,
+   with the prevalence $\pi$, on which the error rate is the promise plus `gap`. That sum lies
+   strictly between 0 and 1, though `gap` may be negative.
 
    Any such table is right, and cells and whole rows may be 0. A simple kind uses only two rows, one
    for each decision, and gives both classes the same error rate.
@@ -68,8 +68,8 @@ If $s = 0.2$ and $c = 0.5$, then $\eta = 0.4$, and an unlabelled row is positive
 0.25. If $c$ is unknown, `s = [0.2, 0.4]` could come from $c = 0.8$ and `eta = [0.25, 0.5]`, or from
 $c = 0.5$ and `eta = [0.4, 0.8]`. These are twins, but not the two that lie furthest apart.
 
-Take `source = [[0.72, 0.04], [0.08, 0.16]]` and `decisions = [0, 1]`, so that $e_1 = 0.2$ and
-$e_0 = 0.1$. At a prevalence of 0.6 the promise is 0.16, so a `gap` of 0.24 asks for a table on
+Take `source = [[0.72, 0.04], [0.08, 0.16]]` and `decisions = [0, 1]`, so that $FNR = 0.2$ and
+$FPR = 0.1$. At a prevalence of 0.6 the promise is 0.16, so a `gap` of 0.24 asks for a table on
 which the error rate is 0.4.
 """
 

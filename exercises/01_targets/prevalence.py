@@ -17,14 +17,15 @@ The arguments are sympy symbols or sympy numbers. Return formulas in them.
 1. `risk(sensitivity, specificity, prevalence)` returns the probability of error.
 2. `balanced_error(sensitivity, specificity)` returns the plain mean of the two classes' error
    rates.
-3. `class_weights(source, target)` takes the prevalence where the data came from and the prevalence
-   where the classifier will be used. It returns a pair: the weight of a positive row, then that of
-   a negative row. The weights must make a weighted expectation over the source equal the plain
-   expectation over the target: $E_{source}[w(Y) f(X, Y)] = E_{target}[f(X, Y)]$ for every $f$.
+3. `class_weights(source, target)` takes two prevalences: that of the *source*, where the data came
+   from, and then that of the *destination*, where the classifier will be used. It returns a pair:
+   the weight of a positive row, then that of a negative row. The weights must make a weighted
+   expectation over the source equal the plain expectation over the destination:
+   $E_{source}[w(Y) f(X, Y)] = E_{destination}[f(X, Y)]$ for every $f$.
 
 ## Compute
 
-4. `reweighted_risk(y, predicted, source, target)` estimates the risk in the target population from
+4. `reweighted_risk(y, predicted, source, target)` estimates the risk at the destination from
    a source sample. `y` and `predicted` are arrays of shape `(n,)` that hold the integers 0 and 1,
    and the prevalences are plain numbers. Add up the weights of the misclassified rows, and divide
    by the number of rows $n$.
@@ -60,5 +61,5 @@ def class_weights(source: sympy.Expr, target: sympy.Expr) -> tuple[sympy.Expr, s
 
 
 def reweighted_risk(y: np.ndarray, predicted: np.ndarray, source: float, target: float) -> float:
-    """An estimate of the risk in the target population."""
+    """An estimate of the risk at the destination."""
     raise NotImplementedError

@@ -9,7 +9,7 @@ training set grows.
 Let $m(x) = E[Y \mid X = x]$, and let $\hat g$ be a polynomial fitted by least squares. Its *class*
 is the set of all polynomials of at most its degree. Let $g^*$ be the member of that class with the
 lowest risk in the whole population: the one that minimises $E[(g(X) - m(X))^2]$. The expected
-squared error of $\hat g$ on a new row, its *target risk*, is the sum of three terms:
+squared error of $\hat g$ on a new row, its *true risk*, is the sum of three terms:
 
 - the *estimation error* $E[(\hat g(X) - g^*(X))^2]$;
 - the *approximation error* $E[(g^*(X) - m(X))^2]$;
@@ -73,12 +73,12 @@ open `report.html`.
 
 5. `true_statements()` returns the letters of the true statements about the lab's population, as a
    list such as `["x", "y"]`. One or more are true.
-   - **a.** With enough rows, the mean target risk of degree 8, over training sets, is below the
-     target risk of every line.
+   - **a.** With enough rows, the mean true risk of degree 8, over training sets, is below the
+     true risk of every line.
    - **b.** Degree 8 has a smaller approximation error than degree 2, since its class is larger.
    - **c.** The noise term shrinks as $n$ grows, since the errors of many rows average out.
    - **d.** If $X$ were uniform on $(-2, 2)$, with the same $m$, the best line would change.
-   - **e.** However many rows it gets, a fitted line has a target risk above 0.51.
+   - **e.** However many rows it gets, a fitted line has a true risk above 0.51.
 """
 
 import numpy as np

@@ -14,7 +14,7 @@ really drawn.
 
 The arguments are sympy symbols or sympy numbers. Return formulas in them.
 
-1. `design_effect(prompts, m, rho)` takes the number of prompts, the number $m$ of ratings of each,
+1. `design_effect(prompts, m, rho)` takes the number of prompts, the number `m` of ratings of each,
    and the correlation $\rho$, between 0 and 1, of any two ratings of one prompt. All ratings have
    the same variance, and those of different prompts are independent. Return a pair. First comes
    the *design effect*: the variance of the mean of all ratings, divided by what it would be if they
@@ -22,11 +22,11 @@ The arguments are sympy symbols or sympy numbers. Return formulas in them.
    would give a mean of the same variance, not rounded.
 2. `crossed_variance(var_prompt, var_rater, var_noise, prompts, raters)` takes three variances and
    two counts. Now every rater rates every prompt once, and rater $j$ gives prompt $i$ the rating
-   $\mu + p_i + a_j + e_{ij}$. All the $p_i$, $a_j$ and $e_{ij}$ are independent, with mean 0 and
-   the variances `var_prompt`, `var_rater` and `var_noise`. Return a pair of variances of the mean
-   rating: first when everything is drawn afresh; second when the $a_j$ are held fixed and only the
-   prompts and the noise are drawn afresh. Resampling prompts alone keeps the same raters, so what
-   it estimates is approximately the second.
+   $\mu + p_i + a_j + \xi_{ij}$. All the $p_i$, $a_j$ and $\xi_{ij}$ are independent, with mean 0
+   and the variances `var_prompt`, `var_rater` and `var_noise`. Return a pair of variances of the
+   mean rating: first when everything is drawn afresh; second when the $a_j$ are held fixed and only
+   the prompts and the noise are drawn afresh. Resampling prompts alone keeps the same raters, so
+   what it estimates is approximately the second.
 
 ## Compute
 
@@ -62,7 +62,7 @@ bootstrap at most 8 prompts, 80 rows and 2,000 replications.
 
 ## Example
 
-With 100 prompts, $m = 20$ and $\rho = 0.3$, the design effect is 6.7, which leaves about 298.5
+With 100 prompts, `m = 20` and $\rho = 0.3$, the design effect is 6.7, which leaves about 298.5
 effective rows. With 100 prompts, 20 raters, and variances of 0.3, 0.2 and 0.5 for prompt, rater and
 noise, the crossed variances are `(0.01325, 0.00325)`.
 

@@ -23,7 +23,7 @@ sympy numbers. Return formulas in them.
 2. `chebyshev_bound(variance, n, epsilon)` returns the bound that the inequality puts on
    $P(|\mathrm{gap}| > \varepsilon)$. Do not cap it at 1.
 3. `rows_needed(variance, epsilon, delta)` returns the smallest whole number $n$ for which that
-   bound is at most $\delta$, where $0 < \delta < 1$. The arguments are sympy rationals. Keep them
+   bound is at most `delta`, strictly between 0 and 1. The arguments are sympy rationals. Keep them
    exact: a float can land just on the wrong side of a whole number.
 
 ## Simulate
@@ -46,7 +46,8 @@ and scores every rule on it.
 ## Example
 
 Let $\sigma^2 = 0.25$. With a risk of 0.5 and $n = 100$ the moments are `(0.5, 0.0025)`, and at
-$\varepsilon = 0.1$ the bound is 0.25. For $\varepsilon = \delta = 0.05$ it takes 2,000 rows.
+$\varepsilon = 0.1$ the bound is 0.25. With $\varepsilon$ and `delta` both 0.05, it takes
+2,000 rows.
 
 Let `empirical = [[0.5, 0.2], [0.3, 0.45], [0.65, 0.45], [0.55, 0.15]]`, `risks = [0.5, 0.4]` and
 $\varepsilon = 0.1$. The trials pick the rules 1, 0, 1 and 1, and the failure rates are

@@ -38,10 +38,11 @@ Arrays are numpy arrays, and `y` has shape `(n,)` and holds the integers 0 and 1
 
 ## Fit
 
-The model is $p(x) = \sigma(b + w \cdot x)$, where $\sigma(z) = 1 / (1 + e^{-z})$. Its coefficients
-form one array `theta` $= (b, w_1, \dots, w_d)$. `X` has shape `(n, d)`, with no column of ones.
+The model is $p(x) = 1 / (1 + e^{-z})$, the *sigmoid* of the score $z = b + w \cdot x$. Its
+coefficients form one array `theta` $= (b, w_1, \dots, w_d)$. `X` has shape `(n, d)`, with no column
+of ones.
 
-3. `sigmoid(z)` applies $\sigma$ to an array of shape `(n,)`. Scores may reach $\pm 1000$, where an
+3. `sigmoid(z)` applies it to an array of shape `(n,)`. Scores may reach $\pm 1000$, where an
    exponential can overflow. Values within $10^{-7}$ of the truth are accepted, so 0 and 1 will do
    there. An overflow warning from numpy costs nothing, but a NaN or an exception fails.
 4. `fit(X, y, penalty)` returns a `theta`, of shape `(d + 1,)`, that minimises the mean

@@ -6,7 +6,7 @@ import pytest
 
 from grader import as_numbers, assert_close, assert_estimate, assert_options, require
 
-COLUMNS = ("training MSE", "target risk", "MCSE of the risk", "optimism", "MCSE of the optimism")
+COLUMNS = ("training MSE", "true risk", "MCSE of the risk", "optimism", "MCSE of the optimism")
 TABLE = {
     1: (0.48989, 0.53407, 0.0016039, 0.044178, 0.0073334),
     2: (0.46359, 0.52189, 0.0016984, 0.058303, 0.0070737),
@@ -29,7 +29,7 @@ def published_sets():
 
 
 def results(student, degree):
-    """All 200 training MSEs and target risks. Fifty sets to a call leaves time for slow code."""
+    """All 200 training MSEs and true risks. Fifty sets to a call leaves time for slow code."""
     batches = zip(*(np.split(part, 4) for part in published_sets()), strict=True)
     return np.hstack([as_numbers(student.replicate(*sets, degree), (2, 50)) for sets in batches])
 
@@ -46,7 +46,7 @@ def test_fit_example(student):
 
 
 def test_target_risk_example(student):
-    """That line's target risk is 0.62333, and that of m itself is 0.49."""
+    """That line's true risk is 0.62333, and that of m itself is 0.49."""
     assert_close(student.target_risk(np.array([1.0, 1.5])), 0.62333, rtol=1e-5)
     assert_close(student.target_risk(np.array([1.0, 2.0, 0.5])), 0.49)
 
@@ -60,8 +60,8 @@ def test_summarise_example(student):
 def test_published_table(student, figure):
     """On the 200 training sets from R, your lab reproduces the table."""
     runs = [results(student, degree) for degree in TABLE]
-    chart = figure("Your 200 target risks", "Degree", "Target risk (log scale)", TABLE, log_y=True)
-    chart.boxes("Target risk of one fit", [target for _, target in runs])
+    chart = figure("Your 200 true risks", "Degree", "True risk (log scale)", TABLE, log_y=True)
+    chart.boxes("True risk of one fit", [target for _, target in runs])
     chart.level("Noise, 0.49", 0.49)
 
     rows = np.array([as_numbers(student.summarise(*run), (5,)) for run in runs])
@@ -69,7 +69,7 @@ def test_published_table(student, figure):
     errors = [as_numbers(student.summarise(*run[::-1]), (5,))[2] for run in runs]
     chart = figure("Your means, with ±1 MCSE", "Degree", "Mean squared error", TABLE)
     chart.bars("Training MSE", rows[:, 0], errors)
-    chart.bars("Target risk", rows[:, 1], rows[:, 2])
+    chart.bars("True risk", rows[:, 1], rows[:, 2])
     chart.level("Noise, 0.49", 0.49)
 
     for (degree, published), run in zip(TABLE.items(), runs, strict=True):

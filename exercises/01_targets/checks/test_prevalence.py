@@ -24,7 +24,7 @@ def test_class_weights_example(student):
 
 
 def test_reweighted_risk_example(student):
-    """The reweighted sample shows the target's risk of 0.16."""
+    """The reweighted sample shows the destination's risk of 0.16."""
     y = np.repeat([1, 1, 0, 0], [8, 2, 4, 36])
     predicted = np.repeat([1, 0, 1, 0], [8, 2, 4, 36])
     assert_close(student.reweighted_risk(y, predicted, 0.2, 0.6), 0.16)

@@ -64,7 +64,7 @@ def test_fit(student, reference, rng):
 @pytest.mark.points(2)
 @pytest.mark.practice
 def test_target_risk(student, reference, rng):
-    """The target risk is right for polynomials of any degree."""
+    """The true risk is right for polynomials of any degree."""
     for degree in (1, 0, 2, 8):
         coefficients = rng.choice(np.arange(-25, 26, 2) / 10, degree + 1)
         assert_close(student.target_risk(coefficients), reference.target_risk(coefficients))
@@ -73,7 +73,7 @@ def test_target_risk(student, reference, rng):
 @pytest.mark.points(3)
 @pytest.mark.practice
 def test_replicate(student, reference, rng):
-    """Each training set gets its own training MSE and target risk."""
+    """Each training set gets its own training MSE and true risk."""
     for sets, n, degree in ((2, 4, 1), (1, 5, 0), (6, 6, 2), (3, 30, 8)):
         problem = (*random_sets(rng, sets, n), degree)
         assert_close(student.replicate(*problem), reference.replicate(*problem))

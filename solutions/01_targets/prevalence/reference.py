@@ -11,7 +11,7 @@ def balanced_error(sensitivity, specificity):
 
 
 def class_weights(source, target):
-    # Each class's share of the target, over its share of the source.
+    # Each class's share of the destination, over its share of the source.
     return target / source, (1 - target) / (1 - source)
 
 

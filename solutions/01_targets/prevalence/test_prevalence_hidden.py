@@ -53,7 +53,7 @@ def test_reweighted_risk(student, reference, rng):
 @pytest.mark.points(2)
 @pytest.mark.practice
 def test_reweighting_recovers_the_risk(student, reference, rng):
-    """At the source's own prevalence, the estimate is the target's risk."""
+    """At the source's own prevalence, the estimate is the destination's risk."""
     hits, misses, false_alarms, rejections = rng.integers([2, 1, 3, 9], [5, 3, 6, 14])
     y, predicted = sample(rng, hits, misses, false_alarms, rejections)
     new = rng.integers(55, 90) / 100

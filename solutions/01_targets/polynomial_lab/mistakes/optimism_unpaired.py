@@ -1,4 +1,4 @@
-"""Your MCSE of the optimism treats the training MSE and the target risk as independent. Both come
+"""Your MCSE of the optimism treats the training MSE and the true risk as independent. Both come
 from one training set, and they move together or apart with it.
 """
 

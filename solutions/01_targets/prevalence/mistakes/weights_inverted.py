@@ -1,5 +1,5 @@
-"""The weights are upside down. If positives are commoner in the target than in the source, should
-a positive row count for more, or for less?
+"""The weights are upside down. If positives are commoner at the destination than at the source,
+should a positive row count for more, or for less?
 """
 
 
