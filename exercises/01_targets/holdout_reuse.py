@@ -14,8 +14,8 @@ partly by luck. You will measure the damage, and then build the procedure that a
 There are $k$ rules, already fitted. Rule $g$ gets a new row wrong with probability `errors[g]`,
 its true risk; `errors` is an array of shape `(k,)` with values strictly between 0 and 1. Errors are
 independent across rows and across rules, which is an idealisation: similar rules err together, and
-then show less optimism. A rule's *score* on $n$ rows is the fraction that it gets
-wrong, so the best score is the lowest.
+then show less optimism. A rule's *test score* on $n$ rows, here just "score", is its test risk: the
+fraction that it gets wrong. So the best score is the lowest.
 
 1. `expected_best(errors, n)` returns the expected value of the best of the $k$ scores on $n$ test
    rows, exactly and without simulation. Let $M$ be the lowest *number* of wrong rows, and use

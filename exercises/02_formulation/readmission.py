@@ -38,11 +38,11 @@ Arrays are numpy arrays, and `y` has shape `(n,)` and holds the integers 0 and 1
 
 ## Fit
 
-The model is $p(x) = 1 / (1 + e^{-z})$, the *sigmoid* of the score $z = b + w \cdot x$. Its
+The model is $p(x) = 1 / (1 + e^{-z})$, the *sigmoid* of the log-odds $z = b + w \cdot x$. Its
 coefficients form one array `theta` $= (b, w_1, \dots, w_d)$. `X` has shape `(n, d)`, with no column
 of ones.
 
-3. `sigmoid(z)` applies it to an array of shape `(n,)`. Scores may reach $\pm 1000$, where an
+3. `sigmoid(z)` applies it to an array of shape `(n,)`. Log-odds may reach $\pm 1000$, where an
    exponential can overflow. Values within $10^{-7}$ of the truth are accepted, so 0 and 1 will do
    there. An overflow warning from numpy costs nothing, but a NaN or an exception fails.
 4. `fit(X, y, penalty)` returns a `theta`, of shape `(d + 1,)`, that minimises the mean
@@ -61,8 +61,8 @@ of ones.
 
 5. `shortlist(theta, X, k)` returns the indices, from 0, of the $k$ rows with the highest $p(x)$,
    for $1 \le k \le n$. Any order is right, and so is any choice among tied rows. Rows count as
-   tied if their $p(x)$ are within $10^{-9}$, as for the scores 40 and 50, which both give 1.0. So
-   you may rank by $p(x)$ or by the score $b + w \cdot x$.
+   tied if their $p(x)$ are within $10^{-9}$, as for log-odds of 40 and 50, which both give 1.0.
+   So you may rank by $p(x)$ or by the log-odds $b + w \cdot x$.
 6. `report(chosen, y)` takes an integer array of distinct row indices, which are predicted to be 1;
    all other rows are predicted to be 0. It returns the triple (accuracy, precision, recall), as
    fractions. *Precision* is the share of the chosen who were readmitted, or 0 if nobody is chosen.
@@ -109,7 +109,7 @@ def encode(
 
 
 def sigmoid(z: np.ndarray) -> np.ndarray:
-    """The probability for each score, however large."""
+    """The probability for each value of the log-odds, however large."""
     raise NotImplementedError
 
 

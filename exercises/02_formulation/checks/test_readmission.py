@@ -54,7 +54,7 @@ def test_encode_constant_column(student):
 
 @pytest.mark.points(0)
 def test_sigmoid_of_huge_scores(student):
-    """Scores of -1000 and 1000 give 0 and 1, and not NaN."""
+    """Log-odds of -1000 and 1000 give 0 and 1, and not NaN."""
     assert_close(student.sigmoid(np.array([-1000.0, 1000.0])), [0.0, 1.0], scale=1)
 
 

@@ -21,7 +21,7 @@ def fit(X, y, penalty):
     A = np.column_stack([np.ones(len(X)), X])
     theta = np.zeros(A.shape[1])
     for _ in range(1000):
-        # A row's cross-entropy has the slope p - y in its score.
+        # A row's cross-entropy has the slope p - y in its log-odds.
         gradient = A.T @ (sigmoid(A @ theta) - y) / len(y)
         gradient[1:] += penalty * theta[1:]
         theta -= 0.5 * gradient

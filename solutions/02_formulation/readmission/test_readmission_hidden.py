@@ -71,7 +71,7 @@ def test_encode(student, reference, rng):
 @pytest.mark.points(1)
 @pytest.mark.practice
 def test_sigmoid(student, rng):
-    """The sigmoid is right for ordinary scores and for huge ones."""
+    """The sigmoid is right for ordinary log-odds and for huge ones."""
     p = rng.choice(np.arange(1, 20) / 20, 3, replace=False)
     z = np.concatenate([np.log(p / (1 - p)), [-1000, 1000, rng.integers(720, 990)]])
     assert_close(student.sigmoid(z), [*p, 0, 1, 1])

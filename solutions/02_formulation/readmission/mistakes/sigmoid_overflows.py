@@ -1,4 +1,4 @@
-"""For a large score your sigmoid divides infinity by infinity, which is NaN. Can you arrange the
+"""For large log-odds your sigmoid divides infinity by infinity, which is NaN. Can you arrange the
 fraction so that the exponential is small there?
 """
 
