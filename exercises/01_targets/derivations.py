@@ -38,10 +38,9 @@ everything that is not said to be random is a constant.
 3. `decomposition_working(g, Y, m, v)`. Only $Y$ is random, with $E[Y] = m$ and
    $E[Y^2] = m^2 + v$. Start from `E((g - Y)**2)`, and end with the sum of two terms: a square, and
    one that is free of `g`.
-4. `unbiased_working(L, i, n, R)`. Given the training data the rule is fixed, so its losses
-   `L[1]`, ..., `L[n]` on fresh test rows are random, each with mean `R`, the rule's risk. Start from
-   the expected test risk, `E(sympy.Sum(L[i], (i, 1, n)) / n)`, and end with an expression in `R`
-   alone.
+4. `unbiased_working(L, i, n, R)`. Given the training data the rule is fixed. Its losses `L[1]`,
+   ..., `L[n]` on fresh test rows are random, each with mean `R`, the rule's risk. Start from the
+   expected test risk, `E(sympy.Sum(L[i], (i, 1, n)) / n)`, and end with an expression in `R` alone.
 
 ## Example
 

@@ -92,15 +92,6 @@ def secret_course(course: Course, exercises: Sequence[Exercise], prefix: str) ->
     return files | {prefix + settings.FILE.as_posix(): course_settings(course, exercises)}
 
 
-def statements(course: Course, exercises: Sequence[Exercise]) -> Files:
-    names = {one.name: one.title for one in exercises if not one.is_notebook}
-    names |= {one.chapter: one.chapter for one in exercises if one.lesson.exists()}
-    return {
-        f"statements/{name}.html": page("statement.html", title=title, text=course.reading(name))
-        for name, title in names.items()
-    }
-
-
 def _public_mistakes(judge: Judge, exercise: Exercise) -> bytes:
     """What each mistake returns on public inputs, unless that would give the answer away.
 

@@ -1,15 +1,19 @@
 """What each kind of release is made of."""
 
 import io
+import time
 import uuid
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
-from grader.authoring import contents
+from grader.authoring import contents, pages
 from grader.authoring.contents import Files, page
 from grader.authoring.manifest import write_release
 from grader.authoring.notebooks import from_stub
 from grader.authoring.verify import stub_findings
+from grader.course.course import Course
+from grader.course.exercise import Exercise
 from grader.digest import digest
 from grader.engine import Judge
 from grader.errors import GraderError
@@ -20,6 +24,7 @@ _ADVICE = {
     "notebook": "Give students that folder. Its README tells them how to start.",
     "gradescope": "Upload autograder.zip to Gradescope. It holds the solutions: keep it private.",
     "prairielearn": "Its README says where each part goes. It has the solutions: keep it private.",
+    "solutions": "These pages have the answers. Wait for any extensions before you hand them out.",
     "classroom50": "Put its files in CLASSROOM/autograders/ASSIGNMENT/. They hold nothing hidden.",
 }
 
@@ -44,6 +49,9 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
         files = {"autograder.zip": _gradescope(judge)}
     elif target == "prairielearn":
         files = _prairielearn(judge)
+    elif target == "solutions":
+        _require_closed(course, judge.exercises)
+        files = pages.worked_solutions(course, judge.exercises)
     elif target == "classroom50":
         files = contents.tools(judge.course) | contents.public_course(
             judge, judge.exercises, "course/"
@@ -51,10 +59,22 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
         files["autograder.py"] = page("release/autograder.py")
     else:
         files = _handout(judge, out, notebooks=target == "notebook")
-    kept = write_release(out, files, secret=target in ("gradescope", "prairielearn"))
+    kept = write_release(out, files, secret=target in ("gradescope", "prairielearn", "solutions"))
     if _ENTRYPOINT in files:
         (out / _ENTRYPOINT).chmod(0o755)
     return _ADVICE[target], kept
+
+
+def _require_closed(course: Course, exercises: Sequence[Exercise]) -> None:
+    zone = course.settings.zone
+    for name, assignment in course.settings.assignments.items():
+        due = assignment.deadline
+        is_open = due and due.replace(tzinfo=due.tzinfo or zone).timestamp() > time.time()
+        if is_open and {one.name for one in exercises} & set(course.groups[name]):
+            raise GraderError(
+                f"{name} is not due until {due:%Y-%m-%d %H:%M}. "
+                "Name an earlier assignment with -e, or wait."
+            )
 
 
 def _handout(judge: Judge, out: Path, *, notebooks: bool) -> Files:
@@ -65,7 +85,7 @@ def _handout(judge: Judge, out: Path, *, notebooks: bool) -> Files:
         if one in judge.exercises or (out / one.stub.relative_to(course.root)).exists()
     ]
     files = contents.tools(judge.course) | contents.public_course(judge, listed)
-    files |= contents.statements(course, judge.exercises)
+    files |= {f"statements/{name}": one for name, one in pages.readings(course, listed).items()}
     for one in (one for one in judge.exercises if notebooks and not one.is_notebook):
         files[f"{one.name}.ipynb"] = from_stub(course, one)
         for name in one.given_files:  # a notebook finds them beside itself

@@ -54,6 +54,7 @@ class Proof(Struct, frozen=True):
     findings: list[Finding]
     mutants: int = 0
     survivors: list[Finding] = []
+    caught_publicly: int = 0
 
 
 class Verifier(Struct, frozen=True):
@@ -81,12 +82,13 @@ class Verifier(Struct, frozen=True):
         if not self.mutate:
             return Proof(findings)
         changes = list(mutants(read_source(exercise.reference), exercise.source))
+        caught = [_catchers(judge, exercise, one.source) for one in changes]
         survivors = [
             Finding(exercise.reference, f"`{one.before}` became `{one.after}`", one.line)
-            for one in changes
-            if not _loses_marks(judge, exercise, one.source)
+            for one, (loses_marks, _) in zip(changes, caught, strict=True)
+            if not loses_marks
         ]
-        return Proof(findings, len(changes), survivors)
+        return Proof(findings, len(changes), survivors, sum(is_warned for _, is_warned in caught))
 
 
 def strays(course: Course) -> Iterator[Finding]:
@@ -258,9 +260,15 @@ def _mistake(judge: Judge, exercise: Exercise, path: Path) -> Iterator[Finding]:
         )
 
 
-def _loses_marks(judge: Judge, exercise: Exercise, source: str) -> bool:
-    outcomes = judge.known(exercise).run(source)
-    return any(one.check.points and one.status != "passed" for one in outcomes)
+def _catchers(judge: Judge, exercise: Exercise, source: str) -> tuple[bool, bool]:
+    """Whether it loses marks, and whether a public check says so in time."""
+    loses_marks = is_warned = False
+    for one in judge.known(exercise).run(source):
+        loses_marks |= one.status != "passed" and bool(one.check.points)
+        is_warned |= one.status != "passed" and not one.check.hidden
+        if loses_marks and (is_warned or not exercise.is_notebook):  # public checks come first
+            break
+    return loses_marks, is_warned
 
 
 def _inputs(outcome: Outcome) -> list[object]:

@@ -25,7 +25,7 @@ from grader.text import counted
 if TYPE_CHECKING:
     from grader.authoring.verify import Finding
 
-TARGETS = ("handout", "notebook", "gradescope", "prairielearn", "classroom50")
+TARGETS = ("handout", "notebook", "solutions", "gradescope", "prairielearn", "classroom50")
 LEAST_CAUGHT = 0.8  # not 1, since some changes alter nothing that a right answer must do
 
 
@@ -63,6 +63,7 @@ def verify(names: tuple[str, ...], seeds: int, mutate: bool, jobs: int, root: Pa
         caught = ""
         if proof.mutants:
             caught = f"; {proof.mutants - len(proof.survivors)} of {proof.mutants} mutants caught"
+            caught += f", {proof.caught_publicly} publicly"
         console.say(
             f"{'✗' if proof.findings else '✓'} {one.name}: {len(judge.checks[one.name])} checks, "
             f"{counted(1 + len(one.alternatives), 'right answer')}, "
@@ -75,6 +76,8 @@ def verify(names: tuple[str, ...], seeds: int, mutate: bool, jobs: int, root: Pa
     if made := sum(proof.mutants for proof in proofs.values()):
         missed = sum(len(proof.survivors) for proof in proofs.values())
         console.say(f"\nCaught {made - missed} of {made} mutants ({1 - missed / made:.1%}).")
+        early = sum(proof.caught_publicly for proof in proofs.values())
+        console.say(f"The public checks alone catch {early} ({early / made:.1%}).")
         if missed:
             console.say(
                 "Where a survivor is really wrong, add a check with an input that shows it."
@@ -182,7 +185,7 @@ def _own_course(root: Path | None) -> Course:
 @exercise_option
 @course_option
 def release(out: Path, target: str, names: tuple[str, ...], root: Path | None) -> None:
-    """Write the students' handout, or a bundle for a grading platform."""
+    """Write the students' handout, the worked solutions, or a bundle for a grading platform."""
     course = staff_course(root)
     with judging(course, course.select(names)) as judge:
         from grader.authoring.release import release as write

@@ -150,4 +150,21 @@ def hint(name: str, function: str | None, root: Path | None) -> None:
     print_markdown(hints.next_hint(exercise, function or next(iter(names), ""), folder))
 
 
-COMMANDS = (check, list_exercises, show, hint)
+@click.command()
+@click.argument("name")
+@course_option
+def solution(name: str, root: Path | None) -> None:
+    """Show an exercise's worked solution. A handout has none."""
+    from grader.cli.prose import print_markdown
+
+    course = load_course(root)
+    exercise = course.one(name)
+    if not (course.has_solutions and exercise.reference.exists()):
+        raise GraderError(
+            "A handout has no solutions. Your instructor may release them after the deadline. "
+            "If you have the whole course, name it with --course."
+        )
+    print_markdown(exercise.worked_solution)
+
+
+COMMANDS = (check, list_exercises, show, hint, solution)

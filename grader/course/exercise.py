@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 
 from grader.course.settings import ExerciseSettings, Limits
 from grader.errors import GraderError
-from grader.submissions import names, program
+from grader.submissions import listing, names, program
 from grader.submissions.notebook import own_file
 from grader.submissions.submission import File
 
@@ -127,6 +127,25 @@ class Exercise(Struct, frozen=True, dict=True):
         return sorted(
             [*self.solution.glob("alternatives/*.py"), *self.solution.glob("alternatives/*.ipynb")]
         )
+
+    @property
+    def worked_solution(self) -> str:
+        """In Markdown: the author's account of it, if there is one, and then the reference."""
+        account = self.solution / "solution.md"
+        text = read_source(account) if account.exists() else f"# {self.title}\n"
+        reference = own_file(read_source(self.reference))
+        given = {cell.labels[0] for cell in self.file.sheet}
+        answers = [
+            piece
+            for index, cell in enumerate(reference.sheet)
+            if cell.labels[0] not in given
+            for piece in listing.cell(reference, index)
+        ]
+        blocks = [
+            f"````python\n{one.text}\n````" if one.kind == "code" else one.text
+            for one in answers or listing.whole(reference)
+        ]
+        return "\n\n".join([text, "## A model answer", *blocks])
 
     @property
     def hidden_files(self) -> list[Path]:

@@ -18,7 +18,7 @@ def is_telling(value: Any) -> bool:
     if isinstance(value, tuple | list):
         return any(map(is_telling, value))
     if isinstance(value, sympy.Basic):
-        return not isinstance(value, sympy.Symbol)
+        return not isinstance(value, sympy.Symbol | sympy.IndexedBase)
     return not (value is None or isinstance(value, Handle) or callable(value))
 
 

@@ -118,7 +118,8 @@ def _why_not(number: int, line: Any, before: Any, verdict: Verdict) -> str:
     where = [f"{name} = {value}" for name, value in verdict.point]
     where += [f"one choice of {name}" for name in verdict.unknowns]
     at = f"With {', '.join(where)}, it" if where else "It"
-    said += f" {at} {'has' if verdict.gap else 'is'} {verdict.got}, and {earlier} is {verdict.expected}."
+    verb = "has" if verdict.gap else "is"
+    said += f" {at} {verb} {verdict.got}, and {earlier} is {verdict.expected}."
     if _is_inequality(line) and _is_inequality(before):
         said += " If you multiplied or divided, was it by something that is surely positive?"
     return said

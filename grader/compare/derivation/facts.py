@@ -50,9 +50,8 @@ class Facts:
             self._rules.append((left, right))
             return
         for side in (left, right):
-            for unknown in [*sympy.ordered(side.atoms(AppliedUndef))][::-1] + [
-                *sympy.ordered(side.free_symbols)
-            ]:
+            expectations = list(sympy.ordered(side.atoms(AppliedUndef)))
+            for unknown in (*reversed(expectations), *sympy.ordered(side.free_symbols)):
                 if len(found := sympy.solve(left - right, unknown, check=False)) == 1:
                     self._rules.append((unknown, found[0]))
                     return
