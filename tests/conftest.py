@@ -3,6 +3,7 @@ import textwrap
 from functools import partial
 
 import pytest
+from browsing import browser
 from downloads import write_folder, write_zip
 from support import copy_course, shared_launcher, submission, tiny_course, write
 from term import Term
@@ -91,3 +92,14 @@ def graded(judge_of, tmp_path_factory):
         return results
 
     return graded
+
+
+@pytest.fixture
+def new_tab():
+    with browser() as new_tab:
+        yield new_tab
+
+
+@pytest.fixture
+def page(new_tab):
+    return new_tab()

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from grader.engine import Judge
 from grader.engine.known import Known
 from grader.gradebook.records import ManualQuestion, Policy, SetExercise
+from grader.submissions.notebook import own_file
 from grader.submissions.questions import question_of
 
 
@@ -61,10 +62,14 @@ def _manual_questions(known: Known) -> dict[str, ManualQuestion]:
     if not known.has_manual:
         return {}
     models, exercise = known.model_answers(), known.exercise
+    # A cell that the reference does not keep is only a place for the answer.
+    kept = {cell.labels[0] for cell in own_file(known.reference).sheet}
     questions = {}
     for check in (check for check in known.checks if check.manual):
         cells = [cell for cell in exercise.file.sheet if question_of(cell) == check.question != ""]
-        asked = "\n\n".join(cell.prose for cell in cells if cell.prose)
+        asked = "\n\n".join(
+            cell.prose for cell in cells if cell.prose and (cell.labels[0] in kept or not kept)
+        )
         is_only_title = "\n" not in check.prompt.strip()
         prompt = asked or (exercise.statement if is_only_title else check.prompt)
         model = models[check.name].pieces if check.name in models else ()

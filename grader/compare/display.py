@@ -98,7 +98,9 @@ def typeset(formula: Any) -> tuple[str, str]:
         # To sort the terms of a sum, sympy would work out each that has no symbols.
         order = "none" if formula.has(sympy.Sum, sympy.Product, sympy.Integral) else None
         text = sympy.sstr(formula, full_prec=False, order=order)
-        plain_names = all(re.fullmatch(r"\w+", symbol.name) for symbol in formula.free_symbols)
+        plain_names = all(
+            re.fullmatch(r"\w+", symbol.name) for symbol in formula.atoms(sympy.Symbol)
+        )
         latex = sympy.latex(formula, order=order) if plain_names and len(text) <= MAX_LENGTH else ""
     except Exception:  # sympy's printers assume an evaluated tree of printable size
         return "<a formula that cannot be printed>", ""

@@ -67,9 +67,9 @@ def _pieces(check: Check, remote: Remote, seed: str) -> Iterator[Piece]:
             for index in work.layout.written(question)
             for piece in listing.cell(work.file, index)
         ]
-        yield from written
         if any(piece.kind == "code" for piece in written):
             yield from _drawn(remote, work.layout.lines(question))
+        yield from written
         return
     steps = [one for one in work.program.steps if question in one.binds][-1:]
     if not steps:

@@ -37,7 +37,7 @@ def _as_in_a_book(tree: ElementTree.Element) -> ElementTree.Element:
     for parent in list(tree.iter()):
         for index, node in reversed(list(enumerate(parent))):
             text = node.text or ""
-            if node.tag == "mo" and text in "|‖" and text:
+            if node.tag == "mo" and text in ("|", "‖", "/", "∞"):
                 node.attrib.update(lspace="0", rspace="0", form="prefix")
             elif node.tag == "mo" and text == "^" and parent.tag == "mover":
                 node.text = "\u02c6"

@@ -41,10 +41,10 @@ def render(template: str, /, **context: Any) -> str:
 @cache
 def environment() -> Environment:
     def from_maths(name: str) -> Any:
-        def call(*args: Any) -> Any:
+        def call(*args: Any, **kwargs: Any) -> Any:
             from grader.reports import maths  # slow to import, and a terminal needs none of it
 
-            return getattr(maths, name)(*args)
+            return getattr(maths, name)(*args, **kwargs)
 
         return call
 

@@ -1,36 +1,17 @@
 """The pages, in a real browser."""
 
-import shutil
+import re
 
 import pytest
 from msgspec.structs import replace
-from support import mistaken, need, right, right_but, write
+from support import BUILT_IN, mistaken, right, right_but, write
 
+from grader.authoring import pages
 from grader.reports import report
 from grader.reports.classroom import Summary
 from grader.result import Student
 
 pytestmark = pytest.mark.slow
-
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-
-
-@pytest.fixture
-def page():
-    from playwright.sync_api import sync_playwright
-
-    chromium = need(shutil.which("chromium"), "chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        page, faults = browser.new_page(), []
-        page.on(
-            "request", lambda request: request.url.startswith("file:") or faults.append(request)
-        )
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        yield page
-        browser.close()
-    assert faults == []
 
 
 def test_a_report_fits_a_phone_and_follows_the_colour_scheme(page, mark, tmp_path):
@@ -55,7 +36,9 @@ def test_the_class_page_of_a_thousand_students(page, mark, tmp_path):
     results = [mark(source) for source in (right(), right(), mistaken("swapped_costs"), odd)]
     summary = Summary()
     for number in range(1000):
-        student = Student(f"s{number}", "<img src=x onerror=alert(1)>" * (number == 0))
+        student = Student(
+            f"s{number}", {0: "<img src=x onerror=alert(1)>", 998: "Zoë"}.get(number, "")
+        )
         summary.add(result := replace(results[number % 4], student=student))
         if number == 998:
             write(tmp_path, {"staff/s998.html": report.staff_html(result)})
@@ -69,8 +52,54 @@ def test_the_class_page_of_a_thousand_students(page, mark, tmp_path):
     for first in ("15", "20"):
         page.click("th:has-text('Total')")
         assert rows.first.locator("td").nth(2).inner_text() == first
-    page.fill("#search", "S998")
+    page.fill("#search", "zoe")
     assert rows.count() == 1
     rows.locator("a").click()
+    page.go_back()
+    assert rows.count() == 1 and page.locator("th[aria-sort=descending]").inner_text() == "Total"
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.evaluate("document.querySelector('.scroll').scrollLeft = 500")
+    assert rows.locator("td").first.bounding_box()["x"] > 0
+    link = page.locator("#mistakes a", has_text="s998").get_attribute("href")
+    page.goto(f"{tmp_path.as_uri()}/{link}")
+    assert "The two costs look swapped" in page.inner_text(".check:target")
     assert "The graded run, hidden from the student" in page.inner_text("main")
-    assert "c_fn / (c_fp + c_fn)" in page.locator("details pre").text_content()
+    assert "c_fn / (c_fp + c_fn)" in page.locator("pre.numbered").text_content()
+
+
+def test_a_long_report_opens_with_what_went_wrong(page, mark, tmp_path):
+    long = right_but(
+        "def threshold(c_fp, c_fn):\n    return sum(c_fp**n / (c_fn + n) for n in range(9))"
+    )
+    [wrong], [done] = mark(long).exercises, (result := mark(right())).exercises
+    exercises = (*(replace(done, name=f"done{n}") for n in range(19)), wrong)
+    write(tmp_path, {"report.html": report.html(replace(result, exercises=exercises))})
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator("section").first.get_attribute("id") == "threshold"
+    assert page.evaluate("document.documentElement.scrollHeight") < 4 * 700
+    for medium in ("screen", "print"):
+        page.emulate_media(media=medium)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate(
+        "[...document.querySelectorAll('.formula')].every(f => f.scrollWidth <= f.clientWidth)"
+    )
+
+
+def test_lessons_and_statements_link_to_each_other(page, tmp_path):
+    for name, content in pages.readings(BUILT_IN, BUILT_IN.exercises).items():
+        (tmp_path / name).write_bytes(content)
+    for path in tmp_path.glob("*.html"):
+        text = path.read_text("utf-8")
+        assert "$" not in text and not re.search(r"<m[io]>\\|<code>[^<]*\\(frac|hat)", text), path
+        assert all((tmp_path / one).exists() for one in re.findall(r'href="([^"#:]+)["#]', text))
+    assert all(
+        "In the lesson" in (tmp_path / f"{one.name}.html").read_text("utf-8")
+        for one in BUILT_IN.exercises
+    )
+    page.goto((tmp_path / "index.html").as_uri())
+    page.click("h2 a")
+    page.click("section a[href='threshold.html']")
+    page.click("p.soft a >> nth=1")
+    assert page.locator("section:target a[href='threshold.html']").count()
+    assert page.evaluate("document.fonts.ready.then(fonts => [...fonts][0].status)") == "loaded"

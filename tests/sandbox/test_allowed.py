@@ -107,3 +107,21 @@ def test_a_folder_that_was_made_unreadable_is_removed(tmp_path):
     (tmp_path / "top/closed").chmod(0)
     scratch.remove(tmp_path / "top")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_sqlite_works_and_no_other_workers_lock_can_be_watched(run):
+    code = """
+import fcntl, sqlite3, struct
+with sqlite3.connect("a.db") as base:
+    base.execute("CREATE TABLE t (x)")
+    base.execute("INSERT INTO t VALUES (7)")
+assert sqlite3.connect("a.db").execute("SELECT x FROM t").fetchall() == [(7,)]
+library = open(os.__file__)
+for command in (fcntl.F_GETLK, fcntl.F_SETLK):
+    try:
+        fcntl.fcntl(library, command, struct.pack("hhqqi4x", fcntl.F_WRLCK, 0, 0, 0, 0))
+    except OSError:
+        continue
+    raise AssertionError(command)
+"""
+    assert run(code).score == 1

@@ -1,0 +1,140 @@
+import contextlib
+import json
+import re
+import socket
+import threading
+from urllib.request import Request, urlopen
+
+import pytest
+from marking import CHECKS, QUESTION, Marking, essay
+from support import grader, write
+
+from grader.gradebook import database
+from grader.gradebook.grade import grade
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def marking(tmp_path):
+    return Marking(tmp_path)
+
+
+def scores(marking):
+    with database.opened(marking.out / "gradebook.sqlite") as book:
+        results = [grade(book.history(one), book.policy()) for one in book.people()]
+    return ["review" if one.provisional else one.score for one in results]
+
+
+def give(desk, ask, place, **content):
+    ask("")
+    group = desk.register.question(("essay", "test_why")).groups[place]
+    return ask(QUESTION + group.digest, {"seen": group.version, **content})
+
+
+def test_only_its_own_pages_are_answered(marking):
+    desk, ask = marking.client()
+    assert ask("").status_code == 200
+    for path in ("/", "/wrong/", "/wrong/gradebook.csv", "/é/"):
+        assert desk.app.test_client().get(path).status_code == 403
+    for headers in (
+        {"Host": "example.invalid"},
+        {"Host": "localhost.example.invalid:80"},
+        {"Origin": "http://example.invalid"},
+        {"Origin": "http://localhost:1"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ):
+        assert ask("", headers=headers).status_code == 403
+        assert (
+            ask(QUESTION + "rubric", {"text": "a", "points": "1"}, headers=headers).status_code
+            == 403
+        )
+    for path in (
+        "gradebook.sqlite",
+        "../gradebook.sqlite",
+        "staff/..%2Frun.html",
+        "questions/a/b/",
+    ):
+        assert ask(path).status_code == 404
+
+
+def test_bad_input_is_refused_and_changes_nothing(marking):
+    desk, ask = marking.client()
+    for content in (
+        {"points": "nan"},
+        {"points": "9"},
+        {"points": "1", "by": " "},
+        {"items": 3},
+        {"comment": "x" * 10_001},
+    ):
+        assert give(desk, ask, 0, **content).status_code == 400
+    assert give(desk, ask, 0, items=["absent"]).status_code == 409
+    early = {"seen": "1.0", "exercises": "essay", "text": "2019-01-01"}
+    assert "before the deadline" in ask("staff/40001/extension", early).text
+    assert scores(marking) == ["review", "review", "review", 1]
+
+
+def test_an_item_that_goes_leaves_no_wrong_mark(marking):
+    desk, ask = marking.client()
+    cause, brief = (
+        item.id for item in desk.register.policy.exercises["essay"].manual["test_why"].rubric
+    )
+    give(desk, ask, 0, items=[cause, brief])
+    give(desk, ask, 1, items=[brief])
+    seen = re.search(
+        rf'value="{brief}"><input type="hidden" name="seen" value="(\w+)', ask(QUESTION).text
+    )[1]
+    assert (
+        ask(QUESTION + "rubric", {"id": brief, "seen": "stale", "remove": True}).status_code == 409
+    )
+    ask(QUESTION + "rubric", {"id": brief, "seen": seen, "remove": True})
+    assert scores(marking) == [4, 4, "review", 1]
+    for old, new, expected in (('cause": 3', 'cause": 2', 3), ("Names the", "Gives the", "review")):
+        write(
+            marking.course, {"solutions/one/essay/test_essay_hidden.py": CHECKS.replace(old, new)}
+        )
+        marking.hand_in(di=essay(""))
+        assert scores(marking) == [expected, expected, "review", 1]
+
+
+def test_an_equal_answer_that_comes_later_waits_for_the_marker(marking):
+    desk, ask = marking.client()
+    give(desk, ask, 0, items=["full"])
+    marking.hand_in(di=essay("It is added to itself."))
+    assert scores(marking) == [5, 5, "review", "review"]
+    assert "Not everyone with this answer" in ask(QUESTION).text
+
+
+def test_a_killed_server_loses_nothing_that_it_confirmed(marking):
+    confirmed = []
+    for saves in (3, 8, 14):
+        with marking.served() as desk, contextlib.suppress(OSError, json.JSONDecodeError):
+            with urlopen(desk.address + QUESTION) as page:
+                address, seen = page.url, re.search(r'"seen" value="(\w+)', page.read().decode())[1]
+            for number in range(10_000):
+                if number == saves:
+                    threading.Timer(0.001 * saves, desk.process.kill).start()
+                content = {
+                    "by": "Tess",
+                    "seen": seen,
+                    "points": "1",
+                    "comment": f"{saves}.{number}",
+                }
+                request = Request(
+                    address, json.dumps(content).encode(), {"Content-Type": "application/json"}
+                )
+                with contextlib.closing(urlopen(request)) as response:
+                    seen = json.loads(response.read1())["version"]
+                confirmed.append(content["comment"])
+    with database.opened(marking.out / "gradebook.sqlite") as book:
+        ada, bo = ([one.comment for one in book.decisions(who)] for who in book.people()[:2])
+    assert len(confirmed) >= 25 and set(confirmed) <= set(ada) and ada == bo
+    with marking.served():
+        marking.assert_everywhere([2, 2, "review", 1])
+
+
+def test_a_busy_port_and_a_folder_without_results(marking, tmp_path):
+    assert "holds no results" in grader("mark", tmp_path / "course", code=2).output
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        said = grader("mark", marking.out, "--port", taken.getsockname()[1], code=2).output
+    assert "Choose another with --port" in said

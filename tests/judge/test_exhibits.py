@@ -1,0 +1,125 @@
+import base64
+import json
+
+import pytest
+from support import BUILT_IN, grader, right, tiny_course, write
+
+from grader.engine import FINAL, Judge
+from grader.reports import ci
+from grader.submissions.notebook import from_source
+
+pytestmark = pytest.mark.slow
+
+PNG = b"\x89PNG\r\n\x1a\n"
+STUB = '''"""Plots"""
+def f(x):
+    raise NotImplementedError
+
+def drawing(xs):
+    raise NotImplementedError
+
+why = """Type your answer here."""
+'''
+CHECKS = """
+def test_f(student, rng):
+    assert student.f(2) == 4
+
+@pytest.mark.question("drawing")
+@pytest.mark.manual
+def test_drawing(student):
+    student.drawing([1, 4, 9])
+
+@pytest.mark.question("why")
+@pytest.mark.manual
+def test_why():
+    pass
+
+@pytest.mark.question("style")
+@pytest.mark.manual
+def test_style():
+    pass
+"""
+ANSWER = """import matplotlib.pyplot as plt
+def f(x):
+    return 2 * x
+
+def drawing(xs):
+    plt.plot(xs)
+    plt.show()
+    plt.bar(xs, xs)
+    plt.close()
+
+why = f"It is {f(1)}."
+"""
+
+
+def kinds(result):
+    manual = [one for one in result.exercises[0].checks if one.manual]
+    return [
+        " ".join(piece.kind for piece in one.exhibit.pieces) if one.exhibit else one.status
+        for one in manual
+    ]
+
+
+def test_text_plots_and_code_of_a_script(judge_of, tmp_path):
+    root = tiny_course(tmp_path, CHECKS, ANSWER)
+    write(
+        root,
+        {
+            "exercises/one/double.py": STUB,
+            "exercises/course.toml": '[exercises.double]\npackages = ["matplotlib"]',
+        },
+    )
+    judge = judge_of(root)
+    sources = [
+        ANSWER,
+        ANSWER.replace("plt.plot(xs)", "plt.plot(1 / 0)").replace(
+            'f"It is {f(1)}."', "...\n# In a comment"
+        ),
+        STUB.replace("raise NotImplementedError", "return 4", 1),
+    ]
+    results = [judge.grade(from_source("double", source), FINAL) for source in sources]
+    assert list(map(kinds, results)) == [
+        ["picture picture code", "text", "code"],
+        ["remark code", "code", "code"],
+        ["missing", "missing", "code"],
+    ]
+    assert results[0].provisional and "It is 2." in repr(results[0])
+    assert "It is 2." not in ci.as_json(results[0])
+
+
+def test_cells_plots_and_pasted_pictures_of_a_notebook(launcher):
+    judge = Judge(BUILT_IN, [BUILT_IN.one("formulate")], launcher)
+    notebook = json.loads(right("formulate"))
+    cells = {cell["id"]: cell for cell in notebook["cells"]}
+    cells["formulation"]["source"] = "*Write your answer here.*"
+    cells["fit"]["source"] += ["\nplt.plot([1, 2])"]
+    cells["plot"]["outputs"] = [
+        {"output_type": "display_data", "metadata": {}, "data": {"image/svg+xml": "<svg>OLD</svg>"}}
+    ]
+    cells["defence"]["attachments"] = {
+        "a.png": {"image/png": base64.b64encode(PNG).decode()},
+        "b.png": {"image/png": base64.b64encode(b"<svg/>").decode()},
+    }
+    result = judge.grade(from_source("formulate", json.dumps(notebook)), FINAL)
+    assert kinds(result) == ["missing", "picture code", "text picture"]
+    assert result.score == 10 and "OLD" not in repr(result)
+
+
+def test_a_handout_says_which_written_answer_is_lacking(tmp_path, monkeypatch):
+    root = tiny_course(
+        tmp_path / "course", CHECKS, ANSWER, "def test_one(student):\n    assert student.f(1) == 2"
+    )
+    write(root, {"exercises/one/double.py": STUB})
+    grader("release", "--out", tmp_path / "handout", "--course", root)
+    write(
+        tmp_path,
+        {
+            "handout/exercises/one/double.py": STUB.replace(
+                "raise NotImplementedError", "return 2 * x"
+            )
+        },
+    )
+    monkeypatch.chdir(tmp_path / "handout")
+    said = grader("check", code=1).stdout
+    assert "`why` is not written yet" in said and "(unfinished)" in said

@@ -1,0 +1,40 @@
+from msgspec.structs import replace
+from support import right_but
+
+from grader.reports import charts
+from grader.reports.classroom import Summary
+from grader.result import Figure, Series, Student, with_checks
+
+
+def summary_of(*results):
+    summary = Summary()
+    for number, result in enumerate(results):
+        summary.add(replace(result, student=Student(f"s{number}")))
+    return summary
+
+
+def test_equal_wrong_answers_are_listed_though_one_name_ends_in_another(mark):
+    both = """
+    def risk(sensitivity, specificity, prevalence):
+        return sensitivity**3
+    def reweighted_risk(y, predicted, source, target):
+        return len(y) ** 0.3
+    """
+    result = mark(right_but(both, "prevalence"), "prevalence")
+    assert {key[1] for key in summary_of(result, result).examples} == {"risk", "reweighted_risk"}
+
+
+def test_reviews_are_counted_apart_from_failures(mark):
+    result = mark(right_but(""))
+    [done] = result.exercises
+    open = with_checks(done, [replace(one, status="review", score=0) for one in done.checks])
+    summary = summary_of(result, replace(result, exercises=(open,)))
+    assert set(summary.pass_rates("threshold").values()) == {(1, 1, 1)}
+    assert "(1 in review)" in summary.page([])
+
+
+def test_labels_that_would_overlap_are_thinned_out():
+    names = tuple(f"{number:04b}" for number in range(16))
+    bars = Series("bars", "", ((1, 0),) * 16)
+    places = [x for x, _ in charts.layout(Figure("", (bars,), categories=names)).x_ticks]
+    assert len(places) > 4 and places[1] - places[0] > 4 * charts.LETTER
