@@ -18,7 +18,7 @@ def browser():
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         context = launched.new_context()
-        context.set_default_timeout(120_000)
+        context.set_default_timeout(60_000)
         context.on("request", lambda request: request.url.startswith(OWN) or faults.append(request))
 
         def new_tab():

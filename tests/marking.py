@@ -42,7 +42,7 @@ due = 2020-01-15T17:00:00
 percent_per_day = 10
 """
 QUESTION = "questions/essay/test_why/"
-SHEET = "Student,ID,SIS User ID,SIS Login ID,Section,hw (1)\nPoints Possible,,,,,5\n"
+SHEET = "Student,ID,SIS User ID,SIS Login ID,Section,Homework 1 (1)\nPoints Possible,,,,,5\n"
 IDS = {"ada": 40001, "bo": 40002, "cy": 40003, "di": 40004}
 
 
@@ -85,7 +85,7 @@ class Marking:
 
     @property
     def totals(self):
-        rows = [gradebook(self.out)[str(id)] for id in IDS.values()]
+        rows = [gradebook(self.out)[f"{who}_{id}"] for who, id in IDS.items()]
         return ["review" if row["status"] == "review" else float(row["total"]) for row in rows]
 
     def sheet(self):
@@ -93,7 +93,7 @@ class Marking:
         return write(self.root, {"sheet.csv": SHEET + rows}) / "sheet.csv"
 
     def feedback(self, who):
-        return " ".join((self.out / f"feedback/{IDS[who]}.txt").read_text("utf-8").split())
+        return " ".join((self.out / f"feedback/{who}_{IDS[who]}.txt").read_text("utf-8").split())
 
     def assert_everywhere(self, expected):
         """In the CSV, the feedback and the LMS upload. The desk writes the first two soon after."""

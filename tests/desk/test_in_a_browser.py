@@ -117,7 +117,7 @@ def test_settling_reviews_and_overruling(marking, page):
         cy={"essay.py": helped, "helper.py": "three = 3  # HELPER\n"},
     )
     marking.assert_everywhere(["review", "review", 0, 1])
-    static = (marking.out / "staff/40001.html").read_text("utf-8")
+    static = (marking.out / "staff/ada_40001.html").read_text("utf-8")
     assert "grader mark" in static and "return 2 * x" in static and "return 3 * x" in static
     with marking.served() as desk:
         page.goto(desk.address)
@@ -125,7 +125,7 @@ def test_settling_reviews_and_overruling(marking, page):
         page.click(".secret:has-text('would earn 1') button")
         settled(page)
         page.keyboard.press("n")
-        page.wait_for_url("**/40002.html*")
+        page.wait_for_url("**/bo_40002.html*")
         assert "absent_package.two" in page.inner_text("pre.numbered")
         form = page.locator("#score-essay-test_double")
         form.locator("[name=points]").fill("7")
@@ -137,7 +137,7 @@ def test_settling_reviews_and_overruling(marking, page):
         assert page.inner_text("#essay-test_double .word") == "marked by staff"
         assert "review" not in marking.feedback("bo")
 
-        page.goto(desk.address + "staff/40003.html")
+        page.goto(desk.address + "staff/cy_40003.html")
         assert "# HELPER" in page.text_content("#essay")
         assert page.text_content("details:has-text('in full') > pre").count(",") == 39
         page.click("#set-essay summary")
@@ -160,7 +160,7 @@ def test_a_students_text_runs_nothing_and_loads_nothing(marking, page):
     )
     marking.hand_in(ada=essay(nasty), bo=essay(nasty))
     with marking.served() as desk:
-        for path in (QUESTION, "staff/40001.html"):
+        for path in (QUESTION, "staff/ada_40001.html"):
             page.goto(desk.address + path)
             assert "<script>alert(1)</script>" in page.inner_text("main")
             assert page.locator(".prose :is(script, img, svg, a, [href])").count() == 0

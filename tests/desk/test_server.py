@@ -70,7 +70,7 @@ def test_bad_input_is_refused_and_changes_nothing(marking):
         assert give(desk, ask, 0, **content).status_code == 400
     assert give(desk, ask, 0, items=["absent"]).status_code == 409
     early = {"seen": "1.0", "exercises": "essay", "text": "2019-01-01"}
-    assert "before the deadline" in ask("staff/40001/extension", early).text
+    assert "before the deadline" in ask("staff/ada_40001/extension", early).text
     assert scores(marking) == ["review", "review", "review", 1]
 
 
@@ -107,9 +107,10 @@ def test_an_equal_answer_that_comes_later_waits_for_the_marker(marking):
 
 def test_a_killed_server_loses_nothing_that_it_confirmed(marking):
     confirmed = []
+    pair = marking.client()[0].register.question(("essay", "test_why")).groups[0].digest
     for saves in (3, 8, 14):
         with marking.served() as desk, contextlib.suppress(OSError, json.JSONDecodeError):
-            with urlopen(desk.address + QUESTION) as page:
+            with urlopen(desk.address + QUESTION + pair) as page:
                 address, seen = page.url, re.search(r'"seen" value="(\w+)', page.read().decode())[1]
             for number in range(10_000):
                 if number == saves:

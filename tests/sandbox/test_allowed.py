@@ -123,5 +123,6 @@ for command in (fcntl.F_GETLK, fcntl.F_SETLK):
     except OSError:
         continue
     raise AssertionError(command)
+return 6
 """
     assert run(code).score == 1
