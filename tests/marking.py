@@ -50,6 +50,13 @@ def essay(why, factor=2):
     return f"def double(x):\n    return {factor} * x\n\nwhy = {why!r}\n"
 
 
+def wait_until(holds):
+    for _ in range(600):
+        if holds():
+            return
+        time.sleep(0.05)
+
+
 class Marking:
     """Ada and Bo gave the same answer, Cy another, and Di none."""
 
@@ -95,12 +102,13 @@ class Marking:
     def feedback(self, who):
         return " ".join((self.out / f"feedback/{who}_{IDS[who]}.txt").read_text("utf-8").split())
 
+    def assert_told(self, who, text):
+        wait_until(lambda: text in self.feedback(who))
+        assert text in self.feedback(who)
+
     def assert_everywhere(self, expected):
         """In the CSV, the feedback and the LMS upload. The desk writes the first two soon after."""
-        for _ in range(600):
-            if self.totals == expected:
-                break
-            time.sleep(0.05)
+        wait_until(lambda: self.totals == expected)
         assert self.totals == expected
         for who, total in zip(IDS, expected, strict=True):
             line = "Total (provisional)" if total == "review" else f"Total {total:g} / 5"

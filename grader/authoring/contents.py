@@ -1,6 +1,8 @@
 """The files of a release, by path. Only `secret_course` puts anything hidden among them."""
 
-from collections.abc import Iterable, Sequence
+import io
+import zipfile
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -25,6 +27,17 @@ TOOLS = "tools/statgrade"
 
 def page(template: str, /, **context: object) -> bytes:
     return render(template, **context).encode()
+
+
+def zipped(files: Files, executable: Collection[str] = ()) -> bytes:
+    """The same files always give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 def tools(course: Course) -> Files:

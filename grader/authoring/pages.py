@@ -1,7 +1,7 @@
 """Lessons, statements and worked solutions as typeset pages that link to each other."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -24,8 +24,10 @@ class Section(NamedTuple):
     text: str
 
 
-def readings(course: Course, exercises: Sequence[Exercise]) -> dict[str, bytes]:
-    """By file name. A link to an exercise that is not among these becomes plain text."""
+def readings(
+    course: Course, exercises: Sequence[Exercise], templates: str = "", **context: object
+) -> dict[str, bytes]:
+    """By file name. `templates` is the folder of other templates, which get the `context`."""
     lessons = {
         one.chapter: sections(read_source(one.lesson)) for one in exercises if one.lesson.exists()
     }
@@ -34,29 +36,27 @@ def readings(course: Course, exercises: Sequence[Exercise]) -> dict[str, bytes]:
         if one.chapter in lessons:
             order[one.chapter] = Link(f"{one.chapter}.html", lessons[one.chapter][0].title)
         order[one.name] = Link(f"{one.name}.html", one.title)
-    pages = {"index.html": _index(course, exercises, order)}
-    for name, own in lessons.items():
-        pages[f"{name}.html"] = _page(course, name, own, order, has_contents=True)
+    book = _Book(course, order, templates, context)
+    pages = {f"{name}.html": book.page(name, own) for name, own in lessons.items()}
     for one in exercises:
         back = [
             Link(f"{one.chapter}.html#{section.anchor}", section.title)
             for section in lessons.get(one.chapter, ())
             if f"]({one.stub.name})" in section.text
         ]
-        whole = [Section("", one.title, course.reading(one.name))]
-        pages[f"{one.name}.html"] = _page(course, one.name, whole, order, lesson=back[:3])
-    return pages | {FONT.name: FONT.read_bytes()}
+        pages[f"{one.name}.html"] = book.page(
+            one.name, [Section("", one.title, course.reading(one.name))], back[:3]
+        )
+    return pages | book.front(exercises)
 
 
 def worked_solutions(course: Course, exercises: Sequence[Exercise]) -> dict[str, bytes]:
-    order = {one.name: Link(f"{one.name}.html", one.title) for one in exercises}
+    book = _Book(course, {one.name: Link(f"{one.name}.html", one.title) for one in exercises})
     pages = {
-        f"{one.name}.html": _page(
-            course, one.name, [Section("", one.title, one.worked_solution)], order
-        )
+        f"{one.name}.html": book.page(one.name, [Section("", one.title, one.worked_solution)])
         for one in exercises
     }
-    return pages | {"index.html": _index(course, exercises, order), FONT.name: FONT.read_bytes()}
+    return pages | book.front(exercises)
 
 
 def sections(lesson: str) -> list[Section]:
@@ -72,33 +72,30 @@ def sections(lesson: str) -> list[Section]:
     return list(map(Section, anchors, titles, texts))
 
 
-def _index(course: Course, exercises: Sequence[Exercise], order: dict[str, Link]) -> bytes:
-    return render("contents.html", course=course, exercises=exercises, order=order).encode()
+class _Book(NamedTuple):
+    course: Course
+    order: dict[str, Link]  # its pages, by the name of a chapter or an exercise
+    templates: str = ""
+    context: Mapping[str, object] = {}
 
+    def front(self, exercises: Sequence[Exercise]) -> dict[str, bytes]:
+        contents = self._render("contents", exercises=exercises, order=self.order)
+        return {"index.html": contents, FONT.name: FONT.read_bytes()}
 
-def _page(
-    course: Course,
-    name: str,
-    parts: Sequence[Section],
-    order: dict[str, Link],
-    *,
-    has_contents: bool = False,
-    lesson: Sequence[Link] = (),
-) -> bytes:
-    def to_page(found: re.Match[str]) -> str:
-        path = PurePosixPath(found[2])
-        chapter = path.parent.name or course.select([name])[0].chapter
-        target = order.get(chapter if path.name == "lesson.md" else path.stem)
-        return f"[{found[1]}]({target.address})" if target else found[1]
+    def page(self, name: str, parts: Sequence[Section], lesson: Sequence[Link] = ()) -> bytes:
+        def to_page(found: re.Match[str]) -> str:
+            """A link to a page that the book lacks becomes plain text."""
+            path = PurePosixPath(found[2])
+            chapter = path.parent.name or self.course.select([name])[0].chapter
+            target = self.order.get(chapter if path.name == "lesson.md" else path.stem)
+            return f"[{found[1]}]({target.address})" if target else found[1]
 
-    links = [None, *order.values(), None]
-    place = links.index(order[name])
-    return render(
-        "statement.html",
-        course=course,
-        sections=[part._replace(text=_LINK.sub(to_page, part.text)) for part in parts],
-        has_contents=has_contents,
-        lesson=lesson,
-        before=links[place - 1],
-        after=links[place + 1],
-    ).encode()
+        links = [None, *self.order.values(), None]
+        place = links.index(self.order[name])
+        linked = [part._replace(text=_LINK.sub(to_page, part.text)) for part in parts]
+        around = {"before": links[place - 1], "after": links[place + 1]}
+        return self._render("statement", name=name, sections=linked, lesson=lesson, **around)
+
+    def _render(self, template: str, /, **context: object) -> bytes:
+        name = f"{self.templates}{template}.html"
+        return render(name, course=self.course, **self.context, **context).encode()

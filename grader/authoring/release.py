@@ -1,9 +1,7 @@
 """What each kind of release is made of."""
 
-import io
 import time
 import uuid
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from grader.authoring import contents, pages
 from grader.authoring.contents import Files, page
 from grader.authoring.manifest import write_release
 from grader.authoring.notebooks import from_stub
+from grader.authoring.site import site
 from grader.authoring.verify import stub_findings
 from grader.course.course import Course
 from grader.course.exercise import Exercise
@@ -22,6 +21,7 @@ _ENTRYPOINT = "question/tests/run.sh"
 _ADVICE = {
     "handout": "Give students that folder. Its README tells them how to start.",
     "notebook": "Give students that folder. Its README tells them how to start.",
+    "web": "Put that folder on any web server. To try it, run python3 -m http.server in it.",
     "gradescope": "Upload autograder.zip to Gradescope. It holds the solutions: keep it private.",
     "prairielearn": "Its README says where each part goes. It has the solutions: keep it private.",
     "solutions": "These pages have the answers. Wait for any extensions before you hand them out.",
@@ -45,7 +45,11 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
             )
         for finding in stub_findings(judge, exercise):
             raise GraderError(f"{finding.path}: {finding.text}")
-    if target == "gradescope":
+    remarks = []
+    if target == "web":
+        files, obstacles = site(judge, _handout(judge, judge.exercises, notebooks=False))
+        remarks = [f"{name} is left for local work: {why}." for name, why in obstacles.items()]
+    elif target == "gradescope":
         files = {"autograder.zip": _gradescope(judge)}
     elif target == "prairielearn":
         files = _prairielearn(judge)
@@ -58,11 +62,16 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
         )
         files["autograder.py"] = page("release/autograder.py")
     else:
-        files = _handout(judge, out, notebooks=target == "notebook")
+        listed = [
+            one
+            for one in course.exercises
+            if one in judge.exercises or (out / one.stub.relative_to(course.root)).exists()
+        ]
+        files = _handout(judge, listed, notebooks=target == "notebook")
     kept = write_release(out, files, secret=target in ("gradescope", "prairielearn", "solutions"))
     if _ENTRYPOINT in files:
         (out / _ENTRYPOINT).chmod(0o755)
-    return _ADVICE[target], kept
+    return "\n".join([*remarks, _ADVICE[target]]), kept
 
 
 def _require_closed(course: Course, exercises: Sequence[Exercise]) -> None:
@@ -77,13 +86,9 @@ def _require_closed(course: Course, exercises: Sequence[Exercise]) -> None:
             )
 
 
-def _handout(judge: Judge, out: Path, *, notebooks: bool) -> Files:
+def _handout(judge: Judge, listed: Sequence[Exercise], *, notebooks: bool) -> Files:
+    """`listed` has the exercises of this release, and of earlier ones into the same folder."""
     course = judge.course
-    listed = [
-        one
-        for one in course.exercises
-        if one in judge.exercises or (out / one.stub.relative_to(course.root)).exists()
-    ]
     files = contents.tools(judge.course) | contents.public_course(judge, listed)
     files |= {f"statements/{name}": one for name, one in pages.readings(course, listed).items()}
     for one in (one for one in judge.exercises if notebooks and not one.is_notebook):
@@ -124,10 +129,4 @@ def _gradescope(judge: Judge) -> bytes:
         judge.course, judge.exercises, "course/"
     )
     scripts = {name: page(f"release/{name}") for name in ("setup.sh", "run_autograder")}
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in (scripts | files).items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = (0o100755 if name in scripts else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+    return contents.zipped(scripts | files, executable=scripts)

@@ -25,7 +25,7 @@ from grader.text import counted
 if TYPE_CHECKING:
     from grader.authoring.verify import Finding
 
-TARGETS = ("handout", "notebook", "solutions", "gradescope", "prairielearn", "classroom50")
+TARGETS = ("handout", "notebook", "web", "solutions", "gradescope", "prairielearn", "classroom50")
 LEAST_CAUGHT = 0.8  # not 1, since some changes alter nothing that a right answer must do
 
 
@@ -185,7 +185,7 @@ def _own_course(root: Path | None) -> Course:
 @exercise_option
 @course_option
 def release(out: Path, target: str, names: tuple[str, ...], root: Path | None) -> None:
-    """Write the students' handout, the worked solutions, or a bundle for a grading platform."""
+    """Write the students' handout or site, the worked solutions, or a bundle for a grading platform."""
     course = staff_course(root)
     with judging(course, course.select(names)) as judge:
         from grader.authoring.release import release as write

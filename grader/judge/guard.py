@@ -16,7 +16,10 @@ TOO_HARD = "Checking this answer took too much time or memory."
 @contextlib.contextmanager
 def cpu_limit(seconds: float) -> Iterator[None]:
     """Raise Stopped after so many seconds."""
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+    if (
+        sys.platform in ("win32", "emscripten")
+        or threading.current_thread() is not threading.main_thread()
+    ):
         yield
         return
 

@@ -13,10 +13,11 @@ from grader.judge.work import Work
 from grader.sandbox.connection import Connection, Died
 from grader.sandbox.interruptions import OutOfTime, Stopped
 from grader.sandbox.launcher import Launcher
+from grader.sandbox.local import LocalConnection, LocalLauncher
 from grader.sandbox.scratch import Contents
 from grader.submissions.program import DEFINITIONS, IMPORTS, bound_by, parse
 from grader.submissions.questions import END
-from grader.wire.protocol import Advance, Call, Load, Loaded, Loan, Raised, Returned, Statement
+from grader.wire.protocol import Call, Load, Loaded, Loan, Raised, Returned, Statement
 
 TIMEOUTS_PER_FUNCTION = 2
 SKIPS_BEFORE_NEEDED_ONLY = 2
@@ -137,7 +138,8 @@ class Remote:
             given={**self._given(shared), **self.data},
         )
         launcher = self.launcher.preloading(packages.to_preload(exercise.packages))
-        connection = self._connection = Connection(
+        kind = LocalConnection if isinstance(launcher, LocalLauncher) else Connection
+        connection = self._connection = kind(
             launcher, exercise, work.stage, contents, str(shared or "")
         )
         self.protections, self.saw_secret, self._reached = (
@@ -181,23 +183,11 @@ class Remote:
 
     def _advance(self, connection: Connection) -> None:
         """Try once. A statement that kills the worker is skipped from then on."""
-        running = Statement(f"{self.work.exercise.name}.py", 0)
-        connection.watchdog.begin_check(self.work.exercise.load_seconds)
         try:
-            message = connection.exchange(Advance(self.until))
-            while isinstance(message, Statement | Call):
-                if isinstance(message, Statement):
-                    running = message
-                    connection.watchdog.begin_call()
-                    message = connection.exchange(None)
-                elif self.loans and self.call_back:
-                    message = connection.exchange(self.call_back(message))
-                else:
-                    break
-            if not isinstance(message, Loaded):
-                raise connection.disturbed()
-            self.loaded, self._reached = message, self.until
+            self.loaded = connection.advance(self.until, self.call_back if self.loans else None)
+            self._reached = self.until
         except Died as death:
+            running = connection.running
             if running in self.skipped or len(self.skipped) >= MAX_SKIPS:
                 # Lines that its functions need may be too slow only here, so it is no zero.
                 status = "review" if death.status == "timeout" else death.status

@@ -13,13 +13,15 @@ from grader.sandbox.watchdog import Watchdog
 from grader.wire import protocol
 from grader.wire.protocol import (
     CHECKS,
-    WORK,
+    Advance,
     Call,
+    Loaded,
     Message,
     Raised,
     Ready,
     Returned,
     Start,
+    Statement,
     Trial,
     WireError,
 )
@@ -42,11 +44,7 @@ class Connection:
         self.open = False
         self._folders: list[Path] = []
         try:
-            self.scratch = launcher.new_folder()
-            for name in (WORK, CHECKS):
-                (self.scratch / name).mkdir()
-                (self.scratch / name).chmod(0o755)
-            scratch.fill(self.scratch / WORK, contents)
+            self.scratch = launcher.new_scratch(contents)
             job = Start(str(stage), str(self.scratch), exercise.memory_mb, exercise.file_mb, shared)
             self.child = launcher.start(job)
         except OSError as error:
@@ -97,6 +95,22 @@ class Connection:
             raise self.disturbed()
         return answer
 
+    def advance(self, until: int, call_back: Callable[[Call], Returned | Raised] | None) -> Loaded:
+        """Run the student's file as far as this line. If that kills the worker, `running` did."""
+        self.running = Statement(f"{self.exercise.name}.py", 0)
+        self.watchdog.begin_check(self.exercise.load_seconds)
+        message = self.exchange(Advance(until))
+        while not isinstance(message, Loaded):
+            if isinstance(message, Statement):
+                self.running = message
+                self.watchdog.begin_call()
+                message = self.exchange(None)
+            elif isinstance(message, Call) and call_back:
+                message = self.exchange(call_back(message))
+            else:
+                raise self.disturbed()
+        return message
+
     def tell(self, message: Message) -> None:
         """One that has no answer. If the worker has died, the next exchange says so."""
         with contextlib.suppress(OSError):
@@ -108,6 +122,9 @@ class Connection:
 
     def begin_check(self, seconds: float) -> None:
         self.watchdog.begin_check(seconds)
+        self._clear_folders()
+
+    def _clear_folders(self) -> None:
         while self._folders:
             scratch.remove(self._folders.pop())
 

@@ -18,7 +18,7 @@ from msgspec import json, msgpack, structs
 from grader.resources import PACKAGE
 from grader.sandbox import scratch
 from grader.submissions.submission import Submission
-from grader.wire.protocol import Branch, End, Message, Policy, Start
+from grader.wire.protocol import CHECKS, WORK, Branch, End, Message, Policy, Start
 
 SERVER_PATIENCE = 120
 
@@ -166,6 +166,14 @@ class Launcher:
                 (made / name).chmod(0o444)
             self._shared[folder] = made
         return self._shared[folder]
+
+    def new_scratch(self, contents: scratch.Contents) -> Path:
+        folder = self.new_folder()
+        for name in (WORK, CHECKS):
+            (folder / name).mkdir()
+            (folder / name).chmod(0o755)
+        scratch.fill(folder / WORK, contents)
+        return folder
 
     def new_folder(self) -> Path:
         folder = Path(self.policy.base, os.urandom(12).hex())

@@ -8,7 +8,7 @@ from typing import NoReturn
 from grader.sandbox.confine import Confinement
 from grader.wire import protocol
 from grader.wire.protocol import Start
-from grader.worker.life import Life
+from grader.worker.life import OverPipes
 
 
 def become_worker(confinement: Confinement, job: Start, read_fd: int, write_fd: int) -> NoReturn:
@@ -20,12 +20,12 @@ def become_worker(confinement: Confinement, job: Start, read_fd: int, write_fd: 
         for name in ("HOME", "TMPDIR", "MPLCONFIGDIR"):
             os.environ[name] = home
         tempfile.tempdir = home
-        worker = Life(
+        worker = OverPipes(
             Path(job.stage), job.scratch, os.fdopen(read_fd, "rb"), os.fdopen(write_fd, "wb")
         )
         protections = confinement.apply(job)
         os.dup2(1, 2)  # from here on, errors are the student's and must not reach a log
-        protocol.send(worker.writer, protocol.Ready(protections))
+        worker.tell(protocol.Ready(protections))
         worker.serve()
     except MemoryError:
         code = protocol.OUT_OF_MEMORY

@@ -83,10 +83,10 @@ def watch(judge: "Judge", path: Path | None) -> Iterator[Result]:
             # When none of their files has changed, one that they import may have.
             changed = [one for one in judge.exercises if last and _differs(one, submission, last)]
             last = submission
-            yield from _verdict_then_clues(judge, submission, changed or judge.exercises)
+            yield from verdict_then_clues(judge, submission, changed or judge.exercises)
 
 
-def _verdict_then_clues(
+def verdict_then_clues(
     judge: "Judge", submission: Submission, exercises: Sequence[Exercise]
 ) -> Iterator[Result]:
     """The search for a line takes a moment, for which the verdict does not wait."""

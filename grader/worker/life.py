@@ -1,6 +1,7 @@
 """A worker's life: load the student's file as far as the judge asks, and answer its calls."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
@@ -20,28 +21,31 @@ class Life:
     loader: Loader
     worker: Worker
 
-    def __init__(self, stage: Path, scratch: str, reader: IO[bytes], writer: IO[bytes]) -> None:
+    def __init__(
+        self,
+        stage: Path,
+        scratch: str,
+        tell_judge: Callable[[Message], None],
+        ask_judge: Callable[[Call], Returned | Raised],
+    ) -> None:
         self.stage, self.scratch = stage, scratch
-        self.reader, self.writer = reader, writer
+        self.tell_judge, self.ask_judge = tell_judge, ask_judge
         self.loading = False
         self.fatal: Raised | None = None
+        self.printed = ""  # by the lines at the top of the file
 
-    def serve(self) -> Returned | Raised:
-        """Answer requests, until the judge sends the answer to a call of our own."""
-        while True:
-            match message := protocol.receive(self.reader):
-                case Load():
-                    self.load(message)
-                case Advance():
-                    protocol.send(self.writer, self.advance(message.until))
-                case Call():
-                    protocol.send(self.writer, self.worker.call(message))
-                case Trial():
-                    run = trials.sketches if message.edits else trials.cost
-                    found = self.worker.codec.pack(run(self.worker, message))
-                    protocol.send(self.writer, Returned(found))
-                case Returned() | Raised():
-                    return message
+    def answer(self, request: Message) -> Message | None:
+        match request:
+            case Load():
+                self.load(request)
+            case Advance():
+                return self.advance(request.until)
+            case Call():
+                return self.worker.call(request)
+            case Trial():
+                run = trials.sketches if request.edits else trials.cost
+                return Returned(self.worker.codec.pack(run(self.worker, request)))
+        return None
 
     def load(self, request: Load) -> None:
         environment.reseed(0)
@@ -65,7 +69,7 @@ class Life:
             self.loader.advance(until)
         finally:
             self.loading = False
-        self.worker.console.take()
+        self.printed += self.worker.console.take()[0]
         problems = [
             (place, self.worker.describe(error))
             for place, error in self.loader.problems[:MAX_PROBLEMS]
@@ -74,8 +78,26 @@ class Life:
 
     def announce(self, statement: Message) -> None:
         if self.loading:
-            protocol.send(self.writer, statement)
+            self.tell_judge(statement)
 
-    def ask_judge(self, request: Call) -> Returned | Raised:
-        protocol.send(self.writer, request)
+
+class OverPipes:
+    """A life whose judge is another process."""
+
+    def __init__(self, stage: Path, scratch: str, reader: IO[bytes], writer: IO[bytes]) -> None:
+        self._reader, self._writer = reader, writer
+        self._life = Life(stage, scratch, self.tell, self._ask)
+
+    def serve(self) -> Returned | Raised:
+        """Answer requests, until the judge sends the answer to a call of our own."""
+        while not isinstance(message := protocol.receive(self._reader), Returned | Raised):
+            if answer := self._life.answer(message):
+                self.tell(answer)
+        return message
+
+    def tell(self, message: Message) -> None:
+        protocol.send(self._writer, message)
+
+    def _ask(self, request: Call) -> Returned | Raised:
+        self.tell(request)
         return self.serve()

@@ -40,7 +40,7 @@ def test_marking_a_question_by_keyboard(marking, page):
         type_in(page, "c", "Well put, 10/10.")
         press(page, "Enter", "2", "Shift+Digit1")
         marking.assert_everywhere([5, 5, 2, 1])
-        assert "+1 Is brief Comment: Well put, 10/10." in marking.feedback("cy")
+        marking.assert_told("cy", "+1 Is brief Comment: Well put, 10/10.")
         assert "MODEL" not in marking.feedback("cy")
 
         press(page, "u", "u")
@@ -102,7 +102,7 @@ def test_a_restart_and_a_resubmission(marking, page):
         press(page, "ArrowRight")
         marking.hand_in(ada=essay("It is added to itself.", 3), bo=essay("On second thoughts."))
         marking.assert_everywhere([4, "review", 1, 1])
-        assert "Typed while it was down" in marking.feedback("cy")
+        marking.assert_told("cy", "Typed while it was down")
         page.goto(desk.address + QUESTION)
         assert "On second thoughts." in page.inner_text("#answer")
         assert page.inner_text("#progress") == "2 of 3 marked"

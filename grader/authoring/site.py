@@ -1,0 +1,95 @@
+"""A course as a static site. It holds what a handout holds, and the means to run it."""
+
+import ast
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from grader.authoring import contents, pages, runtime
+from grader.authoring.contents import Files, page, zipped
+from grader.course import packages
+from grader.course.exercise import Exercise, read_source
+from grader.digest import digest
+from grader.engine import Judge
+from grader.submissions import program
+from grader.submissions.notebook import own_file
+
+_SCRIPTS = ("site.js", "editor.js", "engine.js", "storage.js", "worker.js")
+
+
+class Task(NamedTuple):
+    """What an exercise's page has beside its statement."""
+
+    exercise: Exercise
+    code: str  # the stub, without its statement
+    obstacle: str  # why it cannot be done in a browser, if so
+
+
+def site(judge: Judge, handout: Files) -> tuple[Files, dict[str, str]]:
+    """Also returns, for each exercise that is left for local work, the reason."""
+    course, python = judge.course, runtime.python()
+    files = {f"editor/{path.name}": path.read_bytes() for path in runtime.editor().iterdir()}
+    files |= {f"python/{path.name}": path.read_bytes() for path in python.iterdir()}
+    files |= {name: (runtime.WEB / name).read_bytes() for name in _SCRIPTS}
+    archives, absent = ["python/libraries.zip", "python/grader.zip"], []
+    for requirement in course.packages:
+        if any(_needs(one, requirement) and not one.is_notebook for one in judge.exercises):
+            try:
+                archives.append(f"python/package-{packages.name_of(requirement)}.zip")
+                files[archives[-1]] = runtime.package(requirement).read_bytes()
+            except runtime.Unavailable:
+                archives.pop()
+                absent.append(requirement)
+    tasks = {one.name: Task(one, _code(one), _obstacle(one, absent)) for one in judge.exercises}
+    files["python/grader.zip"] = _compiled_grader(handout, python)
+    files["course.zip"] = zipped(
+        {name: one for name, one in handout.items() if name.startswith("exercises/")}
+    )
+    files["handout.zip"] = zipped(handout)
+    runnable = [name for name, task in tasks.items() if not task.obstacle]
+    files["site.json"] = msgspec.json.encode({"archives": archives, "exercises": runnable})
+    modules = sorted(name for name in files if name.startswith("editor/") and "fflate" not in name)
+    files |= pages.readings(
+        course, judge.exercises, "web/", tasks=tasks, modules=modules, digest=digest
+    )
+    versions = {name: digest(content) for name, content in sorted(files.items())}
+    files |= {"offline.js": page("web/offline.js", versions=versions), ".nojekyll": b""}
+    return files, {name: task.obstacle for name, task in tasks.items() if task.obstacle}
+
+
+def _code(exercise: Exercise) -> str:
+    if exercise.is_notebook:
+        return ""
+    tree, lines = ast.parse(exercise.source), exercise.source.split("\n")
+    end = tree.body[0].end_lineno if ast.get_docstring(tree) is not None else 0
+    return "\n".join(lines[end:]).lstrip("\n")
+
+
+def _obstacle(exercise: Exercise, absent: list[str]) -> str:
+    if exercise.is_notebook:
+        return "it is a notebook"
+    lacking = [packages.name_of(one) for one in absent if _needs(exercise, one)]
+    return f"it needs {', '.join(lacking)}, which has no build for a browser" if lacking else ""
+
+
+def _needs(exercise: Exercise, requirement: str) -> bool:
+    if requirement in exercise.packages:
+        return True
+    paths = [path for path in (*exercise.public_files, exercise.reference) if path.suffix == ".py"]
+    statements = [one for path in paths for one in program.parse(own_file(read_source(path)))]
+    imported = {name.partition(".")[0] for one in statements for name in program.imported_by(one)}
+    return not imported.isdisjoint(packages.modules([requirement]))
+
+
+def _compiled_grader(handout: Files, python: Path) -> bytes:
+    prefix = f"{contents.TOOLS}/"
+    own = {
+        name.removeprefix(prefix): one for name, one in handout.items() if name.startswith(prefix)
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "grader.zip")
+        path.write_bytes(zipped(own))
+        runtime.compile_for(python, [path], path)
+        return path.read_bytes()

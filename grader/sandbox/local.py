@@ -1,0 +1,159 @@
+"""Workers inside the judge's own process, for a browser, where there is no other.
+
+Nothing is confined, so this is only for one's own code against public checks.
+"""
+
+import builtins
+import contextlib
+import math
+import os
+import random
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from grader.course.exercise import Exercise
+from grader.sandbox import scratch
+from grader.sandbox.connection import Connection, Died
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.stopwatch import Stopwatch
+from grader.wire.protocol import (
+    Advance,
+    Call,
+    Loaded,
+    Message,
+    Policy,
+    Raised,
+    Returned,
+    Statement,
+    Trial,
+)
+from grader.worker import environment
+from grader.worker.life import Life
+
+CallBack = Callable[[Call], Returned | Raised]
+
+
+class LocalLauncher(Launcher):
+    def __init__(self, on_call: Callable[[float], None] = lambda seconds: None) -> None:
+        """`on_call` hears the limit of each call. A loop inside a library must be ended from outside."""
+        self.policy = Policy(str(Path(tempfile.mkdtemp(prefix="grader-")).resolve()), (), ())
+        self.deadline, self.forks, self.on_call = math.inf, False, on_call
+        self.printed = ""  # by the top-level lines of the file that was loaded last
+        self._shared, self._others = {}, {}
+        self._server = self._control = None
+        environment.fix_entropy()
+        environment.adapt_libraries()
+
+    def preloading(self, modules: Sequence[str]) -> Launcher:
+        return self
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.policy.base))
+
+
+class _Side:
+    """What a process would have to itself."""
+
+    def __init__(self) -> None:
+        self._folder = Path.cwd()
+        self._system = {name: getattr(sys, name) for name in ("stdin", "stdout", "stderr")}
+        self._system |= {"path": list(sys.path), "path_hooks": list(sys.path_hooks)}
+        self._builtins = dict(vars(builtins))
+        self._chance = random.getstate(), np.random.get_state()
+        self._printing: Any = np.get_printoptions()
+
+    def restore(self) -> None:
+        with contextlib.suppress(OSError):
+            os.chdir(self._folder)
+        vars(sys).update(self._system)
+        names = vars(builtins)
+        for name in names.keys() - self._builtins.keys():
+            del names[name]
+        names.update(self._builtins)
+        random.setstate(self._chance[0])
+        np.random.set_state(self._chance[1])
+        np.set_printoptions(**self._printing)
+
+
+class LocalConnection(Connection):
+    def __init__(
+        self,
+        launcher: Launcher,
+        exercise: Exercise,
+        stage: Path,
+        contents: scratch.Contents,
+        shared: str = "",
+    ) -> None:
+        assert isinstance(launcher, LocalLauncher)
+        self._launcher, self.exercise = launcher, exercise
+        self.scratch, self._folders = launcher.new_scratch(contents), []
+        self.open, self.protections = True, ()
+        self._life = Life(stage, str(self.scratch), self._announced, self._ask_judge)
+        self._stopwatch = Stopwatch((str(stage), "<edited>"), launcher.on_call)
+        self._other_side, self._modules = _Side(), set(sys.modules)
+        self._call_back: CallBack | None = None
+
+    def tell(self, message: Message) -> None:
+        self._answer(message)
+
+    def advance(self, until: int, call_back: CallBack | None) -> Loaded:
+        self.running = Statement(f"{self.exercise.name}.py", 0)
+        self._stopwatch.limit = self.exercise.load_seconds
+        loaded: Loaded = self._answer(Advance(until))
+        self._launcher.printed = self._life.printed
+        return loaded
+
+    def call(self, request: Call | Trial, call_back: CallBack) -> Returned | Raised:
+        self._call_back = call_back
+        answer: Returned | Raised = self._answer(request)
+        return answer
+
+    def begin_check(self, seconds: float) -> None:
+        self._stopwatch.limit = seconds
+        self._clear_folders()
+
+    def close(self) -> None:
+        """The student's modules are forgotten, so that the next load starts afresh."""
+        self.open = False
+        for name in sys.modules.keys() - self._modules:
+            path = str(getattr(sys.modules[name], "__dict__", {}).get("__file__"))
+            if path.startswith(self._launcher.policy.base):
+                del sys.modules[name]
+        scratch.remove(self.scratch)
+
+    def _answer(self, request: Message) -> Any:
+        with self._changing_sides(), warnings.catch_warnings(), self._stopwatch.running():
+            warnings.simplefilter("default")
+            answer = self._life.answer(request)
+        if self._stopwatch.has_expired:
+            self.close()
+            raise Died("timeout", f"ran past the time limit of {self._stopwatch.limit:g} s")
+        return answer
+
+    def _announced(self, statement: Message) -> None:
+        if isinstance(statement, Statement) and not self._stopwatch.has_expired:
+            self.running = statement
+            self._stopwatch.restart()
+
+    def _ask_judge(self, request: Call) -> Returned | Raised:
+        assert self._call_back
+        with self._changing_sides():
+            return self._call_back(request)
+
+    @contextlib.contextmanager
+    def _changing_sides(self) -> Iterator[None]:
+        self._change_sides()
+        try:
+            yield
+        finally:
+            self._change_sides()
+
+    def _change_sides(self) -> None:
+        entered, self._other_side = self._other_side, _Side()
+        entered.restore()

@@ -1,0 +1,70 @@
+"""The engine as a course's site runs it, in a web worker."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from grader.course.course import load_course
+from grader.engine import Judge
+from grader.reports import report
+from grader.result import ExerciseResult, Place, Result
+from grader.sandbox.local import LocalLauncher
+from grader.student import hints, work
+from grader.submissions.submission import File, Submission
+from grader.text import as_source
+
+
+class Flag(msgspec.Struct):
+    """A line for the editor to mark."""
+
+    line: int
+    message: str
+    is_error: bool
+
+
+class Feedback(msgspec.Struct):
+    page: str
+    printed: str
+    flags: list[Flag]
+    hint_for: str
+    standing: str  # "done", "begun", or nothing
+    result: Result
+
+
+class Checker:
+    def __init__(self, root: str, on_call: Callable[[float], None]) -> None:
+        self._course, self._launcher = load_course(Path(root)), LocalLauncher(on_call)
+        self._judges: dict[str, Judge] = {}
+
+    def prepare(self, name: str) -> Judge:
+        """Collect an exercise's checks, while its statement is being read."""
+        if name not in self._judges:
+            self._judges[name] = Judge(self._course, [self._course.one(name)], self._launcher)
+        return self._judges[name]
+
+    def check(self, name: str, source: str) -> Iterator[str]:
+        """Feedback as JSON, and then again if a line is found to point at."""
+        judge, file = self.prepare(name), f"{name}.py"
+        submission = Submission({file: File(as_source(source), file)})
+        self._launcher.printed = ""
+        for result in work.verdict_then_clues(judge, submission, judge.exercises):
+            [marked] = result.exercises
+            feedback = Feedback(
+                page=report.html(result, "marks.html"),
+                printed=self._launcher.printed,
+                flags=list(_flags(marked)),
+                hint_for=hints.in_need(judge.exercises[0], marked),
+                standing="done" if marked.is_done else "begun" if marked.started else "",
+                result=result,
+            )
+            yield msgspec.json.encode(feedback).decode()
+
+
+def _flags(marked: ExerciseResult) -> Iterator[Flag]:
+    said: dict[Place, tuple[str, bool]] = {}
+    said |= {note.place: (note.text, False) for note in marked.notes if note.place}
+    seen = [check.evidence for check in marked.checks if check.evidence]
+    said |= {one.trace[-1]: (one.message, True) for one in seen if one.trace}
+    said |= {clue.place: (clue.message, False) for clue in marked.clues if clue.place}
+    return (Flag(place.line, *rest) for place, rest in said.items())

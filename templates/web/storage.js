@@ -1,0 +1,39 @@
+// A student's work, in this browser. What the browser refuses to store lasts until the tab closes.
+
+// Several courses may share one host, each in a folder of its own.
+const PREFIX = `statgrade 1 ${new URL(".", import.meta.url).pathname} `;
+const unstored = new Map();
+
+export const isAllStored = () => unstored.size === 0;
+
+export function read(kind, exercise) {
+  const key = `${PREFIX}${kind} ${exercise}`;
+  try {
+    return unstored.get(key) ?? localStorage.getItem(key);
+  } catch {
+    return null;
+  }
+}
+
+export function write(kind, exercise, text) {
+  const key = `${PREFIX}${kind} ${exercise}`;
+  try {
+    localStorage.setItem(key, text);
+    unstored.delete(key);
+  } catch {
+    unstored.set(key, text);
+  }
+}
+
+/** Every exercise that has something of this kind, also one that a later release has dropped. */
+export function all(kind) {
+  const keys = new Set(unstored.keys());
+  try {
+    Object.keys(localStorage).forEach((key) => keys.add(key));
+  } catch {
+    // Then there is only what this tab holds.
+  }
+  const start = `${PREFIX}${kind} `;
+  const names = [...keys].filter((key) => key.startsWith(start)).map((key) => key.slice(start.length));
+  return new Map(names.map((name) => [name, read(kind, name)]));
+}
