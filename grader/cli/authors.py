@@ -185,7 +185,7 @@ def _own_course(root: Path | None) -> Course:
 @exercise_option
 @course_option
 def release(out: Path, target: str, names: tuple[str, ...], root: Path | None) -> None:
-    """Write the students' handout or site, the worked solutions, or a bundle for a grading platform."""
+    """Write the students' handout or site, the worked solutions, or a platform's bundle."""
     course = staff_course(root)
     with judging(course, course.select(names)) as judge:
         from grader.authoring.release import release as write

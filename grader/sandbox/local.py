@@ -41,7 +41,7 @@ CallBack = Callable[[Call], Returned | Raised]
 
 class LocalLauncher(Launcher):
     def __init__(self, on_call: Callable[[float], None] = lambda seconds: None) -> None:
-        """`on_call` hears the limit of each call. A loop inside a library must be ended from outside."""
+        """`on_call` hears each call's limit, since only it can end a loop inside a library."""
         self.policy = Policy(str(Path(tempfile.mkdtemp(prefix="grader-")).resolve()), (), ())
         self.deadline, self.forks, self.on_call = math.inf, False, on_call
         self.printed = ""  # by the top-level lines of the file that was loaded last

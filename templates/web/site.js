@@ -77,7 +77,7 @@ async function check() {
   }
 }
 
-function showFeedback({ page, printed, flags, hint_for, standing }, source) {
+function showFeedback({ page, printed, flags, hint_for, standing, result }, source) {
   $("#feedback").replaceChildren(...parsed(page).querySelector("main").children);
   $("#feedback").ariaBusy = "false";
   $("#printed").textContent = `Your file printed:\n${printed}`;
@@ -85,7 +85,10 @@ function showFeedback({ page, printed, flags, hint_for, standing }, source) {
   if (source === task.editor.text) task.editor.mark(flags);
   if (hint_for && $("#hint-for")) $("#hint-for").value = hint_for;
   showHints();
-  showStatus(standing === "done" ? "✓ Every public check passes." : "Not finished yet.");
+  const { checks } = result.exercises[0];
+  const passed = checks.filter((one) => one.status === "passed").length;
+  const count = `${passed} of ${checks.length} checks pass`;
+  showStatus(standing === "done" ? "✓ Every public check passes." : `Not finished: ${count}.`);
   $("#results").scrollTop = 0;
 }
 

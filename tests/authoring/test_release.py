@@ -46,7 +46,7 @@ def release(out, target="handout"):
 
 
 def assert_nothing_hidden(folder):
-    texts = [path.read_text("utf-8") for path in folder.rglob("*") if path.is_file()]
+    texts = [path.read_text("utf-8", "replace") for path in folder.rglob("*") if path.is_file()]
     solution = ROOT / "solutions/01_targets/threshold"
     secrets = [
         (ROOT / "solutions/seed.txt").read_text().strip(),
@@ -304,3 +304,28 @@ def test_an_install_runs_the_demo_and_hides_the_reference(tmp_path, how):
     )
     assert report.count("| denied") >= len(copies) == 2
     assert "c_fp / " not in report
+
+
+def test_worked_solutions_wait_for_the_deadline_and_are_in_no_handout(tmp_path, trio):
+    course = shutil.copytree(trio, tmp_path / "course")
+    settings = '[assignments.hw]\nexercises = ["threshold"]\ndue = {}-01-31\n'
+    command = (
+        "release",
+        "--for",
+        "solutions",
+        "--out",
+        tmp_path / "out",
+        "--course",
+        course,
+        "-ehw",
+    )
+    write(course, {"exercises/course.toml": settings.format(2999)})
+    assert "not due until 2999" in grader(*command, code=2).stderr
+    write(course, {"exercises/course.toml": settings.format(2020)})
+    grader(*command)
+    page = (tmp_path / "out/threshold.html").read_text("utf-8")
+    assert "<math" in page and "c_fp / (c_fp + c_fn)" in page
+    assert "c_fp / (c_fp + c_fn)" in grader("solution", "threshold", "--course", course).stdout
+    release(tmp_path / "handout")
+    said = grader("solution", "threshold", "--course", tmp_path / "handout", code=2).stderr
+    assert "A handout has no solutions" in said
