@@ -115,7 +115,7 @@ def agreement(site: Path) -> None:
                     other_mistakes += 1
                     print(f"{name}, {label}: another diagnosis")
     print(
-        f"Of {count} answers, {other_verdicts} get other verdicts, and {other_mistakes} another diagnosis."
+        f"{count} answers: {other_verdicts} with other verdicts, {other_mistakes} with another diagnosis"
     )
     sys.exit(bool(other_verdicts))
 

@@ -93,8 +93,8 @@ def test_solving_an_exercise_and_handing_it_in(built, page, tmp_path):
         assert page.locator("#feedback svg.chart").count() == 1
 
         for endless, told in (
-            ("while True: pass", "ran past the time limit"),
-            ("sum(iter(int, 1))", "ran too long, and was stopped"),
+            ("for _ in range(10**9): pass", "ran past the time limit"),
+            ("sum(range(2 * 10**9))", "ran too long, and was stopped"),
             ("import os; os._exit(1)", "Python crashed"),
         ):
             assert told in checked(page, right_but(f"def average_cost(*args):\n    {endless}"))
