@@ -1,12 +1,17 @@
 """A derivation, checked line by line."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+import numpy as np
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
-from grader.compare.derivation.facts import Facts
+from grader.compare.derivation.agreement import gaps_in
+from grader.compare.derivation.expectations import expectations_in
+from grader.compare.derivation.facts import SYMPY_ERRORS, Facts
 from grader.compare.derivation.progress import is_statement, steps_in
 from grader.compare.display import kind_of
 from grader.compare.failure import Failure, Undecided, Working, wrong_kind
@@ -34,7 +39,14 @@ class Goal(NamedTuple):
                 return f"have `{self.solved_for}` alone on one side, and not on the other"
         if self.in_terms_of is not None and not _is_written_in(rest, self.in_terms_of):
             return f"be written out in terms of {', '.join(map(str, self.in_terms_of))} alone"
-        return f"be {self.form[0]}" if self.form and not self.form[1](line) else ""
+        if self.form is None:
+            return ""
+        description, has_form = self.form
+        # A test that was written with the result in mind may not apply to some other line.
+        with suppress(*SYMPY_ERRORS):
+            if has_form(line):
+                return ""
+        return f"be {description}"
 
 
 def assert_derivation(
@@ -68,12 +80,13 @@ def assert_derivation(
         return Failure(message, actual=working, credit=credit, working=Working(tuple(lines), fault))
 
     for index, line in enumerate(lines):
-        before = lines[index - 1] if index else start
-        verdict = known.compare(line, before)
-        if verdict.equal is None and not verdict.gap:
-            raise Undecided(f"The grader could not decide whether line {index + 1} follows.")
-        if not verdict.equal:
-            raise failure(_why_not(index + 1, line, before, verdict), index, index)
+        for earlier in _lines_to_match(lines, index):
+            before = lines[earlier - 1] if earlier else start
+            verdict = known.compare(line, before)
+            if verdict.equal is None and not verdict.gap:
+                raise Undecided(f"The grader could not decide whether line {index + 1} follows.")
+            if not verdict.equal:
+                raise failure(_why_not(index + 1, earlier, line, before, verdict), index, index)
     if lack := goal.lack(lines[-1]):
         raise failure(f"Every line follows, but the last must {lack}.", len(lines), None)
     # What comes after the result has been reached is no working towards it.
@@ -87,6 +100,19 @@ def assert_derivation(
         )
 
 
+def _lines_to_match(lines: list[Any], index: int) -> list[int]:
+    """By number, with 0 for the start. Where an expression has no value, it vouches for nothing."""
+    has_gaps = any(list(gaps_in(line)) for line in lines[:index] if not is_statement(line))
+    return [index, 0] if has_gaps else [index]
+
+
+def _is_formula(line: Any) -> bool:
+    """Whether it is one number or one statement, and takes expectations only of numbers."""
+    if not isinstance(line, sympy.Expr | Boolean) or line.is_Matrix or line.has(sympy.Lambda):
+        return False
+    return all(isinstance(one.args[0], sympy.Expr) for one in expectations_in(line))
+
+
 def _read(working: Any, start: Any) -> list[Any]:
     __tracebackhide__ = True
     if not isinstance(working, list | tuple) or not working:
@@ -96,12 +122,14 @@ def _read(working: Any, start: Any) -> list[Any]:
     lines = []
     for number, given in enumerate(working, 1):
         line = as_formula(given)
-        if isinstance(given, bool):
+        if isinstance(given, bool | np.bool_):
             raise Failure(
                 f"Line {number} is just {given}. Write `sympy.Eq(a, b)`, and not `a == b`."
             )
         if line is None or isinstance(line, sympy.Set):
             raise Failure(f"Line {number} is {kind_of(given)}, where a sympy formula is needed.")
+        if not _is_formula(line):
+            raise Failure(f"Line {number} must be one expression, equation or inequality.")
         if is_statement(start) and not is_statement(line):
             raise Failure(f"Line {number} must be an equation or an inequality, as the start is.")
         if is_statement(line) and not is_statement(start):
@@ -110,8 +138,8 @@ def _read(working: Any, start: Any) -> list[Any]:
     return lines
 
 
-def _why_not(number: int, line: Any, before: Any, verdict: Verdict) -> str:
-    earlier = f"line {number - 1}" if number > 1 else "the start"
+def _why_not(number: int, earlier_number: int, line: Any, before: Any, verdict: Verdict) -> str:
+    earlier = f"line {earlier_number}" if earlier_number else "the start"
     said = f"Line {number} does not follow from {earlier}."
     if not verdict.got:
         return said
@@ -147,4 +175,8 @@ def _other_side(line: Any, unknown: Any) -> Any:
 
 def _is_written_in(formula: Any, symbols: Collection[Any]) -> bool:
     is_open = formula.has(sympy.Sum, sympy.Integral, sympy.Derivative, AppliedUndef)
-    return not is_open and {str(one) for one in formula.free_symbols} <= set(map(str, symbols))
+    allowed = set(map(str, symbols))
+    for term in symbols:
+        if isinstance(term, sympy.Indexed):  # its base and its indices are free symbols too
+            allowed |= set(map(str, term.free_symbols))
+    return not is_open and set(map(str, formula.free_symbols)) <= allowed

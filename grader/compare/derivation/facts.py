@@ -4,14 +4,23 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import sympy
-from sympy.core.function import AppliedUndef
 
-from grader.compare.derivation.progress import is_statement
+from grader.compare.derivation.agreement import agree, range_of
+from grader.compare.derivation.algebra import coefficients, require_moderate, with_plain_sums
+from grader.compare.derivation.expectations import (
+    MOST_FOR_OUTCOMES,
+    Expectations,
+    expectations_in,
+    indices_of,
+    is_expectation,
+)
 from grader.compare.formula import compare
+from grader.compare.formula.ball import GaveUp
+from grader.compare.formula.names import UNKNOWN, coordinates, counters, names, nodes, unknown_name
 from grader.compare.formula.verdict import Verdict
 
-E = sympy.Function("E")
-_ROUNDS = 5  # of facts that are stated in terms of other facts
+# What sympy raises when asked to rebuild a formula that makes no sense, such as `zoo < 1`.
+SYMPY_ERRORS = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 class Facts:
@@ -22,50 +31,101 @@ class Facts:
         random: Collection[Any],
         domain: Mapping[str, Any] | None,
     ) -> None:
-        self._domain, self._random = domain, {str(one) for one in random}
+        self._domain = {str(name): allowed for name, allowed in (domain or {}).items()}
+        self._expectations = Expectations(random)
+        parts = [part for fact in facts for part in sympy.And.make_args(sympy.sympify(fact))]
         # Symbols go by name, and have the assumptions that the check gave them.
         self._symbols = {
-            one.name: one for given in (start, *facts) for one in given.atoms(sympy.Symbol)
+            one.name: one for given in (start, *parts) for one in given.atoms(sympy.Symbol)
         }
-        self._condition = sympy.And(*(one for one in facts if not isinstance(one, sympy.Eq)))
         self._rules: list[tuple[Any, Any]] = []
-        for fact in (one for one in facts if isinstance(one, sympy.Eq)):
+        self._conditions: list[Any] = []
+        # A counterexample that holds one of these names may break a fact, and so proves nothing.
+        self._partly_known: set[str] = set()
+        # A fact about a symbol changes what a fact about an expectation of it says.
+        for fact in sorted(parts, key=lambda fact: bool(expectations_in(fact))):
             self._learn(fact)
 
     def compare(self, line: Any, before: Any) -> Verdict:
-        sides = [_as_unknowns(self._reduced(one)) for one in (line, before)]
-        condition = _as_unknowns(self._reduced(self._condition))
-        if is_statement(line):
-            sides = [sympy.And(side, condition) for side in sides]
-        elif condition != sympy.true:
-            sides = [sympy.Piecewise((side, condition), (0, True)) for side in sides]
-        return compare(sides[0], sides[1], self._domain)
+        try:
+            require_moderate(line)
+            condition = sympy.And(*self._conditions)
+            sides = sympy.Tuple(*map(self._reduced, (line, before, condition)))
+            verdict = self._compare(sides)
+        except (GaveUp, *SYMPY_ERRORS):
+            return Verdict(None)
+        if not verdict.equal and names(sides) & self._partly_known:
+            return Verdict(None)
+        return verdict
+
+    def _compare(self, sides: Any) -> Verdict:
+        """The sides are the line, the one before and the condition."""
+        means = self._expectations
+        line, before, condition = map(means.as_unknowns, sides)
+        verdict = agree(line, before, condition, self._domain)
+        left_over = expectations_in(sides)
+        if verdict.equal or not left_over:
+            return verdict
+        # The expectations may be tied to each other, as E(X / (X + 1)) is to E(1 / (X + 1)).
+        line, before, condition = map(means.over_outcomes, sides)
+        example = agree(line, before, condition, means.domain_over_outcomes(self._domain))
+        if example.equal:
+            return example if len(left_over) <= MOST_FOR_OUTCOMES else Verdict(None)
+        random = names(sympy.Tuple(*left_over)) & means.random
+        if all(map(means.is_moment, left_over)) and not random & self._domain.keys():
+            return verdict
+        known = sympy.Tuple(*(left for left, _ in self._rules))
+        return Verdict(None) if random & names(known) else example
 
     def _learn(self, fact: Any) -> None:
-        """As a rule that replaces one expectation, or else one symbol, best on its left side."""
-        left, right = self._reduced(fact.lhs), self._reduced(fact.rhs)
-        if isinstance(
-            left, sympy.Symbol | sympy.Indexed | AppliedUndef | sympy.Sum
-        ) and not right.has(left):
+        fact = self._reduced(fact)
+        if fact.is_Equality and (rule := self._rule(fact)):
+            left, right = rule
+            if left.is_Symbol:
+                self._conditions.append(range_of(left, left, self._domain))
+            elif not is_expectation(left) or any(one.is_number for one in indices_of(left)):
+                self._partly_known |= _unknown_names(left)
             self._rules.append((left, right))
-            return
-        for side in (left, right):
-            expectations = list(sympy.ordered(side.atoms(AppliedUndef)))
-            for unknown in (*reversed(expectations), *sympy.ordered(side.free_symbols)):
-                if len(found := sympy.solve(left - right, unknown, check=False)) == 1:
-                    self._rules.append((unknown, found[0]))
-                    return
-        if sympy.expand(left - right) != 0:
-            raise ValueError(f"The fact {fact} must fix one symbol or expectation.")
+        elif not _free_indices(fact):
+            self._conditions.append(fact)
+        elif not self._narrow_domain(fact):
+            self._partly_known |= _unknown_names(fact)
+
+    def _narrow_domain(self, fact: Any) -> bool:
+        """Use a fact such as `w[i] > 0` as the range of every term, if it is that simple."""
+        if not fact.is_Relational:
+            return False
+        fact = fact.reversed if fact.lhs.is_number else fact
+        if not (isinstance(fact.lhs, sympy.Indexed) and fact.rhs.is_number):
+            return False
+        name, value = unknown_name(fact.lhs), sympy.Dummy(real=True)
+        allowed = fact.func(value, fact.rhs).as_set()
+        self._domain[name] = allowed & self._domain.get(name, sympy.Reals)
+        return True
+
+    def _rule(self, fact: Any) -> tuple[Any, Any] | None:
+        """A part of the fact that it fixes, and the value of that part."""
+        difference = fact.lhs - fact.rhs
+        if difference.has(sympy.Sum):
+            difference = with_plain_sums(difference)
+        for unknown in _candidates(fact, difference):
+            found = coefficients(difference, unknown)
+            if len(found) == 2 and self._is_never_zero(found[0]):
+                return unknown, -found[1] / found[0]
+        return None
+
+    def _is_never_zero(self, factor: Any) -> bool:
+        is_zero = self._expectations.as_unknowns(sympy.Eq(factor, 0))
+        return compare(is_zero, sympy.false, self._domain).equal is True
 
     def _reduced(self, line: Any) -> Any:
         own = {
             one: self._symbols.setdefault(one.name, sympy.Symbol(one.name))
             for one in line.atoms(sympy.Symbol)
         }
-        line = line.xreplace(own)
-        for _ in range(_ROUNDS):
-            line = line.replace(_is_expectation, lambda one: self._linear(one.args[0]))
+        line = line.xreplace({one: known for one, known in own.items() if one != known})
+        for _ in range(len(self._rules) + 1):  # a fact may be stated in terms of the others
+            line = self._expectations.linear(line)
             before = line
             for left, right in self._rules:
                 line = _replaced(line, left, right)
@@ -73,60 +133,42 @@ class Facts:
                 break
         return line
 
-    def _linear(self, inside: Any) -> Any:
-        """An expectation as a sum of constants, each times that of a product of random things."""
-        terms = []
-        for term in sympy.Add.make_args(sympy.expand(inside)):
-            factors = sympy.Mul.make_args(term)
-            varying = sympy.Mul(*filter(self._is_random, factors))
-            constant = sympy.Mul(*(one for one in factors if not self._is_random(one)))
-            if isinstance(varying, sympy.Sum):
-                terms.append(constant * sympy.Sum(self._linear(varying.function), *varying.limits))
-            else:
-                terms.append(constant if varying == 1 else constant * E(varying))
-        return sympy.Add(*terms)
 
-    def _is_random(self, part: Any) -> bool:
-        if _is_expectation(part):
-            return False
-        if isinstance(part, sympy.Symbol):
-            return part.name in self._random
-        is_drawn = isinstance(part, AppliedUndef) and part.name in self._random
-        return is_drawn or any(map(self._is_random, part.args))
+def _candidates(fact: Any, difference: Any) -> list[Any]:
+    """What to solve a fact for, the best first. A symbol cannot depend on an index."""
+    sums = list(sympy.ordered(difference.atoms(sympy.Sum)))
+    terms = [one for one in nodes(difference, UNKNOWN) if not is_expectation(one)]
+    inner = [*reversed(expectations_in(difference)), *terms]
+    outside_sums = [one for one in inner if not any(series.has(one) for series in sums)]
+    if _free_indices(difference):
+        return [one for one in outside_sums if _free_indices(one) == _free_indices(difference)]
+    symbols = [one for one in coordinates(difference).values() if one.is_Symbol]
+    symbols = [one for one in symbols if one.name not in counters(difference)]
+    usable = [one for one in outside_sums if is_expectation(one)]
+    usable += [*symbols, *outside_sums, *sums]
+    return sorted(usable, key=lambda one: one != fact.lhs)
 
 
-def _is_expectation(part: Any) -> bool:
-    return isinstance(part, AppliedUndef) and part.name == "E" and len(part.args) == 1
+def _free_indices(formula: Any) -> set[Any]:
+    indices = {index for index in indices_of(formula) if index.is_Symbol}
+    return {one for one in indices & formula.free_symbols if one.name not in counters(formula)}
 
 
-def _indices(part: Any) -> list[Any]:
-    indexed = sympy.ordered(part.atoms(sympy.Indexed))
-    return list(dict.fromkeys(index for one in indexed for index in one.indices))
+def _unknown_names(formula: Any) -> set[str]:
+    return {unknown_name(one) for one in nodes(formula, UNKNOWN) if not is_expectation(one)}
 
 
 def _replaced(line: Any, left: Any, right: Any) -> Any:
     """A fact about x[i] holds for every index."""
-    indices = (
-        [] if isinstance(left, sympy.Sum) else [one for one in _indices(left) if one.is_Symbol]
-    )
+    if isinstance(left, sympy.Sum):
+        return with_plain_sums(line).xreplace({left: right})
+    indices = [one for one in indices_of(left) if one.is_Symbol]
     if not indices:
         return line.xreplace({left: right})
     changes = {}
     for part in line.atoms(left.func):
-        if len(_indices(part)) == len(indices):
-            renaming = dict(zip(indices, _indices(part), strict=True))
+        if len(indices_of(part)) == len(indices):
+            renaming = dict(zip(indices, indices_of(part), strict=True))
             if left.xreplace(renaming) == part:
                 changes[part] = right.xreplace(renaming)
     return line.xreplace(changes)
-
-
-def _as_unknowns(line: Any) -> Any:
-    """An expectation that no fact fixes can have any value, whatever its random symbols are."""
-
-    def unknown(expectation: Any) -> Any:
-        indices = _indices(expectation)
-        blanks = {index: sympy.Symbol(f"·{place or ''}") for place, index in enumerate(indices)}
-        name = f"E[{expectation.args[0].xreplace(blanks)}]"
-        return sympy.IndexedBase(name)[tuple(indices)] if indices else sympy.Symbol(name, real=True)
-
-    return line.replace(_is_expectation, unknown)
