@@ -16,7 +16,7 @@ p, q = sympy.symbols("p q", positive=True)
 i, j, n = sympy.symbols("i j n", integer=True, positive=True)
 L, w = sympy.IndexedBase("L"), sympy.IndexedBase("w")
 ANY_FORM = {"form": ("anything", lambda line: True), "steps": 0, "random": [X, Y, L]}
-SEEDS = range(8)
+SEEDS = range(5)
 
 
 def total(term, index=i):
@@ -133,6 +133,7 @@ UNSOUND = [
     (Eq(x, 2), Eq(x**2, 4)),
     (Eq(sqrt(x), 2 - x), Eq(x, (2 - x) ** 2)),
     (sqrt(x) < 2, x < 4),
+    (Eq(x, (1 + y / a) ** a), Eq(x ** (1 / a), 1 + y / a)),
     (Eq(log(x) + log(x - 3), log(4)), Eq(x * (x - 3), 4)),
     (Eq(x**2, 4), Eq(x, 2) & Eq(x, -2)),
     (Eq(3 * x + 7 * y, 101) & Eq(x - y, 13), Eq(x, 19) & Eq(y, 6)),

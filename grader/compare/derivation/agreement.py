@@ -11,7 +11,7 @@ from typing import Any
 import sympy
 from msgspec.structs import replace
 
-from grader.compare.derivation.algebra import coefficients, expanded, substituted
+from grader.compare.derivation.algebra import coefficients, expanded, substituted, with_plain_sums
 from grader.compare.derivation.progress import is_statement
 from grader.compare.formula import compare
 from grader.compare.formula.ball import GaveUp
@@ -65,6 +65,9 @@ def gaps_in(formula: Any, *, real: bool = True) -> Iterator[Any]:
             yield sympy.Eq(formula.base, 0, evaluate=False)
         if real and formula.exp.is_number and not (formula.exp % 1).is_zero:
             yield sympy.Lt(formula.base, 0, evaluate=False)
+        elif real and not formula.exp.is_number and not formula.exp.is_integer:
+            is_fraction = sympy.Gt(sympy.frac(formula.exp, evaluate=False), 0, evaluate=False)
+            yield sympy.And(sympy.Lt(formula.base, 0, evaluate=False), is_fraction)
     elif isinstance(formula, sympy.log) and not formula.args[0].is_positive:
         yield sympy.Eq(formula.args[0], 0, evaluate=False)
         if real:
@@ -82,12 +85,12 @@ def _is_rearranged(line: Any, before: Any) -> bool:
         return True
     if is_statement(line) and not (line.is_Relational and before.is_Relational):
         return False
-    if both.has(*CALCULUS) or not all(map(_is_polynomial, sympy.preorder_traversal(both))):
+    if not all(map(_is_polynomial, sympy.preorder_traversal(both))):
         return False
     try:
         if is_statement(line):
             return bool(_standard_forms(line) & _standard_forms(before))
-        return bool(expanded(line - before) == 0)
+        return bool(_numerator(line - before) == 0)
     except GaveUp:
         return False
 
@@ -95,13 +98,20 @@ def _is_rearranged(line: Any, before: Any) -> bool:
 def _is_polynomial(node: Any) -> bool:
     if node.is_Pow:
         return bool(node.exp.is_Integer and (node.exp >= 0 or node.base.is_positive))
-    return not node.is_Function
+    return isinstance(node, sympy.Sum) or not isinstance(node, (sympy.Function, *CALCULUS))
+
+
+def _numerator(formula: Any) -> Any:
+    """Multiplied out, over a positive denominator."""
+    formula = with_plain_sums(formula)
+    numerator, denominator = formula.as_numer_denom()
+    return expanded(numerator if denominator.is_positive else formula)
 
 
 def _standard_forms(relation: Any) -> set[tuple[str, Any]]:
     """Each way round, as a relation to zero without a positive factor."""
     return {
-        (way.rel_op, expanded(way.lhs - way.rhs).as_content_primitive()[1])
+        (way.rel_op, _numerator(way.lhs - way.rhs).as_content_primitive()[1])
         for way in (relation, relation.reversed)
     }
 
@@ -174,6 +184,8 @@ def _solutions_to_try(
     statements = [line, before] if is_statement(line) else [sympy.true]
     fixed = counters(sympy.Tuple(line, before, condition))
     found: list[Solution | None] = []
+    bound = {one.name for one in sympy.Tuple(line, before).atoms(sympy.Symbol)}
+    bound -= names(sympy.Tuple(line, before))
     for statement in statements:
         for system in _systems(sympy.And(statement, condition)):
             if len(system) == 1 and _is_found_by_trial(system[0], statement, condition, domain):
@@ -182,6 +194,11 @@ def _solutions_to_try(
         for gap in gaps_in(statement):
             if gap.is_Equality and _may_hold(gap, condition, domain):
                 found += filter(None, islice(_solutions([gap.lhs], fixed, domain), MAX_CASES))
+        # An even power loses the sign of its base, and trial seldom meets a whole exponent.
+        for power in nodes(statement, sympy.Pow):
+            if coordinates(power.exp) and not power.base.is_nonnegative:
+                exponent_is_two = _solutions([power.exp - 2], fixed | bound, domain)
+                found += filter(None, islice(exponent_is_two, MAX_CASES))
     if len(set(found)) > MAX_CASES:
         raise GaveUp
     return [solution for solution in found if solution != ()]

@@ -77,6 +77,9 @@ def with_plain_sums(line: Any) -> Any:
             terms = []
             for term in sympy.Add.make_args(expanded(inside)):
                 constant, varying = term.as_independent(index, as_Add=False)
+                if varying == 1 and (high - low + 1).is_nonnegative and (high - low).is_integer:
+                    terms.append(constant * (high - low + 1))
+                    continue
                 depth = sum(len(one.limits) for one in nodes(varying, sympy.Sum))
                 standard = sympy.Symbol(f"index {depth}", integer=True)
                 renamed = varying.xreplace({index: standard})

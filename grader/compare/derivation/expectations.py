@@ -52,7 +52,7 @@ class Expectations:
         return line.replace(is_expectation, self._unknown)
 
     def over_outcomes(self, line: Any) -> Any:
-        """With the mean over three outcomes for each expectation. What fails then, fails in truth."""
+        """With each expectation as a mean of three outcomes. What fails then, fails in truth."""
 
         def mean(expectation: Any) -> Any:
             values = [self._in_outcome(expectation.args[0], n) for n in range(len(CHANCES))]
