@@ -114,9 +114,7 @@ def agreement(site: Path) -> None:
                 if [one["id"] for one in theirs["mistakes"]] != [one.id for one in ours.mistakes]:
                     other_mistakes += 1
                     print(f"{name}, {label}: another diagnosis")
-    print(
-        f"{count} answers: {other_verdicts} with other verdicts, {other_mistakes} with another diagnosis"
-    )
+    print(f"{count} answers: {other_verdicts} other verdicts, {other_mistakes} other diagnoses")
     sys.exit(bool(other_verdicts))
 
 

@@ -11,8 +11,9 @@ before it.
   `a == b`.
 - The first line must follow from the stated start. You may repeat the start, and need not.
 - Any valid route will do, with at least one real step between the start and the result. A line
-  that only reorders another, or moves it all to one side, is no step. Where the start has an
-  expectation, that step must still have one.
+  that only reorders another, scales both its sides, or moves it all to one side is allowed, but is
+  no such step. sympy tidies a line as you write it, so `n * R / n` is just `R`.
+- In parts 3 and 4, show at least one step that still has `E` or `Sum` in it.
 - Sound steps before a slip earn a part of the marks.
 
 The arguments are sympy symbols. `E(...)`, defined below, is the expectation. It is linear, and
@@ -21,8 +22,8 @@ everything that is not said to be random is a constant.
 ## Derive
 
 1. `threshold_working(eta, c_fp, c_fn)`. Predicting 1 is cheaper when
-   $c_{fp}(1 - \eta) < c_{fn}\,\eta$, where both costs are positive. Start there, and end with
-   `eta` alone on one side.
+   $c_{fp}(1 - \eta) < c_{fn}\,\eta$, where $0 < \eta < 1$ and both costs are positive. Start
+   there, and end with `eta` alone on one side.
 2. `weight_working(w, u, source, target, miss, alarm)`. A rule misses a share `miss` of the
    positives, and raises an alarm on a share `alarm` of the negatives. Each positive gets the weight
    `w` and each negative the weight `u`, so that the weighted risk at the prevalence `source` equals

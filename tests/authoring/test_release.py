@@ -237,8 +237,9 @@ def test_classroom50_gets_the_public_checks_and_a_clean_exit(tmp_path, borrowed)
 def test_the_workflows_pass_actionlint(tmp_path):
     actionlint = need(shutil.which("actionlint"), "actionlint")
     release(tmp_path)
-    documented = re.findall(r"(?s)```yaml\n(name:.*?)```", (ROOT / "docs/ci.md").read_text("utf-8"))
-    assert documented
+    manual = "".join(path.read_text("utf-8") for path in ROOT.glob("docs/*.md"))
+    documented = re.findall(r"(?s)```yaml\n(name:.*?)```", manual)
+    assert len(documented) == 2
     write(
         tmp_path,
         {f".github/workflows/{n}.yml": textwrap.dedent(text) for n, text in enumerate(documented)},

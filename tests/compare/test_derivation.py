@@ -1,6 +1,7 @@
 """Derivations: any valid route passes, and the first wrong line is named."""
 
 import random
+import re
 
 import pytest
 import sympy
@@ -159,19 +160,19 @@ UNDECIDED = [
 ]
 
 
-@pytest.mark.parametrize("case", SOUND, ids=str)
+@pytest.mark.parametrize("case", SOUND, ids=lambda value: re.sub(" at 0x\\w+", "", str(value)))
 def test_a_sound_step_passes(case):
     start, line, *facts = case
     assert_derivation([line], start, facts=facts, **ANY_FORM)
 
 
-@pytest.mark.parametrize("case", UNSOUND, ids=str)
+@pytest.mark.parametrize("case", UNSOUND, ids=lambda value: re.sub(" at 0x\\w+", "", str(value)))
 def test_an_unsound_step_is_named(case):
     start, line, *facts = case
     assert failure_of([start, line], start, facts=facts, **ANY_FORM).working.fault == 1
 
 
-@pytest.mark.parametrize("case", UNDECIDED, ids=str)
+@pytest.mark.parametrize("case", UNDECIDED, ids=lambda value: re.sub(" at 0x\\w+", "", str(value)))
 def test_what_cannot_be_decided_goes_to_staff(case):
     start, line, *facts = case
     with pytest.raises(Undecided, match="line 2"):
@@ -190,7 +191,7 @@ def test_the_domain_gives_a_sign_and_symbols_go_by_name():
 
 def test_the_message_has_a_counterexample():
     assert failure_of([x < 1], -p * x < -p, **ANY_FORM).message == (
-        "Line 1 does not follow from the start. With x = 4, p = 2, it is false, and the start is "
+        "Line 1 does not follow from the start. With x = 4, p = 2, line 1 is false, and the start is "
         "true. If you multiplied or divided, was it by something that is surely positive?"
     )
 
@@ -211,7 +212,7 @@ def test_the_message_has_a_counterexample():
         (Eq(x, b), {"solved_for": x, "in_terms_of": [a]}, "be written out in terms of a"),
         (E(a), {"in_terms_of": [a]}, "be written out in terms of a"),
     ],
-    ids=str,
+    ids=lambda value: re.sub(" at 0x\\w+", "", str(value)),
 )
 def test_the_form_of_the_last_line(line, goal, lack):
     if lack:
@@ -240,7 +241,7 @@ ROUTE = [p - p * x < x, p < (p + 1) * x, RESULT]
         [START & START.reversed.func(x + 1, p * (1 - x) + 1)],
         [RESULT, ROUTE[1]],
     ],
-    ids=str,
+    ids=lambda value: re.sub(" at 0x\\w+", "", str(value)),
 )
 def test_a_jump_or_padding_earns_nothing(padding):
     failure = failure_of([*padding, RESULT], START, solved_for=x)
@@ -275,7 +276,7 @@ def test_algebra_after_a_jump_over_the_expectation_is_no_working():
         (ROUTE[:2], 0.5),
         ([x > p, *ROUTE], 0),
     ],
-    ids=str,
+    ids=lambda value: re.sub(" at 0x\\w+", "", str(value)),
 )
 def test_sound_steps_before_a_slip_earn_credit(working, credit):
     assert failure_of(working, START, solved_for=x).credit == credit
@@ -328,3 +329,35 @@ def test_a_slip_earns_a_part_of_the_marks_and_is_typeset(graded):
     assert "Line 2 does not follow from line 1." in page
     assert page.count("<math") == 2
     assert "<mfrac>" in page
+
+
+def test_lines_that_dress_up_the_start_or_the_result_are_no_steps():
+    g, Y, m, v = sympy.symbols("g Y m v", real=True)
+    mean, result = sympy.Function("E"), (g - m) ** 2 + v
+    start = mean((g - Y) ** 2)
+
+    def credit(middle):
+        facts = [sympy.Eq(mean(Y), m), sympy.Eq(mean(Y**2), m**2 + v)]
+        form = ("two terms", lambda line: len(line.args) == 2)
+        with pytest.raises(Failure, match="the way there") as caught:
+            assert_derivation(
+                [middle, result], start, facts=facts, random=[Y], in_terms_of=[g, m, v], form=form
+            )
+        return caught.value.credit
+
+    padded = [mean((Y - g) ** 2), mean(result), result + mean(Y) - m, start + g * mean(Y - m)]
+    assert list(map(credit, padded)) == [0, 0, 0, 0]
+    assert credit(sympy.expand(result)) == 0.5
+    split = (g - m) ** 2 + v + mean((Y - m) ** 2 - v + 2 * (g - m) * (m - Y))
+    lines = [split, result + 2 * (g - m) * (m - mean(Y)), result]
+    facts = [sympy.Eq(mean(Y), m), sympy.Eq(mean(Y**2), m**2 + v)]
+    assert_derivation(lines, start, facts=facts, random=[Y], in_terms_of=[g, m, v])
+
+
+def test_a_fact_may_be_recalled_as_a_line_of_its_own():
+    w, u, p = sympy.symbols("w u p", positive=True)
+    fact, start = sympy.Eq(u, 2 * p), sympy.Eq(w * p + u, 3 * p**2 + 2 * p)
+    lines = [fact, sympy.Eq(w * p + 2 * p, p * (3 * p + 2)), sympy.Eq(w, 3 * p)]
+    assert_derivation(lines, start, facts=[fact], solved_for=w)
+    with pytest.raises(Failure, match="the last must"):
+        assert_derivation([fact], start, facts=[fact], solved_for=u)

@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from grader.compare.derivation.agreement import gaps_in
 from grader.compare.derivation.expectations import expectations_in
 from grader.compare.derivation.facts import SYMPY_ERRORS, Facts
-from grader.compare.derivation.progress import is_statement, steps_in
+from grader.compare.derivation.progress import is_open, is_statement, steps_in
 from grader.compare.display import kind_of
 from grader.compare.failure import Failure, Undecided, Working, wrong_kind
 from grader.compare.formula.reading import as_formula
@@ -21,6 +21,7 @@ from grader.compare.numbers import ANSWER
 
 MAX_LINES = 40
 MOST_CREDIT = 0.5  # for working that does not arrive
+_ABOUT_SIGN = " If you multiplied or divided, was it by something that is surely positive?"
 
 
 class Goal(NamedTuple):
@@ -74,36 +75,54 @@ def assert_derivation(
     known = Facts(start, facts, random, domain)
     lines = _read(working, start)
 
-    def failure(message: str, sound: int, fault: int | None) -> Failure:
-        done = steps_in(lines[:sound], start, goal.lack)
+    def failure(message: str, done: int, fault: int | None = None) -> Failure:
         credit = MOST_CREDIT * min(1, done / (steps + 1))
         return Failure(message, actual=working, credit=credit, working=Working(tuple(lines), fault))
 
-    for index, line in enumerate(lines):
-        for earlier in _lines_to_match(lines, index):
-            before = lines[earlier - 1] if earlier else start
-            verdict = known.compare(line, before)
-            if verdict.equal is None and not verdict.gap:
-                raise Undecided(f"The grader could not decide whether line {index + 1} follows.")
-            if not verdict.equal:
-                raise failure(_why_not(index + 1, earlier, line, before, verdict), index, index)
-    if lack := goal.lack(lines[-1]):
-        raise failure(f"Every line follows, but the last must {lack}.", len(lines), None)
+    chain = {0: start}  # by number, without the lines that only recall a fact
+    for number, line in enumerate(lines, 1):
+        fault = _fault(number, line, chain, known)
+        if not fault:
+            chain[number] = line
+        elif not (facts and is_statement(line) and known.compare(line, sympy.true).equal):
+            raise failure(fault, steps_in(list(chain.values()), start, goal.lack), number - 1)
+    sound = list(chain.values())
+    if lack := goal.lack(sound[-1]):
+        done = steps_in(sound, start, goal.lack)
+        raise failure(f"Every line follows, but the last must {lack}.", done)
     # What comes after the result has been reached is no working towards it.
-    arrival = next(index for index, line in enumerate(lines) if not goal.lack(line))
-    if steps_in(lines[:arrival], start, goal.lack, lines[arrival:]) < steps:
-        raise Failure(
-            "The result is right, but the marks are for the way there. Show the steps between: "
-            "a line that only repeats the start, the result or another line is none.",
-            actual=working,
-            working=Working(tuple(lines), None),
+    arrival = next(index for index, line in enumerate(sound) if not goal.lack(line))
+    between, results = sound[:arrival], sound[arrival:]
+    said = "The result is right, but the marks are for the way there."
+    if steps_in(between, start, goal.lack, results) < steps:
+        raise failure(
+            f"{said} Show the steps between: a line that only repeats the start, the result or "
+            "another line is none.",
+            0,
         )
+    # Where the task is to get rid of an expectation or a sum, algebra after that shows none of it.
+    if is_open(start, random) and not is_open(results[0], random):
+        unfolding = [line for line in between if is_open(line, random)]
+        if not steps_in(unfolding, start, goal.lack, results):
+            raise failure(
+                f"{said} The expectation or sum goes all at once. Show a step that still has it.",
+                steps + 1,
+            )
 
 
-def _lines_to_match(lines: list[Any], index: int) -> list[int]:
-    """By number, with 0 for the start. Where an expression has no value, it vouches for nothing."""
-    has_gaps = any(list(gaps_in(line)) for line in lines[:index] if not is_statement(line))
-    return [index, 0] if has_gaps else [index]
+def _fault(number: int, line: Any, chain: dict[int, Any], known: Facts) -> str:
+    """Why the line does not follow, or nothing. The chain has the lines so far, by number."""
+    # Where an expression has no value it vouches for nothing, so then the start must agree too.
+    has_gaps = any(list(gaps_in(one)) for n, one in chain.items() if n and not is_statement(one))
+    for earlier in [max(chain), 0] if has_gaps else [max(chain)]:
+        before = chain[earlier]
+        verdict = known.compare(line, before)
+        if verdict.equal is None and not verdict.gap:
+            raise Undecided(f"The grader could not decide whether line {number} follows.")
+        if not verdict.equal:
+            advice = _ABOUT_SIGN if _has_only_turned(line, before) else ""
+            return _why_not(number, earlier, verdict) + advice
+    return ""
 
 
 def _is_formula(line: Any) -> bool:
@@ -138,23 +157,28 @@ def _read(working: Any, start: Any) -> list[Any]:
     return lines
 
 
-def _why_not(number: int, earlier_number: int, line: Any, before: Any, verdict: Verdict) -> str:
+def _why_not(number: int, earlier_number: int, verdict: Verdict) -> str:
     earlier = f"line {earlier_number}" if earlier_number else "the start"
     said = f"Line {number} does not follow from {earlier}."
     if not verdict.got:
         return said
     where = [f"{name} = {value}" for name, value in verdict.point]
     where += [f"one choice of {name}" for name in verdict.unknowns]
-    at = f"With {', '.join(where)}, it" if where else "It"
+    at = f"With {', '.join(where)}, line" if where else "Line"
     verb = "has" if verdict.gap else "is"
-    said += f" {at} {verb} {verdict.got}, and {earlier} is {verdict.expected}."
-    if _is_inequality(line) and _is_inequality(before):
-        said += " If you multiplied or divided, was it by something that is surely positive?"
-    return said
+    return f"{said} {at} {number} {verb} {verdict.got}, and {earlier} is {verdict.expected}."
 
 
-def _is_inequality(line: Any) -> bool:
-    return isinstance(line, sympy.Rel) and not isinstance(line, sympy.Eq | sympy.Ne)
+def _has_only_turned(line: Any, before: Any) -> bool:
+    """Whether two inequalities differ by a factor, so that the fault is in their direction."""
+    pair = (line, before)
+    strict, weak = (sympy.Lt, sympy.Gt), (sympy.Le, sympy.Ge)
+    if not any(all(isinstance(one, kinds) for one in pair) for kinds in (strict, weak)):
+        return False
+    with suppress(*SYMPY_ERRORS):
+        ours, theirs = (sympy.factor(one.lhs - one.rhs).as_numer_denom()[0] for one in pair)
+        return not sympy.gcd(ours, theirs).is_number
+    return False
 
 
 def _other_side(line: Any, unknown: Any) -> Any:

@@ -1,17 +1,26 @@
 """Telling the lines that do some work from those that only dress up another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import sympy
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-_OPEN = (AppliedUndef, sympy.Sum, sympy.Integral, sympy.Derivative)
+from grader.compare.derivation.expectations import expectations_in, is_expectation
+from grader.compare.formula.names import names
 
 
 def is_statement(line: Any) -> bool:
     return isinstance(line, Boolean) and not line.is_Symbol
+
+
+def is_open(line: Any, random: Collection[Any]) -> bool:
+    """Whether it has a sum, an integral, a derivative, or the expectation of something random."""
+    inside = {name for one in expectations_in(line) for name in names(one.args[0])}
+    return bool(inside & set(map(str, random))) or line.has(
+        sympy.Sum, sympy.Integral, sympy.Derivative
+    )
 
 
 def steps_in(
@@ -19,13 +28,21 @@ def steps_in(
 ) -> int:
     """How many are new, and are not yet the result."""
     lines = [line for line in lines if lack(line)]
-    # Where the task is to get rid of an expectation or a sum, algebra after that shows none of it.
-    if start.has(*_OPEN) and results and not results[0].has(*_OPEN):
-        lines = [line for line in lines if line.has(*_OPEN)]
+    # To split off the result is a real route, but only if the rest is then worked down to nothing.
+    padded = {line for line in lines if any(_pads(line, one) for one in (start, *results))}
+    lines = [line for line in lines if line not in padded or len(padded) > 1]
     new = set(map(_essence, lines)) - set(map(_essence, (start, *results)))
     if results and _essence(results[0]) != _essence(start):
         return len(new)
     return len(new) + _gatherings(lines, start)
+
+
+def _pads(line: Any, other: Any) -> bool:
+    """Whether an expression is the other inside an E, or with terms that add up to nothing."""
+    if is_statement(line):
+        return False
+    ours, theirs = (set(sympy.Add.make_args(_evaluated(one))) for one in (line, other))
+    return theirs < ours or (is_expectation(line) and _evaluated(line.args[0]) == _evaluated(other))
 
 
 def _gatherings(lines: Sequence[Any], start: Any) -> int:
@@ -70,10 +87,14 @@ def _without_common_factors(left: Any, right: Any) -> tuple[Any, Any]:
 
 
 def _unwrapped(left: Any, right: Any) -> tuple[Any, Any]:
-    """Without a function that has been applied to both sides."""
+    """Without a function or a power that has been applied to both sides."""
     is_function = isinstance(left, sympy.Function) and not isinstance(left, AppliedUndef)
     if is_function and left.func == right.func and len(left.args) == len(right.args) == 1:
         return _unwrapped(left.args[0], right.args[0])
+    if left.is_Pow and left.exp.is_Integer and left.exp > 1:
+        bases = [factor.as_base_exp() for factor in sympy.Mul.make_args(right)]
+        if all(power.is_Integer and power % left.exp == 0 for _, power in bases):
+            return left.base, sympy.Mul(*(base ** (power / left.exp) for base, power in bases))
     return left, right
 
 
@@ -83,7 +104,11 @@ def _evaluated(formula: Any) -> Any:
         return sympy.Symbol(formula.name)
     if formula.is_Float:
         return sympy.nsimplify(formula, rational=True)
-    return formula.func(*map(_evaluated, formula.args)) if formula.args else formula
+    formula = formula.func(*map(_evaluated, formula.args)) if formula.args else formula
+    is_even_power = formula.is_Pow and formula.exp.is_even
+    if is_even_power and formula.base.could_extract_minus_sign():
+        return (-formula.base) ** formula.exp
+    return formula
 
 
 def _without_numbers(formula: Any) -> Any:

@@ -16,7 +16,6 @@ def is_square_and_rest(line, g):
 
 
 @pytest.mark.points(4)
-@pytest.mark.practice
 def test_threshold_working(student):
     """Each step to the threshold follows, in other symbols too."""
     eta, c_fp, c_fn = sympy.symbols("eta_1 c_fp_1 c_fn_1", positive=True)
@@ -26,7 +25,6 @@ def test_threshold_working(student):
 
 
 @pytest.mark.points(4)
-@pytest.mark.practice
 def test_weight_working(student):
     """Each step to the weight follows, in other symbols too."""
     w, u = sympy.symbols("w_1 u_1", real=True)
@@ -44,7 +42,6 @@ def test_weight_working(student):
 
 
 @pytest.mark.points(4)
-@pytest.mark.practice
 def test_decomposition_working(student):
     """Each step to the two terms follows, in other symbols too."""
     g, Y, m, v = sympy.symbols("g_1 Y_1 m_1 v_1", real=True)
@@ -60,7 +57,6 @@ def test_decomposition_working(student):
 
 
 @pytest.mark.points(4)
-@pytest.mark.practice
 def test_unbiased_working(student):
     """Each step to the risk follows, in other symbols too."""
     L, R = sympy.IndexedBase("L_1"), sympy.Symbol("R_1", real=True)
