@@ -112,9 +112,17 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
             through="" if one is entry else entry.person.student.id,
             withdrawn=form.remove,
         )
+        own = [
+            old for old in in_force(gradebook.decisions(one.person)) if old.subject == new.subject
+        ]
+        shared_by = {old.through for old in history.decisions if old.subject == new.subject}
+        is_theirs_alone = (
+            any(not old.through for old in own) and one.person.student.id not in shared_by
+        )
+        if one is not entry and is_theirs_alone:
+            continue  # a student's own decision goes before a teammate's
         if form.remove:
-            own = in_force(gradebook.decisions(one.person))
-            earlier = [old for old in own if old.subject == new.subject and not old.source]
+            earlier = [old for old in own if not old.source]
             if not earlier and one is entry:
                 raise GraderError("That stands in an overrides file. Remove its row there.")
             if not earlier:

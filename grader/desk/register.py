@@ -9,7 +9,7 @@ from grader.digest import digest
 from grader.gradebook import attempts, rubrics
 from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import in_force, is_dropped
-from grader.gradebook.grade import grade
+from grader.gradebook.grade import grade, work_changed
 from grader.gradebook.records import Decision, History, ManualQuestion, Marking, Person, Policy
 from grader.reports.classroom import reasons_for_review
 from grader.result import CheckResult, Points, RubricItem
@@ -166,13 +166,17 @@ def _entry(history: History, policy: Policy) -> Entry:
     current = {decision.subject: decision for decision in in_force(history.decisions)}
     counts = Counter(decision.subject for decision in history.decisions)
     answers, reviews = {}, []
-    has_total = {name for one in current.values() if one.is_total for name in one.exercises}
+    totals = [one for one in current.values() if one.is_total]
+    has_total = {
+        name
+        for one in totals
+        if not any(work_changed(history, one, name) for name in one.exercises)
+        for name in one.exercises
+    }
     for exercise in result.exercises:
         if exercise.in_review and result.provisional:
             reviews += [(exercise.name, one) for one in reasons_for_review(exercise, manual=False)]
-        if exercise.comment is not None or (
-            exercise.name in has_total and result.comment is not None
-        ):
+        if exercise.comment is not None or exercise.name in has_total:
             continue  # staff have set the mark of the whole
         for check in exercise.checks:
             subject = ("Score", check.name, exercise.name)

@@ -135,6 +135,6 @@ class Judge:
         exercise = remote.work.exercise
         steps = Steps(remote, self.known(exercise), detail)
         if stop := steps.load():
-            return self.unmarked(exercise, *stop)
+            return steps.with_manual_only(self.unmarked(exercise, *stop))
         self.protections = remote.protections
         return steps.result(self.unmarked(exercise, "review"))

@@ -49,6 +49,18 @@ class Steps:
             )
         return None
 
+    def with_manual_only(self, unrun: ExerciseResult) -> ExerciseResult:
+        """What a person marks can be read, though the file cannot be run."""
+        outcomes = [self._run(one, self._remote, Rules()) for one in self._checks if one.manual]
+        inquiry = Inquiry(self._work, [], [], None)
+        manual = {
+            one.check.name: disclosure.check_result(
+                one, None, self._work, inquiry, self._detail.is_final
+            )
+            for one in outcomes
+        }
+        return with_checks(unrun, (manual.get(check.name, check) for check in unrun.checks))
+
     def result(self, blank: ExerciseResult) -> ExerciseResult:
         outcomes = self._graded_runs()
         inquiry = self._inquire(outcomes)

@@ -64,7 +64,7 @@ class Detective(NamedTuple):
                     found.append(self._clue(answer, may_search))
             except MachineFault:
                 raise
-            except (Stopped, MemoryError, RecursionError):  # the marks stand without it
+            except (Stopped, Exception):  # the marks stand without it
                 continue
         return list(filter(None, found))
 

@@ -68,7 +68,7 @@ def _of_parts(whole: str, pairs: Sequence[Pair], work: Work) -> str:
         wrong += not all(same(one.theirs, one.right) for one in samples)
         if words := relation(samples):
             clauses.append(f"{label} of {whole if not clauses else 'it'} {words}")
-    rest = ". The rest is right" if wrong == len(clauses) < len(parts) else ""
+    rest = ". The rest is right" if wrong == len(clauses[:2]) < len(parts) else ""
     return ", and ".join(clauses[:2]) + rest if clauses else ""
 
 

@@ -139,6 +139,11 @@ def _by_rounding(samples: Sequence[Sample]) -> Iterator[str]:
     """Any value that is always 0, or always 1, would look like a rounded probability."""
     theirs = np.concatenate([one.theirs.ravel() for one in samples])
     right = np.concatenate([one.right.ravel() for one in samples])
+    digits = min(
+        sum(map(_digits, np.unique(one[np.isfinite(one)][:200]))) for one in (theirs, right)
+    )
+    if digits < ENOUGH_DIGITS // 2:
+        return
     for words, rounding in _ROUNDINGS.items():
         if (np.abs(theirs) > 1).any() and _makes_theirs(samples, rounding):
             yield f"is the right value {words} to a whole number"

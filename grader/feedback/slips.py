@@ -96,7 +96,7 @@ def changes(node: Any, text: Text, constants: Sequence[float]) -> Iterator[str]:
         case ast.Constant(bool(value)):
             yield repr(not value)
         case ast.Constant(int(value) | float(value)):
-            near = (value + 1, value - 1, -value, 2 * value, value / 2, 1 - value, value**2)
+            near = (value + 1, value - 1, -value, 2 * value, value / 2, 1 - value, value * value)
             yield from map(repr, (*near, 0, 1, 2, 0.5, *constants))
         case ast.Name(name, ast.Load()):
             yield from _siblings(name)

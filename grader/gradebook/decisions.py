@@ -9,7 +9,7 @@ def standing(decisions: Sequence[Decision]) -> list[Decision]:
     """What each source says now, the oldest first."""
     last: dict[tuple[str, ...], Decision] = {}
     for decision in decisions:
-        key = (decision.source, *decision.subject)
+        key = (decision.source, type(decision.ruling).__name__, *decision.subject)
         last.pop(key, None)
         last[key] = decision
     return [decision for decision in last.values() if not decision.withdrawn]

@@ -93,10 +93,10 @@ def claimed(root: Path) -> Iterator[Gradebook]:
         raise GraderError(
             f"Another run is using {root}. Wait for it, or choose another --out."
         ) from None
-    with lock, views_lock(root):
+    with lock:
         if not (root / DATABASE).exists():
             _create(root)
-        with database.opened(root / DATABASE) as gradebook:
+        with database.opened(root / DATABASE) as gradebook, views_lock(root):
             atomic.update(root / MARKER, f'{{"format": {FORMAT}}}\n')
             yield gradebook
 

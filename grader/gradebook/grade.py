@@ -112,7 +112,8 @@ def _exercise(
         checks = {check.name: check for check in marked.checks}
         if score.check and score.check not in checks:
             continue
-        if work_changed(history, decision, name):
+        chose_since = any(isinstance(one.ruling, FileChoice) for one in own[own.index(decision) :])
+        if chose_since or work_changed(history, decision, name):
             what = f"{score.check} to " if score.check else ""
             earned = checks[score.check].score if score.check else marked.score
             marked = replace(marked, review=_outdated(what, score.points, earned))

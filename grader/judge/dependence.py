@@ -60,6 +60,8 @@ class Dependence:
         """Whether the student wrote it, and it is more than a placeholder."""
         node = answer.step.node
         is_placeholder = isinstance(node, ast.FunctionDef) and _is_placeholder(node)
+        if isinstance(node, ast.Assign):
+            is_placeholder = ast.unparse(node.value) in ("None", "...")
         return not is_placeholder and self.is_written(answer)
 
     def is_written(self, answer: Answer) -> bool:
@@ -78,7 +80,9 @@ class Dependence:
         found = set()
         for name in names & self._setters.keys():
             setters = self._setters[name]
-            if not isinstance(step.node, DEFINITIONS):  # it sees what stands above it
+            # A lambda, or a function inside another statement, looks a function up when it is called.
+            is_late = _holds_function(step.node) and _holds_function(setters[-1].node)
+            if not (isinstance(step.node, DEFINITIONS) or is_late):  # it sees what stands above it
                 setters = [
                     one for one in setters if one.file != step.file or one.place < step.place
                 ]
@@ -87,6 +91,10 @@ class Dependence:
                     setters = []
             found |= {Answer(name, one) for one in setters}
         return found
+
+
+def _holds_function(statement: ast.stmt) -> bool:
+    return any(isinstance(node, ast.Lambda | ast.FunctionDef) for node in ast.walk(statement))
 
 
 def _reads(node: ast.stmt, name: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.digest import digest
+from grader.judge.blanks import has_cells, is_blank, passage_of
 from grader.judge.checks import Check
 from grader.judge.classes import raised_by_student
 from grader.judge.conversation import Conversation, Rules
@@ -13,11 +14,9 @@ from grader.judge.exchange import Exchange
 from grader.judge.outcome import Outcome, run_check
 from grader.judge.remote import Remote
 from grader.judge.scene import Surroundings
-from grader.judge.work import Work
 from grader.result import Exhibit, Piece
 from grader.sandbox.interruptions import MachineFault, Stopped
-from grader.submissions import listing, program
-from grader.submissions.matching import is_unstarted
+from grader.submissions import listing
 from grader.submissions.questions import END
 from grader.wire.protocol import MODULE, TOOLS
 from grader.worker.gallery import IN_A_CALL, MAX_PICTURES
@@ -39,29 +38,9 @@ def run_manual(check: Check, remote: Remote, seed: str) -> Outcome:
     return Outcome(check, "review", exhibit=Exhibit(tuple(pieces), digest(content)))
 
 
-def is_blank(work: Work, question: str) -> bool:
-    """Only where there can be nothing for a person to read. In doubt, they look."""
-    exercise = work.exercise
-    if _has_cells(work, question):
-        return not work.layout.written(question)
-    given = _definitions(program.parse(exercise.file), question)
-    if not given:
-        return is_unstarted(work.file, exercise.source)
-    own = _definitions([step.node for step in work.program.steps], question)
-    if not own:
-        return question not in work.file.source
-    # Text that was typed as a comment, or under the placeholder, is an answer too.
-    words = _around(work.file.source, own[-1]).split()
-    if words == _around(exercise.file.source, given[-1]).split():
-        return True
-    value = getattr(own[-1], "value", None)
-    is_empty = isinstance(value, ast.Constant) and str(value.value).strip() in ("", "None")
-    return is_empty and not any(word.startswith("#") for word in words)
-
-
 def _pieces(check: Check, remote: Remote, seed: str) -> Iterator[Piece]:
     work, question = remote.work, check.question
-    if _has_cells(work, question):
+    if has_cells(work, question):
         written = [
             piece
             for index in work.layout.written(question)
@@ -71,29 +50,32 @@ def _pieces(check: Check, remote: Remote, seed: str) -> Iterator[Piece]:
             yield from _drawn(remote, work.layout.lines(question))
         yield from written
         return
-    steps = [one for one in work.program.steps if question in one.binds][-1:]
-    if not steps:
+    passage = passage_of(work.file, question, work.exercise)
+    if passage is None:
         yield from listing.whole(work.file)
         yield from listing.helpers(work.program)
         yield from _drawn(remote, range(1, END))
         return
-    [step] = steps
-    source = work.submission.files[step.file].source
-    code = Piece("code", _around(source, step.node), label=question, first_line=step.node.lineno)
+    code = Piece("code", passage.text, label=question, first_line=passage.first_line)
     remote.until = END
-    if isinstance(step.node, ast.FunctionDef):
+    if isinstance(passage.definition, ast.FunctionDef):
         yield from _called(check, remote, seed)
         yield code
-    elif isinstance(text := _ask(remote, MODULE, question, None), str) and text.strip():
+        return
+    text = passage.as_typed or _ask(remote, MODULE, question, None)
+    is_text = isinstance(text, str) and bool(text.strip())
+    if is_text:
         yield Piece("text", textwrap.dedent(text).strip()[:MAX_TEXT])
-    else:
+    if passage.has_more or not is_text:
         yield code
+    if not is_text:
         yield from _drawn(remote, range(1, END))
 
 
 def _called(check: Check, remote: Remote, seed: str) -> Iterator[Piece]:
     """What the function gives and draws when the check calls it, or else with no arguments."""
-    _ask(remote, TOOLS, "begin_calls", ((), {}))
+    may_plot = "matplotlib" in remote.work.file.source
+    _ask(remote, TOOLS, "begin_calls", ((may_plot,), {}), PICTURE_SECONDS)
     outcome = run_check(check, remote, seed, Rules(secret=check.hidden))
     values = [call.value for call in outcome.exchanges]
     if raised_by_student(outcome.error) or isinstance(outcome.error, Stopped):
@@ -142,23 +124,6 @@ def _ask(remote: Remote, handle: int, name: str, arguments: Any, seconds: float 
 def _trouble(error: BaseException) -> Piece:
     text = error.message if isinstance(error, Stopped) else f"{type(error).__name__}: {error}"
     return Piece("remark", f"Running it failed. {text[:300]}")
-
-
-def _has_cells(work: Work, question: str) -> bool:
-    return bool(question and work.file.sheet) and work.layout.has(question)
-
-
-def _definitions(statements: list[ast.stmt], name: str) -> list[ast.stmt]:
-    return [one for one in statements if name in program.bound_by(one)]
-
-
-def _around(source: str, statement: ast.stmt) -> str:
-    """Its lines, and the comments that follow without a gap."""
-    lines = source.split("\n")
-    end = statement.end_lineno or statement.lineno
-    while end < len(lines) and lines[end].lstrip().startswith("#"):
-        end += 1
-    return "\n".join(lines[statement.lineno - 1 : end])
 
 
 def _is_fit(piece: Piece) -> bool:

@@ -77,11 +77,27 @@ class Layout:
             range(self._line_at(inside[0]), self._line_at(inside[-1] + 1)) if inside else range(0)
         )
 
-    def _inside(self, question: str) -> range:
-        if not (own := self._own(question)):
-            return range(0)
-        before = [found for index, found in self._found.items() if index < own[0]]
-        return range(max(before, default=-1) + 1, min(self._next_found(own), len(self._file.sheet)))
+    def _inside(self, question: str) -> list[int]:
+        """Its own cells, wherever they have been moved, and any new ones beside them."""
+        own = set(self._own(question))
+        origins = {found: index for index, found in self._found.items()}
+        inside: list[int] = []
+        new: list[int] = []
+        above = -1
+        for place in range(len(self._file.sheet) + 1):
+            if place < len(self._file.sheet) and place not in origins:
+                new.append(place)
+                continue
+            # New cells may stand for any of the stub's that are missing below the one above them.
+            following = min(
+                (one for one in self._found if one > above), default=len(self._stub.sheet)
+            )
+            if own & {*range(above, following), origins.get(place)}:
+                inside += new
+            new, above = [], origins.get(place, -1)
+            if above in own:
+                inside.append(place)
+        return inside
 
     def is_given(self, cell: int) -> bool:
         """Whether the cell of this number is just as the stub has it."""

@@ -1,8 +1,10 @@
 """The matplotlib figures that student code draws, kept for a person to mark."""
 
+import contextlib
 import io
 import sys
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from typing import Any
 
 MAX_KEPT = 60
@@ -25,8 +27,11 @@ def watch(line: int) -> None:
         pyplot.close, pyplot.show = _close, _show
 
 
-def begin_calls() -> None:
+def begin_calls(may_plot: bool) -> None:
     """Whatever is drawn next is drawn by the check that asks."""
+    if may_plot:  # a function may import it only when it is called
+        with contextlib.suppress(ImportError):
+            import_module("matplotlib.pyplot")
     watch(_line)
     _show()
     _kept[:] = [one for one in _kept if one[0] != IN_A_CALL]

@@ -23,7 +23,7 @@ LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 class Loader:
     """Loads one exercise and, in the same lenient way, the student's modules that it imports."""
 
-    borrow: Callable[[int, Loan], Any]
+    borrow: Callable[[int, Loan, Any], Any]
 
     def __init__(self, stage: Path, request: Load, announce: Callable[[Message], None]) -> None:
         self.stage = stage
@@ -139,7 +139,7 @@ class Loader:
         for number, loan in enumerate(self.request.loans):
             if loan.after == place:
                 with contextlib.suppress(Exception):  # the reference may have no such name
-                    names[loan.name] = self.borrow(number, loan)
+                    names[loan.name] = self.borrow(number, loan, names.get(loan.name))
 
     def _statements(self, path: Path, file: str) -> Iterator[ast.stmt]:
         for statement in self._parse(path, file):

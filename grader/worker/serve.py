@@ -111,12 +111,15 @@ class Worker:
         holder = self.codec.lent[request.handle]
         return getattr(holder, request.attribute) if request.attribute else holder
 
-    def borrowed(self, number: int, loan: Loan) -> Any:
+    def borrowed(self, number: int, loan: Loan, own: Any) -> Any:
         """The reference's variable, or a function that has the judge ask the reference's."""
         if not loan.is_function:
             return self.ask(protocol.LOANS, number)
 
         def function(*args: Any, **kwargs: Any) -> Any:
+            with contextlib.suppress(TypeError, ValueError):  # they may have renamed its parameters
+                bound = inspect.signature(own).bind(*args, **kwargs)
+                args, kwargs = bound.args, bound.kwargs
             value, after = self.ask(protocol.LOANS, number, args, kwargs)
             with contextlib.suppress(ValueError):  # an array may be read-only
                 for original, now in zip((*args, *kwargs.values()), after, strict=True):

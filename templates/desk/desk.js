@@ -219,7 +219,9 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("input", ({ target }) => {
   if (target.id === "marker") localStorage.setItem("marker", target.value);
   else if (target.id === "hide-names") hideNames(target.checked);
-  else if (target.matches(TYPED) && target.form) localStorage.setItem(draftKey(target), target.value);
+  else if (!target.matches(TYPED) || !target.form) return;
+  else if (target.value === target.defaultValue) localStorage.removeItem(draftKey(target));
+  else localStorage.setItem(draftKey(target), target.value);
 });
 
 document.addEventListener("focusout", ({ target }) => {

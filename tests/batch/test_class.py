@@ -89,7 +89,7 @@ def test_from_a_download_to_the_file_for_upload(grade, tmp_path, platform):
     feedback = ["--feedback", tmp_path / "back.zip"] * (platform in ("canvas", "moodle"))
     said = grader("export", out, "--gradebook", sheet, *feedback).stdout
     untouched = [] if platform == "canvas" else marks(sheet.read_bytes())[2:]
-    assert marks((out / "upload.csv").read_bytes()) == ["100", "45", *untouched]
+    assert marks((out / "upload.csv").read_bytes()) == ["100", "75", *untouched]
     assert "under review" in said
     if feedback:
         with zipfile.ZipFile(tmp_path / "back.zip") as archive:

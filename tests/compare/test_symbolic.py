@@ -8,6 +8,7 @@ from support import submission, tiny_course
 from grader.course.course import load_course
 from grader.engine import Judge
 from grader.feedback.disclosure import check_result
+from grader.judge.blame import Inquiry
 from grader.judge.outcome import run_check
 from grader.judge.remote import Remote
 from grader.judge.work import Work
@@ -67,7 +68,10 @@ def outcome(tmp_path_factory, launcher):
             launcher.staged(work) as stage,
             Remote(launcher, Work(course.exercises[0], work, stage)) as remote,
         ):
-            result = check_result(run_check(check, remote, "seed"), None, remote.work)
+            inquiry = Inquiry(remote.work, [], [], None)
+            result = check_result(
+                run_check(check, remote, "seed"), None, remote.work, inquiry, False
+            )
         details = report.details(result, judge.unmarked(course.exercises[0], "missing"))
         return result.status, " ".join(details.split())
 

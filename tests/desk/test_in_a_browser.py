@@ -57,7 +57,7 @@ def test_marking_a_question_by_keyboard(marking, page):
         page.fill("#rubric form >> nth=0 >> [name=text]", "Hints at the cause")
         press(page, "Enter")
         marking.assert_everywhere([3, 3, 1.5, 1])
-        assert "+2 Hints at the cause +1 Is brief −1 Rambles" in marking.feedback("bo")
+        marking.assert_told("bo", "+2 Hints at the cause +1 Is brief −1 Rambles")
 
         page.keyboard.press("Enter")
         page.wait_for_selector("#export")

@@ -139,3 +139,24 @@ def test_a_busy_port_and_a_folder_without_results(marking, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         said = grader("mark", marking.out, "--port", taken.getsockname()[1], code=2).output
     assert "Choose another with --port" in said
+
+
+def test_a_mark_gives_way_to_what_was_under_it_and_not_to_another_file(marking):
+    marking.hand_in(di={"first.py": essay(""), "second.py": essay("", 3)})
+    desk, ask = marking.client()
+
+    def decide(who, kind, **content):
+        seen = re.search(r'name="seen" value="([\d.]+)', ask(f"staff/{who}.html").text)[1]
+        assert (
+            ask(f"staff/{who}/{kind}", {"seen": seen, "exercise": "essay", **content}).status_code
+            == 200
+        )
+
+    give(desk, ask, 1, points="3")
+    decide("cy_40003", "score", check="test_why", points="4")
+    decide("di_40004", "file", text="second.py")
+    decide("di_40004", "score", check="test_double", points="0.5")
+    assert scores(marking)[2:] == [5, 0.5]
+    decide("cy_40003", "score", check="test_why", remove=True)
+    decide("di_40004", "file", text="first.py")
+    assert scores(marking)[2:] == [4, "review"]

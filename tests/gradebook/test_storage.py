@@ -47,7 +47,7 @@ def test_a_folder_of_every_format_opens_whole(trio, tmp_path, stored):
     grader("export", out, "--gradebook", tmp_path / "sheet.csv")
     assert marks((out / "upload.csv").read_bytes()) == ["11", "18"]
     grader("grade", tmp_path / "in", "--out", out, "--course", trio, "-e", "threshold")
-    assert totals(out) == {"ada": 11, "bo": 20, "cy": 18}
+    assert totals(out) == {"ada": 17, "bo": 20, "cy": 18}  # 6 more, by follow-through
     report = (out / "feedback/ada.txt").read_text("utf-8")
     for text in (
         "The two costs look swapped",
@@ -104,7 +104,7 @@ def test_the_same_work_again_leaves_a_migrated_score_standing(trio, tmp_path):
     said = grader(
         "grade", tmp_path / "in", "--out", out, "--course", trio, "-e", "threshold"
     ).output
-    assert (totals(out), "Review" in said) == ({"ada": 11, "cy": 18}, False)
+    assert (totals(out), "Review" in said) == ({"ada": 17, "cy": 18}, False)
 
 
 # Ends the process, with no cleaning up, at the nth call that touches the disk.

@@ -55,7 +55,7 @@ def test_the_authors_settings_and_own_files_stay(course):
     write(course.root, {"exercises/hw/hints/hw.md": "1. Count."})
     course.run(master(2))
     exercise = load_course(course.root).one("hw")
-    assert (exercise.seconds, exercise.hints) == (7, ["Count."])
+    assert (exercise.seconds, exercise.hints) == (7, {"": ["Count."]})
 
 
 def test_an_exercise_that_was_not_imported_is_left_alone(course):

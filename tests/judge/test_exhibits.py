@@ -1,10 +1,13 @@
 import base64
 import json
+from pathlib import Path
 
 import pytest
 from support import BUILT_IN, grader, right, tiny_course, write
 
 from grader.engine import FINAL, Judge
+from grader.judge.blanks import is_blank
+from grader.judge.work import Work
 from grader.reports import ci
 from grader.submissions.notebook import from_source
 
@@ -123,3 +126,40 @@ def test_a_handout_says_which_written_answer_is_lacking(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "handout")
     said = grader("check", code=1).stdout
     assert "`why` is not written yet" in said and "(unfinished)" in said
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        'why = ...\n"""MINE"""',
+        "why = ...\n\n# MINE",
+        "# MINE\nwhy = ...",
+        'why = "MINE"\nwhy = ...',
+        'Why = "MINE"',
+        'part = "MINE"\nwhy = [part]',
+        r'why = "$\underline{x}$ MINE"',
+        r'why = "$\frac{\theta}{2}$ MINE"',
+    ],
+)
+def test_whatever_may_be_an_answer_reaches_a_marker(judge_of, tmp_path, typed):
+    root = tiny_course(
+        tmp_path, CHECKS.split("@")[0] + CHECKS.split("\n\n")[2], "def f(x):\n    return 4"
+    )
+    write(root, {"exercises/one/double.py": STUB})
+    result = judge_of(root).grade(
+        from_source("double", f"def f(x):\n    return 4\n\n{typed}\n"), FINAL
+    )
+    check = result.exercises[0].checks[-1]
+    shown = "".join(piece.text for piece in check.exhibit.pieces)
+    assert check.status == "review" and "MINE" in shown and "\f" not in shown
+
+
+def test_a_moved_cell_blanks_no_answer():
+    exercise, notebook = BUILT_IN.one("formulate"), json.loads(right("formulate"))
+    for moved in range(len(notebook["cells"])):
+        cells = list(notebook["cells"])
+        cells.append(cells.pop(moved))
+        work = Work(
+            exercise, from_source("formulate", json.dumps(notebook | {"cells": cells})), Path()
+        )
+        assert not any(is_blank(work, name) for name in ("formulation", "plot", "defence"))

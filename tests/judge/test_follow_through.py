@@ -209,3 +209,17 @@ def test_a_function_that_is_itself_wrong_too_gets_its_own_diagnosis(mark):
 def test_a_caller_of_an_unwritten_function_says_so(mark):
     result = mark(right_but("def threshold(c_fp, c_fn):\n    raise NotImplementedError"))
     assert "`decide` needs `threshold`, which is not written yet" in said(result)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "more = lambda x: g(x) + 1\ndef g(x):\n    return 2 * x\ndef f(x):\n    return more(x)",
+        "def g(y):\n    return 2 * y\ndef f(x):\n    return g(y=x) + 1",
+        "try:\n    def g(x):\n        return 2 * x\nexcept ValueError:\n    pass\ndef f(x):\n    return g(x) + 1",
+        "def g(x):\n    return min(2 * x, 1e300)\ndef f(x):\n    return g(x) + 1",
+    ],
+    ids=["lambda", "keyword", "try", "huge constant"],
+)
+def test_however_it_is_written(graded, answer):
+    assert verdicts(graded(CHECKS, REFERENCE, answer, stub=STUB)) == ["failed passed failed"]

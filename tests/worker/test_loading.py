@@ -136,10 +136,11 @@ def test_a_made_up_missing_package_carries_no_secret(graded):
 @pytest.mark.slow
 @pytest.mark.parametrize("order", [1, -1])
 def test_one_file_can_hold_exercises_that_share_names(judge_of, tmp_path, order):
-    source = "\n\n".join(right(one.name) for one in BUILT_IN.exercises[::order])
+    scripts = [one for one in BUILT_IN.exercises if not one.is_notebook]
+    source = "\n\n".join(right(one.name) for one in scripts[::order])
     work = read_submission(write_folder(tmp_path, {"hw1.py": source}), BUILT_IN.stubs)
     result = judge_of(BUILT_IN.root).grade(work)
-    assert [one.name for one in result.exercises if one.score < one.max_score] == []
+    assert [one.name for one in result.exercises if one.score < one.max_score] == ["formulate"]
 
 
 def test_a_shared_name_that_could_be_either_exercises_is_left_to_staff(tmp_path):

@@ -1,0 +1,80 @@
+"""Where the answer to a manual question stands, and whether there is one. In doubt, there is."""
+
+import ast
+import contextlib
+from typing import NamedTuple
+
+from grader.course.exercise import Exercise
+from grader.judge.work import Work
+from grader.submissions import program
+from grader.submissions.matching import is_unstarted
+from grader.submissions.submission import File
+
+
+class Passage(NamedTuple):
+    """A name's definition in a script, with all that stands between it and the other answers."""
+
+    definition: ast.stmt
+    text: str
+    first_line: int
+    has_more: bool  # besides the definition, it has lines that the stub has not
+    as_typed: str  # of a text with maths, in which Python would take a backslash for an escape
+
+
+def is_blank(work: Work, question: str) -> bool:
+    exercise = work.exercise
+    if has_cells(work, question):
+        return not work.layout.written(question)
+    given, own = (passage_of(file, question, exercise) for file in (exercise.file, work.file))
+    if not (given and own):
+        return is_unstarted(work.file, exercise.source)
+    if own.text.split() == given.text.split():
+        return True
+    value = getattr(own.definition, "value", None)
+    is_empty = isinstance(value, ast.Constant) and str(value.value).strip() in (
+        "",
+        "None",
+        "Ellipsis",
+    )
+    return is_empty and not own.has_more and own.text.count("#") <= given.text.count("#")
+
+
+def has_cells(work: Work, question: str) -> bool:
+    return bool(question and work.file.sheet) and work.layout.has(question)
+
+
+def passage_of(file: File, name: str, exercise: Exercise) -> Passage | None:
+    given = program.parse(exercise.file)
+    asked = set[str]().union(*map(program.bound_by, given))
+    statements = program.parse(file)
+    own = [one for one in statements if name in program.bound_by(one)]
+    if name not in asked or not own:
+        return None
+    others = [one for one in statements if one not in own and program.bound_by(one) & asked]
+    others += [one for one in statements[:1] if isinstance(one, ast.Expr)]  # the statement
+    others += [one for one in statements if isinstance(one, program.IMPORTS)]
+    lines = file.source.split("\n")
+    above = max((one.end_lineno or 0 for one in others if one.lineno < own[0].lineno), default=0)
+    below = min(
+        (one.lineno for one in others if one.lineno > own[-1].lineno), default=len(lines) + 1
+    )
+    numbers = [number for number in range(above + 1, below) if lines[number - 1].strip()]
+    numbers = numbers or [own[-1].lineno]
+    last = range(own[-1].lineno, (own[-1].end_lineno or 0) + 1)
+    known = {line.strip() for line in exercise.file.source.split("\n")}
+    return Passage(
+        definition=own[-1],
+        text="\n".join(lines[numbers[0] - 1 : numbers[-1]]),
+        first_line=numbers[0],
+        has_more=any(n not in last and lines[n - 1].strip() not in known for n in numbers),
+        as_typed=_as_typed(own[-1], file.source),
+    )
+
+
+def _as_typed(definition: ast.stmt, source: str) -> str:
+    value = getattr(definition, "value", None)
+    typed = ast.get_source_segment(source, value) if isinstance(value, ast.Constant) else None
+    if typed and "$" in typed and "\\\\" not in typed:
+        with contextlib.suppress(SyntaxError, ValueError):
+            return str(ast.literal_eval(f"r{typed}"))
+    return ""
