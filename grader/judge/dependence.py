@@ -80,7 +80,7 @@ class Dependence:
         found = set()
         for name in names & self._setters.keys():
             setters = self._setters[name]
-            # A lambda, or a function inside another statement, looks a function up when it is called.
+            # A lambda, or a function inside a statement, looks another up only when it is called.
             is_late = _holds_function(step.node) and _holds_function(setters[-1].node)
             if not (isinstance(step.node, DEFINITIONS) or is_late):  # it sees what stands above it
                 setters = [

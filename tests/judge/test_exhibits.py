@@ -149,7 +149,7 @@ def test_whatever_may_be_an_answer_reaches_a_marker(judge_of, tmp_path, typed):
     result = judge_of(root).grade(
         from_source("double", f"def f(x):\n    return 4\n\n{typed}\n"), FINAL
     )
-    check = result.exercises[0].checks[-1]
+    [check] = [one for one in result.exercises[0].checks if one.manual]
     shown = "".join(piece.text for piece in check.exhibit.pieces)
     assert check.status == "review" and "MINE" in shown and "\f" not in shown
 
