@@ -20,7 +20,8 @@ from grader.course.exercise import Exercise
 from grader.resources import BUNDLED
 
 COURSE = load_course(BUNDLED)
-FIRST_THREE = COURSE.exercises[:3]
+SCRIPTS = [one for one in COURSE.exercises if not one.is_notebook]
+FIRST_THREE = SCRIPTS[:3]
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=line", "-pno:cacheprovider"]
 PYTEST += ["--disable-plugin-autoload", "-pgrader.judge.plugin"]
 
@@ -77,12 +78,12 @@ def three() -> None:
 
 @main.command()
 def whole() -> None:
-    """A right submission of the whole course: what each of ten more adds to a class."""
+    """A right submission of every script: what each of ten more adds to a class."""
     for kind in ("reference", "alternative"):
         costs = []
         for size in (10, 20):
             with scratch() as root:
-                for one in COURSE.exercises:
+                for one in SCRIPTS:
                     source = (
                         one.reference if kind == "reference" else one.alternatives[0]
                     ).read_text()
@@ -91,7 +92,7 @@ def whole() -> None:
                         {f"in/{n}/{one.name}.py": f"{source}\nmine = {n}\n" for n in range(size)},
                     )
                 with measured() as cost:
-                    run(*grading(root / "in", COURSE.exercises, root / "out", jobs=1))
+                    run(*grading(root / "in", SCRIPTS, root / "out", jobs=1))
                 rows = csv.DictReader((root / "out/gradebook.csv").read_text().splitlines())
                 assert all(row["total"] == row["max"] for row in rows)
             costs.append(cost.cpu)
@@ -136,7 +137,7 @@ def loop() -> None:
 
 @main.command()
 @click.option("--students", default=1000, show_default=True)
-@click.option("--beside", type=click.Path(exists=True), help="Another release's `grader` command.")
+@click.option("--beside", type=click.Path(exists=True), help="Another checkout, with a `.venv`.")
 def regrade(students: int, beside: str | None) -> None:
     """A class on three exercises, and again after one student has handed in new, wrong work."""
     with scratch() as root:
@@ -144,13 +145,11 @@ def regrade(students: int, beside: str | None) -> None:
         command = grading(folder, FIRST_THREE, root / "out")
         if beside:
             with measured() as theirs:
-                run(beside, *grading(folder, FIRST_THREE, root / "theirs")[1:])
+                options = grading(folder, FIRST_THREE, root / "theirs")[1:]
+                run(f"{beside}/.venv/bin/grader", *options, f"--course={beside}")
             print(f"first run of the other release: {theirs.wall:.1f} s, {theirs.cpu:.1f} s CPU")
         with measured() as first:
             run(*command)
-        if beside:
-            ours, other = (root / name / "gradebook.csv" for name in ("out", "theirs"))
-            assert ours.read_bytes() == other.read_bytes()
         wrong = {f"{one.name}.py": answers.overlay(one, one.mistakes[0]) for one in FIRST_THREE}
         write(folder / "s0000", wrong)
         with measured() as again:
@@ -164,7 +163,7 @@ def regrade(students: int, beside: str | None) -> None:
 @click.option("--whole-course", is_flag=True, help="Instead of the first three exercises.")
 def scale(sizes: tuple[int, ...], whole_course: bool) -> None:
     """Time, and the peaks of what a run holds, for classes of these sizes."""
-    exercises = COURSE.exercises if whole_course else FIRST_THREE
+    exercises = SCRIPTS if whole_course else FIRST_THREE
     for size in sizes:
         with scratch() as root, scratch() as temporary:
             command = grading(made_up_class(root, exercises, size), exercises, root / "out")

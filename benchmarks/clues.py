@@ -69,7 +69,7 @@ def explained(right: Path, slips: Path, reports: TextIO | None) -> None:
     counts: Counter[str] = Counter()
     with Launcher() as launcher:
         judge = Judge(COURSE, COURSE.exercises, launcher)
-        for exercise in COURSE.exercises:
+        for exercise in COURSE.select([path.stem for path in right.glob("*.py")]):
             judge.known(exercise).prepare()
             answer = from_source(exercise.name, (right / f"{exercise.name}.py").read_text())
             [result] = judge.grade_each(answer, [exercise], FINAL)
@@ -91,9 +91,9 @@ def explained(right: Path, slips: Path, reports: TextIO | None) -> None:
 @click.argument("right", type=PATH)
 @click.argument("slips", type=PATH)
 @click.argument("other", type=PATH)
-@click.option("--students", default=100, show_default=True)
+@click.option("--students", default=40, show_default=True)
 def cost(right: Path, slips: Path, other: Path, students: int) -> None:
-    """The whole course, beside OTHER, another release's `grader` command, on its own course."""
+    """The whole course, beside OTHER, a checkout of another release with a `.venv`."""
     every = json.loads(slips.read_text())
     for share in (0, 0.6):
         chance = random.Random(0)
@@ -105,14 +105,14 @@ def cost(right: Path, slips: Path, other: Path, students: int) -> None:
                 own = {name: f"{source}\nmine = {number}\n" for name, source in files.items()}
                 write(root / "in" / f"s{number:04}", own)
             seconds = []
-            for index, command in enumerate((str(other), GRADER)):
+            for index, command in enumerate((str(other / ".venv/bin/grader"), GRADER)):
                 with measured() as taken:
                     run(
                         command,
                         "grade",
                         root / "in",
                         f"--out={root / str(index)}",
-                        f"--course={BUNDLED}",
+                        f"--course={other}",
                     )
                 seconds.append(taken.wall)
         print(f"{share:.0%} with two slips each: {seconds[1]:.1f} s, beside {seconds[0]:.1f} s")

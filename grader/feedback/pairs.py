@@ -5,10 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from grader.compare.failure import Failure
 from grader.judge.exchange import Exchange, view
 from grader.judge.outcome import Outcome
 from grader.wire.protocol import Packed
+from grader.wire.values import Codec, Handle
 
 Truth = Mapping[str, Packed]  # what the reference returned, by the key of the call
 UNKNOWN: Any = object()
@@ -25,11 +28,25 @@ def calls(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, Outcome, Exchange]
     for outcome in outcomes:
         seen: Counter[str] = Counter()
         for exchange in outcome.exchanges:
-            arguments = exchange.arguments or Packed(b"")
+            arguments = _as_on_any_machine(exchange.arguments or Packed(b""))
             digest = blake2b(arguments.tree + arguments.bulk[: 2**16], digest_size=8).hexdigest()
             key = f"{outcome.check.name} {exchange.function}.{exchange.attribute} {digest}"
             seen[key] += 1
             yield f"{key} {seen[key]}", outcome, exchange
+
+
+def _as_on_any_machine(arguments: Packed) -> Packed:
+    """In a browser, numpy's integers are half as wide as where the handout was made."""
+    if np.dtype(int).itemsize == 8 or not arguments.tree:
+        return arguments
+    args, kwargs = view(arguments, trusting=True)
+    is_narrow = [isinstance(one, np.ndarray) and one.dtype == int for one in args]
+    if not any(is_narrow) or any(isinstance(one, Handle) for one in args):
+        return arguments
+    wide = (
+        one.astype(np.int64) if narrow else one for one, narrow in zip(args, is_narrow, strict=True)
+    )
+    return Codec(Handle, trusting=True).pack((tuple(wide), kwargs))
 
 
 def truth_of(reference: Sequence[Outcome]) -> Truth:

@@ -125,13 +125,17 @@ def _true_of(samples: Sequence[Sample]) -> Iterator[str]:
     yield from _by_rounding(samples)
     if all(same(one.theirs.ravel(), one.right.ravel()) for one in samples):
         yield "has the right entries, but not the right shape"
-    if all(map(_is_permuted, samples)):
+    is_varied = any(len(np.unique(one.right)) > 2 for one in samples)
+    if is_varied and all(map(_is_permuted, samples)):
         yield "has the right entries in another order"
+    is_alike = all(one.theirs.shape == one.right.shape and one.right.size for one in samples)
+    by_quantity = next(_with_quantities(samples), "") if is_alike else ""
     for words, factor in _FACTORS.items():
         if _makes_theirs(samples, partial(np.multiply, factor)):
-            yield f"is {words}"
-    if all(one.theirs.shape == one.right.shape and one.right.size for one in samples):
-        yield from _with_quantities(samples)
+            # Where every sample has two rows, half the value is also the value over the rows.
+            yield "" if by_quantity else f"is {words}"
+    if is_alike:
+        yield from filter(None, [by_quantity])
         yield from _with_any_constant(samples)
 
 
