@@ -15,6 +15,9 @@ MAX_LATEX = 3000  # characters of one formula of a student's
 _DEFINES_MACRO = re.compile(
     r"\\(?:[egx]?def|let|(?:re)?new\w+|Declare\w+)(?![a-z])"
 )  # it could multiply itself
+_BARE_FONT = re.compile(
+    r"(\\math(?:cal|bb|bf|frak|scr|rm|sf)) +([A-Za-z0-9])"
+)  # it needs the braces
 _SCRIPT_CAPITALS = {*"ℬℰℱℋℐℒℳℛ", *map(chr, range(0x1D49C, 0x1D4B6))}
 _ATTRIBUTES = {
     *("display", "displaystyle", "scriptlevel", "mathvariant", "form", "accent", "movablelimits"),
@@ -25,7 +28,7 @@ _ATTRIBUTES = {
 
 def _tree(latex: str, display: str) -> ElementTree.Element:
     """The converter's own serialiser lets markup inside \\text{} through, so it is not used."""
-    tree = convert_to_element(latex, display=display)
+    tree = convert_to_element(_BARE_FONT.sub(r"\1{\2}", latex), display=display)
     for node in tree.iter():
         node.text = html.unescape(node.text or "")
         node.attrib = {name: value for name, value in node.attrib.items() if name in _ATTRIBUTES}
@@ -41,6 +44,11 @@ def _as_in_a_book(tree: ElementTree.Element) -> ElementTree.Element:
                 node.attrib.update(lspace="0", rspace="0", form="prefix")
             elif node.tag == "mo" and text == "^" and parent.tag == "mover":
                 node.text = "\u02c6"
+            elif node.tag == "mo" and text == "¯" and len(parent[0]) <= 1:
+                node.text = "\u02c9"
+                node.attrib["stretchy"] = "false"
+            elif node.tag == "msup" and node[-1].text == "′":  # the sign is raised already
+                node.tag = "mrow"
             elif node.tag == "mi" and text in _SCRIPT_CAPITALS:
                 node.text = text + "\ufe00"  # the calligraphic form, and not the roundhand one
             is_scripted = node.tag in ("msub", "msup", "msubsup", "munder") and len(node)

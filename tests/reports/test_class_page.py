@@ -3,6 +3,7 @@ from support import right_but
 
 from grader.reports import charts
 from grader.reports.classroom import Summary
+from grader.reports.maths import mathml
 from grader.result import Figure, Series, Student, with_checks
 
 
@@ -38,3 +39,9 @@ def test_labels_that_would_overlap_are_thinned_out():
     bars = Series("bars", "", ((1, 0),) * 16)
     places = [x for x, _ in charts.layout(Figure("", (bars,), categories=names)).x_ticks]
     assert len(places) > 4 and places[1] - places[0] > 4 * charts.LETTER
+
+
+def test_maths_is_set_as_in_a_book():
+    assert "ℋ" in mathml(r"\mathcal H") and "ℋ" in mathml(r"\mathcal{H}")
+    assert "<mi>ln</mi><mspace" in mathml(r"\ln x") and "<mspace" not in mathml(r"\ln(x)")
+    assert mathml("|x| - |y|").count('lspace="0" rspace="0"') == 4
