@@ -101,10 +101,20 @@ def typeset(formula: Any) -> tuple[str, str]:
         plain_names = all(
             re.fullmatch(r"\w+", symbol.name) for symbol in formula.atoms(sympy.Symbol)
         )
-        latex = sympy.latex(formula, order=order) if plain_names and len(text) <= MAX_LENGTH else ""
+        latex = (
+            sympy.latex(formula, order=order, mul_symbol=_times(formula))
+            if plain_names and len(text) <= MAX_LENGTH
+            else ""
+        )
     except Exception:  # sympy's printers assume an evaluated tree of printable size
         return "<a formula that cannot be printed>", ""
     return shorten(text), latex
+
+
+def _times(formula: Any) -> str | None:
+    """Names that are words would run together without a sign between them."""
+    names = (sympy.latex(symbol).partition("_")[0] for symbol in formula.atoms(sympy.Symbol))
+    return "dot" if any(len(name) > 1 and name.isalpha() for name in names) else None
 
 
 def kind_of(value: Any) -> str:
