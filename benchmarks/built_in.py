@@ -105,7 +105,7 @@ def loop() -> None:
     exercise = COURSE.exercises[0]
     sources = [exercise.reference.read_text(), answers.overlay(exercise, exercise.mistakes[-2])]
     with scratch() as root:
-        run(GRADER, "release", "--out", root, "--course", BUNDLED)
+        run(GRADER, "release", "--out", root, "--course", BUNDLED, "-e", exercise.name)
         own = root / exercise.stub.relative_to(BUNDLED)
         own.write_text(sources[1])
         checks = root / exercise.public_checks.relative_to(BUNDLED)

@@ -71,6 +71,7 @@ def speed(site: Path) -> None:
     exercise = COURSE.exercises[0]
     sources = [answers.overlay(exercise, exercise.mistakes[-2]), answers.overlay(exercise)]
     with visiting(site) as (page, address):
+        page.goto(f"{address}site.json")  # a browser that is running already, with an empty cache
         start, waits = time.perf_counter(), []
         page.goto(f"{address}{exercise.name}.html", wait_until="commit")
         page.wait_for_selector(".cm-content")

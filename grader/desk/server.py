@@ -51,15 +51,19 @@ def _keeping_views(
     stopping = threading.Event()
 
     def keep() -> None:
+        pause = PAUSE
         while changed.is_set() or not stopping.is_set():
             if changed.wait(PAUSE):
-                time.sleep(PAUSE)
+                stopping.wait(pause)
                 changed.clear()
+                start = time.thread_time()
                 try:
                     with folder.views_lock(root), database.reopened(root / folder.DATABASE) as book:
                         views.refresh(root, book)
                 except (GraderError, OSError) as error:
                     warn(f"The marks are saved, but the reports could not be rewritten. {error}")
+                # A large class is rewritten less often, which leaves the time to the marker.
+                pause = max(PAUSE, 3 * (time.thread_time() - start))
 
     thread = threading.Thread(target=keep, daemon=True)
     thread.start()

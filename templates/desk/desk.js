@@ -10,6 +10,7 @@ const undoable = [];
 let queue = Promise.resolve();
 let waiting = 0;
 let failures = 0;
+let isBehind = false; // a save is not yet on the page, which is drawn once no action waits
 
 function inTurn(action) {
   const failuresBefore = failures;
@@ -17,6 +18,7 @@ function inTurn(action) {
   document.body.ariaBusy = "true";
   queue = queue
     .then(() => failures === failuresBefore && action())
+    .then(() => isBehind && waiting === 1 && show(location.href))
     .catch((error) => {
       failures += 1;
       $("#saved").textContent = "";
@@ -41,6 +43,7 @@ async function ask(address, options = {}) {
 }
 
 async function show(address, staysHere = false) {
+  isBehind = false;
   const response = await ask(address);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const [old, fresh] = [$("main"), page.querySelector("main")];
@@ -118,15 +121,20 @@ const isChanged = (form) => JSON.stringify(contentOf(form)) !== JSON.stringify(c
 async function saveMarking() {
   const form = $("#marking");
   const before = contentOf(form, true);
+  const sent = contentOf(form);
   const { version } = await save(form);
   undoable.push({ address: location.href, before, version });
+  for (const field of form.elements) {
+    if (field.name === "items") field.defaultChecked = sent.items.includes(field.value);
+    else field.defaultValue = field.name === "seen" ? version : sent[field.name];
+  }
+  delete form.dataset.unconfirmed;
+  isBehind = true;
 }
 
 async function changeMarking(change) {
   change($("#marking"));
-  if (!isChanged($("#marking"))) return;
-  await saveMarking();
-  await show(location.href);
+  if (isChanged($("#marking"))) await saveMarking();
 }
 
 function toggle(id) {

@@ -52,6 +52,7 @@ function showStatus(text) {
 }
 
 async function check() {
+  engine ??= startEngine();
   const own = task;
   const source = own.editor.text;
   const latest = (own.latest = Symbol());
@@ -173,9 +174,12 @@ async function showPage() {
 function openPage() {
   openTask();
   showProgress();
-  engine ??= startEngine();
-  if (task) engine.prepare(task.name);
-  showStatus();
+  // The page is drawn first, since starting Python takes all that a small machine has.
+  setTimeout(() => {
+    engine ??= startEngine();
+    if (task) engine.prepare(task.name);
+    showStatus();
+  }, 200);
 }
 
 function startEngine() {
