@@ -30,6 +30,8 @@ from grader.wire.protocol import Call, Scene, Trial, WireError
 from grader.wire.sketch import SKETCH_SIZE, Numbers, sketch
 
 BUDGET = 1_500_000  # calls of Python and C functions, over all the edits of one answer
+HEAVIER = 6  # work on tables and models gets so many times fewer, since each of its calls is slow
+_HEAVY = re.compile(r"\b(?:import|from) +(?:pandas|sklearn|statsmodels|matplotlib)\b")
 COST_OF_AN_EDIT = 400  # in such calls, to compile it and sketch its result
 MAX_CHECK_RUNS = 60
 CALLS_PER_RUN = 20  # a check that makes more counts as several
@@ -66,7 +68,9 @@ class Search:
         compared = getattr(self._outcome.error, "compared", None)
         # Elsewhere the check may accept other answers than the reference's.
         self._is_only_answer = is_known and bool(compared) and _is_from(compared, self._calls)
-        self._budget, self._runs, self._deaths = BUDGET, 0, 0
+        is_heavy = _HEAVY.search(remote.work.file.source) or remote.work.exercise.is_notebook
+        self._budget = BUDGET // HEAVIER if is_heavy else BUDGET
+        self._runs = self._deaths = 0
         self._seen: set[bytes] = set()
         self._known_costs: dict[Editor, tuple[int, int] | None] = {}
 
