@@ -197,7 +197,11 @@ def _bare(statement: ast.stmt) -> ast.stmt:
 def _editable(node: ast.AST) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
         is_print = isinstance(child, ast.Call) and getattr(child.func, "id", "") == "print"
-        if not (is_print or isinstance(child, ast.JoinedStr | ast.Raise | ast.Assert)):
+        # To change a test on a text would only lead around the branch that is wrong.
+        is_dispatch = isinstance(child, ast.Compare) and "'" in ast.unparse(child)
+        if not (
+            is_print or is_dispatch or isinstance(child, ast.JoinedStr | ast.Raise | ast.Assert)
+        ):
             if isinstance(child, ast.expr | ast.stmt):
                 yield child
             yield from _editable(child)
