@@ -205,7 +205,7 @@ def _with_any_constant(samples: Sequence[Sample]) -> Iterator[str]:
 
 
 def _is_permuted(one: Sample) -> bool:
-    is_alike = one.theirs.shape == one.right.shape
+    is_alike = one.theirs.shape == one.right.shape and one.right.ndim == 1
     return is_alike and same(np.sort(one.theirs, axis=None), np.sort(one.right, axis=None))
 
 
