@@ -62,7 +62,8 @@ def check_result(
         return replace(bare_result(check, "review"), evidence=shown, secret=secret)
     if is_final and isinstance(outcome.error, Failure) and outcome.is_wrong_choice:
         shown = Evidence(outcome.error.discreet, advice=outcome.error.explanation)
-    first, failing = inquiry.waiting.get(check.name), culprit(outcome)
+    first = inquiry.waiting.get(check.name)
+    failing = culprit(outcome) if first else None
     if first and inquiry.blamed[check.name] == first and (not failing or failing.function != first):
         advice = f"This uses `{first}`, which is not right yet. Mend that first."
         shown = replace(shown or Evidence(), advice=advice)

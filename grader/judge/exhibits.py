@@ -65,7 +65,7 @@ def _pieces(check: Check, remote: Remote, seed: str) -> Iterator[Piece]:
     text = passage.as_typed or _ask(remote, MODULE, question, None)
     is_text = isinstance(text, str) and bool(text.strip())
     if is_text:
-        yield Piece("text", textwrap.dedent(text).strip()[:MAX_TEXT])
+        yield _as_text(text)
     if passage.has_more or not is_text:
         yield code
     if not is_text:
@@ -84,7 +84,7 @@ def _called(check: Check, remote: Remote, seed: str) -> Iterator[Piece]:
         values.append(_ask(remote, MODULE, check.question, ((), {})))
     for value in values[-MAX_PICTURES:]:
         if isinstance(value, str):
-            yield Piece("text", textwrap.dedent(value).strip()[:MAX_TEXT])
+            yield _as_text(value)
         elif isinstance(value, BaseException):
             yield _trouble(value)
     yield from _drawn(remote, range(IN_A_CALL, IN_A_CALL + 1))
@@ -119,6 +119,10 @@ def _ask(remote: Remote, handle: int, name: str, arguments: Any, seconds: float 
         raise
     except BaseException as error:
         return error
+
+
+def _as_text(text: str) -> Piece:
+    return Piece("text", textwrap.dedent(text).strip()[:MAX_TEXT])
 
 
 def _trouble(error: BaseException) -> Piece:

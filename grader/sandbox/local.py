@@ -35,6 +35,7 @@ from grader.wire.protocol import (
 )
 from grader.worker import environment
 from grader.worker.life import Life
+from grader.worker.swaps import EDITED
 
 CallBack = Callable[[Call], Returned | Raised]
 
@@ -95,7 +96,7 @@ class LocalConnection(Connection):
         self.scratch, self._folders = launcher.new_scratch(contents), []
         self.open, self.protections = True, ()
         self._life = Life(stage, str(self.scratch), self._announced, self._ask_judge)
-        self._stopwatch = Stopwatch((str(stage), "<edited>"), launcher.on_call)
+        self._stopwatch = Stopwatch((str(stage), EDITED), launcher.on_call)
         self._other_side, self._modules = _Side(), set(sys.modules)
         self._call_back: CallBack | None = None
 
