@@ -47,7 +47,7 @@ class Exercise(Struct, frozen=True, dict=True):
 
     # What a student may see.
 
-    @property
+    @cached_property
     def stub(self) -> Path:
         return self.root / "exercises" / self.chapter / f"{self.name}{self.suffix}"
 
@@ -105,7 +105,7 @@ class Exercise(Struct, frozen=True, dict=True):
 
     # What they may not.
 
-    @property
+    @cached_property
     def solution(self) -> Path:
         return self.root / "solutions" / self.chapter / self.name
 
@@ -174,7 +174,7 @@ class Exercise(Struct, frozen=True, dict=True):
             return "\n\n".join(cell.prose for cell in self.file.sheet if cell.prose)
         return docstring(self.source)
 
-    @property
+    @cached_property
     def title(self) -> str:
         heading = re.search(r"(?m)^#+ +(.*)", self.statement) if self.is_notebook else None
         first = (

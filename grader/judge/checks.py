@@ -8,6 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pytest
@@ -19,10 +20,14 @@ from grader.digest import digest
 from grader.errors import GraderError
 from grader.judge import chapter
 from grader.judge.fixtures import CheckInputs
+from grader.judge.precedents import Precedents
 from grader.judge.scene import Surroundings
 from grader.judge.session import Session, seed_chance
 from grader.result import RubricItem
 from grader.submissions.questions import question_of
+
+if TYPE_CHECKING:
+    from grader.judge.outcome import Outcome
 
 
 class CheckFile:
@@ -31,6 +36,9 @@ class CheckFile:
     def __init__(self, exercise: Exercise, path: Path, seed: str, session: Session) -> None:
         self.root, self.path, self._seed = exercise.root, path, seed
         self.folders = chapter.import_folders(exercise)
+        own = [*exercise.public_files, *exercise.hidden_files, *session.sources]
+        sources = {path for path in own if path.suffix in (".py", ".ipynb")}
+        self.precedents: Precedents[tuple[Outcome, bool]] = Precedents(sources)
         self._adopt(session)
 
     def fresh(self, index: int) -> tuple[Session, pytest.Function]:

@@ -1,7 +1,8 @@
 """All that passes between one run of one check and the student's code."""
 
 import contextlib
-from collections.abc import Callable, Collection, Mapping
+from collections import deque
+from collections.abc import Callable, Collection, Mapping, Set
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -12,6 +13,7 @@ from grader.judge.inputs import files_in, is_library_object, is_telling
 from grader.judge.proxy import StudentFunction, StudentObject, stand_in
 from grader.judge.remote import Remote
 from grader.judge.scene import Surroundings, replay
+from grader.judge.transcript import Transcript, Turn
 from grader.judge.work import Forbidden
 from grader.sandbox.connection import Connection, Died
 from grader.sandbox.interruptions import Stopped
@@ -43,7 +45,7 @@ class Rules(NamedTuple):
     """How one run of a check treats the student's code."""
 
     secret: bool = False  # its inputs are
-    withheld: Collection[str] = ()  # the run stops short of these inputs
+    withheld: Set[str] = frozenset()  # the run stops short of these inputs
     plain: Collection[str] = ()  # the names from which the reference gives nothing but data
     exact: bool = False  # values keep their very types
     copies_back: bool = False  # a change to an argument reaches the check
@@ -69,7 +71,7 @@ class Conversation:
     def __init__(self, remote: Remote, reseed: int, rules: Rules) -> None:
         self.remote, self.rules = remote, rules
         self.exchanges: list[Exchange] = []
-        self.inputs: list[str] = []  # digests of the data that the student's code was given
+        self.transcript = Transcript()
         self.stopped: Stopped | None = None  # kept, in case the check swallows it
         self.exceptions = Exceptions()
         self.saw_change = False  # to an argument
@@ -80,6 +82,7 @@ class Conversation:
         self._codec.exact, self._codec.may_pickle = rules.exact, is_library_object
         self._connection: Connection | None = None
         self._folders: list[Path] = []
+        self._ahead: deque[Turn] = deque()  # calls that were made before the check came to them
 
     def names(self) -> list[str]:
         self._connect()
@@ -89,17 +92,16 @@ class Conversation:
     def attribute(self, name: str) -> Any:
         __tracebackhide__ = True
         self._connect()
-        loaded, exercise = self.remote.loaded, self.remote.work.exercise
-        if name in loaded.exceptions:
+        kind = self.transcript.kinds[name] = self._kind_of(name)
+        if kind == "exception":
             self.looked_at(name)
-            return self.exceptions.class_of(loaded.exceptions[name][:20])
-        # A name is among both where a later line has hidden a function.
-        if name in loaded.functions and (name in exercise.parameters or name not in loaded.values):
+            return self.exceptions.class_of(self.remote.loaded.exceptions[name][:20])
+        if kind == "function":
             return StudentFunction(self, name)
-        if name not in loaded.values:
+        if kind == "nothing":
             self._undefined(name)
         value = self.call(None, MODULE, name, None)
-        if value is ... or value is exercise.variables.get(name, ...):
+        if value is ... or value is self.remote.work.exercise.variables.get(name, ...):
             self._undefined(name, f"`{name}` is not written yet.")
         return value
 
@@ -150,9 +152,6 @@ class Conversation:
             self._give(function, attribute, exchange.arguments, files)
         self.exchanges.append(exchange)
         scene = self.surroundings.scene(connection.scratch, self._codec)
-        # Even which attribute a hidden check reads is the check's own affair.
-        if self.rules.secret and (origin or arguments or scene.chance):
-            self.remote.saw_secret = True
         request = Call(handle, attribute, packed, self._reseed, scene, back)
         self._reseed = None
         answer = self._answer(request, exchange, connection)
@@ -172,22 +171,64 @@ class Conversation:
         answer = self._connect().call(trial, self._call_back)
         return self._codec.unpack(answer.value) if isinstance(answer, Returned) else None
 
+    @property
+    def is_all_in_transcript(self) -> bool:
+        """Whether the check has had nothing from the student but the answers that it records."""
+        answered = len(self.transcript.turns) == len(self.exchanges) > 0
+        is_data = all(call.is_data for call in self.exchanges)
+        has_files = self._folders or self._codec.has_paths or self.remote.data
+        has_input = any(turn.request.scene.input for turn in self.transcript.turns)
+        return answered and is_data and not (has_files or has_input or self.lent or self.stopped)
+
+    def repeatable(self, earlier: Collection[Transcript]) -> list[Transcript]:
+        """Those whose calls this work may be given."""
+        if not earlier or self.remote.work.forbidden or +self.remote.timeouts:
+            return []
+        self._connect()
+        names = {name for one in earlier for name in one.kinds}
+        kinds = {(name, self._kind_of(name)) for name in names}
+        return [
+            one
+            for one in earlier
+            if one.kinds.items() <= kinds and self.rules.withheld.isdisjoint(one.inputs)
+        ]
+
+    def ask_ahead(self, request: Call) -> Turn:
+        """Make a call that the check is going to make. It then gets this answer."""
+        try:
+            turn = Turn(request, self._ask(request))
+        except Stopped as stop:
+            turn = Turn(request, stop)
+        self._ahead.append(turn)
+        return turn
+
     def stop(self, stop: Stopped) -> NoReturn:
         self.stopped = stop
         raise stop
+
+    def _kind_of(self, name: str) -> str:
+        loaded = self.remote.loaded
+        if name in loaded.exceptions:
+            return "exception"
+        # A name is among both where a later line has hidden a function.
+        is_value = name in loaded.values
+        if name in loaded.functions and (
+            name in self.remote.work.exercise.parameters or not is_value
+        ):
+            return "function"
+        return "value" if is_value else "nothing"
 
     def _answer(
         self, request: Call, exchange: Exchange, connection: Connection
     ) -> Returned | Raised:
         function = exchange.function
         try:
-            answer = connection.call(request, self._call_back)
+            answer = self._take_ahead(request) or self._ask(request)
             exchange.output = answer.output[: protocol.MAX_OUTPUT + 1]
             if isinstance(answer, Returned):
-                exchange.value, exchange.result = (
-                    self._codec.unpack(answer.value),
-                    abridged(answer.value),
-                )
+                exchange.value = self._codec.unpack(answer.value)
+                exchange.result = abridged(answer.value)
+                self.transcript.add(request, answer)
         except Died as death:
             self.remote.timeouts[function] += death.status == "timeout"
             self.stop(Stopped(death.status, f"`{function}` {death.message}."))
@@ -201,6 +242,25 @@ class Conversation:
             connection.close()
             self.stop(stop)
         return answer
+
+    def _ask(self, request: Call) -> Returned | Raised:
+        connection = self._connect()
+        # Even which attribute a hidden check reads is the check's own affair.
+        tells = request.handle != MODULE or request.arguments or request.scene.chance
+        if self.rules.secret and tells:
+            self.remote.saw_secret = True
+        return connection.call(request, self._call_back)
+
+    def _take_ahead(self, request: Call) -> Returned | Raised | None:
+        if not self._ahead:
+            return None
+        turn = self._ahead.popleft()
+        if turn.request != request:  # the check draws from something that is not seeded
+            self._ahead.clear()
+            return None
+        if isinstance(turn.answer, Stopped):
+            raise turn.answer
+        return turn.answer
 
     def _check_allowed(self, function: str) -> None:
         work = self.remote.work
@@ -227,7 +287,7 @@ class Conversation:
         given = digest(data)
         if given in self.rules.withheld:
             self.stop(Withheld())
-        self.inputs.append(given)
+        self.transcript.inputs.append(given)
 
     def _copy_back(self, changed: Packed, originals: tuple[Any, ...]) -> None:
         self.saw_change = True
@@ -238,6 +298,8 @@ class Conversation:
     def _connect(self) -> Connection:
         if self.stopped:
             raise self.stopped
+        if self._connection and self._ahead and isinstance(self._ahead[-1].answer, Stopped):
+            return self._connection  # it has died, but the check has not yet come to that
         self.remote.call_back = self._call_back
         try:
             connection = self.remote.connect()

@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.compare.failure import Failure, Undecided
 from grader.course.course import seed_for
@@ -54,44 +55,65 @@ def run_check(
 def _run(
     check: Check, remote: Remote, seed: str, rules: Rules, chance: str
 ) -> tuple[Outcome, bool]:
+    """Also whether the student's code changed an argument."""
     exercise = remote.work.exercise
     # The student's own chance is seeded apart from `rng`, so that it tells nothing of the inputs.
-    conversation = Conversation(
-        remote, seed_for("worker", exercise.name, check.name) % 2**62, rules
-    )
+    own_seed = seed_for("worker", exercise.name, check.name) % 2**62
+    conversation = Conversation(remote, own_seed, rules)
+    precedents = check.file.precedents
+    run = (check.index, seed, chance, rules.copies_back)
+    is_ordinary = not (rules.edited or rules.alter or rules.lend)
     canvases: list[Canvas] = []
-    inputs = CheckInputs(
+    error: BaseException | None = None
+    try:
+        with guard.cpu_limit(remote.judge_seconds):
+            if is_ordinary and (precedent := precedents.follow(run, conversation)):
+                outcome, saw_change = precedent
+                return replace(outcome, tainted=remote.saw_secret), saw_change
+            check.run(_inputs(check, conversation, seed, chance, canvases))
+    except KeyboardInterrupt:
+        raise
+    except BaseException as raised:
+        error = raised
+    outcome = _outcome(check, conversation, error, canvases)
+    if is_ordinary and (outcome.error is None or isinstance(outcome.error, AssertionError)):
+        is_kept = precedents.keep(run, conversation, (outcome, conversation.saw_change))
+        if is_kept and error:  # its frames hold all that the check and this work have made
+            error.__traceback__ = error.__context__ = error.__cause__ = None
+    return outcome, conversation.saw_change
+
+
+def _inputs(
+    check: Check, conversation: Conversation, seed: str, chance: str, canvases: list[Canvas]
+) -> CheckInputs:
+    exercise = conversation.remote.work.exercise
+    return CheckInputs(
         conversation,
         lambda: Reference(exercise if check.hidden else None, check.question, check.names),
         seed_for(seed, exercise.name, check.case),
         seed_for(chance or seed, check.case, exercise.name),
         canvases,
     )
-    error: BaseException | None = None
-    try:
-        with guard.cpu_limit(remote.judge_seconds):
-            check.run(inputs)
-    except KeyboardInterrupt:
-        raise
-    except BaseException as raised:
-        error = raised
+
+
+def _outcome(
+    check: Check, conversation: Conversation, error: BaseException | None, canvases: list[Canvas]
+) -> Outcome:
     error = conversation.stopped or error
     if isinstance(error, MachineFault):
         raise error
     if error is None and not conversation.exchanges:
         error = Undecided("The check passed without calling any of the student's code.")
-    figures = [canvas.figure for canvas in canvases if canvas.figure.series]
-    outcome = Outcome(
+    return Outcome(
         check,
         _status(error),
         error,
         conversation.exchanges,
-        figures,
-        conversation.inputs,
+        [canvas.figure for canvas in canvases if canvas.figure.series],
+        conversation.transcript.inputs,
         tainted=conversation.remote.saw_secret,
         lent=conversation.lent,
     )
-    return outcome, conversation.saw_change
 
 
 def culprit(outcome: Outcome) -> Exchange | None:

@@ -60,6 +60,7 @@ class Session:
                 plugins.unregister(name=name)
         checks = {item.module for item in self.items}
         shared = [module for module in modules if module not in checks]
+        self.sources = [Path(str(module.__file__)) for module in shared]  # that the checks import
         self._watches = {
             module: Watch(
                 [module, *shared],

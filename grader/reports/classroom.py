@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.reports import charts, plain
+from grader.reports import plain
 from grader.reports.rendering import render
 from grader.result import ExerciseResult, Figure, Result, Series
 from grader.submissions.submission import definition
@@ -164,7 +164,6 @@ class Summary:
             median=statistics.median(self.totals or [0]),
             mean=round(statistics.fmean(self.totals or [0]), 1),
             histogram=histogram,
-            layout=charts.layout,
             mistakes=sorted(self.mistakes.items(), key=lambda pair: (-len(pair[1]), pair[0])),
             clues=sorted(self.clues.items(), key=lambda pair: (-len(pair[1]), pair[0])),
             groups=groups[:MAX_GROUPS],

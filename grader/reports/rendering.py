@@ -4,14 +4,15 @@ import base64
 import json
 import re
 import textwrap
-from functools import cache
+from collections.abc import Callable, Hashable
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from grader.reports import plain
+from grader.reports import charts, plain
 from grader.resources import TEMPLATES
 from grader.result import Excerpt
 
@@ -57,7 +58,9 @@ def environment() -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    jinja.globals.update(words=STATUS_WORDS, signs=STATUS_SIGNS, row=_row)
+    jinja.globals.update(
+        words=STATUS_WORDS, signs=STATUS_SIGNS, row=_row, once=_once, layout=charts.layout
+    )
     jinja.filters.update(
         {
             name: from_maths(name)
@@ -74,6 +77,12 @@ def environment() -> Environment:
         grid=_grid,
     )
     return jinja
+
+
+@lru_cache(maxsize=1024)
+def _once(macro: Callable[..., str], *args: Hashable) -> str:
+    """For a part that many reports share. The macro must be imported, so it sees only `args`."""
+    return macro(*args)
 
 
 def _data_address(picture: bytes) -> str:

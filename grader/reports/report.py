@@ -1,9 +1,9 @@
 """One result as text or as a page."""
 
-from itertools import groupby
+from itertools import filterfalse, groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from grader.reports import charts, plain
+from grader.reports import plain
 from grader.reports.rendering import STATUS_SIGNS, STATUS_WORDS, environment, render
 from grader.result import CheckResult, ExerciseResult, Question, Result, Status, for_student
 from grader.submissions.listing import by_cell
@@ -11,12 +11,14 @@ from grader.submissions.listing import by_cell
 if TYPE_CHECKING:
     from grader.reports.timeline import Timeline
 
+Checks = tuple[CheckResult, ...]
+
 
 class Part(NamedTuple):
     """The checks of one question, or those of none."""
 
     question: Question | None
-    checks: list[CheckResult]
+    checks: Checks
 
     @property
     def status(self) -> Status:
@@ -35,7 +37,7 @@ class Part(NamedTuple):
 def parts(exercise: ExerciseResult) -> list[Part]:
     questions = {question.name: question for question in exercise.questions}
     groups = groupby(exercise.checks, lambda check: check.question)
-    return [Part(questions.get(name), list(checks)) for name, checks in groups]
+    return [Part(questions.get(name), tuple(checks)) for name, checks in groups]
 
 
 class Verdict(NamedTuple):
@@ -64,6 +66,16 @@ def is_quiet(one: CheckResult | ExerciseResult) -> bool:
     return all(map(is_quiet, one.checks)) and not (
         one.notes or one.review or one.comment is not None
     )
+
+
+def apart_from_quiet(checks: Checks) -> tuple[Checks, Checks]:
+    quiet = tuple(filter(is_quiet, checks))
+    return tuple(filterfalse(is_quiet, checks)), quiet
+
+
+def are_bare(checks: Checks) -> bool:
+    """Whether each is quiet for staff too, and so takes just one line."""
+    return all(is_quiet(one) and not (one.secret or one.exhibit) for one in checks)
 
 
 def text(result: Result) -> str:
@@ -103,7 +115,7 @@ def context(
     """What the template of a report's body needs."""
     # What went wrong comes first, and what was not begun last.
     exercises = sorted(result.exercises, key=lambda one: (not one.started, is_quiet(one)))
-    functions = (repeats, parts, verdict, is_quiet, charts.layout, by_cell)
+    functions = (repeats, parts, verdict, is_quiet, apart_from_quiet, are_bare, by_cell)
     given = {
         "result": result,
         "exercises": exercises,

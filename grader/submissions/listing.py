@@ -41,8 +41,6 @@ def whole(file: File) -> list[Piece]:
 
 def helpers(program: Program) -> Iterator[Piece]:
     """The student's other modules that it imports."""
-    if len(program.files) > 1 and "import" in program.files[program.main].source:
-        for name in sorted({step.file for step in program.steps} - {program.main}):
-            yield Piece(
-                "code", program.files[name].source.rstrip(), label=program.files[name].origin
-            )
+    for name in sorted(program.used_files[1:]):
+        file = program.files[name]
+        yield Piece("code", file.source.rstrip(), label=file.origin)

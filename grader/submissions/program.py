@@ -66,24 +66,39 @@ class Program:
             for name, file in submission.files.items()
             if name == main or (name.endswith(".py") and file.content != own)
         }
+        self._steps: dict[str, list[Step]] = {}
 
     @cached_property
     def steps(self) -> list[Step]:
         """Those of the files that it imports, directly or not, and its own."""
-        steps = [Step(self.main, node) for node in parse(self.files[self.main])]
-        read = {self.main}
-        for step in steps:
-            words = {word for name in imported_by(step.node) for word in name.split(".")}
-            if "run_line_magic" in step.uses:
+        return [step for name in self.used_files for step in self._steps_of(name)]
+
+    @cached_property
+    def used_files(self) -> list[str]:
+        """Its own, and then those that it imports, directly or not."""
+        used = [self.main]
+        for name in used:
+            unused = sorted(self.files.keys() - set(used))
+            source = self.files[name].source
+            # Most files mention no other, and so need not be parsed.
+            mentioned = [other for other in unused if _module_name(other) in source]
+            imported = self._imported_words(name) if mentioned else set()
+            used += [other for other in mentioned if _module_name(other) in imported]
+        return used
+
+    def _steps_of(self, name: str) -> list[Step]:
+        if name not in self._steps:
+            self._steps[name] = [Step(name, node) for node in parse(self.files[name])]
+        return self._steps[name]
+
+    def _imported_words(self, name: str) -> set[str]:
+        has_magics = "run_line_magic" in self.files[name].source
+        words: set[str] = set()
+        for step in self._steps_of(name):
+            words.update(word for module in imported_by(step.node) for word in module.split("."))
+            if has_magics and "run_line_magic" in step.uses:
                 words.update(re.findall(r"\w+", ast.unparse(step.node)))
-            for name in sorted(self.files.keys() - read):
-                if (
-                    name.removesuffix("/__init__.py").removesuffix(".py").rpartition("/")[2]
-                    in words
-                ):
-                    read.add(name)
-                    steps += [Step(name, node) for node in parse(self.files[name])]
-        return steps
+        return words
 
     def needed_by(self, names: Iterable[str]) -> list[Step]:
         """The statements on which these names may depend. It errs towards more."""
@@ -118,6 +133,10 @@ class Program:
                 called = [functions[name] for name in step.uses & functions.keys()]
                 changes[step] |= step.touches.union(*(one.touches for one in called)) - code
         return changes
+
+
+def _module_name(path: str) -> str:
+    return path.removesuffix("/__init__.py").removesuffix(".py").rpartition("/")[2]
 
 
 def parse(file: File) -> list[ast.stmt]:

@@ -85,6 +85,7 @@ class Codec:
         self.unpickles = False
         self.is_theirs: Callable[[Handle], bool] = lambda handle: True
         self.lent: list[Any] = []
+        self.has_paths = False  # among what it has unpacked
         self.symbols: dict[str, Any] = {}
         self._handle = handle
         self._trusting = trusting
@@ -262,8 +263,10 @@ class Codec:
             case "class", [str(name)]:
                 return _CLASSES[name]
             case "inside", [str(rest)]:
+                self.has_paths = True
                 return self.folder + rest
             case "path", [str(text)]:
+                self.has_paths = True
                 return self._path(text)
             case "formula", [str(head), *rest]:
                 self._nodes += 1

@@ -1,4 +1,3 @@
-from functools import cache
 from statistics import NormalDist
 
 import numpy as np
@@ -14,7 +13,6 @@ TABLE = {
 }
 
 
-@cache
 def published_sets():
     """The table's 200 training sets, from the numbers that R draws after set.seed(2026102101)."""
     states = [2026102101]
@@ -28,9 +26,12 @@ def published_sets():
     return xs, np.polyval([0.5, 2, 1], xs) + np.vectorize(NormalDist(0, 0.7).inv_cdf)(levels)
 
 
+PUBLISHED_SETS = published_sets()
+
+
 def results(student, degree):
     """All 200 training MSEs and true risks. Fifty sets to a call leaves time for slow code."""
-    batches = zip(*(np.split(part, 4) for part in published_sets()), strict=True)
+    batches = zip(*(np.split(part, 4) for part in PUBLISHED_SETS), strict=True)
     return np.hstack([as_numbers(student.replicate(*sets, degree), (2, 50)) for sets in batches])
 
 

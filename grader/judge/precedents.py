@@ -1,0 +1,52 @@
+"""The same answers to the same check get the same verdict, without running the check again.
+
+A check is seeded, so its next call and its verdict follow from the answers that it has had. The
+student's code is therefore given the calls of an earlier run, one by one. If every answer is the
+same to the byte, that run's verdict holds. At the first that differs the check itself is run, and
+is handed the answers so far. Either way the student's code is called just as it would have been.
+"""
+
+import re
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from grader.judge.conversation import Conversation
+from grader.judge.transcript import Transcript
+
+MAX_PER_CHECK = 32
+MAX_BYTES = 3 * 2**20  # for one file of checks
+BYTES_PER_VERDICT = 4000
+_CLOCK = re.compile(rb"\b(?:import|from)\b.*\b(?:time|timeit|datetime|cProfile|resource)\b")
+
+Verdict = TypeVar("Verdict")
+
+
+class Precedents(Generic[Verdict]):
+    def __init__(self, sources: Iterable[Path]) -> None:
+        """None is kept if any of `sources` imports a clock: a check may then time the answers."""
+        reads_clock = any(_CLOCK.search(path.read_bytes()) for path in sources)
+        self._room = 0 if reads_clock else MAX_BYTES
+        self._kept: dict[Hashable, dict[Transcript, Verdict]] = {}
+
+    def keep(self, run: Hashable, conversation: Conversation, verdict: Verdict) -> bool:
+        """`run` is all that the check depends on, besides the answers."""
+        transcript, kept = conversation.transcript, self._kept.setdefault(run, {})
+        size = transcript.size + BYTES_PER_VERDICT
+        if size > self._room or len(kept) >= MAX_PER_CHECK or not conversation.is_all_in_transcript:
+            return False
+        self._room -= size
+        kept[transcript] = verdict
+        return True
+
+    def follow(self, run: Hashable, conversation: Conversation) -> Verdict | None:
+        kept = self._kept.get(run, {})
+        alike = conversation.repeatable(kept)
+        turn = 0
+        while alike:
+            if turn == len(alike[0].turns):
+                return kept[alike[0]]
+            made = conversation.ask_ahead(alike[0].turns[turn].request)
+            alike = [one for one in alike if one.turns[turn : turn + 1] == [made]]
+            turn += 1
+        return None
