@@ -31,6 +31,7 @@ MAX_COLLISIONS = 25_000_000  # comparisons among members with equal hashes: a fi
 
 _TIME_CODES = [f"{kind}8[{unit}]" for kind in "Mm" for unit in (*"YMWDhms", "ms", "us", "ns")]
 _DTYPES = {np.dtype(code).name: np.dtype(code) for code in (*"?bhiqBHIQefdFD", *_TIME_CODES)}
+_DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 # Classes that can be an answer or an annotation. None does anything but hold data.
 _CLASSES: dict[str, type] = {
     kind.__name__: kind
@@ -116,9 +117,27 @@ class Codec:
     def _encode(self, value: Any, depth: int) -> Any:
         if depth > MAX_DEPTH:
             raise WireError("it is nested too deeply")
+        # The commonest values come first, since the search for any other kind is long.
+        kind = type(value)
+        if kind is float:
+            return value
+        if kind is np.ndarray and value.dtype in _DTYPE_NAMES:
+            return self._array(value)
+        if kind is tuple:
+            return ["tuple", *[self._encode(part, depth + 1) for part in value]]
+        if kind is dict and not value:
+            return ["dict"]
+        return self._encode_any(value, depth)
 
+    def _array(self, array: np.ndarray[Any, Any]) -> list[Any]:
+        if array.nbytes > MAX_BULK:
+            raise WireError("it is too large")
+        self._bulk.append(array.tobytes())
+        return ["array", _DTYPE_NAMES[array.dtype], array.shape]
+
+    def _encode_any(self, value: Any, depth: int) -> Any:
         def node(tag: str, *parts: Any) -> list[Any]:
-            return [tag, *(self._encode(part, depth + 1) for part in parts)]
+            return [tag, *[self._encode(part, depth + 1) for part in parts]]
 
         match value:
             case None | bool():
@@ -151,10 +170,7 @@ class Codec:
             case np.ma.MaskedArray():
                 return node("masked", np.asarray(value), np.ma.getmaskarray(value))
             case np.ndarray() if value.dtype.name in _DTYPES:
-                if value.nbytes > MAX_BULK:
-                    raise WireError("it is too large")
-                self._bulk.append(np.asarray(value, _DTYPES[value.dtype.name]).tobytes())
-                return ["array", value.dtype.name, value.shape]
+                return self._array(np.asarray(value, _DTYPES[value.dtype.name]))
             case np.ndarray():
                 return node("objects", value.shape, np.asarray(value).ravel().tolist())
             case list() if len(value) > 16 and all(isinstance(item, float) for item in value):
@@ -239,6 +255,12 @@ class Codec:
 
     def _build(self, tag: str, parts: list[Any]) -> Any:
         match tag, parts:
+            case "list", _:
+                return parts
+            case "tuple", _:
+                return tuple(parts)
+            case "dict", []:
+                return {}
             case "...", []:
                 return ...
             case "exact", [str(kind), *rest]:
@@ -247,10 +269,6 @@ class Codec:
                 return tables.from_parts(kind, rest)
             case "pickle", [np.ndarray() as data]:
                 return pickle.loads(data.tobytes()) if self.unpickles else Handle(0, "object")
-            case "list", _:
-                return parts
-            case "tuple", _:
-                return tuple(parts)
             case "set" | "frozenset", _:
                 members = set(_with_few_collisions(parts))
                 return members if tag == "set" else frozenset(members)

@@ -91,14 +91,16 @@ class Worker:
             return Returned(self.codec.pack(value))
         args, kwargs = self.codec.unpack(request.arguments)
         every = (*args, *kwargs.values())
-        changeable = (
-            [one if is_changeable(one) else None for one in every] if request.scene.exact else []
-        )
-        before = self.codec.pack(changeable)
+        before = self._changeable(every, request)
         value = value(*args, **kwargs)
-        after = self.codec.pack(changeable)
+        after = self._changeable(every, request)
         packed = self.codec.pack((value, every) if request.arguments_back else value)
         return Returned(packed, changed=None if after == before else after)
+
+    def _changeable(self, arguments: tuple[Any, ...], request: Call) -> protocol.Packed | None:
+        if not request.scene.exact:
+            return None
+        return self.codec.pack([one if is_changeable(one) else None for one in arguments])
 
     def value_of(self, request: Call) -> Any:
         target = self._target(request)
@@ -117,9 +119,10 @@ class Worker:
             return self.ask(protocol.LOANS, number)
 
         def function(*args: Any, **kwargs: Any) -> Any:
-            with contextlib.suppress(TypeError, ValueError):  # they may have renamed its parameters
-                bound = inspect.signature(own).bind(*args, **kwargs)
-                args, kwargs = bound.args, bound.kwargs
+            if kwargs:  # they may have renamed its parameters
+                with contextlib.suppress(TypeError, ValueError):
+                    bound = inspect.signature(own).bind(*args, **kwargs)
+                    args, kwargs = bound.args, bound.kwargs
             value, after = self.ask(protocol.LOANS, number, args, kwargs)
             with contextlib.suppress(ValueError):  # an array may be read-only
                 for original, now in zip((*args, *kwargs.values()), after, strict=True):

@@ -29,13 +29,13 @@ def test_fit_example(student):
 
 def test_training_risks_example(student, figure):
     """The training risk falls from 0.51819 to 0.34195 as the ball grows."""
-    risks = as_numbers(student.training_risks(X, Y, RADII), (4,))
+    answer = student.training_risks(X, Y, RADII)
+    risks = as_numbers(answer, (4,))
     separable = student.training_risks(np.delete(X, 5, axis=0), np.delete(Y, 5), RADII)
     chart = figure("Your least training risks", "Radius", "Mean cross-entropy", log_x=True)
     chart.line("All seven rows", RADII, risks)
     chart.line("Without the sixth: separable", RADII, as_numbers(separable, (4,)))
-    # Again, so that a failure shows this call.
-    assert_close(student.training_risks(X, Y, RADII), RISKS, rtol=1.1e-5, scale=1)
+    assert_close(answer, RISKS, rtol=1.1e-5, scale=1)
 
 
 def test_penalty_example(student):
