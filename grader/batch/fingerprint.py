@@ -2,11 +2,8 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
-
-import numpy
-import pytest
-import sympy
 
 from grader.course import packages
 from grader.course.course import Course
@@ -14,11 +11,12 @@ from grader.course.exercise import Exercise
 from grader.digest import digest
 from grader.resources import TEMPLATES, own_code
 
+LIBRARIES = ("numpy", "sympy", "mpmath", "pytest")
+
 
 def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
     """For each exercise: its own files and limits, the course's shared files, and the grader."""
-    versions = [sys.version, *(library.__version__ for library in (numpy, pytest, sympy))]
-    versions += packages.versions(course.settings.packages)
+    versions = [sys.version, *packages.versions([*LIBRARIES, *course.settings.packages])]
     owned = {
         one.name: [one.stub, one.public_checks, *one.solution.rglob("*")]
         for one in course.exercises
@@ -35,7 +33,7 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
         one.name: [one.stub.parent / name for name in one.given_files] for one in course.exercises
     }
     shared = shared.difference(*owned.values(), *given.values())
-    common = digest(versions, asked, _files(own_code()), _files(shared))
+    common = digest(versions, asked, of_grader(), _files(shared))
     chapters = {one.chapter: one for one in exercises}
     data = {chapter: digest(_files(given[one.name])) for chapter, one in chapters.items()}
     return {
@@ -50,8 +48,13 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
     }
 
 
+@cache
+def of_grader() -> str:
+    return digest(_files(own_code()))
+
+
 def of_views() -> str:
-    return digest(_files(own_code()), _files(TEMPLATES.iterdir()))
+    return digest(of_grader(), _files(TEMPLATES.iterdir()))
 
 
 def _files(paths: Iterable[Path]) -> list[tuple[str, str]]:

@@ -1,18 +1,22 @@
 """The verdicts that one student lacks, found by a judge."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.batch.pool import Lost, in_parallel
 from grader.engine import FINAL, Judge
 from grader.feedback.disclosure import FOR_STAFF
 from grader.gradebook.attempts import counting
-from grader.gradebook.records import History, Verdict
+from grader.gradebook.database import Gradebook
+from grader.gradebook.records import History, Person, Verdict
 from grader.result import Note
 from grader.submissions.answer import answer_to
 from grader.submissions.collect import Upload
 from grader.submissions.matching import match
+
+MANY = 10  # students to judge, among whom most exercises will meet a wrong answer
 
 Verdicts = dict[tuple[int, str], Verdict]
 
@@ -41,17 +45,43 @@ class Job(Struct, frozen=True):
         return [key for key in keys if key not in verdicts or verdicts[key].result is None]
 
 
-def job_for(history: History, fingerprints: Mapping[str, str], *, afresh: bool) -> Job:
-    def holds(name: str, verdict: Verdict) -> bool:
-        checks = verdict.result.checks if verdict.result else ()
-        if any(
-            one.status == "review" and not one.manual for one in checks
-        ):  # the machine may be well now
-            return False
-        return verdict.fingerprint == fingerprints.get(name) and not afresh
+# How a class's jobs reach judges: over this machine's cores, or over a cluster.
+Spread = Callable[
+    [Judge, Sequence[Person], Callable[[Person], Job]], Iterator[tuple[Person, Verdicts | Lost]]
+]
 
-    kept = {key: verdict for key, verdict in history.verdicts.items() if holds(key[1], verdict)}
-    return Job(replace(history, verdicts=kept), dict(fingerprints))
+
+class Jobs(Struct, frozen=True):
+    """What each student of a gradebook needs judged."""
+
+    gradebook: Gradebook
+    fingerprints: dict[str, str]
+    afresh: bool  # no stored verdict holds
+
+    def of(self, person: Person) -> Job:
+        history = self.gradebook.history(person)
+        kept = {key: one for key, one in history.verdicts.items() if self._holds(key[1], one)}
+        return Job(replace(history, verdicts=kept), self.fingerprints)
+
+    def with_files(self, person: Person) -> Job:
+        job = self.of(person)
+        uploads = {
+            attempt.number: self.gradebook.upload(attempt.upload)
+            for attempt in job.history.attempts
+            if self.fingerprints.keys() & set(attempt.exercises)
+        }
+        return replace(job, uploads=uploads)
+
+    def is_due(self, person: Person) -> bool:
+        job = self.of(person)
+        return bool(job.unread or job.unjudged)
+
+    def _holds(self, exercise: str, verdict: Verdict) -> bool:
+        """A review does not, since the machine that caused it may be well now."""
+        checks = verdict.result.checks if verdict.result else ()
+        has_review = any(one.status == "review" and not one.manual for one in checks)
+        is_current = verdict.fingerprint == self.fingerprints.get(exercise)
+        return is_current and not (has_review or self.afresh)
 
 
 def mark(judge: Judge, job: Job) -> Verdicts:
@@ -77,7 +107,15 @@ def mark(judge: Judge, job: Job) -> Verdicts:
     return verdicts
 
 
-def prepare(judge: Judge, job: Job) -> None:
+def on_cores(
+    jobs: int, judge: Judge, people: Sequence[Person], load: Callable[[Person], Job]
+) -> Iterator[tuple[Person, Verdicts | Lost]]:
+    if judge.launcher.forks and len(people) >= MANY:
+        _prepare(judge, load(people[-1]))
+    return in_parallel(judge, mark, people, jobs, load)
+
+
+def _prepare(judge: Judge, job: Job) -> None:
     """Learn once, for the exercises in this student's work, what every judge would have to."""
     files = {name for one in job.uploads.values() for name in match(one, judge.course.stubs).files}
     for exercise in judge.exercises:

@@ -122,17 +122,17 @@ def _forked(
 ) -> None:
     judge.launcher.adopt(branch)
     system.stay_on(core)
-    _serve(judge, task, pipe)
+    serve(judge, task, pipe)
 
 
 def _spawned(
     course: Course, exercises: Sequence[Exercise], closed: Any, task: Task, pipe: Any
 ) -> None:
     with Launcher(closed) as launcher:
-        _serve(Judge(course, exercises, launcher), task, pipe)
+        serve(Judge(course, exercises, launcher), task, pipe)
 
 
-def _serve(judge: Judge, task: Task, pipe: Any) -> None:
+def serve(judge: Judge, task: Task, pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends this
     system.die_with_parent()
     while (item := pipe.recv()) is not None:

@@ -28,7 +28,6 @@ class Request(Struct, frozen=True, kw_only=True):
     drop: tuple[str, ...] = ()
     roster: Path | None = None  # these two are remembered from one run to the next
     overrides: Path | None = None
-    jobs: int = 1
     demo: bool = False
 
 

@@ -1,13 +1,14 @@
 """Grading a class: a download goes into the gradebook, is judged, and comes out as views."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import closing
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.batch import fingerprint, marking, remarks
-from grader.batch.pool import Lost, in_parallel
+from grader.batch.pool import Lost
 from grader.batch.recording import Request, record
 from grader.batch.views import Views
 from grader.engine import Judge
@@ -15,10 +16,9 @@ from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import is_dropped
 from grader.gradebook.folder import Memory, Shown
 from grader.gradebook.grade import grade
-from grader.gradebook.records import Person, Policy
+from grader.gradebook.records import History, Person
 from grader.reports.classroom import Summary
 
-MANY = 10  # students to judge, among whom most exercises will meet a wrong answer
 COMMIT_SECONDS = 1  # the most judging that a kill can waste
 
 
@@ -30,7 +30,11 @@ class Graded(Struct, frozen=True):
 
 
 def grade_class(
-    judge: Judge, gradebook: Gradebook, request: Request, advance: Callable[[int], None]
+    judge: Judge,
+    gradebook: Gradebook,
+    request: Request,
+    spread: marking.Spread,
+    advance: Callable[[int], None],
 ) -> Graded:
     """`advance` hears the number of students to judge, as each one is done."""
     selected = tuple(one.name for one in judge.exercises)
@@ -44,9 +48,14 @@ def grade_class(
     people = [one.person for one in intake.histories.values() if not is_dropped(one)]
     for who in last.totals.keys() - {person.student.id for person in people}:
         views.remove(who)
-    due = [one for one in people if not request.only or one.student.id in intake.named]
+    asked = [one for one in people if not request.only or one.student.id in intake.named]
     graded = {name: fingerprints[name] for name in selected}
-    anew = _judge(judge, gradebook, due, graded, policy, views, request, advance)
+    jobs = marking.Jobs(gradebook, graded, afresh=bool(request.only))
+    due = list(filter(jobs.is_due, asked))
+    with closing(_judge(judge, jobs, due, spread)) as histories:
+        for history in histories:
+            views.show(grade(history, policy), history, policy)
+            advance(len(due))
 
     policy = gradebook.policy()  # a marker may have changed a rubric meanwhile
     summary, about_class = Summary(), remarks.AboutClass(policy, selected)
@@ -70,47 +79,29 @@ def grade_class(
     gradebook.keep_state(views.show_class(summary, notes))
     gradebook.keep_state(replace(gradebook.state(Memory), finished=True))
     gradebook.commit()
-    return Graded(summary, notes, anew, moved)
+    return Graded(summary, notes, len(due), moved)
 
 
 def _judge(
-    judge: Judge,
-    gradebook: Gradebook,
-    people: list[Person],
-    fingerprints: dict[str, str],
-    policy: Policy,
-    views: Views,
-    request: Request,
-    advance: Callable[[int], None],
-) -> int:
-    """Find the verdicts that these students lack. Returns how many lacked any."""
-
-    def job(person: Person) -> marking.Job:
-        return marking.job_for(gradebook.history(person), fingerprints, afresh=bool(request.only))
-
-    def loaded(person: Person) -> marking.Job:
-        plain = job(person)
-        own = [one for one in plain.history.attempts if fingerprints.keys() & set(one.exercises)]
-        return replace(plain, uploads={one.number: gradebook.upload(one.upload) for one in own})
-
-    due = [person for person in people if (one := job(person)).unread or one.unjudged]
-    if judge.launcher.forks and len(due) >= MANY:
-        marking.prepare(judge, loaded(due[-1]))
+    judge: Judge, jobs: marking.Jobs, due: list[Person], spread: marking.Spread
+) -> Generator[History, None, None]:
+    """Find and keep the verdicts that these students lack. Yields each one's, as they come."""
+    gradebook = jobs.gradebook
     waiting: list[tuple[Person, marking.Verdicts]] = []
     committed = time.monotonic()
-    for person, verdicts in in_parallel(judge, marking.mark, due, request.jobs, loaded):
-        if isinstance(verdicts, Lost):
-            verdicts = marking.give_up(judge, job(person), verdicts.cause)
-        waiting.append((person, verdicts))
-        if time.monotonic() - committed > COMMIT_SECONDS:
-            _keep(waiting, gradebook)
-            committed = time.monotonic()
-        history = gradebook.history(person)
-        history.verdicts.update(verdicts)
-        views.show(grade(history, policy), history, policy)
-        advance(len(due))
-    _keep(waiting, gradebook)
-    return len(due)
+    try:
+        for person, verdicts in spread(judge, due, jobs.with_files):
+            if isinstance(verdicts, Lost):
+                verdicts = marking.give_up(judge, jobs.of(person), verdicts.cause)
+            waiting.append((person, verdicts))
+            if time.monotonic() - committed > COMMIT_SECONDS:
+                _keep(waiting, gradebook)
+                committed = time.monotonic()
+            history = gradebook.history(person)
+            history.verdicts.update(verdicts)
+            yield history
+    finally:
+        _keep(waiting, gradebook)
 
 
 def _keep(waiting: list[tuple[Person, marking.Verdicts]], gradebook: Gradebook) -> None:

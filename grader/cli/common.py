@@ -72,9 +72,9 @@ def judging(
 
     With `frozen`, the judge works from a snapshot, so no edit to the course can reach it.
     """
-    from grader.sandbox.launcher import ONE_THREAD, Launcher
+    from grader.sandbox.launcher import JUDGE_ENVIRONMENT, Launcher
 
-    os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
+    os.environ.update(JUDGE_ENVIRONMENT)
     packages.require_installed(course.settings.packages)
     for exercise in exercises:
         if missing := packages.missing(exercise.packages):
@@ -83,7 +83,7 @@ def judging(
     preload = packages.to_preload(course.settings.packages)
     with Launcher([*course.secrets, *closed], preload) as launcher, contextlib.ExitStack() as stack:
         from grader.engine import Judge
-        from grader.sandbox.canary import require_confinement
+        from grader.sandbox.canary import Unconfined, require_confinement
         from grader.sandbox.interruptions import MachineFault
 
         if frozen:
@@ -94,7 +94,11 @@ def judging(
         for one in (one for one in exercises if one.given_files):  # once, and not in every judge
             launcher.shared(one.stub.parent, one.given_files)
         if canary:
-            require_confinement(launcher, course.root / "solutions")
+            try:
+                require_confinement(launcher, course.root / "solutions")
+            except Unconfined as error:
+                remedy = "To grade code that you trust, pass --unconfined."
+                raise GraderError(f"{error} {remedy}") from None
         try:
             yield judge
         except MachineFault as fault:

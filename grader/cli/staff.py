@@ -1,9 +1,11 @@
 """The commands for grading a class."""
 
+import contextlib
 import shlex
 import signal
 import statistics
 import time
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,15 +21,18 @@ from grader.cli.common import (
     staff_course,
     unconfined_option,
 )
+from grader.course import packages
 from grader.errors import GraderError
 from grader.reports.plain import one_line, points
 from grader.text import counted, listed
 
 if TYPE_CHECKING:
+    from grader.batch.cluster.caller import Cluster
     from grader.engine import Judge
     from grader.gradebook.database import Gradebook
 
 MAX_LISTED = 20
+CLUSTER_PACKAGES = ("distributed>=2025.1",)
 DESK_PACKAGES = ("flask>=3", "waitress>=3")
 
 
@@ -50,12 +55,16 @@ DESK_PACKAGES = ("flask>=3", "waitress>=3")
     help="Take this student out of the class. May be repeated.",
 )
 @jobs_option
+@click.option(
+    "--cluster", "address", metavar="ADDRESS", help="Grade on the machines of this Dask scheduler."
+)
 @unconfined_option
 @course_option
 def grade(
     submissions: Path,
     out: Path,
     names: tuple[str, ...],
+    address: str | None,
     unconfined: bool,
     root: Path | None,
     **options: Any,
@@ -73,17 +82,19 @@ def grade(
         raise GraderError("The results need a folder of their own. Choose another --out.")
     if not folder.holds_results(out):
         staff_course(root).select(names)  # so that a mistyped command leaves no folder behind
-    with folder.claimed(out) as gradebook:
+    if address and unconfined:
+        raise GraderError("A cluster's machines always confine the code. Leave out --unconfined.")
+    with _connected(address) as cluster, folder.claimed(out) as gradebook:
         course = staff_course(root or own_course(gradebook, out))
         if options["only"] and not names:
             names = gradebook.state(folder.Memory).selection
         closed = (out, submissions)
-        with judging(
-            course, course.select(names), *closed, canary=not unconfined, frozen=True
-        ) as judge:
+        canary = not (unconfined or cluster)  # a cluster's machines each have their own
+        with judging(course, course.select(names), *closed, canary=canary, frozen=True) as judge:
             _grade(
                 judge,
                 gradebook,
+                cluster=cluster,
                 results=out,
                 submissions=submissions,
                 course=course.root,
@@ -121,22 +132,44 @@ def demo(students: int, out: Path, names: tuple[str, ...], jobs: int, root: Path
         _grade(
             judge,
             gradebook,
+            jobs=jobs,
             results=out,
             submissions=submissions,
             course=course.root,
             selection=names,
-            jobs=jobs,
             demo=True,
         )
 
 
-def _grade(judge: "Judge", gradebook: "Gradebook", **options: Any) -> None:
+def _connected(address: str | None) -> contextlib.AbstractContextManager["Cluster | None"]:
+    if address is None:
+        return contextlib.nullcontext()
+    _require("--cluster", CLUSTER_PACKAGES)
+    from grader.batch.cluster.caller import connected
+
+    return connected(address, console.warn)
+
+
+def _require(feature: str, needed: tuple[str, ...]) -> None:
+    if absent := packages.missing(needed):
+        raise GraderError(f"{feature} needs more packages: {packages.install_command(absent)}")
+
+
+def _grade(
+    judge: "Judge",
+    gradebook: "Gradebook",
+    jobs: int,
+    cluster: "Cluster | None" = None,
+    **options: Any,
+) -> None:
+    from grader.batch.marking import on_cores
     from grader.batch.recording import Request
     from grader.batch.run import grade_class
 
     start, request = time.monotonic(), Request(**options)
+    spread = cluster.mark if cluster else partial(on_cores, jobs)
     with console.progress("Grading") as advance:
-        graded = grade_class(judge, gradebook, request, advance)
+        graded = grade_class(judge, gradebook, request, spread, advance)
     summary = graded.summary
     unchanged = len(summary.rows) - graded.anew
     console.say(
@@ -236,12 +269,10 @@ def export(
 )
 def mark(results: Path, port: int) -> None:
     """Mark written answers and plots, and settle reviews, in a browser."""
-    from grader.course import packages
     from grader.gradebook import folder
 
     folder.require_results(results)
-    if absent := packages.missing(DESK_PACKAGES):
-        raise GraderError(f"The desk needs more packages: {packages.install_command(absent)}")
+    _require("The desk", DESK_PACKAGES)
     from grader.desk.server import serve
 
     def announce(address: str) -> None:

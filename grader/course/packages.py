@@ -47,7 +47,7 @@ def install_command(packages: Collection[str]) -> str:
 
 
 def versions(packages: Collection[str]) -> list[str]:
-    return [f"{one} {_version(one)}" for one in packages]
+    return [f"{one} {version(one)}" for one in packages]
 
 
 def modules(packages: Collection[str]) -> list[str]:
@@ -97,7 +97,7 @@ def name_of(package: str) -> str:
     return canonicalize_name(Requirement(package).name)
 
 
-def _version(package: str) -> str:
+def version(package: str) -> str:
     try:
         return metadata.version(name_of(package))
     except metadata.PackageNotFoundError:
@@ -110,5 +110,5 @@ def _applies(package: str) -> bool:
 
 
 def is_installed(package: str) -> bool:
-    version = _version(package)
-    return bool(version) and Requirement(package).specifier.contains(version, prereleases=True)
+    found = version(package)
+    return bool(found) and Requirement(package).specifier.contains(found, prereleases=True)

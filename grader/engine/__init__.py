@@ -134,7 +134,8 @@ class Judge:
     def mark(self, remote: Remote, detail: Detail) -> ExerciseResult:
         exercise = remote.work.exercise
         steps = Steps(remote, self.known(exercise), detail)
-        if stop := steps.load():
-            return steps.with_manual_only(self.unmarked(exercise, *stop))
+        stop = steps.load()
         self.protections = remote.protections
+        if stop:
+            return steps.with_manual_only(self.unmarked(exercise, *stop))
         return steps.result(self.unmarked(exercise, "review"))

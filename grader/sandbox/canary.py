@@ -36,6 +36,10 @@ def escapes(folders, files, outside):
 """
 
 
+class Unconfined(GraderError):
+    pass
+
+
 def require_confinement(launcher: Launcher, *secrets: Path) -> None:
     base = Path(launcher.policy.base)
     closed = [path for path in (*map(Path, launcher.policy.closed), *secrets) if path.exists()]
@@ -60,9 +64,9 @@ def require_confinement(launcher: Launcher, *secrets: Path) -> None:
         for path in outside:
             path.unlink(missing_ok=True)
     if escapes:
-        raise GraderError(
+        raise Unconfined(
             f"Student code would not be confined here: a test worker could {escapes[0]}. "
-            f"{_remedy(worker.protections)} To grade code that you trust, pass --unconfined."
+            f"{_remedy(worker.protections)}"
         )
 
 

@@ -33,12 +33,12 @@ _INHERITED = """PATH LD_LIBRARY_PATH PYTHONHOME PYTHONPATH PYTHONUSERBASE HOME S
 ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+JUDGE_ENVIRONMENT = {**ONE_THREAD, "MPLBACKEND": "Agg"}
 _FIXED = {
     "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory limit
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "PYTHONBREAKPOINT": "0",
-    "MPLBACKEND": "Agg",
 }
 
 
@@ -215,7 +215,13 @@ class Launcher:
             stdin=stdin,
             stdout=stdout,
             cwd=self.policy.base,
-            env={**inherited, **ONE_THREAD, **_FIXED, **extra, "GRADER_POLICY": _text(self.policy)},
+            env={
+                **inherited,
+                **JUDGE_ENVIRONMENT,
+                **_FIXED,
+                **extra,
+                "GRADER_POLICY": _text(self.policy),
+            },
             start_new_session=True,  # Ctrl-C is for the judge, which then ends its workers
         )
 

@@ -80,7 +80,7 @@ def _attached(cell: dict[str, Any]) -> Iterator[bytes]:
     """Such as a photograph of working by hand. An SVG could hold a script, and is left out."""
     with contextlib.suppress(AttributeError, TypeError, ValueError):
         for bundle in cell.get("attachments", {}).values():
-            for kind in bundle.keys() & {"image/png", "image/jpeg"}:
+            for kind in sorted(bundle.keys() & {"image/png", "image/jpeg"}):
                 yield base64.b64decode("".join(bundle[kind]))
 
 

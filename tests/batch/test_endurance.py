@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+from clusters import wait_for
 from support import (
     GRADER,
     gradebook,
@@ -83,13 +84,6 @@ def start(trio, crowd, tmp_path):
         run.kill()
         run.wait()
     wait_for(lambda: not processes_with(temporary))
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def stored(tmp_path):

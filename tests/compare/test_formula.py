@@ -4,8 +4,9 @@ import pytest
 import sympy
 from sympy import Interval, Rational, oo
 
-from grader import equivalent
+from grader import assert_derivation, equivalent
 from grader.compare.formula import compare
+from grader.compare.formula.ranges import domains_of
 
 UNIT = Interval.open(0, 1)
 POSITIVE = Interval.open(0, oo)
@@ -503,3 +504,11 @@ def test_an_expression_equals_its_other_forms_and_not_a_perturbed_one(seed):
     nudge = Rational(1, 10 ** chance.randint(1, 11))
     for perturbed in (forms[0] + nudge * x, forms[1] + nudge, forms[2] + sympy.Max(y - 50, 0)):
         assert equivalent(perturbed, expression) is False, perturbed
+
+
+def test_a_derivation_on_the_same_domain_changes_no_later_verdict():
+    domain = {"p": Interval.open(0, 7)}  # which no other test has used
+    assert_derivation([2 * p > 2, p > 1], 4 * p > 4, domain=domain, solved_for=p, steps=0)
+    domains_of(p, p, {"p": Interval.open(0, 9)})
+    for end in (7, 9):
+        assert equivalent(sympy.Min(p, end - 1e-9), p, {"p": Interval.open(0, end)}) is False

@@ -7,9 +7,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+import mpmath
 import sympy
 
-from grader.compare.formula.ball import Ball, Undefined, ball
+from grader.compare.formula.ball import BITS, SPARE_BITS, Ball, Undefined, ball
 from grader.compare.formula.evaluate import Evaluator
 
 _X = sympy.Symbol("x")
@@ -69,7 +70,9 @@ class Domain:
             return False
 
     def _keep(self, values: Iterable[Fraction]) -> list[Fraction]:
-        return [value for value in dict.fromkeys(values) if self.holds(ball(value))]
+        # A domain is made once and shared, so it must not depend on its first caller's precision.
+        with mpmath.workprec(BITS + SPARE_BITS):
+            return [value for value in dict.fromkeys(values) if self.holds(ball(value))]
 
 
 class ComplexDomain(Domain):
