@@ -1,6 +1,5 @@
 """Speed and memory on the built-in course."""
 
-import csv
 import os
 import random
 import statistics
@@ -38,17 +37,13 @@ def made_up_class(root: Path, exercises: Sequence[Exercise], size: int) -> Path:
     return root / "in"
 
 
-def grading(folder: Path, exercises: Sequence[Exercise], out: Path, jobs: int = 2) -> list[str]:
-    names = [f"-e{one.name}" for one in exercises]
-    return [
-        GRADER,
-        "grade",
-        str(folder),
-        f"--out={out}",
-        f"-j{jobs}",
-        f"--course={BUNDLED}",
-        *names,
-    ]
+def grading(
+    folder: Path, exercises: Sequence[Exercise], out: Path, other: Path | None = None
+) -> list[str]:
+    """With `other`, the command of that checkout, on its own course."""
+    grader = str(other / ".venv/bin/grader") if other else GRADER
+    options = [f"--out={out}", "--jobs=2", f"--course={other or BUNDLED}"]
+    return [grader, "grade", str(folder), *options, *(f"-e{one.name}" for one in exercises)]
 
 
 @click.group(help=__doc__)
@@ -77,26 +72,17 @@ def three() -> None:
 
 
 @main.command()
-def whole() -> None:
-    """A right submission of every script: what each of ten more adds to a class."""
-    for kind in ("reference", "alternative"):
-        costs = []
-        for size in (10, 20):
-            with scratch() as root:
-                for one in SCRIPTS:
-                    source = (
-                        one.reference if kind == "reference" else one.alternatives[0]
-                    ).read_text()
-                    write(
-                        root,
-                        {f"in/{n}/{one.name}.py": f"{source}\nmine = {n}\n" for n in range(size)},
-                    )
-                with measured() as cost:
-                    run(*grading(root / "in", SCRIPTS, root / "out", jobs=1))
-                rows = csv.DictReader((root / "out/gradebook.csv").read_text().splitlines())
-                assert all(row["total"] == row["max"] for row in rows)
-            costs.append(cost.cpu)
-        print(f"{kind}: {(costs[1] - costs[0]) / 10:.2f} s CPU")
+@click.argument("other", type=click.Path(exists=True, path_type=Path))
+@click.option("--students", default=300, show_default=True)
+def whole(other: Path, students: int) -> None:
+    """The exercises that OTHER has too. That is another checkout, with a `.venv`."""
+    exercises = [one for one in SCRIPTS if any(other.glob(f"exercises/*/{one.name}.py"))]
+    with scratch() as root, scratch() as temporary:
+        folder = made_up_class(root, exercises, students)
+        ours, peaks = watched(grading(folder, exercises, root / "out"), temporary)
+        theirs, _ = watched(grading(folder, exercises, root / "theirs", other), temporary)
+    print(f"{len(exercises)} exercises: {ours.wall:.0f} s, and {theirs.wall:.0f} s in the other")
+    print(f"at most {peaks[0] // 1024} MB resident")
 
 
 @main.command()
@@ -145,8 +131,7 @@ def regrade(students: int, beside: str | None) -> None:
         command = grading(folder, FIRST_THREE, root / "out")
         if beside:
             with measured() as theirs:
-                options = grading(folder, FIRST_THREE, root / "theirs")[1:]
-                run(f"{beside}/.venv/bin/grader", *options, f"--course={beside}")
+                run(*grading(folder, FIRST_THREE, root / "theirs", Path(beside)))
             print(f"first run of the other release: {theirs.wall:.1f} s, {theirs.cpu:.1f} s CPU")
         with measured() as first:
             run(*command)
@@ -175,6 +160,20 @@ def scale(sizes: tuple[int, ...], whole_course: bool) -> None:
                 f"{peaks[2]} descriptors and {peaks[3]} folders; "
                 f"{len(list(temporary.iterdir()))} left behind"
             )
+
+
+@main.command()
+@click.option("--students", default=200, show_default=True)
+def term(students: int) -> None:
+    """Ten assignments of one exercise each: into one folder, and each into a folder of its own."""
+    with scratch() as root:
+        for number, exercise in enumerate(SCRIPTS[:10], 1):
+            folder = made_up_class(root / exercise.name, [exercise], students)
+            with measured() as together:
+                run(*grading(folder, [exercise], root / "term"))
+            with measured() as apart:
+                run(*grading(folder, [exercise], folder.with_name("out")))
+            print(f"assignment {number}: {together.cpu:.1f} s CPU, and {apart.cpu:.1f} s alone")
 
 
 if __name__ == "__main__":

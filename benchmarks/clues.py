@@ -92,14 +92,16 @@ def explained(right: Path, slips: Path, reports: TextIO | None) -> None:
 @click.argument("slips", type=PATH)
 @click.argument("other", type=PATH)
 @click.option("--students", default=40, show_default=True)
-def cost(right: Path, slips: Path, other: Path, students: int) -> None:
-    """The whole course, beside OTHER, a checkout of another release with a `.venv`."""
-    every = json.loads(slips.read_text())
+@click.option("-e", "names", multiple=True, help="Only this exercise. May be repeated.")
+def cost(right: Path, slips: Path, other: Path, students: int, names: tuple[str, ...]) -> None:
+    """A class, beside OTHER, a checkout of another release with a `.venv`. Both use its course."""
+    names = names or tuple(path.stem for path in right.glob("*.py"))
+    every = [slip for slip in json.loads(slips.read_text()) if slip["exercise"] in names]
     for share in (0, 0.6):
         chance = random.Random(0)
         with scratch() as root:
             for number in range(students):
-                files = {path.name: path.read_text() for path in right.glob("*.py")}
+                files = {f"{name}.py": (right / f"{name}.py").read_text() for name in names}
                 for slip in chance.sample(every, 2) if number < share * students else ():
                     files[f"{slip['exercise']}.py"] = slipped(right, slip)[0]
                 own = {name: f"{source}\nmine = {number}\n" for name, source in files.items()}
@@ -113,6 +115,7 @@ def cost(right: Path, slips: Path, other: Path, students: int) -> None:
                         root / "in",
                         f"--out={root / str(index)}",
                         f"--course={other}",
+                        *(f"-e{name}" for name in names),
                     )
                 seconds.append(taken.wall)
         print(f"{share:.0%} with two slips each: {seconds[1]:.1f} s, beside {seconds[0]:.1f} s")

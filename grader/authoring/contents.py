@@ -90,9 +90,8 @@ def public_course(judge: Judge, listed: Sequence[Exercise], prefix: str = "") ->
             if one.is_notebook
             else one.stub.read_bytes()
         )
-        files[prefix + _path(one.stub, root)] = files[prefix + _path(one.released_stub, root)] = (
-            stub
-        )
+        for path in (one.stub, one.released_stub):
+            files[prefix + _path(path, root)] = stub
         files[prefix + _path(one.released_mistakes, root)] = _public_mistakes(judge, one)
     return files | {
         prefix + settings.FILE.as_posix(): course_settings(judge.course, listed, secret=False)

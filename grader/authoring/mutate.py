@@ -106,9 +106,8 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=args):
             if name in _OPPOSITES:
                 function = copy.copy(node.func)
-                vars(function)["id" if isinstance(function, ast.Name) else "attr"] = _OPPOSITES[
-                    name
-                ]
+                field = "id" if isinstance(function, ast.Name) else "attr"
+                setattr(function, field, _OPPOSITES[name])
                 yield but(func=function)
             if len(args) > 1 and name not in _SYMMETRIC:
                 yield but(args=[*args[:-2], args[-1], args[-2]])

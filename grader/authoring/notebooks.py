@@ -45,27 +45,23 @@ def from_stub(course: Course, exercise: Exercise) -> bytes:
 def with_check_cells(exercise: Exercise, checks: Sequence[Check]) -> bytes:
     """A notebook stub, with a check cell after each question that lacks one, and no outputs."""
     notebook, sheet = read_notebook(exercise.source), exercise.file.sheet
-    last_cell = {question_of(cell): index for index, cell in enumerate(sheet)} | {
-        "": len(sheet) - 1
-    }
+    last_cells = {question_of(cell): index for index, cell in enumerate(sheet) if question_of(cell)}
     labels = {label for cell in sheet for label in cell.labels}
     public = dict.fromkeys(one.question for one in checks if not (one.hidden or one.manual))
+    below: dict[int, list[dict[str, Any]]] = {}  # the new cells, by the index of the one above
+    for number, question in enumerate(public):
+        if f"check:{question}" not in labels:
+            new = _check_cell(exercise.name, *filter(None, [question]))
+            if notebook["nbformat_minor"] >= 5:
+                new["id"] = f"checking-{number}"
+            below.setdefault(last_cells.get(question, len(sheet) - 1), []).append(new)
     cells = []
     for index, cell in enumerate(notebook["cells"]):
         cells.append(cell | _CODE if cell["cell_type"] == "code" else cell)
-        for number, question in enumerate(public):
-            if (
-                last_cell.get(question, last_cell[""]) == index
-                and f"check:{question}" not in labels
-            ):
-                has_ids = notebook["nbformat_minor"] >= 5
-                own: dict[str, Any] = {"metadata": {}} | (
-                    {"id": f"checking-{number}"} if has_ids else {}
-                )
-                cells.append(_check_cell(exercise.name, *filter(None, [question])) | own)
+        cells += below.get(index, [])
     return json.dumps(notebook | {"cells": cells}, indent=1).encode()
 
 
 def _check_cell(*arguments: str) -> dict[str, Any]:
     call = f"check_notebook({', '.join(json.dumps(one, ensure_ascii=False) for one in arguments)})"
-    return {**_CODE, "source": f"from grader import check_notebook\n\n{call}"}
+    return {**_CODE, "metadata": {}, "source": f"from grader import check_notebook\n\n{call}"}

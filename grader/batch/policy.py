@@ -1,4 +1,4 @@
-"""What a results folder knows of its course, and finding that course again."""
+"""What a results folder knows of its course."""
 
 from collections.abc import Collection, Sequence
 

@@ -45,8 +45,7 @@ class AboutClass:
         if self.timeless:
             notes.append(
                 f"The grader cannot tell whether the work of {listed(self.timeless)} was late, as "
-                "it "
-                "carries no time. For Moodle, name a fresh grading worksheet with --roster."
+                "it carries no time. For Moodle, name a fresh grading worksheet with --roster."
             )
         if absent := [name for name in self.selected if not summary.started[name]]:
             notes.append(

@@ -151,13 +151,13 @@ def import_notebook(notebook: Path, name: str, overwrite: bool, root: Path | Non
 
     os.environ.update(JUDGE_ENVIRONMENT)  # before the master's libraries are imported
     from grader.authoring.new import require_usable
-    from grader.importing import convert, install
+    from grader.importing import convert, install, reading
     from grader.reports.rendering import render
 
     course = _own_course(root)
     require_usable(name)
     install.require_free(course, name)
-    converted = convert.convert(convert.read_master(notebook), name)
+    converted = convert.convert(reading.read_master(notebook), name)
     kept = install.install(course, name, converted, overwrite=overwrite)
     lost = sum(remark.lost for remark in converted.master.remarks)
     place = console.near(course.root / "exercises" / name / f"{name}.ipynb")

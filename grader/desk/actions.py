@@ -16,7 +16,15 @@ from grader.gradebook import bounds
 from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import in_force
 from grader.gradebook.overrides import read_extension
-from grader.gradebook.records import Extension, FileChoice, History, Marking, RubricChange, Score
+from grader.gradebook.records import (
+    Decision,
+    Extension,
+    FileChoice,
+    History,
+    Marking,
+    RubricChange,
+    Score,
+)
 from grader.result import Points, RubricItem, total
 from grader.spreadsheet import parse_number
 
@@ -104,32 +112,44 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
         ruling = _ruling(register, names, kind, form)
     except ValueError as error:
         raise GraderError(str(error)[0].upper() + str(error)[1:]) from None
-    for one in [entry] if form.alone else _team_of(entry, names[0], register):
-        new = replace(
-            decision(ruling, names, one.attempts),
-            by=_marker(form),
-            comment=form.comment.strip(),
-            through="" if one is entry else entry.person.student.id,
-            withdrawn=form.remove,
-        )
-        own = [
-            old for old in in_force(gradebook.decisions(one.person)) if old.subject == new.subject
-        ]
-        shared_by = {old.through for old in history.decisions if old.subject == new.subject}
-        is_theirs_alone = (
-            any(not old.through for old in own) and one.person.student.id not in shared_by
-        )
-        if one is not entry and is_theirs_alone:
-            continue  # a student's own decision goes before a teammate's
-        if form.remove:
-            earlier = [old for old in own if not old.source]
-            if not earlier and one is entry:
-                raise GraderError("That stands in an overrides file. Remove its row there.")
-            if not earlier:
-                continue
-            new = replace(new, ruling=earlier[0].ruling, comment="")
-        gradebook.add_decision(one.person, new)
+    made = replace(
+        decision(ruling, names, entry.attempts),
+        by=_marker(form),
+        comment="" if form.remove else form.comment.strip(),
+        withdrawn=form.remove,
+    )
+    mates = [] if form.alone else _teammates(entry, names[0], register)
+    # A student's own decision goes before a teammate's, unless that is the one being replaced.
+    sharers = {old.through for old in history.decisions if old.subject == made.subject}
+    mates = [
+        mate
+        for mate in mates
+        if mate.person.student.id in sharers
+        or all(old.through for old in _on_subject(gradebook, mate, made))
+    ]
+    if not _add(gradebook, entry, made):
+        raise GraderError("That stands in an overrides file. Remove its row there.")
+    for mate in mates:
+        shared = replace(made, last_attempt=mate.attempts, through=entry.person.student.id)
+        _add(gradebook, mate, shared)
     gradebook.commit()
+
+
+def _add(gradebook: Gradebook, entry: Entry, new: Decision) -> bool:
+    """False for a withdrawal where the desk has decided nothing to withdraw."""
+    if new.withdrawn:
+        earlier = [old for old in _on_subject(gradebook, entry, new) if not old.source]
+        if not earlier:
+            return False
+        new = replace(new, ruling=earlier[0].ruling)
+    gradebook.add_decision(entry.person, new)
+    return True
+
+
+def _on_subject(gradebook: Gradebook, entry: Entry, new: Decision) -> list[Decision]:
+    """The student's decisions in force about the same thing."""
+    current = in_force(gradebook.decisions(entry.person))
+    return [old for old in current if old.subject == new.subject]
 
 
 def _ruling(
@@ -150,10 +170,10 @@ def _ruling(
     return score
 
 
-def _team_of(entry: Entry, exercise: str, register: Register) -> list[Entry]:
+def _teammates(entry: Entry, exercise: str, register: Register) -> list[Entry]:
     team = entry.teams.get(exercise)
-    mates = [one for one in register.entries.values() if team and one.teams.get(exercise) == team]
-    return mates or [entry]
+    others = [one for one in register.entries.values() if one is not entry]
+    return [one for one in others if team and one.teams.get(exercise) == team]
 
 
 def _points(text: str, most: Points) -> Points:

@@ -202,7 +202,10 @@ def opened(path: Path) -> Iterator[Gradebook]:
             raise too_new(path)
         if version != FORMAT:
             raise damaged(path, "it holds no gradebook")
-        [finding] = connection.execute("PRAGMA quick_check(1)").fetchone()
+        try:
+            [finding] = connection.execute("PRAGMA quick_check(1)").fetchone()
+        except UnicodeError:  # SQLite's message quotes the damage
+            finding = "its tables cannot be read"
         if finding != "ok":
             raise damaged(path, finding.splitlines()[-1])
         yield Gradebook(connection, path)

@@ -96,11 +96,11 @@ def check_file(
 
 
 def _in_turn(codes: list[str]) -> str:
-    parts = [
-        "def "
-        f"part_{number}():\n{textwrap.indent(code.strip() or 'pass', '    ')}\n\npart_{number}()"
-        for number, code in enumerate(codes, 1)
-    ]
+    """Each in a function of its own, so that they share no names."""
+    parts = []
+    for number, code in enumerate(codes, 1):
+        body = textwrap.indent(code.strip() or "pass", "    ")
+        parts.append(f"def part_{number}():\n{body}\n\npart_{number}()")
     return "\n\n".join(parts)
 
 

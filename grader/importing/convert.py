@@ -1,14 +1,12 @@
 """From a master notebook to the files of an exercise whose reference passes every check."""
 
 import ast
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import tomlkit
 
 from grader.course import packages, settings
-from grader.errors import GraderError
-from grader.importing import nbgrader, notebooks, otter, supplies
+from grader.importing import notebooks, supplies
 from grader.importing.check_files import Draft, check_file, drafts
 from grader.importing.history import History, python_of
 from grader.importing.master import Master, Remark
@@ -16,10 +14,8 @@ from grader.importing.preamble import TRUSTS, Trust
 from grader.importing.rewrite import runs_text
 from grader.importing.translate import Translator
 from grader.importing.trial import Findings, Trial, trials
-from grader.submissions.notebook import from_json, read_notebook
 from grader.text import counted
 
-MAX_MASTER = 100 * 2**20
 # Neither tool limits memory, and nbgrader gives each cell 30 seconds.
 LIMITS = {"seconds": 30, "load_seconds": 120, "memory_mb": 2048}
 
@@ -33,30 +29,6 @@ class Converted(NamedTuple):
     given: list[str]  # the data files and modules that students get
     hidden: list[str]
     trusting: list[int]  # the cells of tests that take their helpers from the student's notebook
-
-
-def read_master(path: Path) -> Master:
-    if path.stat().st_size > MAX_MASTER:
-        raise GraderError(f"{path} is larger than {MAX_MASTER // 2**20} MB. Clear its outputs.")
-    text = path.read_text("utf-8-sig", errors="replace")
-    try:
-        from_json(text, path.name)  # for its limits
-        notebook = read_notebook(text)
-    except ValueError as error:
-        raise GraderError(f"{path} could not be read: {error}.") from None
-    language = notebook["metadata"].get("kernelspec", {}).get("language", "python")
-    if "python" not in str(language).lower():
-        raise GraderError(f"{path} is written in {language}. Only Python can be graded.")
-    for tool in (otter, nbgrader):
-        if tool.is_master(notebook["cells"]):
-            master: Master = tool.read(path, notebook["cells"])
-            if master.tests or master.manual:
-                return master
-    raise GraderError(
-        f"{path} is neither an otter master nor an nbgrader source: no cell has "
-        "`# BEGIN QUESTION` with tests, or nbgrader's points. "
-        "Import the instructor's notebook, and not the students' copy."
-    )
 
 
 def convert(master: Master, name: str) -> Converted:

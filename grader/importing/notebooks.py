@@ -29,7 +29,7 @@ def _written(master: Master, cell: Cell, source: str | None) -> dict[str, Any]:
         one.is_answer or one.is_test for one in master.cells if one.question == cell.question
     )
     tags = [f"question:{cell.question}"] if cell.question and has_place else []
-    metadata: dict[str, Any] = {"tags": tags + ["check"] * cell.is_test}
+    metadata: dict[str, Any] = {"tags": [*tags, "check"] if cell.is_test else tags}
     if grade_id := original.get("metadata", {}).get("nbgrader", {}).get("grade_id"):
         metadata["nbgrader"] = {"grade_id": grade_id}
     written = {

@@ -23,13 +23,15 @@ def configure(master: Master, number: int, config: dict[str, Any]) -> dict[str, 
     requirements = config.get("requirements") or []
     if isinstance(requirements, str):
         requirements = read_source(_existing(folder, requirements)[0]).splitlines()
+    if not isinstance(requirements, list):
+        raise ValueError("`requirements` must be a list of packages, or a file's name. Mend it.")
     master.requirements += map(str, requirements)
 
     seed = config.get("seed")
     if isinstance(seed, dict) and seed.get("variable"):
-        master.pinned[seed["variable"]] = _seed(seed.get("autograder_value"))
+        master.pinned[str(seed["variable"])] = _seed(seed.get("autograder_value"))
     elif generate.get("seed") is not None and generate.get("seed_variable"):
-        master.pinned[generate["seed_variable"]] = _seed(generate["seed"])
+        master.pinned[str(generate["seed_variable"])] = _seed(generate["seed"])
     elif generate.get("seed", seed) is not None:
         master.seed = _seed(generate.get("seed", seed))
 

@@ -4,7 +4,7 @@ A slip is charged once. A check of an answer that is built on a wrong one is run
 reference's in that place, and earns what it then earns. That is follow-through.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from grader.judge.checks import Check
@@ -106,7 +106,7 @@ class Inquiry:
     def _is_at_fault(self, answer: Answer, outcome: Outcome) -> bool:
         """Whether the check fails on its account, with the other wrong answers put right."""
         called = self._called(outcome)
-        others = (self._upstream(outcome) | (called & self.wrong.keys())) - {answer}
+        others = self._wrong_in(outcome) - {answer}
         if others:
             if not self._can_replace(others, called):
                 return False
@@ -124,30 +124,39 @@ class Inquiry:
         return self._run(outcome, others | {answer}).status == "passed"
 
     def _follow_through(self, outcome: Outcome) -> None:
-        called, upstream = self._called(outcome), self._upstream(outcome)
-        wrong = upstream | (called & self.wrong.keys())
-        users = {one for one in called if self._dependence.uses(one) & upstream}
-        # Code that the course gave, and that calls a wrong answer, is part of that answer's check.
-        are_own = all(map(self._dependence.is_attempt, users))
-        if not (
-            self._work.exercise.follow_through and are_own and self._can_replace(wrong, called)
-        ):
+        if not self._may_follow(outcome):
             return
-        # A wrong answer that the check itself calls must pass it unaided, apart from its users.
-        replacements = [
-            (wrong - {own}) | {one for one in called if own in self._dependence.uses(one)}
-            for own in self._dependence.in_order(called & wrong)
-        ]
-        if called - wrong:
-            replacements.append(wrong)
-        for replaced in replacements:
+        for replaced in self._replacements(outcome):
             again = self._run(outcome, replaced)
-            is_slowed = again.status == "timeout" != outcome.status
-            if again.status == "review" or is_slowed:
+            is_slowed_by_loans = again.status == "timeout" and outcome.status != "timeout"
+            if again.status == "review" or is_slowed_by_loans:
                 self.undecided.add(outcome.check.name)
             if again.status != "passed":
                 return
-        self.follows[outcome.check.name] = tuple(sorted({one.name for one in upstream}))
+        names = {one.name for one in self._upstream(outcome)}
+        self.follows[outcome.check.name] = tuple(sorted(names))
+
+    def _may_follow(self, outcome: Outcome) -> bool:
+        called, upstream = self._called(outcome), self._upstream(outcome)
+        users = {one for one in called if self._dependence.uses(one) & upstream}
+        # Code that the course gave, and that calls a wrong answer, is part of that answer's check.
+        are_own = all(map(self._dependence.is_attempt, users))
+        can_replace = self._can_replace(self._wrong_in(outcome), called)
+        return self._work.exercise.follow_through and are_own and can_replace
+
+    def _replacements(self, outcome: Outcome) -> Iterator[set[Answer]]:
+        """The check must pass with each of these sets of answers taken from the reference."""
+        called, wrong = self._called(outcome), self._wrong_in(outcome)
+        # A wrong answer that the check itself calls must pass it, with all around it put right.
+        for own in self._dependence.in_order(called & wrong):
+            users = {one for one in called if own in self._dependence.uses(one)}
+            yield (wrong - {own}) | users
+        if called - wrong:
+            yield wrong
+
+    def _wrong_in(self, outcome: Outcome) -> set[Answer]:
+        """The wrong answers that the check meets, directly or through others."""
+        return self._upstream(outcome) | (self._called(outcome) & self.wrong.keys())
 
     def _can_replace(self, wrong: set[Answer], called: set[Answer]) -> bool:
         """Not a blank, nor one of two answers that are each written in terms of the other."""

@@ -83,14 +83,17 @@ class Dependence:
             # A lambda, or a function inside a statement, looks another up only when it is called.
             is_late = _holds_function(step.node) and _holds_function(setters[-1].node)
             if not (isinstance(step.node, DEFINITIONS) or is_late):  # it sees what stands above it
-                setters = [
-                    one for one in setters if one.file != step.file or one.place < step.place
-                ]
+                setters = [one for one in setters if one.file != step.file or _is_above(one, step)]
                 setters = setters[-1:] if not self._has_modules else setters
                 if name in step.binds and not _reads(step.node, name):
                     setters = []
             found |= {Answer(name, one) for one in setters}
         return found
+
+
+def _is_above(one: Step, other: Step) -> bool:
+    """Or to its left, with a semicolon between."""
+    return (one.node.lineno, one.node.col_offset) < (other.node.lineno, other.node.col_offset)
 
 
 def _holds_function(statement: ast.stmt) -> bool:

@@ -97,9 +97,7 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CellType):
             return list, ([value.cell_contents],)
-        if (
-            type(value).__name__ == "Mark"
-        ):  # its parameters are watched as the cases that they became
+        if type(value).__name__ == "Mark":  # its parameters are watched in its cases
             return int, (0,)
         if hasattr(value, "cache_info"):
             raise TypeError("a cache cannot be looked into")

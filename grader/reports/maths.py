@@ -12,12 +12,10 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 MAX_LATEX = 3000  # characters of one formula of a student's
-_DEFINES_MACRO = re.compile(
-    r"\\(?:[egx]?def|let|(?:re)?new\w+|Declare\w+)(?![a-z])"
-)  # it could multiply itself
-_BARE_FONT = re.compile(
-    r"(\\math(?:cal|bb|bf|frak|scr|rm|sf)) +([A-Za-z0-9])"
-)  # it needs the braces
+# A macro could multiply itself without end.
+_DEFINES_MACRO = re.compile(r"\\(?:[egx]?def|let|(?:re)?new\w+|Declare\w+)(?![a-z])")
+# The converter needs braces around a font's letter.
+_BARE_FONT = re.compile(r"(\\math(?:cal|bb|bf|frak|scr|rm|sf)) +([A-Za-z0-9])")
 _SCRIPT_CAPITALS = {*"ℬℰℱℋℐℒℳℛ", *map(chr, range(0x1D49C, 0x1D4B6))}
 _ATTRIBUTES = {
     *("display", "displaystyle", "scriptlevel", "mathvariant", "form", "accent", "movablelimits"),

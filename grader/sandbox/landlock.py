@@ -69,8 +69,7 @@ class FileRules:
     def narrow_to(self, job: Start) -> None:
         own = [(path, self.read_file) for path in _OWN_PROCESS]
         readable = [(folder, self.read) for folder in (job.stage, job.shared) if folder]
-        # Nothing can be moved into the checks' folder, where the judge writes. It could hold a
-        # link.
+        # The judge writes in the checks' folder, so nothing that could hold a link may move there.
         unmovable = self.write & ~int(self.landlock.AccessFs.REFER)
         writable = [(f"{job.scratch}/{WORK}", self.write), (f"{job.scratch}/{CHECKS}", unmovable)]
         self._restrict([*self.whole, *own, *readable, *writable])

@@ -15,9 +15,7 @@ class Contents(NamedTuple):
     home: str = ""  # the student's own folder, in which it runs
     copies: Mapping[str, Path] = {}  # their data, as they had it laid out
     links: Mapping[str, Path] = {}  # their code, likewise
-    given: Mapping[
-        str, Path | bytes
-    ] = {}  # the course's files, which go into `home` and come first
+    given: Mapping[str, Path | bytes] = {}  # the course's files, which go into `home` and win
 
     @property
     def size(self) -> int:

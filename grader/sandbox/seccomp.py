@@ -67,8 +67,7 @@ def prepare(folder: str, *, writing: bool) -> Filter | None:
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     for command in _HARMLESS_IOCTL:
         allow("ioctl", seccomp.Arg(1, seccomp.EQ, command))
-    # asyncio wakes itself through a pair of sockets. A stream pair reaches nothing but its two
-    # ends.
+    # asyncio wakes itself through a pair of sockets. A stream pair reaches only its own two ends.
     unix = seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX)
     allow("socketpair", unix, seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM))
     allow("sendto", seccomp.Arg(4, seccomp.EQ, 0))

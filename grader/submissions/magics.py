@@ -1,6 +1,7 @@
 """IPython's syntax as Python, by IPython's own transformer, with every line where it was."""
 
 import re
+import warnings
 from functools import cache
 from typing import Any
 
@@ -27,7 +28,9 @@ def as_python(cell: str) -> list[str]:
     if blank == len(lines) or not (has_magics(cell) or lines[blank][0] in " \t"):
         return lines
     try:
-        changed = _transformer().transform_cell(cell).split("\n")
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            changed = _transformer().transform_cell(cell).split("\n")
     except Exception:  # left as it is, the cell is a syntax error that costs nothing else
         return lines
     if not lines[blank].lstrip().startswith("%%"):

@@ -17,9 +17,8 @@ def supporting_files(
     """
     exercise_files = {f"{exercise}.py".casefold() for exercise in exercises}
     # The top holds each exercise's chosen file, and no namesake may come before it in an import.
-    searched = {answer.folder[:n] for answer in answers for n in range(len(answer.folder) + 1)} | {
-        ()
-    }
+    searched = {answer.folder[:n] for answer in answers for n in range(len(answer.folder) + 1)}
+    searched.add(())
     wishes = []
     for found, file in files:
         proper = names.proper_name(found.name)

@@ -29,8 +29,14 @@ MAX_FORMULA_NODES = 20_000
 
 MAX_COLLISIONS = 25_000_000  # comparisons among members with equal hashes: a fifth of a second
 
-_TIME_CODES = [f"{kind}8[{unit}]" for kind in "Mm" for unit in (*"YMWDhms", "ms", "us", "ns")]
-_DTYPES = {np.dtype(code).name: np.dtype(code) for code in (*"?bhiqBHIQefdFD", *_TIME_CODES)}
+_NUMBER_NAMES = """
+    bool int8 int16 int32 int64 uint8 uint16 uint32 uint64
+    float16 float32 float64 complex64 complex128
+"""
+_TIME_UNITS = (*"YMWDhms", "ms", "us", "ns")
+_TIME_NAMES = [f"{kind}[{unit}]" for kind in ("datetime64", "timedelta64") for unit in _TIME_UNITS]
+# By name, since C's `long long` is another class than np.int64, though it has the same name.
+_DTYPES = {name: np.dtype(name) for name in _NUMBER_NAMES.split() + _TIME_NAMES}
 _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 # Classes that can be an answer or an annotation. None does anything but hold data.
 _CLASSES: dict[str, type] = {
@@ -80,8 +86,7 @@ class Codec:
         """Paths inside `folder` cross relative to it, since its name differs on every run."""
         self.folder = folder
         self.exact = False  # numpy's scalars and the like keep their types
-        # The judge may pickle a library's object for a worker. Nothing is ever unpickled in the
-        # judge.
+        # The judge may pickle a library's object for a worker, but never unpickles.
         self.may_pickle: Callable[[Any], bool] = lambda value: False
         self.unpickles = False
         self.is_theirs: Callable[[Handle], bool] = lambda handle: True

@@ -8,7 +8,10 @@ from urllib.request import Request, urlopen
 import pytest
 from marking import CHECKS, QUESTION, Marking, essay
 from support import grader, write
+from term import answer
 
+from grader.desk.actions import version_of
+from grader.desk.app import Desk
 from grader.gradebook import database
 from grader.gradebook.grade import grade
 
@@ -160,3 +163,25 @@ def test_a_mark_gives_way_to_what_was_under_it_and_not_to_another_file(marking):
     decide("cy_40003", "score", check="test_why", remove=True)
     decide("di_40004", "file", text="first.py")
     assert scores(marking)[2:] == [4, "review"]
+
+
+def test_a_score_goes_to_the_team_but_not_over_a_members_own(term):
+    people = "".join(f"  - :name: {who}\n    :email: {who}@example.edu\n" for who in "abc")
+    files = {"s_1/one.py": answer("one", 6)}
+    term.grade(files | {"submission_metadata.yml": f"s_1:\n  :submitters:\n{people}"})
+    desk = Desk(term.out, lambda: None)
+
+    def scores_after(who, **form):
+        id = f"{who}@example.edu"
+        with desk.gradebook() as book:
+            seen = version_of(book.history(desk.register.with_id(id).person))
+        form |= {"by": "Tess", "seen": seen, "exercise": "one"}
+        response = desk.app.test_client().post(f"{desk.base}/staff/{id}/score", json=form)
+        assert response.status_code == 200
+        with desk.gradebook() as book:
+            return [grade(book.history(one), book.policy()).score for one in book.people()]
+
+    assert scores_after("c", points="1", alone=True) == [6, 6, 1]
+    assert scores_after("a", points="8") == [8, 8, 1]
+    assert scores_after("b", points="9") == [9, 9, 1]
+    assert scores_after("b", remove=True) == [6, 6, 1]

@@ -5,7 +5,7 @@ from masters import answer, code, config, graded, marked, prose, question, raw, 
 from support import grader
 
 from grader.errors import GraderError
-from grader.importing.convert import read_master
+from grader.importing.reading import read_master
 
 GOOD = question("q", "x = 1 # SOLUTION", code("x", "1"))
 TEST = graded("t", 1, "assert x")
