@@ -5,13 +5,13 @@ import logging
 import pickle
 import time
 import uuid
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
-import dask
 import distributed
 from msgspec import msgpack
 
@@ -170,18 +170,18 @@ def connected(address: str, warn: Callable[[str], None]) -> Iterator[Cluster]:
     addresses.require_private(address)
     for name in ("distributed", "distributed.client"):  # their faults reach us as exceptions too
         logging.getLogger(name).setLevel(logging.CRITICAL)
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "10GB"}):
-        try:
-            client = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
-        except TypeError:  # as Dask says that it has no certificate
-            raise GraderError(
-                "Dask's TLS settings name no certificate. Under distributed.comm.tls, "
-                "set ca-file, client.cert and client.key."
-            ) from None
-        except OSError as error:
-            raise GraderError(
-                f"Cannot reach a Dask scheduler at {address} ({error}). Check that it is running, "
-                "and Dask's TLS settings."
-            ) from None
-        with client:
-            yield Cluster(client, address, warn)
+    warnings.filterwarnings("ignore", "Sending large graph")  # a course's data may well be large
+    try:
+        client = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+    except TypeError:  # this is how Dask says that it has no certificate
+        raise GraderError(
+            "Dask's TLS settings name no certificate. Under distributed.comm.tls, "
+            "set ca-file, client.cert and client.key."
+        ) from None
+    except OSError as error:
+        raise GraderError(
+            f"Cannot reach a Dask scheduler at {address} ({error}). Check that it is running, "
+            "and Dask's TLS settings."
+        ) from None
+    with client:
+        yield Cluster(client, address, warn)
