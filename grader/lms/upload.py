@@ -13,7 +13,7 @@ from grader.lms.sheets import Match, Sheet, join, read_sheet
 from grader.result import Platform, Result
 from grader.spreadsheet import Row, Table, parse_number
 
-UNDER_REVIEW = "under review, until the overrides file settles it"
+UNDER_REVIEW = "under review, until staff settle it"
 
 _EXPECTED = (
     "Give the gradebook as downloaded from Canvas, Blackboard or Brightspace, or Moodle's "

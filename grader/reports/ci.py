@@ -1,5 +1,6 @@
 """A result in the formats that CI systems and grading platforms read. All are safe for students."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -88,9 +89,8 @@ def github_log(result: Result, folder: PurePath) -> str:
 
 
 def _is_explained(check: CheckResult, exercise: ExerciseResult) -> bool:
-    return check.name in [one.check for one in exercise.mistakes] + [
-        one.check for one in exercise.clues
-    ]
+    has_mistake = any(one.check == check.name for one in exercise.mistakes)
+    return has_mistake or any(one.check == check.name for one in exercise.clues)
 
 
 def github_summary(result: Result) -> str:
@@ -206,8 +206,6 @@ def _clip(text: str, size: int) -> str:
 
 def _json(document: object) -> str:
     """In ASCII, so that it survives any console, and with nothing that a CI log would obey."""
-    import json
-
     text = json.dumps(msgspec.to_builtins(document), indent=1, allow_nan=False)
     return text.replace("##", "#\\u0023") + "\n"
 

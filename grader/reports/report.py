@@ -79,10 +79,8 @@ def are_bare(checks: Checks) -> bool:
 
 
 def text(result: Result) -> str:
-    report = render(
-        "report.txt", result=for_student(result), repeats=repeats, parts=parts, verdict=verdict
-    )
-    return plain.loggable(report)
+    functions = {one.__name__: one for one in (repeats, parts, verdict, is_quiet)}
+    return plain.loggable(render("report.txt", result=for_student(result), **functions))
 
 
 def html(result: Result, template: str = "report.html") -> str:

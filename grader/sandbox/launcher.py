@@ -145,9 +145,7 @@ class Launcher:
         try:
             for name, file in submission.files.items():
                 path = stage / name
-                for folder in reversed(Path(name).parents[:-1]):
-                    (stage / folder).mkdir(exist_ok=True)
-                    (stage / folder).chmod(0o755)
+                scratch.make_folder(stage, Path(name).parent)
                 path.write_bytes(file.content)
                 path.chmod(0o644)
             yield stage
@@ -159,9 +157,7 @@ class Launcher:
         if folder not in self._shared:
             made = self.new_folder()
             for name in files:
-                for parent in reversed(Path(name).parents[:-1]):
-                    (made / parent).mkdir(exist_ok=True)
-                    (made / parent).chmod(0o755)
+                scratch.make_folder(made, Path(name).parent)
                 shutil.copyfile(folder / name, made / name)
                 (made / name).chmod(0o444)
             self._shared[folder] = made
@@ -170,8 +166,7 @@ class Launcher:
     def new_scratch(self, contents: scratch.Contents) -> Path:
         folder = self.new_folder()
         for name in (WORK, CHECKS):
-            (folder / name).mkdir()
-            (folder / name).chmod(0o755)
+            scratch.make_folder(folder, Path(name))
         scratch.fill(folder / WORK, contents)
         return folder
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import NamedTuple
 
 MAX_ENTRIES = 5000
@@ -25,7 +25,7 @@ class Contents(NamedTuple):
 
 def fill(work: Path, contents: Contents) -> None:
     home = PurePosixPath(contents.home)
-    _make_folder(work, home)
+    make_folder(work, home)
     targets: dict[PurePosixPath, tuple[Path | bytes, bool]] = {}  # the source, and whether to link
     for name, given in contents.given.items():
         targets[home / name] = given, True
@@ -41,7 +41,7 @@ def fill(work: Path, contents: Contents) -> None:
     for target, (content, link) in targets.items():
         with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
             if target.parent != home:
-                _make_folder(work, target.parent)
+                make_folder(work, target.parent)
             _place(work / target, content, link=link and os.name == "posix")
 
 
@@ -95,8 +95,9 @@ def remove(top: Path) -> None:
             folder.rmdir()
 
 
-def _make_folder(scratch: Path, folder: PurePosixPath) -> None:
+def make_folder(parent: Path, folder: PurePath) -> None:
     """Open to a worker under another user's id, whatever the umask."""
-    for part in (*reversed(folder.parents), folder):
-        (scratch / part).mkdir(exist_ok=True)
-        (scratch / part).chmod(0o755)
+    for part in folder.parts:
+        parent /= part
+        parent.mkdir(exist_ok=True)
+        parent.chmod(0o755)

@@ -1,5 +1,6 @@
 """Which system calls a worker may make, enforced by seccomp. What is not listed is denied."""
 
+import contextlib
 import ctypes
 import errno
 import os
@@ -24,6 +25,7 @@ _ALWAYS = """
     recvfrom getsockname getsockopt fchdir
 """
 _WRITING = "ftruncate unlink unlinkat rename renameat renameat2 mkdir mkdirat rmdir"
+_AS_A_TREE = 2  # and not a list, which the kernel takes twice as long to load
 _CLONE_THREAD = 0x10000
 # Duplicating, flags, and the F_SETLK of SQLite. F_SETOWN could send signals, and F_GETLK would let
 # one worker watch another's locks.
@@ -49,6 +51,8 @@ def prepare(folder: str, *, writing: bool) -> Filter | None:
     except (ImportError, RuntimeError, OSError):
         return None
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EACCES))
+    with contextlib.suppress(OSError):  # libseccomp before 2.5 lacks it
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, _AS_A_TREE)
 
     def allow(name: str, *conditions: object) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) != -1:  # this libseccomp knows it

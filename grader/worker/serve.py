@@ -167,6 +167,8 @@ class Worker:
 
     def tidy(self, text: str) -> str:
         """Without the names of this run's folders."""
+        if not text:
+            return text
         for folder in (self.stage, Path(self.scratch, protocol.WORK), self.scratch):
             text = text.replace(f"{folder}{os.sep}", "")
         return text.encode(errors="replace").decode()
