@@ -9,11 +9,10 @@ from typing import Any
 from grader.course import answers
 from grader.course.course import Course
 from grader.course.exercise import Exercise
+from grader.course.new_notebooks import UNRUN, check_cell, notebook_text
 from grader.judge.checks import Check
 from grader.submissions.notebook import read_notebook
 from grader.submissions.questions import question_of
-
-_CODE: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
 
 
 def from_stub(course: Course, exercise: Exercise) -> bytes:
@@ -27,19 +26,12 @@ def from_stub(course: Course, exercise: Exercise) -> bytes:
     advice = "Run your cells, then the one below. To hand in, save this notebook."
     cells: list[dict[str, Any]] = [
         {"cell_type": "markdown", "source": course.reading(exercise.name)},
-        *({**_CODE, "source": source} for source in code),
+        *({**UNRUN, "source": source} for source in code),
         {"cell_type": "markdown", "source": f"## Check your work\n\n{advice}"},
-        _check_cell(exercise.name),
+        check_cell(exercise.name),
     ]
-    document = {
-        "cells": [{"id": f"cell-{n}", "metadata": {}, **cell} for n, cell in enumerate(cells)],
-        "metadata": {
-            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}
-        },
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return json.dumps(document, indent=1).encode()
+    numbered = [{"id": f"cell-{n}", "metadata": {}, **cell} for n, cell in enumerate(cells)]
+    return notebook_text(numbered).encode()
 
 
 def with_check_cells(exercise: Exercise, checks: Sequence[Check]) -> bytes:
@@ -51,17 +43,12 @@ def with_check_cells(exercise: Exercise, checks: Sequence[Check]) -> bytes:
     below: dict[int, list[dict[str, Any]]] = {}  # the new cells, by the index of the one above
     for number, question in enumerate(public):
         if f"check:{question}" not in labels:
-            new = _check_cell(exercise.name, *filter(None, [question]))
+            new = check_cell(exercise.name, question)
             if notebook["nbformat_minor"] >= 5:
                 new["id"] = f"checking-{number}"
             below.setdefault(last_cells.get(question, len(sheet) - 1), []).append(new)
     cells = []
     for index, cell in enumerate(notebook["cells"]):
-        cells.append(cell | _CODE if cell["cell_type"] == "code" else cell)
+        cells.append(cell | UNRUN if cell["cell_type"] == "code" else cell)
         cells += below.get(index, [])
     return json.dumps(notebook | {"cells": cells}, indent=1).encode()
-
-
-def _check_cell(*arguments: str) -> dict[str, Any]:
-    call = f"check_notebook({', '.join(json.dumps(one, ensure_ascii=False) for one in arguments)})"
-    return {**_CODE, "metadata": {}, "source": f"from grader import check_notebook\n\n{call}"}

@@ -1,8 +1,8 @@
 """The student's notebook and the reference, from a master's cells."""
 
-import json
 from typing import Any
 
+from grader.course.new_notebooks import UNRUN, check_cell, notebook_text
 from grader.importing.history import python_of
 from grader.importing.master import ANSWER_PROMPT, Cell, Master
 
@@ -14,12 +14,12 @@ def stub(master: Master, name: str, checked: dict[str, int]) -> str:
     placed += [
         (number, _check_cell(name, question, number)) for question, number in checked.items()
     ]
-    return _notebook([cell for _, cell in sorted(placed, key=lambda pair: pair[0])])
+    return notebook_text([cell for _, cell in sorted(placed, key=lambda pair: pair[0])])
 
 
 def reference(master: Master) -> str:
     """It has each of `master.cells`, in the same order."""
-    return _notebook([_written(master, cell, cell.solved) for cell in master.cells])
+    return notebook_text([_written(master, cell, cell.solved) for cell in master.cells])
 
 
 def _written(master: Master, cell: Cell, source: str | None) -> dict[str, Any]:
@@ -40,29 +40,11 @@ def _written(master: Master, cell: Cell, source: str | None) -> dict[str, Any]:
     }
     if cell.is_code:
         source = python_of(source) if "nose.tools" in source else source
-        return written | {"source": source, "execution_count": None, "outputs": []}
+        return written | UNRUN | {"source": source}
     shown = {name: data for name, data in original.get("attachments", {}).items() if name in source}
     return written | ({"attachments": shown} if shown and source != ANSWER_PROMPT else {})
 
 
 def _check_cell(name: str, question: str, number: int) -> dict[str, Any]:
-    return {
-        "cell_type": "code",
-        "id": f"check-{number}",
-        "metadata": {"tags": [f"question:{question}", "check"]},
-        "source": f'from grader import check_notebook\ncheck_notebook("{name}", "{question}")',
-        "execution_count": None,
-        "outputs": [],
-    }
-
-
-def _notebook(cells: list[dict[str, Any]]) -> str:
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    cells = [cell | {"source": cell["source"].splitlines(keepends=True)} for cell in cells]
-    document = {
-        "cells": cells,
-        "metadata": {"kernelspec": kernel},
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
+    tags = [f"question:{question}", "check"]
+    return check_cell(name, question) | {"id": f"check-{number}", "metadata": {"tags": tags}}

@@ -11,13 +11,15 @@ from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from grader.course.exercise import read_source
 from grader.judge.conversation import Conversation
 from grader.judge.transcript import Transcript
 
 MAX_PER_CHECK = 32
 MAX_BYTES = 3 * 2**20  # for one file of checks
 BYTES_PER_VERDICT = 4000
-_CLOCK = re.compile(rb"\b(?:import|from)\b.*\b(?:time|timeit|datetime|cProfile|resource)\b")
+_CLOCKS = r"(?:time|timeit|datetime|\w*timeout\w*|cProfile|resource|signal|threading|concurrent)"
+_IMPORTS_CLOCK = re.compile(rf"\bimport [\w .,]*\b{_CLOCKS}\b|\bfrom {_CLOCKS}[\w.]* import\b")
 
 Verdict = TypeVar("Verdict")
 
@@ -25,12 +27,12 @@ Verdict = TypeVar("Verdict")
 class Precedents(Generic[Verdict]):
     def __init__(self, sources: Iterable[Path]) -> None:
         """None is kept if any of `sources` imports a clock: a check may then time the answers."""
-        reads_clock = any(_CLOCK.search(path.read_bytes()) for path in sources)
+        reads_clock = any(_IMPORTS_CLOCK.search(read_source(path)) for path in sources)
         self._room = 0 if reads_clock else MAX_BYTES
         self._kept: dict[Hashable, dict[Transcript, Verdict]] = {}
 
     def keep(self, run: Hashable, conversation: Conversation, verdict: Verdict) -> bool:
-        """`run` is all that the check depends on, besides the answers."""
+        """`run` is all that the check depends on, besides the answers. False if it is not kept."""
         transcript, kept = conversation.transcript, self._kept.setdefault(run, {})
         size = transcript.size + BYTES_PER_VERDICT
         if size > self._room or len(kept) >= MAX_PER_CHECK or not conversation.is_all_in_transcript:
@@ -40,6 +42,7 @@ class Precedents(Generic[Verdict]):
         return True
 
     def follow(self, run: Hashable, conversation: Conversation) -> Verdict | None:
+        """Make the calls of earlier runs, for as long as one of them had the same answers."""
         kept = self._kept.get(run, {})
         alike = conversation.repeatable(kept)
         turn = 0

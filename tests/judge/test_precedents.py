@@ -71,10 +71,18 @@ def test_a_ban_holds_for_answers_that_have_passed_before(graded):
     assert verdicts(results) == ["failed"]
 
 
-def test_a_check_that_reads_the_clock_is_always_run(graded, runs):
-    check = "from time import monotonic\ndef test_timed(student):\n    assert student.f(monotonic() * 0) == 0"
-    graded(check, RIGHT, RIGHT, RIGHT)
-    assert runs == ["test_timed"] * 3
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [
+        ("from time import monotonic", 3),
+        ("import os, timeit", 3),
+        ("import signal", 3),
+        ("# from the start of time", 1),
+    ],
+)
+def test_a_check_that_could_time_the_answers_is_always_run(graded, runs, line, count):
+    graded(f"{line}\ndef test_timed(student):\n    assert student.f(0) == 0", RIGHT, RIGHT, RIGHT)
+    assert runs == ["test_timed"] * count
 
 
 @pytest.mark.parametrize(
