@@ -21,6 +21,7 @@ from grader.resources import BUNDLED
 COURSE = load_course(BUNDLED)
 SCRIPTS = [one for one in COURSE.exercises if not one.is_notebook]
 FIRST_THREE = SCRIPTS[:3]
+CHECKOUT = click.Path(exists=True, path_type=Path)
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=line", "-pno:cacheprovider"]
 PYTEST += ["--disable-plugin-autoload", "-pgrader.judge.plugin"]
 
@@ -72,7 +73,7 @@ def three() -> None:
 
 
 @main.command()
-@click.argument("other", type=click.Path(exists=True, path_type=Path))
+@click.argument("other", type=CHECKOUT)
 @click.option("--students", default=300, show_default=True)
 def whole(other: Path, students: int) -> None:
     """The exercises that OTHER has too. That is another checkout, with a `.venv`."""
@@ -82,7 +83,7 @@ def whole(other: Path, students: int) -> None:
         ours, peaks = watched(grading(folder, exercises, root / "out"), temporary)
         theirs, _ = watched(grading(folder, exercises, root / "theirs", other), temporary)
     print(f"{len(exercises)} exercises: {ours.wall:.0f} s, and {theirs.wall:.0f} s in the other")
-    print(f"at most {peaks[0] // 1024} MB resident")
+    print(peaks)
 
 
 @main.command()
@@ -123,23 +124,21 @@ def loop() -> None:
 
 @main.command()
 @click.option("--students", default=1000, show_default=True)
-@click.option("--beside", type=click.Path(exists=True), help="Another checkout, with a `.venv`.")
-def regrade(students: int, beside: str | None) -> None:
+@click.option("--beside", type=CHECKOUT, help="Another checkout, with a `.venv`.")
+def regrade(students: int, beside: Path | None) -> None:
     """A class on three exercises, and again after one student has handed in new, wrong work."""
     with scratch() as root:
         folder = made_up_class(root, FIRST_THREE, students)
-        command = grading(folder, FIRST_THREE, root / "out")
-        if beside:
-            with measured() as theirs:
-                run(*grading(folder, FIRST_THREE, root / "theirs", Path(beside)))
-            print(f"first run of the other release: {theirs.wall:.1f} s, {theirs.cpu:.1f} s CPU")
-        with measured() as first:
-            run(*command)
+        # In this order, a machine that drifts in speed favours neither.
+        for number, checkout in enumerate([None, beside, beside, None] if beside else [None]):
+            command = grading(folder, FIRST_THREE, root / f"out{number}", checkout)
+            with measured() as first:
+                run(*command)
+            print(f"first run of {checkout or 'this'}: {first.wall:.1f} s, {first.cpu:.1f} s CPU")
         wrong = {f"{one.name}.py": answers.overlay(one, one.mistakes[0]) for one in FIRST_THREE}
         write(folder / "s0000", wrong)
         with measured() as again:
             assert "Graded 1 student " in run(*command)
-    print(f"first run: {first.wall:.1f} s, {first.cpu:.1f} s CPU")
     print(f"regrade: {again.wall:.1f} s, or {again.wall / first.wall:.1%} of the first run")
 
 
@@ -156,9 +155,7 @@ def scale(sizes: tuple[int, ...], whole_course: bool) -> None:
             assert len(list(root.glob("out/results/*.json"))) == size
             print(
                 f"{size} students: {cost.wall:.0f} s, {1000 * cost.cpu / size:.0f} ms CPU each; "
-                f"at most {peaks[0] // 1024} MB resident, {peaks[1]} processes, "
-                f"{peaks[2]} descriptors and {peaks[3]} folders; "
-                f"{len(list(temporary.iterdir()))} left behind"
+                f"{peaks}; {len(list(temporary.iterdir()))} left behind"
             )
 
 

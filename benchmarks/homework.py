@@ -212,7 +212,7 @@ def libraries(ours: int, theirs: int) -> None:
         with measured() as their_cost, ThreadPoolExecutor(JOBS) as pool:
             assert list(pool.map(with_pytest, some)) == [marks[who] for who in some]
     _compare(cost, ours, their_cost, theirs)
-    print(f"at most {peaks[0] // 1024} MB resident")
+    print(peaks)
 
 
 def _grading(root: Path) -> list[str]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.sandbox.system import prctl
 
@@ -59,27 +61,47 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def watched(command: Sequence[str], temporary: Path) -> tuple[Cost, list[int]]:
-    """Its cost, and the most kilobytes, processes, descriptors and folders that it held."""
-    env, peaks = {**os.environ, "TMPDIR": str(temporary)}, [0, 0, 0, 0]
+class Held(NamedTuple):
+    """What a command and all its processes hold at one moment."""
+
+    megabytes: int = 0  # each page once, however many processes share it
+    summed_megabytes: int = 0  # each process's resident size, added up
+    processes: int = 0
+    descriptors: int = 0
+    folders: int = 0
+
+    def __str__(self) -> str:
+        return (
+            f"at most {self.megabytes} MB ({self.summed_megabytes} MB summed), "
+            f"{self.processes} processes, {self.descriptors} descriptors and {self.folders} folders"
+        )
+
+
+def watched(command: Sequence[str], temporary: Path) -> tuple[Cost, Held]:
+    """Its cost, and the most that it held of each thing."""
+    env, peaks = {**os.environ, "TMPDIR": str(temporary)}, Held()
     with (
         measured() as cost,
         subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as grader,
     ):
         while grader.poll() is None:
             with contextlib.suppress(OSError):  # a process ended while it was being counted
-                peaks = list(map(max, peaks, _held(grader.pid, temporary)))
-            time.sleep(0.25)
+                peaks = Held(*map(max, peaks, _held(grader.pid, temporary)))
+            time.sleep(0.5)
     return cost, peaks
 
 
-def _held(pid: int, temporary: Path) -> list[int]:
-    """Resident memory is summed over processes, so pages that they share count several times."""
+def _held(pid: int, temporary: Path) -> Held:
     family = [Path(f"/proc/{pid}")]
     for process in family:
         children = " ".join(path.read_text() for path in process.glob("task/*/children"))
         family += [Path("/proc", child) for child in children.split()]
-    pages = sum(int((process / "statm").read_text().split()[1]) for process in family)
-    descriptors = sum(len(list((process / "fd").iterdir())) for process in family)
-    kilobytes = pages * os.sysconf("SC_PAGE_SIZE") // 1024
-    return [kilobytes, len(family), descriptors, len(list(temporary.glob("*/*")))]
+    # The youngest first, since a worker may not live for long.
+    sizes = "".join((process / "smaps_rollup").read_text() for process in reversed(family))
+
+    def megabytes(kind: str) -> int:
+        return sum(map(int, re.findall(rf"(?m)^{kind}: +(\d+) kB", sizes))) // 1024
+
+    descriptors = sum(len(list(process.glob("fd/*"))) for process in family)
+    folders = len(list(temporary.glob("*/*")))
+    return Held(megabytes("Pss"), megabytes("Rss"), len(family), descriptors, folders)

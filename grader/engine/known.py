@@ -134,5 +134,5 @@ class Known:
 
     def prepare(self) -> None:
         """Find now what each of several judges would otherwise find for itself."""
-        for name in ("broken", "traces"):
+        for name in ("broken", "traces", "practice_truth"):
             getattr(self, name)

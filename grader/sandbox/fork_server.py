@@ -67,6 +67,7 @@ def _warm_up_algebra() -> None:
     """A tenth of a second, which is only worth paying before many submissions."""
     import sympy
 
+    environment.preload("numpy.polynomial")
     x, y = sympy.symbols("x y", positive=True)
     sympy.solve(sympy.Eq(x * (1 - y), sympy.simplify(y / (1 + x) + 1)), y)
     gc.freeze()
@@ -90,6 +91,7 @@ def _serve_judge(control: socket.socket, confinement: Confinement) -> None:
                 if isinstance(request, Start):
                     become_worker(confinement, request, *fds)
                 system.stay_on(request.core)
+                system.use_huge_pages()
                 _serve_judge(socket.socket(fileno=fds[0]), confinement)
                 os._exit(0)
             elif isinstance(request, Start):

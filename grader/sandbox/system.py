@@ -9,11 +9,14 @@ from itertools import islice
 from pathlib import Path
 
 _PR_SET_PDEATHSIG = 1
+_MADV_COLLAPSE, _HUGE_PAGE = 25, 2**21
 _STATM = Path("/proc/self/statm")
 
 if sys.platform == "linux":
     prctl = ctypes.CDLL(None).prctl
     prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
+    _madvise = ctypes.CDLL(None).madvise
+    _madvise.argtypes = [ctypes.c_ulong, ctypes.c_ulong, ctypes.c_int]
 
 
 def die_with_parent() -> None:
@@ -31,6 +34,18 @@ def cores() -> list[int]:
 def stay_on(core: int | None) -> None:
     if sys.platform == "linux" and core is not None:
         os.sched_setaffinity(0, {core})
+
+
+def use_huge_pages() -> None:
+    """Move this process's data into them where Linux can, which makes a fork of it cheaper."""
+    if sys.platform != "linux":
+        return
+    for line in Path("/proc/self/maps").read_text().splitlines():
+        addresses, access, _, _, file, *_ = line.split()
+        start, end = (int(one, 16) for one in addresses.split("-"))
+        if access == "rw-p" and file == "0":
+            for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
+                _madvise(page, _HUGE_PAGE, _MADV_COLLAPSE)
 
 
 def activity(pid: int) -> tuple[float, bool] | None:
