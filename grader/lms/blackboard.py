@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 from datetime import datetime
-from os.path import commonprefix
 
 from grader.errors import GraderError
 from grader.lms.layouts import (
@@ -61,9 +60,19 @@ def parse_name(text: str) -> Parsed | None:
     return Parsed(text[: match.start()], "", file, match[1])
 
 
+def _longest_title(heads: list[str]) -> int:
+    """The place of the last `_` up to which they are all alike, or -1."""
+    place = -1
+    for at, letters in enumerate(zip(*heads, strict=False)):
+        if len(set(letters)) > 1:
+            break
+        if letters[0] == "_":
+            place = at
+    return place
+
+
 def _handins(groups: Groups, notes: list[str]) -> list[Handin]:
-    heads = [head for head, _ in groups]
-    longest_title = commonprefix(heads).rfind("_")  # noqa: RUF071 (these are not paths)
+    longest_title = _longest_title([head for head, _ in groups])
     handins = []
     for (head, _), every in groups.items():
         try:

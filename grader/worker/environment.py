@@ -67,6 +67,9 @@ def adapt_libraries() -> None:
     ]
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)
+    if sys.platform == "linux":
+        # A pool of processes is then refused plainly. Python 3.14's default stumbles on the locks.
+        multiprocessing.set_start_method("fork", force=True)
     sys.modules["otter"] = _Otter("otter")
     warnings.filterwarnings("ignore", message=".*non-interactive.*cannot be shown")  # plt.show()
 
