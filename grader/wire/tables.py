@@ -109,7 +109,9 @@ def _column(values: Any) -> Parts:
         return "objects", items.tolist()
     # Text travels as bulk, like numbers, since a long column of it would overflow the tree.
     items = items.copy()
-    items[pd.isna(items)] = None
+    for at in np.flatnonzero(pd.isna(items)):
+        if items[at] is not None:
+            items[at] = np.nan
     texts = msgpack.encode(items.tolist(), enc_hook=str)
     return (
         "texts",
@@ -134,8 +136,8 @@ def _values(column: Any) -> Any:
         case "objects", list(items):
             return pd.Series(np.fromiter(items, object, len(items)), dtype=object)
         case "texts", np.ndarray() as data, "object" | "str" | "string" as dtype:
-            texts = pd.Series(msgpack.decode(data.tobytes(), type=list[str | None]), dtype=dtype)
-            return texts.where(texts.notna(), np.nan) if dtype == "object" else texts
+            texts = msgpack.decode(data.tobytes(), type=list[str | float | None])
+            return pd.Series(texts, dtype=dtype)
         case "nullable", np.ndarray(ndim=1) as values, np.ndarray() as missing, str(dtype) if (
             _NULLABLE.fullmatch(dtype)
         ):

@@ -117,6 +117,7 @@ k, f = sympy.Symbol("k"), sympy.Function("f")
 TIMES = pd.date_range("2027-01-01", periods=2, tz="Europe/London")
 RICH_VALUES = {
     "table": pd.DataFrame({"a": [1, 2], "b": ["x", None], "c": [{1}, 2.5]}, index=TIMES),
+    "gaps": [pd.Series(["x", None, np.nan], dtype=kind) for kind in (object, "string", None)],
     "typed": pd.DataFrame(
         {"a": pd.array([1, None]), "b": pd.Categorical(["x", "y"]), "c": pd.cut([1, 2], 2)},
         index=pd.MultiIndex.from_tuples([(1, "a"), (2, "b")]),
