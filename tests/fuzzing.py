@@ -3,16 +3,21 @@
 import copy
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-fuzz = settings(
+SEEDED = settings(
     max_examples=int(os.environ.get("FUZZ", 150)),
     derandomize=True,
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
 )
+
+
+def fuzz(test):
+    return pytest.mark.slow(SEEDED(test))
 
 
 def damaged(data):

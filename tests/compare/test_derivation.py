@@ -74,6 +74,7 @@ def perturbed(line, chance):
     return line.func(line.lhs + slip, line.rhs) if line.is_Relational else line + slip
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("kind", CHAINS)
 def test_true_rewrites_pass_and_a_perturbed_line_is_named(kind, seed):

@@ -131,6 +131,7 @@ def test_different(answer, reference):
     ],
     ids=["disjoint", "nan", "unlisted", "tower", "huge"],
 )  # fmt: skip
+@pytest.mark.slow
 def test_undecided(answer, reference):
     assert equivalent(answer, reference) is None
 

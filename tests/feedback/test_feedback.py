@@ -9,6 +9,8 @@ from support import mistaken, right_but, submission, tiny_course, write
 
 from grader.reports import ci, report
 
+pytestmark = pytest.mark.slow
+
 GOLDEN = Path(__file__).with_name("golden")
 VIEWS = [report.text, report.html, ci.as_json, ci.junit, ci.github_summary, ci.gradescope]
 VIEWS += [ci.prairielearn, ci.classroom50, lambda result: ci.github_log(result, Path())]

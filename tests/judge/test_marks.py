@@ -22,6 +22,8 @@ from grader.course.course import load_course
 from grader.engine import Judge
 from grader.reports import ci, report
 
+pytestmark = pytest.mark.slow
+
 DOUBLE = {"double.py": "def f(x):\n    return 2 * x\n"}
 
 
@@ -146,7 +148,6 @@ def test_an_exercise_gets_the_same_mark_alone_first_or_last(judge, trio, launche
     assert alone == judge.grade(work).exercises[0] == last
 
 
-@pytest.mark.slow
 def test_the_spawn_path_gives_the_same_result(tmp_path):
     course = copy_course(tmp_path / "course", ["threshold"])
     for other in course.glob("solutions/*/*/mistakes/[!s]*.py"):  # each costs a new interpreter

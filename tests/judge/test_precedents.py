@@ -9,6 +9,8 @@ from grader.judge import precedents
 from grader.judge.checks import Check
 from grader.submissions.notebook import from_source
 
+pytestmark = pytest.mark.slow
+
 RIGHT = "def f(x):\n    return 2 * x\n"
 THREE_CALLS = """
     def test_all(student):
@@ -124,7 +126,6 @@ def test_a_worker_that_was_given_a_secret_ahead_of_the_check_is_not_shown(graded
     assert not any("73519" in said(result) for result in results)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["threshold", "prevalence", "losses", "erm", "derivations"])
 def test_results_are_the_same_without_any(launcher, monkeypatch, name):
     exercise = BUILT_IN.one(name)

@@ -3,10 +3,11 @@
 import pytest
 from support import said, verdicts
 
+pytestmark = pytest.mark.slow
+
 RIGHT, WRONG = "def f(x):\n    return 2 * x\n", "def f(x):\n    return 0\n"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "checks",
     [
