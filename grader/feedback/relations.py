@@ -134,8 +134,9 @@ def _true_of(samples: Sequence[Sample]) -> Iterator[str]:
         if _makes_theirs(samples, partial(np.multiply, factor)):
             # Where every sample has two rows, half the value is also the value over the rows.
             yield "" if by_quantity else f"is {words}"
+    if by_quantity:
+        yield by_quantity
     if is_alike:
-        yield from filter(None, [by_quantity])
         yield from _with_any_constant(samples)
 
 

@@ -10,6 +10,8 @@ from grader.submissions import program
 from grader.submissions.matching import is_unstarted
 from grader.submissions.submission import File
 
+_EMPTY = ("", "None", "Ellipsis")  # values that are no answer, as `str` writes them
+
 
 class Passage(NamedTuple):
     """A name's definition in a script, with all that stands between it and the other answers."""
@@ -31,11 +33,7 @@ def is_blank(work: Work, question: str) -> bool:
     if own.text.split() == given.text.split():
         return True
     value = getattr(own.definition, "value", None)
-    is_empty = isinstance(value, ast.Constant) and str(value.value).strip() in (
-        "",
-        "None",
-        "Ellipsis",
-    )
+    is_empty = isinstance(value, ast.Constant) and str(value.value).strip() in _EMPTY
     return is_empty and not own.has_more and own.text.count("#") <= given.text.count("#")
 
 
