@@ -17,8 +17,8 @@ import click
 from measure import GRADER, Cost, measured, run, scratch, watched, write
 
 from grader.authoring.mutate import mutants
-from grader.judge import chapter
-from grader.judge.model_answer import import_file
+from grader.judge.suite import chapter
+from grader.judge.suite.reference import import_file
 
 JOBS = 2
 EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)

@@ -23,8 +23,8 @@ _HOMES = {
     "equivalent": "compare.formula",
     "assert_shows": "compare.shown",
     "assert_credit": "compare.shown",
-    "names_of": "judge.proxy",
-    "type_of": "judge.proxy",
+    "names_of": "judge.calls.proxy",
+    "type_of": "judge.calls.proxy",
     "require": "compare.failure",
     "check_notebook": "student.live",
 }

@@ -16,8 +16,8 @@ from grader.course.course import SEED_FILE, Course
 from grader.course.exercise import Exercise
 from grader.engine import Judge
 from grader.feedback import mistakes, rounding
-from grader.feedback.pairs import calls
-from grader.judge.exchange import view
+from grader.judge.calls.exchange import view
+from grader.judge.pairs import calls
 from grader.reports.rendering import render
 from grader.resources import BUNDLED, PACKAGE, TEMPLATES, own_code
 

@@ -10,7 +10,7 @@ from grader.course import answers
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.course.new_notebooks import UNRUN, check_cell, notebook_text
-from grader.judge.checks import Check
+from grader.judge.suite.checks import Check
 from grader.submissions.notebook import read_notebook
 from grader.submissions.questions import question_of
 

@@ -13,8 +13,8 @@ from grader.course.course import PUBLIC_SEED, Course
 from grader.course.exercise import Exercise, read_source
 from grader.engine import Detail, Judge
 from grader.feedback.evidence import evidence_of
-from grader.feedback.pairs import calls
 from grader.judge.outcome import Outcome
+from grader.judge.pairs import calls
 from grader.judge.work import Work
 from grader.submissions.notebook import from_source
 

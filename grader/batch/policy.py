@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from grader.engine import Judge
-from grader.engine.known import Known
+from grader.engine.course_answers import CourseAnswers
 from grader.gradebook.records import ManualQuestion, Policy, SetExercise
 from grader.submissions.notebook import own_file
 from grader.submissions.questions import question_of
@@ -57,7 +57,7 @@ def next_policy(
     )
 
 
-def _manual_questions(known: Known) -> dict[str, ManualQuestion]:
+def _manual_questions(known: CourseAnswers) -> dict[str, ManualQuestion]:
     """So that the marking desk needs no course."""
     if not known.has_manual:
         return {}

@@ -20,7 +20,7 @@ from grader.sandbox.interruptions import MachineFault
 from grader.sandbox.launcher import Launcher
 
 Item = TypeVar("Item")
-Answer = TypeVar("Answer")
+Output = TypeVar("Output")
 Task = Callable[[Judge, Any], Any]
 
 
@@ -32,11 +32,11 @@ class Lost(NamedTuple):
 
 def in_parallel(
     judge: Judge,
-    task: Callable[[Judge, Any], Answer],
+    task: Callable[[Judge, Any], Output],
     items: Sequence[Item],
     jobs: int,
     load: Callable[[Item], object] = lambda item: item,
-) -> Iterator[tuple[Item, Answer | Lost]]:
+) -> Iterator[tuple[Item, Output | Lost]]:
     """Answers as they come. A GraderError or an OSError in a task ends the whole run.
 
     The task gets what `load` makes of an item when its turn comes, so not all need be in memory.
@@ -49,7 +49,7 @@ def in_parallel(
     # another run may want the same ones, so then the system chooses.
     cores = system.cores()
     places = cycle(cores if min(jobs, len(items)) == len(cores) else [None])
-    done: list[tuple[Item, Answer | Lost]] = []
+    done: list[tuple[Item, Output | Lost]] = []
     try:
         while waiting or busy:
             while waiting and len(busy) < jobs:

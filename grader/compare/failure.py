@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from grader.compare.display import kind_of
+
 
 class Compared(NamedTuple):
     """The whole of the two values that an assertion found to differ."""
@@ -68,6 +70,4 @@ def require(condition: object, message: str) -> None:
 
 
 def wrong_kind(what: str, actual: Any, needed: str) -> Failure:
-    from grader.compare.display import kind_of
-
     return Failure(f"{what} is {kind_of(actual)}, where {needed} is needed.", actual=actual)

@@ -13,7 +13,7 @@ from grader.compare.formula import compare
 from grader.compare.formula.names import names
 from grader.compare.formula.ranges import declared
 from grader.compare.formula.reading import as_formula, as_set
-from grader.compare.formula.verdict import Verdict
+from grader.compare.formula.verdict import Comparison
 from grader.compare.numbers import ANSWER, items
 
 
@@ -130,7 +130,7 @@ def _read(answer: Any, reference: Any, what: str) -> Any:
     return formula
 
 
-def _explanation(verdict: Verdict) -> tuple[str, str]:
+def _explanation(verdict: Comparison) -> tuple[str, str]:
     """What was seen, and the same without any part of the right answer."""
     if verdict.member and verdict.surplus:
         seen = _at(verdict, f"it holds {verdict.member}")
@@ -143,7 +143,7 @@ def _explanation(verdict: Verdict) -> tuple[str, str]:
     return f"{seen}; the right value is {verdict.expected}.", f"{seen}, which is not right."
 
 
-def _at(verdict: Verdict, clause: str) -> str:
+def _at(verdict: Comparison, clause: str) -> str:
     """The clause as the start of a sentence, after the counterexample at which it holds."""
     words = []
     if verdict.unknowns:

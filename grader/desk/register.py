@@ -17,7 +17,7 @@ from grader.result import CheckResult, Points, RubricItem
 Key = tuple[str, str]  # an exercise and one of its manual checks
 
 
-class Answer(Struct):
+class WrittenAnswer(Struct):
     digest: str
     decision: Decision | None  # the marking of this very answer
     decisions: int  # how many have ever been made on the student's answers to the question
@@ -29,7 +29,7 @@ class Entry(Struct):
     person: Person
     attempts: int
     teams: dict[str, str]  # by exercise
-    answers: dict[Key, Answer]
+    answers: dict[Key, WrittenAnswer]
     reviews: list[tuple[str, str]]  # each an exercise and a reason
 
 
@@ -37,7 +37,7 @@ class Group(NamedTuple):
     """Equal answers, which are marked as one."""
 
     digest: str
-    members: list[tuple[Entry, Answer]]
+    members: list[tuple[Entry, WrittenAnswer]]
 
     @property
     def version(self) -> str:
@@ -128,7 +128,9 @@ class Register:
                 del self.entries[person.number]
         self._position, self._fingerprints = position, fingerprints
 
-    def commit_markings(self, gradebook: Gradebook, made: list[tuple[Answer, Decision]]) -> None:
+    def commit_markings(
+        self, gradebook: Gradebook, made: list[tuple[WrittenAnswer, Decision]]
+    ) -> None:
         """Spares grading each of a large group again. Nothing else has changed under the lock."""
         _, position = gradebook.changed_since(self._position)
         gradebook.commit()
@@ -184,7 +186,7 @@ def _entry(history: History, policy: Policy) -> Entry:
             marking = decision.ruling if decision and isinstance(decision.ruling, Marking) else None
             if check.exhibit and (marking or check.comment is None):
                 is_of_this = marking and marking.answer == check.exhibit.digest
-                answer = Answer(
+                answer = WrittenAnswer(
                     check.exhibit.digest, decision if is_of_this else None, counts[subject]
                 )
                 answers[exercise.name, check.name] = answer

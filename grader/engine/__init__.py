@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from grader.course.course import Course
 from grader.course.exercise import Exercise
-from grader.engine.known import Known
+from grader.engine.course_answers import CourseAnswers
 from grader.engine.steps import Steps
 from grader.feedback import disclosure
 from grader.feedback.clues import Detail
 from grader.judge import guard
-from grader.judge.checks import collect
-from grader.judge.remote import Remote
+from grader.judge.calls.workers import Remote
+from grader.judge.suite.checks import collect
 from grader.judge.work import Work
 from grader.result import ExerciseResult, Note, Result, Status, summed, with_checks
 from grader.sandbox.interruptions import MachineFault
@@ -35,7 +35,7 @@ class Judge:
         self.seed = course.seed
         self.checks = collect(exercises, self.seed, hidden=course.has_solutions)
         self.protections: tuple[str, ...] = ()
-        self._known: dict[str, Known] = {}
+        self._known: dict[str, CourseAnswers] = {}
 
     def reseeded(self, seed: str) -> "Judge":
         """The same checks, as a course with another seed would run them."""
@@ -78,10 +78,10 @@ class Judge:
             ExerciseResult(exercise.name, exercise.title, 0, 0, (), notes=notes), checks
         )
 
-    def known(self, exercise: Exercise) -> Known:
+    def known(self, exercise: Exercise) -> CourseAnswers:
         if exercise.name not in self._known:
             checks = self.checks[exercise.name]
-            self._known[exercise.name] = Known(
+            self._known[exercise.name] = CourseAnswers(
                 self.course, exercise, checks, self.seed, self.launcher
             )
         return self._known[exercise.name]

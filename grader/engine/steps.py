@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.course.course import PUBLIC_SEED
-from grader.engine.known import Known
+from grader.engine.course_answers import CourseAnswers
 from grader.feedback import disclosure, mistakes, notes
-from grader.feedback.clues import Detail, Detective, Runs
+from grader.feedback.clues import ClueFinder, Detail, Runs
 from grader.feedback.evidence import describe
-from grader.judge.blame import Inquiry
-from grader.judge.checks import Check
-from grader.judge.conversation import Rules
-from grader.judge.excuses import excuse
-from grader.judge.exhibits import run_manual
-from grader.judge.lending import Lender
+from grader.judge.calls.conversation import Rules
+from grader.judge.calls.workers import Remote
+from grader.judge.marks.blame import Blame
+from grader.judge.marks.excuses import excuse
+from grader.judge.marks.exhibits import run_manual
+from grader.judge.marks.lending import Lender
 from grader.judge.outcome import Outcome, run_check
-from grader.judge.remote import Remote
+from grader.judge.suite.checks import Check
 from grader.result import Clue, ExerciseResult, Mistake, Note, Status, with_checks
 from grader.sandbox.interruptions import MachineFault, OutOfTime, Stopped
 from grader.submissions.questions import END
@@ -26,7 +26,7 @@ SECONDS_TO_EXPLAIN = 4  # with less left of a platform's limit, the marks go out
 
 
 class Steps:
-    def __init__(self, remote: Remote, known: Known, detail: Detail) -> None:
+    def __init__(self, remote: Remote, known: CourseAnswers, detail: Detail) -> None:
         self._remote, self._work, self._known, self._detail = remote, remote.work, known, detail
         self._checks = [check for check in known.checks if check.name not in known.broken]
         self._notes: list[Note] = []
@@ -52,10 +52,10 @@ class Steps:
     def with_manual_only(self, unrun: ExerciseResult) -> ExerciseResult:
         """What a person marks can be read, though the file cannot be run."""
         outcomes = [self._run(one, self._remote, Rules()) for one in self._checks if one.manual]
-        inquiry = Inquiry(self._work, [], [], None)
+        blame = Blame(self._work, [], [], None)
         manual = {
             one.check.name: disclosure.check_result(
-                one, None, self._work, inquiry, self._detail.is_final
+                one, None, self._work, blame, self._detail.is_final
             )
             for one in outcomes
         }
@@ -63,14 +63,14 @@ class Steps:
 
     def result(self, blank: ExerciseResult) -> ExerciseResult:
         outcomes = self._graded_runs()
-        inquiry = self._inquire(outcomes)
-        own = [one for one in outcomes if one.check.name not in inquiry.follows]
+        blame = self._inquire(outcomes)
+        own = [one for one in outcomes if one.check.name not in blame.follows]
         reruns = self._reruns(own)
-        named = self._mistakes(inquiry, outcomes)
-        clues = self._clues(inquiry, outcomes, list(reruns.values()), named)
+        named = self._mistakes(blame, outcomes)
+        clues = self._clues(blame, outcomes, list(reruns.values()), named)
         marked = {
             one.check.name: disclosure.check_result(
-                one, reruns.get(one.check.name), self._work, inquiry, self._detail.is_final
+                one, reruns.get(one.check.name), self._work, blame, self._detail.is_final
             )
             for one in outcomes
         }
@@ -82,7 +82,7 @@ class Steps:
         self._notes += notes.on_source(self._work, self._known.packages, self._notes)
         if not self._known.has_solutions:
             self._notes += notes.on_what_is_to_come(self._work, outcomes, self._known.released)
-        explained = {one.function for one in named} | inquiry.not_at_fault
+        explained = {one.function for one in named} | blame.not_at_fault
         return replace(
             with_checks(blank, checks),
             notes=tuple(self._notes),
@@ -111,10 +111,10 @@ class Steps:
         reason = excuse(outcome, remote)
         return replace(outcome, status="review", excuse=reason) if reason else outcome
 
-    def _inquire(self, outcomes: Sequence[Outcome]) -> Inquiry:
+    def _inquire(self, outcomes: Sequence[Outcome]) -> Blame:
         baseline = self._known.baseline
         with Lender(self._remote, baseline, self._run) as lender:
-            return Inquiry(self._work, outcomes, baseline, lender if baseline else None)
+            return Blame(self._work, outcomes, baseline, lender if baseline else None)
 
     def _reruns(self, outcomes: Sequence[Outcome]) -> dict[str, Outcome]:
         """What a student may be shown comes from a fresh worker, which is given no secret."""
@@ -141,33 +141,33 @@ class Steps:
             return again
         return replace(again, smaller=self._known.shrinker.shrunk(again, self._remote, rules))
 
-    def _mistakes(self, inquiry: Inquiry, outcomes: Sequence[Outcome]) -> list[Mistake]:
+    def _mistakes(self, blame: Blame, outcomes: Sequence[Outcome]) -> list[Mistake]:
         if not (any(one.status in ("failed", "error") for one in outcomes) and self._has_time()):
             return []
-        named = mistakes.diagnose(inquiry.own_runs, self._known.traces, self._known.truth)
+        named = mistakes.diagnose(blame.own_runs, self._known.traces, self._known.truth)
         # To name the mistake in a choice would tell which option to drop.
         choices = {one.check.name for one in outcomes if one.is_wrong_choice}
         return [one for one in named if self._detail.is_final or one.check not in choices]
 
     def _clues(
         self,
-        inquiry: Inquiry,
+        blame: Blame,
         outcomes: Sequence[Outcome],
         reruns: Sequence[Outcome],
         named: Sequence[Mistake],
     ) -> list[Clue]:
         explained = {one.function for one in named}
-        if all(one.name in explained for one in inquiry.at_fault) or not self._has_time():
+        if all(one.name in explained for one in blame.at_fault) or not self._has_time():
             return []
-        detective = Detective(
+        finder = ClueFinder(
             self._remote,
-            inquiry,
+            blame,
             Runs(outcomes, self._known.truth),
             Runs(reruns, self._known.practice_truth if reruns else {}),
             self._detail,
             lambda check, rules: self._run(check, self._remote, rules),
         )
-        return detective.clues(explained, self._has_spare_time)
+        return finder.clues(explained, self._has_spare_time)
 
     def _has_time(self) -> bool:
         return time.monotonic() + SECONDS_TO_EXPLAIN < self._remote.launcher.deadline

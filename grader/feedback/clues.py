@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from grader.course.exercise import read_source
-from grader.feedback.edits import Tier
-from grader.feedback.lines import Found, Search
-from grader.feedback.pairs import Pair, Truth, has_input, pairs_of
 from grader.feedback.patterns import pattern
 from grader.judge import guard
-from grader.judge.blame import Inquiry
-from grader.judge.checks import Check
-from grader.judge.conversation import Rules
-from grader.judge.dependence import Answer
+from grader.judge.calls.conversation import Rules
+from grader.judge.calls.workers import Remote
+from grader.judge.marks.blame import Blame
+from grader.judge.marks.dependence import Answer
+from grader.judge.mending.edits import Tier
+from grader.judge.mending.search import Found, Search
 from grader.judge.outcome import Outcome
-from grader.judge.remote import Remote
+from grader.judge.pairs import Pair, Truth, has_input, pairs_of
+from grader.judge.suite.checks import Check
 from grader.result import Clue
 from grader.sandbox.interruptions import MachineFault, Stopped
 from grader.submissions import program
@@ -46,9 +46,9 @@ class Runs(NamedTuple):
     truth: Truth
 
 
-class Detective(NamedTuple):
+class ClueFinder(NamedTuple):
     remote: Remote
-    inquiry: Inquiry
+    blame: Blame
     graded: Runs
     practice: Runs
     detail: Detail
@@ -56,8 +56,8 @@ class Detective(NamedTuple):
 
     def clues(self, explained: set[str], has_time: Callable[[], bool]) -> list[Clue]:
         found = []
-        answers = [one for one in self.inquiry.at_fault if one.name not in explained]
-        for count, answer in enumerate(filter(self.inquiry.stands_alone, answers)):
+        answers = [one for one in self.blame.at_fault if one.name not in explained]
+        for count, answer in enumerate(filter(self.blame.stands_alone, answers)):
             may_search = self.detail.has_lines and count < MAX_SEARCHES and has_time()
             try:
                 with guard.cpu_limit(SECONDS):
@@ -99,13 +99,13 @@ class Detective(NamedTuple):
 
     def _own_checks(self, answer: Answer) -> list[Check]:
         """Those that its own change could make pass or fail: the failed ones first."""
-        work, shown_by = self.remote.work, self.inquiry.wrong[answer]
+        work, shown_by = self.remote.work, self.blame.wrong[answer]
         end = work.end_of(shown_by.question, shown_by.names)
-        others = {one.name for one in self.inquiry.wrong} - {answer.name}
+        others = {one.name for one in self.blame.wrong} - {answer.name}
         own = []
         for one in self.graded.outcomes:
             called = {call.function for call in one.exchanges}
-            is_blamed = self.inquiry.blamed.get(one.check.name) == answer.name
+            is_blamed = self.blame.blamed.get(one.check.name) == answer.name
             if (
                 answer.name in called
                 and (one.status == "passed" or (is_blamed and not called & others))
@@ -135,7 +135,7 @@ class Detective(NamedTuple):
         search = Search(
             self.remote, [one for one in usable if one.outcome is outcome], checks, self.run
         )
-        parts = self.inquiry.parts_of(answer)
+        parts = self.blame.parts_of(answer)
         if any(check.hidden for check in checks):
             return next(search.passing(parts, Tier.TERM), None)
         # Public figures are few and round, so many an edit could pass them by luck.

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from grader.compare.failure import Failure
 from grader.feedback import advice
 from grader.feedback.evidence import evidence_of, whole_call
-from grader.judge.blame import Inquiry
-from grader.judge.checks import Check
-from grader.judge.exchange import view
+from grader.judge.calls.exchange import view
+from grader.judge.marks.blame import Blame
 from grader.judge.outcome import Outcome, culprit
+from grader.judge.suite.checks import Check
 from grader.judge.work import Forbidden, Work
 from grader.result import CheckResult, Evidence, Status, total
 from grader.sandbox.interruptions import Stopped
@@ -51,20 +51,20 @@ def bare_result(check: Check, status: Status) -> CheckResult:
 
 
 def check_result(
-    outcome: Outcome, rerun: Outcome | None, work: Work, inquiry: Inquiry, is_final: bool
+    outcome: Outcome, rerun: Outcome | None, work: Work, blame: Blame, is_final: bool
 ) -> CheckResult:
     check = outcome.check
-    if follows := inquiry.follows.get(check.name):
+    if follows := blame.follows.get(check.name):
         return replace(bare_result(check, "passed"), follows=follows)
     shown, secret = _evidence(outcome, rerun, work)
-    if check.name in inquiry.undecided:
+    if check.name in blame.undecided:
         shown = Evidence(f"This uses a wrong answer, and could not be run without it. {FOR_STAFF}")
         return replace(bare_result(check, "review"), evidence=shown, secret=secret)
     if is_final and isinstance(outcome.error, Failure) and outcome.is_wrong_choice:
         shown = Evidence(outcome.error.discreet, advice=outcome.error.explanation)
-    first = inquiry.waiting.get(check.name)
+    first = blame.waiting.get(check.name)
     failing = culprit(outcome) if first else None
-    if first and inquiry.blamed[check.name] == first and (not failing or failing.function != first):
+    if first and blame.blamed[check.name] == first and (not failing or failing.function != first):
         advice = f"This uses `{first}`, which is not right yet. Mend that first."
         shown = replace(shown or Evidence(), advice=advice)
     result = replace(bare_result(check, outcome.status), evidence=shown, secret=secret)
@@ -75,7 +75,7 @@ def check_result(
     if outcome.status == "passed" or not outcome.exchanges:
         return result
     call = outcome.exchanges[-1 if outcome.status == "missing" else 0]
-    name = inquiry.blamed.get(check.name, call.function)
+    name = blame.blamed.get(check.name, call.function)
     lines = definition(work.file.source, name)
     return replace(result, function=name, place=work.file.place(lines[0])) if lines else result
 

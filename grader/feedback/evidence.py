@@ -13,8 +13,8 @@ from grader.compare.failure import Failure, Undecided
 from grader.feedback import advice
 from grader.feedback.asserts import plain_assertion
 from grader.judge import guard
-from grader.judge.classes import raised_by_student
-from grader.judge.exchange import Exchange, view
+from grader.judge.calls.classes import raised_by_student
+from grader.judge.calls.exchange import Exchange, view
 from grader.judge.outcome import Outcome, culprit
 from grader.judge.work import Forbidden, Work
 from grader.result import Evidence, Line, Place

@@ -15,10 +15,10 @@ from grader.compare.choices import is_choice, same_choice
 from grader.compare.close import assert_close
 from grader.compare.symbolic import assert_equivalent
 from grader.digest import digest
-from grader.feedback.pairs import Truth, calls
 from grader.judge import guard
-from grader.judge.exchange import Exchange, view
+from grader.judge.calls.exchange import Exchange, view
 from grader.judge.outcome import Outcome
+from grader.judge.pairs import Truth, calls
 from grader.result import Mistake
 from grader.sandbox.interruptions import Stopped
 from grader.wire.protocol import Packed

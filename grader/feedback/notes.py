@@ -8,9 +8,9 @@ from grader.course.packages import is_provided
 from grader.feedback.evidence import describe
 from grader.feedback.mistakes import Released
 from grader.feedback.rounding import rounds
-from grader.judge.blanks import is_blank
+from grader.judge.calls.workers import Remote
+from grader.judge.marks.blanks import is_blank
 from grader.judge.outcome import Outcome
-from grader.judge.remote import Remote
 from grader.judge.work import Forbidden, Work
 from grader.result import Note
 from grader.wire.protocol import Statement

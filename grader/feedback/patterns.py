@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import sympy
 
-from grader.feedback.pairs import UNKNOWN, Pair, has_input
 from grader.feedback.relations import Sample, relation, same
-from grader.judge.exchange import Exchange, view
+from grader.judge.calls.exchange import Exchange, view
+from grader.judge.pairs import UNKNOWN, Pair, has_input
 from grader.judge.work import Work
 from grader.wire.sketch import numbers
 from grader.wire.tables import is_table

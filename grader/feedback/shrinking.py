@@ -12,12 +12,13 @@ from grader.compare.failure import Compared, Failure
 from grader.course import answers
 from grader.course.exercise import Exercise
 from grader.feedback.small_inputs import smaller
-from grader.judge import chapter, guard
-from grader.judge.conversation import Conversation, Rules
-from grader.judge.exchange import Exchange, view
+from grader.judge import guard
+from grader.judge.calls.conversation import Conversation, Rules
+from grader.judge.calls.exchange import Exchange, view
+from grader.judge.calls.scene import Surroundings
+from grader.judge.calls.workers import Remote
 from grader.judge.outcome import Outcome, culprit
-from grader.judge.remote import Remote
-from grader.judge.scene import Surroundings
+from grader.judge.suite import chapter
 from grader.sandbox.interruptions import MachineFault, Stopped
 from grader.wire.protocol import MODULE
 from grader.wire.sketch import sketch

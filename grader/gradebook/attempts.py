@@ -5,7 +5,7 @@ from datetime import timezone
 from msgspec.structs import replace
 
 from grader.gradebook.records import Attempt, Choice, Decision, History, Policy
-from grader.submissions.answer import Answer, same_answer
+from grader.submissions.answer import WorkDigest, same_answer
 
 
 def in_order(attempts: list[Attempt]) -> list[Attempt]:
@@ -45,12 +45,12 @@ def team(history: History, exercise: str) -> str:
     return latest[0].team if latest else ""
 
 
-def answer_in(history: History, attempt: Attempt, exercise: str) -> Answer:
+def answer_in(history: History, attempt: Attempt, exercise: str) -> WorkDigest:
     verdict = history.verdicts.get((attempt.number, exercise))
     return verdict.answer if verdict else ()
 
 
-def latest_answer(history: History, exercise: str) -> Answer:
+def latest_answer(history: History, exercise: str) -> WorkDigest:
     answers = (answer_in(history, one, exercise) for one in handed_in_for(history, exercise))
     return next(filter(None, answers), ())
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from grader.course.settings import LatePolicy
 from grader.result import ExerciseResult, Note, Piece, Points, RubricItem, Student
-from grader.submissions.answer import Answer
+from grader.submissions.answer import WorkDigest
 
 
 class Person(Struct, frozen=True):
@@ -38,7 +38,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     """What was found in one attempt for one exercise. It can always be worked out again."""
 
     fingerprint: str  # of the checks, the limits and the grader that found it
-    answer: Answer
+    answer: WorkDigest
     result: ExerciseResult | None = None  # the checks are run only where they decide a mark
     problem: str = ""
     notes: tuple[Note, ...] = ()

@@ -13,7 +13,7 @@ from grader.importing.master import Master, Remark
 from grader.importing.preamble import TRUSTS, Trust
 from grader.importing.rewrite import runs_text
 from grader.importing.translate import Translator
-from grader.importing.trial import Findings, Trial, trials
+from grader.importing.trial import Findings, SolutionRun, trials
 from grader.text import counted
 
 # Neither tool limits memory, and nbgrader gives each cell 30 seconds.
@@ -73,7 +73,7 @@ class _Conversion:
             trusting=sorted({test.number for test in tests if self.trusts[test.name].everything}),
         )
 
-    def _settle(self, trial: Trial) -> Findings:
+    def _settle(self, trial: SolutionRun) -> Findings:
         """Each test trusts the student's notebook no further than it must."""
         config = {"packages": self.packages, "exercises": {self.name: self.settings}}
         course = {settings.FILE.as_posix(): tomlkit.dumps(config).encode()}

@@ -17,7 +17,7 @@ import numpy as np
 from grader.course.exercise import read_source
 from grader.importing.master import Master, Test
 from grader.importing.reads import Reads
-from grader.judge import chapter
+from grader.judge.suite import chapter
 from grader.submissions import program
 from grader.submissions.magics import as_python
 

@@ -12,9 +12,10 @@ from grader.course.course import SEED_FILE, load_course
 from grader.course.exercise import read_source
 from grader.engine import Judge
 from grader.feedback.evidence import describe, evidence_of
-from grader.judge import chapter, guard
+from grader.judge import guard
+from grader.judge.calls.workers import Remote
 from grader.judge.outcome import run_check
-from grader.judge.remote import Remote
+from grader.judge.suite import chapter
 from grader.judge.work import Work
 from grader.sandbox.launcher import Launcher
 from grader.submissions.notebook import from_source
@@ -29,7 +30,7 @@ class Findings(NamedTuple):
     written: dict[str, str]  # a file that the check wrote among the course's, by check
 
 
-class Trial:
+class SolutionRun:
     def __init__(self, root: Path, launcher: Launcher) -> None:
         self._root, self._launcher = root, launcher
 
@@ -70,9 +71,9 @@ class Trial:
 
 
 @contextlib.contextmanager
-def trials(needed: Sequence[str]) -> Iterator[Trial]:
+def trials(needed: Sequence[str]) -> Iterator[SolutionRun]:
     with (
         tempfile.TemporaryDirectory() as folder,
         Launcher((), packages.to_preload(needed)) as launcher,
     ):
-        yield Trial(Path(folder), launcher)
+        yield SolutionRun(Path(folder), launcher)

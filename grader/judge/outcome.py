@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from grader.compare.failure import Failure, Undecided
 from grader.course.course import seed_for
 from grader.judge import guard
-from grader.judge.checks import Check
-from grader.judge.classes import raised_by_student
-from grader.judge.conversation import OPEN, Conversation, Rules
-from grader.judge.exchange import Exchange
-from grader.judge.figures import Canvas
-from grader.judge.fixtures import CheckInputs
-from grader.judge.model_answer import Reference
-from grader.judge.remote import Remote
+from grader.judge.calls.classes import raised_by_student
+from grader.judge.calls.conversation import OPEN, Conversation, Rules
+from grader.judge.calls.exchange import Exchange
+from grader.judge.calls.workers import Remote
+from grader.judge.suite.checks import Check
+from grader.judge.suite.figures import Canvas
+from grader.judge.suite.fixtures import CheckInputs
+from grader.judge.suite.reference import Reference
 from grader.result import Exhibit, Figure, Status
 from grader.sandbox.interruptions import MachineFault, Stopped
 

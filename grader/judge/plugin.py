@@ -27,7 +27,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture(scope="module")
 def student(request: pytest.FixtureRequest) -> Iterator[Any]:
     """The student's module. Arguments and results are copied on their way in and out."""
-    from grader.judge import direct
+    from grader.judge.suite import direct
 
     with direct.student(request.path, request.config.getoption("student")) as module:
         yield module
@@ -36,7 +36,7 @@ def student(request: pytest.FixtureRequest) -> Iterator[Any]:
 @pytest.fixture(scope="module")
 def reference(request: pytest.FixtureRequest, student: Any) -> Any:
     """The reference solution. Only hidden checks have one."""
-    from grader.judge import direct
+    from grader.judge.suite import direct
 
     return direct.reference(request.path)
 
@@ -49,7 +49,7 @@ def replace_data() -> None:
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> Any:
     """A numpy generator that is the same for every student, and secret in a hidden check."""
-    from grader.judge import direct
+    from grader.judge.suite import direct
 
     return direct.rng(request.path, request.node.name)
 
@@ -57,6 +57,6 @@ def rng(request: pytest.FixtureRequest) -> Any:
 @pytest.fixture
 def figure() -> Callable[..., Any]:
     """Starts a figure for the student's report. Only those of public checks are shown."""
-    from grader.judge.figures import Canvas
+    from grader.judge.suite.figures import Canvas
 
     return Canvas

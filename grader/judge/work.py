@@ -10,7 +10,7 @@ from grader.course.exercise import Exercise
 from grader.sandbox.interruptions import Stopped
 from grader.submissions.forbidden import Use, forbidden_uses
 from grader.submissions.program import Program
-from grader.submissions.questions import END, Layout
+from grader.submissions.questions import END, QuestionMap
 from grader.submissions.submission import File, Submission
 
 
@@ -32,8 +32,8 @@ class Work(Struct, frozen=True, dict=True):
         return Program(self.submission, f"{self.exercise.name}.py")
 
     @cached_property
-    def layout(self) -> Layout:
-        return Layout(self.exercise.file, self.file)
+    def layout(self) -> QuestionMap:
+        return QuestionMap(self.exercise.file, self.file)
 
     def end_of(self, question: str, names: Collection[str]) -> int:
         """Every check of a question sees the file as far as the same line."""

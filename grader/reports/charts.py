@@ -44,13 +44,13 @@ class Axis:
         return [(self.at(value), f"{value:.6g}") for value in values]
 
 
-class Layout(NamedTuple):
+class ChartFrame(NamedTuple):
     x_ticks: list[tuple[float | None, str]]
     y_ticks: list[tuple[float | None, str]]
     paths: list[tuple[int, str, str]]  # the series' number, a CSS class, and SVG path data
 
 
-def layout(figure: Figure) -> Layout:
+def layout(figure: Figure) -> ChartFrame:
     xs = [row[0] for one in figure.series if one.kind in ("line", "points") for row in one.rows]
     ys = [y for one in figure.series for y in _heights(one)]
     x = Axis([value for value in xs if value is not None], LEFT, RIGHT, log=figure.log_x)
@@ -75,7 +75,7 @@ def layout(figure: Figure) -> Layout:
     # Labels that would run into each other are thinned out.
     room = max((len(name) for name in figure.categories), default=0) * LETTER + LETTER
     named = named[:: math.ceil(room / band)] if len(named) > MAX_UNTHINNED else named
-    return Layout([*named] or x.ticks(), y.ticks(), paths)
+    return ChartFrame([*named] or x.ticks(), y.ticks(), paths)
 
 
 def _heights(series: Series) -> Iterator[float | None]:

@@ -40,22 +40,22 @@ def parts(exercise: ExerciseResult) -> list[Part]:
     return [Part(questions.get(name), tuple(checks)) for name, checks in groups]
 
 
-class Verdict(NamedTuple):
+class StatusLabel(NamedTuple):
     status: Status
     sign: str
     word: str
 
 
-def verdict(check: CheckResult, exercise: ExerciseResult, result: Result) -> Verdict:
+def verdict(check: CheckResult, exercise: ExerciseResult, result: Result) -> StatusLabel:
     """As it stands once staff have had their say."""
     if check.comment is not None:
         is_partial = 0 < check.score < check.max_score
         sign = "◐" if is_partial else STATUS_SIGNS[check.status]
-        return Verdict("review" if is_partial else check.status, sign, "marked by staff")
+        return StatusLabel("review" if is_partial else check.status, sign, "marked by staff")
     if check.status == "review" and (exercise.comment is not None or not result.provisional):
-        return Verdict("missing", STATUS_SIGNS["missing"], "covered by staff's mark")
+        return StatusLabel("missing", STATUS_SIGNS["missing"], "covered by staff's mark")
     word = "to be marked" if check.awaits_marker else STATUS_WORDS[check.status]
-    return Verdict(check.status, STATUS_SIGNS[check.status], word)
+    return StatusLabel(check.status, STATUS_SIGNS[check.status], word)
 
 
 def is_quiet(one: CheckResult | ExerciseResult) -> bool:

@@ -15,6 +15,7 @@ from grader.wire.protocol import (
     CHECKS,
     Advance,
     Call,
+    EditTrial,
     Loaded,
     Message,
     Raised,
@@ -22,7 +23,6 @@ from grader.wire.protocol import (
     Returned,
     Start,
     Statement,
-    Trial,
     WireError,
 )
 
@@ -83,7 +83,7 @@ class Connection:
             self.watchdog.state = "idle"
 
     def call(
-        self, request: Call | Trial, call_back: Callable[[Call], Returned | Raised]
+        self, request: Call | EditTrial, call_back: Callable[[Call], Returned | Raised]
     ) -> Returned | Raised:
         """`call_back` answers the calls that the worker makes meanwhile."""
         self.watchdog.begin_call()

@@ -25,16 +25,16 @@ from grader.sandbox.stopwatch import Stopwatch
 from grader.wire.protocol import (
     Advance,
     Call,
+    EditTrial,
     Loaded,
     Message,
     Policy,
     Raised,
     Returned,
     Statement,
-    Trial,
 )
 from grader.worker import environment
-from grader.worker.life import Life
+from grader.worker.requests import RequestHandler
 from grader.worker.swaps import EDITED
 
 CallBack = Callable[[Call], Returned | Raised]
@@ -95,7 +95,7 @@ class LocalConnection(Connection):
         self._launcher, self.exercise = launcher, exercise
         self.scratch, self._folders = launcher.new_scratch(contents), []
         self.open, self.protections = True, ()
-        self._life = Life(stage, str(self.scratch), self._announced, self._ask_judge)
+        self._handler = RequestHandler(stage, str(self.scratch), self._announced, self._ask_judge)
         self._stopwatch = Stopwatch((str(stage), EDITED), launcher.on_call)
         self._other_side, self._modules = _Side(), set(sys.modules)
         self._call_back: CallBack | None = None
@@ -107,10 +107,10 @@ class LocalConnection(Connection):
         self.running = Statement(f"{self.exercise.name}.py", 0)
         self._stopwatch.limit = self.exercise.load_seconds
         loaded: Loaded = self._answer(Advance(until))
-        self._launcher.printed = self._life.printed
+        self._launcher.printed = self._handler.printed
         return loaded
 
-    def call(self, request: Call | Trial, call_back: CallBack) -> Returned | Raised:
+    def call(self, request: Call | EditTrial, call_back: CallBack) -> Returned | Raised:
         self._call_back = call_back
         answer: Returned | Raised = self._answer(request)
         return answer
@@ -131,7 +131,7 @@ class LocalConnection(Connection):
     def _answer(self, request: Message) -> Any:
         with self._changing_sides(), warnings.catch_warnings(), self._stopwatch.running():
             warnings.simplefilter("default")
-            answer = self._life.answer(request)
+            answer = self._handler.answer(request)
         if self._stopwatch.has_expired:
             self.close()
             raise Died("timeout", f"ran past the time limit of {self._stopwatch.limit:g} s")

@@ -8,7 +8,7 @@ from typing import NoReturn
 from grader.sandbox.confine import Confinement
 from grader.wire import protocol
 from grader.wire.protocol import Start
-from grader.worker.life import OverPipes
+from grader.worker.requests import OverPipes
 
 
 def become_worker(confinement: Confinement, job: Start, read_fd: int, write_fd: int) -> NoReturn:

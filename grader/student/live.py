@@ -17,14 +17,14 @@ from grader.course import packages
 from grader.course.course import load_course
 from grader.engine import Detail, Judge
 from grader.errors import GraderError, nearest
-from grader.judge.remote import Remote
+from grader.judge.calls.workers import Remote
 from grader.judge.work import Work
 from grader.reports import report
 from grader.result import Result
 from grader.submissions import notebook
 from grader.submissions.submission import Submission
 from grader.wire.protocol import Call, Raised, Returned
-from grader.worker.serve import Worker
+from grader.worker.serve import CallServer
 from grader.worker.shadows import Shadows
 
 
@@ -74,7 +74,7 @@ class _LiveConnection:
 
     def __init__(self, names: dict[str, Any], folder: Path) -> None:
         self.scratch = folder
-        self.worker = Worker(
+        self.worker = CallServer(
             Shadows(names), folder, str(folder), lambda request: self._call_back(request)
         )
 

@@ -9,13 +9,13 @@ from grader.submissions.matching import is_unstarted
 from grader.submissions.notebook import is_notebook
 from grader.submissions.submission import File, Submission
 
-Answer = tuple[str, ...]  # digests; empty where there is no work
+WorkDigest = tuple[str, ...]  # digests; empty where there is no work
 
 # Blank lines, and the magics and check cells that do nothing here.
 _IDLE = re.compile(rb"|pass|.*check_notebook.*|get_ipython\(\)\.(?!.*'(?:time|run)').*")
 
 
-def answer_to(exercise: str, stub: str, submission: Submission, upload: Upload) -> Answer:
+def answer_to(exercise: str, stub: str, submission: Submission, upload: Upload) -> WorkDigest:
     """Covers the exercise's file and the files that it uses, but not their names or blank lines."""
     if reason := submission.undecided.get(exercise):
         # Format 1 kept only the names of the candidates.
@@ -32,7 +32,7 @@ def answer_to(exercise: str, stub: str, submission: Submission, upload: Upload) 
     )
 
 
-def same_answer(one: Answer, other: Answer) -> bool:
+def same_answer(one: WorkDigest, other: WorkDigest) -> bool:
     """As far as both are known."""
     if not (one and other):
         return one == other

@@ -23,7 +23,7 @@ def question_of(cell: Cell) -> str:
     )
 
 
-class Layout:
+class QuestionMap:
     def __init__(self, stub: File, file: File) -> None:
         self._stub, self._file = stub, file
         self._found = _aligned(stub.sheet, file.sheet)

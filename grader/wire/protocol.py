@@ -166,7 +166,7 @@ class Edit(Struct, frozen=True, array_like=True):
         return source[: self.start] + self.text + source[self.end :]
 
 
-class Trial(Message, frozen=True):
+class EditTrial(Message, frozen=True):
     """Make these calls under each edit of a definition, and answer with a sketch of each result.
 
     Without edits, answer with what the calls cost as they are: their lines, and their own calls.
@@ -186,7 +186,7 @@ class Returned(Message, frozen=True):
 
 
 _decoder = msgpack.Decoder(
-    Ready | Load | Advance | Statement | Raised | Loaded | Call | Trial | Returned
+    Ready | Load | Advance | Statement | Raised | Loaded | Call | EditTrial | Returned
 )
 _MAX_SMALL = 2**20
 
@@ -208,7 +208,9 @@ def receive(pipe: IO[bytes]) -> Message:
     if len(header) < 4 or len(data) < size:
         raise EOFError
     # Only a value may be large: a long list of tiny records would take far more memory than bytes.
-    if size > _MAX_SMALL and not data[1:].startswith((b"\xa4Call", b"\xa5Trial", b"\xa8Returned")):
+    if size > _MAX_SMALL and not data[1:].startswith(
+        (b"\xa4Call", b"\xa9EditTrial", b"\xa8Returned")
+    ):
         raise WireError("it is too large")
     try:
         message: Message = _decoder.decode(data)

@@ -34,7 +34,7 @@ from grader.worker.swaps import Swaps
 MAX_FRAMES = 4
 
 
-class Worker:
+class CallServer:
     """Answers calls on one module. `ask_judge` sends a call of its own, and returns the answer."""
 
     def __init__(
@@ -224,7 +224,7 @@ def _small(packed: protocol.Packed) -> protocol.Packed | None:
 class Callback(Handle):
     """A function that a check handed in. It runs in the judge."""
 
-    def __init__(self, worker: Worker, number: int, kind: str) -> None:
+    def __init__(self, worker: CallServer, number: int, kind: str) -> None:
         super().__init__(number, kind)
         self._worker = worker
         self.__name__ = kind

@@ -11,10 +11,10 @@ import numpy as np
 import sympy
 
 from grader.wire import protocol
-from grader.wire.protocol import Trial
+from grader.wire.protocol import EditTrial
 from grader.wire.sketch import SKETCH_SIZE, Numbers, sketch
 from grader.worker import environment
-from grader.worker.serve import Worker
+from grader.worker.serve import CallServer
 from grader.worker.swaps import EDITED
 
 
@@ -22,7 +22,7 @@ class _Endless(BaseException):
     """No `except Exception` of the student's catches it."""
 
 
-def cost(worker: Worker, trial: Trial) -> tuple[int, int]:
+def cost(worker: CallServer, trial: EditTrial) -> tuple[int, int]:
     """The lines of the definition that the calls run, and every call that they make.
 
     The first run pays for imports, and sympy's cache is then emptied, so that the counts depend
@@ -48,7 +48,7 @@ def cost(worker: Worker, trial: Trial) -> tuple[int, int]:
     return lines(), calls
 
 
-def sketches(worker: Worker, trial: Trial) -> Numbers:
+def sketches(worker: CallServer, trial: EditTrial) -> Numbers:
     """A row for each edit. It begins with -1 where the calls raised an exception."""
     found = np.zeros((len(trial.edits), SKETCH_SIZE + 1))
     with _quiet(worker):
@@ -61,7 +61,7 @@ def sketches(worker: Worker, trial: Trial) -> Numbers:
     return found
 
 
-def _run(worker: Worker, trial: Trial, source: str) -> list[Any] | None:
+def _run(worker: CallServer, trial: EditTrial, source: str) -> list[Any] | None:
     """What the calls return, where they start as a check does."""
     del worker.codec.lent[protocol.SWAPS + 1 :]
     if "random" in source:
@@ -102,7 +102,7 @@ def _counting_lines(most: int) -> Iterator[Callable[[], int]]:
 
 
 @contextlib.contextmanager
-def _quiet(worker: Worker) -> Iterator[None]:
+def _quiet(worker: CallServer) -> Iterator[None]:
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         yield

@@ -8,9 +8,9 @@ from support import submission, tiny_course
 from grader.course.course import load_course
 from grader.engine import Judge
 from grader.feedback.disclosure import check_result
-from grader.judge.blame import Inquiry
+from grader.judge.calls.workers import Remote
+from grader.judge.marks.blame import Inquiry
 from grader.judge.outcome import run_check
-from grader.judge.remote import Remote
 from grader.judge.work import Work
 from grader.reports import report
 from grader.wire.protocol import Packed, WireError

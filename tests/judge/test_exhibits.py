@@ -6,7 +6,7 @@ import pytest
 from support import BUILT_IN, grader, right, tiny_course, write
 
 from grader.engine import FINAL, Judge
-from grader.judge.blanks import is_blank
+from grader.judge.marks.blanks import is_blank
 from grader.judge.work import Work
 from grader.reports import ci
 from grader.submissions.notebook import from_source

@@ -5,8 +5,8 @@ from support import BUILT_IN, said, verdicts
 
 from grader.course import answers
 from grader.engine import FINAL, Judge
-from grader.judge import precedents
-from grader.judge.checks import Check
+from grader.judge.calls import precedents
+from grader.judge.suite.checks import Check
 from grader.submissions.notebook import from_source
 
 pytestmark = pytest.mark.slow

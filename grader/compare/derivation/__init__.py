@@ -16,7 +16,7 @@ from grader.compare.derivation.progress import is_open, is_statement, steps_in
 from grader.compare.display import kind_of
 from grader.compare.failure import Failure, Undecided, Working, wrong_kind
 from grader.compare.formula.reading import as_formula
-from grader.compare.formula.verdict import Verdict
+from grader.compare.formula.verdict import Comparison
 from grader.compare.numbers import ANSWER
 
 MAX_LINES = 40
@@ -157,7 +157,7 @@ def _read(working: Any, start: Any) -> list[Any]:
     return lines
 
 
-def _why_not(number: int, earlier_number: int, verdict: Verdict) -> str:
+def _why_not(number: int, earlier_number: int, verdict: Comparison) -> str:
     earlier = f"line {earlier_number}" if earlier_number else "the start"
     said = f"Line {number} does not follow from {earlier}."
     if not verdict.got:

@@ -18,7 +18,7 @@ from grader.compare.formula.ball import GaveUp
 from grader.compare.formula.domain import ComplexDomain
 from grader.compare.formula.names import CALCULUS, coordinates, counters, names, nodes
 from grader.compare.formula.ranges import domains_of
-from grader.compare.formula.verdict import Verdict
+from grader.compare.formula.verdict import Comparison
 
 MAX_CASES = 16
 Domain = Mapping[str, Any]
@@ -26,23 +26,23 @@ Solution = tuple[tuple[Any, Any], ...]  # symbols, each with a value in terms of
 _FALSE_AT = {"==": 1, "!=": 0, "<": 1, "<=": 1, ">": -1, ">=": -1}  # as lhs - rhs
 
 
-def agree(line: Any, before: Any, condition: Any, domain: Domain) -> Verdict:
+def agree(line: Any, before: Any, condition: Any, domain: Domain) -> Comparison:
     if _is_rearranged(line, before):
-        return Verdict(True)
+        return Comparison(True)
     verdict = _compare(line, before, condition, domain)
     if verdict.equal is False or verdict.gap:
         return verdict
     if condition != sympy.true and not _is_seen_to_hold(condition, domain):
-        verdict = Verdict(None)
+        verdict = Comparison(None)
     whole = sympy.Tuple(line, before, condition)
     if len(names(whole)) < 2:
         return verdict  # along one line, every root has been found
     for solution in dict.fromkeys(_solutions_to_try(line, before, condition, domain)):
-        found = Verdict(None) if solution is None else _compare_on(solution, whole, domain)
+        found = Comparison(None) if solution is None else _compare_on(solution, whole, domain)
         if found.equal is False:
             return found
         if found.equal is None:
-            verdict = Verdict(None)
+            verdict = Comparison(None)
     return verdict
 
 
@@ -116,7 +116,7 @@ def _standard_forms(relation: Any) -> set[tuple[str, Any]]:
     }
 
 
-def _compare(line: Any, before: Any, condition: Any, domain: Domain) -> Verdict:
+def _compare(line: Any, before: Any, condition: Any, domain: Domain) -> Comparison:
     sides = [line, before]
     if is_statement(line):
         domains = domains_of(line, before, domain).values()
@@ -158,7 +158,7 @@ def _is_seen_to_hold(statement: Any, domain: Domain) -> bool:
     return compare(statement, sympy.false, domain).equal is False
 
 
-def _compare_on(solution: Solution, whole: Any, domain: Domain) -> Verdict:
+def _compare_on(solution: Solution, whole: Any, domain: Domain) -> Comparison:
     line, before, condition = whole
     # A symbol's range must go on holding for the value that takes its place.
     ranges = [range_of(symbol, whole, domain) for symbol, _ in solution]

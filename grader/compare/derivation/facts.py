@@ -17,7 +17,7 @@ from grader.compare.derivation.expectations import (
 from grader.compare.formula import compare
 from grader.compare.formula.ball import GaveUp
 from grader.compare.formula.names import UNKNOWN, coordinates, counters, names, nodes, unknown_name
-from grader.compare.formula.verdict import Verdict
+from grader.compare.formula.verdict import Comparison
 
 # What sympy raises when asked to rebuild a formula that makes no sense, such as `zoo < 1`.
 SYMPY_ERRORS = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
@@ -46,19 +46,19 @@ class Facts:
         for fact in sorted(parts, key=lambda fact: bool(expectations_in(fact))):
             self._learn(fact)
 
-    def compare(self, line: Any, before: Any) -> Verdict:
+    def compare(self, line: Any, before: Any) -> Comparison:
         try:
             require_moderate(line)
             condition = sympy.And(*self._conditions)
             sides = sympy.Tuple(*map(self._reduced, (line, before, condition)))
             verdict = self._compare(sides)
         except (GaveUp, *SYMPY_ERRORS):
-            return Verdict(None)
+            return Comparison(None)
         if not verdict.equal and names(sides) & self._partly_known:
-            return Verdict(None)
+            return Comparison(None)
         return verdict
 
-    def _compare(self, sides: Any) -> Verdict:
+    def _compare(self, sides: Any) -> Comparison:
         """The sides are the line, the one before and the condition."""
         means = self._expectations
         line, before, condition = map(means.as_unknowns, sides)
@@ -70,12 +70,12 @@ class Facts:
         line, before, condition = map(means.over_outcomes, sides)
         example = agree(line, before, condition, means.domain_over_outcomes(self._domain))
         if example.equal:
-            return example if len(left_over) <= MOST_FOR_OUTCOMES else Verdict(None)
+            return example if len(left_over) <= MOST_FOR_OUTCOMES else Comparison(None)
         random = names(sympy.Tuple(*left_over)) & means.random
         if all(map(means.is_moment, left_over)) and not random & self._domain.keys():
             return verdict
         known = sympy.Tuple(*(left for left, _ in self._rules))
-        return Verdict(None) if random & names(known) else example
+        return Comparison(None) if random & names(known) else example
 
     def _learn(self, fact: Any) -> None:
         fact = self._reduced(fact)

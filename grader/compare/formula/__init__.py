@@ -19,7 +19,7 @@ from grader.compare.formula.calculus import is_indefinite
 from grader.compare.formula.names import VARIABLE, coordinates, nodes, owner
 from grader.compare.formula.reading import as_formula
 from grader.compare.formula.trial import Trial
-from grader.compare.formula.verdict import Verdict
+from grader.compare.formula.verdict import Comparison
 
 MAX_NODES = 20_000
 
@@ -60,13 +60,13 @@ def compare(
     ties: bool = True,
     up_to_constant: Any = False,
     real_is_declared: bool = True,
-) -> Verdict:
+) -> Comparison:
     """With `real_is_declared`, the answer must be real wherever a symbol that is real can be."""
     answer, reference = _read(answer), _read(reference)
     sets = frozenset((str(name), allowed) for name, allowed in (domain or {}).items())
     try:
         if _is_huge(answer) or _is_huge(reference):
-            return Verdict(None)
+            return Comparison(None)
         terms = _Terms(sets, ties, _variables(up_to_constant, reference), real_is_declared)
         with mpmath.workprec(BITS + SPARE_BITS):
             verdict = _compare(answer, reference, terms)
@@ -74,19 +74,19 @@ def compare(
                 return _doubting_antiderivatives(verdict, answer, reference, terms)
             return verdict
     except (GaveUp, RecursionError):
-        return Verdict(None)
+        return Comparison(None)
 
 
 @lru_cache(maxsize=1024, typed=True)
-def _compare(answer: Any, reference: Any, terms: _Terms) -> Verdict:
+def _compare(answer: Any, reference: Any, terms: _Terms) -> Comparison:
     if answer == reference and not answer.has(sympy.nan, sympy.zoo):
-        return Verdict(True)
+        return Comparison(True)
     if _kind(answer) != _kind(reference):
-        return Verdict(False)
+        return Comparison(False)
     allowed = dict(terms.sets)
     domains = ranges.domains_of(answer, reference, allowed)
     if not all(domain.round and domain.generic for domain in domains.values()):
-        return Verdict(None)
+        return Comparison(None)
     undeclared = set(map(owner, domains)) - ranges.declared(answer, reference, allowed)
     if not terms.real_is_declared:
         undeclared |= ranges.merely_real(reference, domains)
@@ -98,8 +98,8 @@ def _compare(answer: Any, reference: Any, terms: _Terms) -> Verdict:
 
 
 def _doubting_antiderivatives(
-    refutation: Verdict, answer: Any, reference: Any, terms: _Terms
-) -> Verdict:
+    refutation: Comparison, answer: Any, reference: Any, terms: _Terms
+) -> Comparison:
     """An indefinite Integral has no one value, so it is wrong only if no constant can save it."""
     sides = (answer, reference)
     found = [node for side in sides for node in nodes(side, sympy.Integral) if is_indefinite(node)]
@@ -109,7 +109,7 @@ def _doubting_antiderivatives(
         variables = frozenset(str(node.limits[0][0]) for node in found)
         if _compare(answer, reference, terms._replace(variables=variables)).equal is False:
             return refutation
-    return Verdict(None)
+    return Comparison(None)
 
 
 def _read(side: Any) -> Any:

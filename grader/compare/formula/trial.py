@@ -29,7 +29,7 @@ from grader.compare.formula.gaps import Gaps
 from grader.compare.formula.names import CALCULUS, VARIABLE, coordinates, owner, settings_of
 from grader.compare.formula.probes import Domains, Values, exact
 from grader.compare.formula.switches import switches
-from grader.compare.formula.verdict import Verdict, other_members, other_value
+from grader.compare.formula.verdict import Comparison, other_members, other_value
 
 WANTED, NEEDED, TRIED = 16, 3, 300  # generic points
 ALLOWANCE = BUDGET // 8  # what costly formulas may spend on each kind of point that is optional
@@ -56,10 +56,10 @@ class Trial:
         self.support = 0
         self.ever_true = False
         self.ever_valued = False  # whether the answer may have a value where the reference has
-        self.excused_gap = Verdict(None)
+        self.excused_gap = Comparison(None)
         self.failed_cases: set[Any] = set()
 
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Comparison:
         easy = self._within_allowance(probes.round_points(self.domains))
         if refuting := [found for values in easy if (found := self._try(values, True))]:
             return min(refuting, key=_awkwardness)
@@ -74,7 +74,7 @@ class Trial:
         unseen = len(self.domains) > 1 and self.sides[1].is_Equality and not self.ever_true
         untested = self.failed_cases - self.evaluator.computed_cases
         supported = self.support >= (NEEDED if self.domains else 1)
-        return Verdict(True if supported and not unseen and not untested else None)
+        return Comparison(True if supported and not unseen and not untested else None)
 
     def _points(self) -> Iterator[tuple[Values | Point, bool]]:
         start = self.evaluator.budget
@@ -110,7 +110,7 @@ class Trial:
     def _overspent(self, start: int) -> bool:
         return self.costly and start - self.evaluator.budget > ALLOWANCE
 
-    def _try(self, values: Mapping[str, Any], generic: bool) -> Verdict | None:
+    def _try(self, values: Mapping[str, Any], generic: bool) -> Comparison | None:
         """A refutation, if the point is one. A difference must outlast a rise in precision."""
         for bits in (BITS, (2 if self.approximate else 8) * BITS):
             with mpmath.workprec(bits + SPARE_BITS):
@@ -129,7 +129,7 @@ class Trial:
             self.evaluator.spend(200)
         return None
 
-    def _compare(self, point: Point, generic: bool) -> tuple[Verdict | None, bool]:
+    def _compare(self, point: Point, generic: bool) -> tuple[Comparison | None, bool]:
         """How the sides differ at the point, if they do, and whether their values are sharp."""
         answer, reference = self.sides
         right = self.evaluator.at(reference, point)
@@ -171,7 +171,7 @@ class Trial:
 
     def _compare_sets(
         self, point: Point, got: sets.Members, right: sets.Members
-    ) -> tuple[Verdict | None, bool]:
+    ) -> tuple[Comparison | None, bool]:
         size = got.size() + right.size()
         self.evaluator.spend(size * size // 8)
         for member in sets.candidates(got, right, ties=self.ties):
@@ -208,5 +208,5 @@ def _is_moderate(values: Values) -> bool:
     return all(1 / MODERATE < abs(value) < MODERATE for value in values.values() if value)
 
 
-def _awkwardness(found: Verdict) -> int:
+def _awkwardness(found: Comparison) -> int:
     return len(f"{found.point}{found.got}{found.expected}{found.member}")

@@ -11,7 +11,7 @@ from grader.compare.formula.names import owner
 from grader.compare.formula.sets import Member
 
 
-class Verdict(Struct, frozen=True):
+class Comparison(Struct, frozen=True):
     equal: bool | None
     point: tuple[tuple[str, str], ...] = ()  # a counterexample
     got: str = ""
@@ -22,7 +22,7 @@ class Verdict(Struct, frozen=True):
     surplus: bool = False  # whether that one is the answer
 
 
-def other_value(point: Point, got: Any, right: Any) -> Verdict:
+def other_value(point: Point, got: Any, right: Any) -> Comparison:
     """`got` is None where the answer has no value."""
     digits = next((n for n in (6, 12, 18) if _text(got, n) != _text(right, n)), 40)
     return _refutation(
@@ -30,15 +30,15 @@ def other_value(point: Point, got: Any, right: Any) -> Verdict:
     )
 
 
-def other_members(point: Point, member: Member, *, surplus: bool) -> Verdict:
+def other_members(point: Point, member: Member, *, surplus: bool) -> Comparison:
     return _refutation(point, member=_member(member), surplus=surplus)
 
 
-def _refutation(point: Point, **details: Any) -> Verdict:
+def _refutation(point: Point, **details: Any) -> Comparison:
     symbols = [name for name in point if owner(name) == name]
     unknowns = dict.fromkeys(owner(name) for name in point if owner(name) != name)
     where = tuple((name, _coordinate(point[name].value)) for name in symbols)
-    return Verdict(False, where, unknowns=tuple(unknowns), **details)
+    return Comparison(False, where, unknowns=tuple(unknowns), **details)
 
 
 def _member(member: Member) -> str:

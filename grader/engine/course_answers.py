@@ -12,14 +12,14 @@ from grader.course.exercise import Exercise, read_source
 from grader.errors import GraderError
 from grader.feedback import mistakes
 from grader.feedback.evidence import evidence_of
-from grader.feedback.pairs import Truth, truth_of
 from grader.feedback.shrinking import Shrinker
 from grader.judge import guard
-from grader.judge.checks import Check
-from grader.judge.conversation import OPEN, Rules
-from grader.judge.exhibits import run_manual
+from grader.judge.calls.conversation import OPEN, Rules
+from grader.judge.calls.workers import Remote
+from grader.judge.marks.exhibits import run_manual
 from grader.judge.outcome import Outcome, run_check
-from grader.judge.remote import Remote
+from grader.judge.pairs import Truth, truth_of
+from grader.judge.suite.checks import Check
 from grader.judge.work import Work
 from grader.result import Evidence, Exhibit
 from grader.sandbox.launcher import Launcher
@@ -27,7 +27,7 @@ from grader.submissions.notebook import from_source
 from grader.submissions.submission import Submission
 
 
-class Known:
+class CourseAnswers:
     def __init__(
         self,
         course: Course,

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.judge.classes import Exceptions
+from grader.judge.calls.classes import Exceptions
 from grader.wire.protocol import INPUT, MAX_CAPTURED, Effects, Packed, Scene
 from grader.wire.values import Codec, Handle
 

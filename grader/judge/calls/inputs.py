@@ -11,12 +11,12 @@ from grader.digest import digest
 from grader.wire.values import Handle
 
 
-def is_telling(value: Any) -> bool:
+def contains_data(value: Any) -> bool:
     """Whether it holds any data. Symbols, functions and the student's own objects are none."""
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, tuple | list):
-        return any(map(is_telling, value))
+        return any(map(contains_data, value))
     if isinstance(value, sympy.Basic):
         return not isinstance(value, sympy.Symbol | sympy.IndexedBase)
     return not (value is None or isinstance(value, Handle) or callable(value))

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from grader.course.exercise import read_source
-from grader.judge.conversation import Conversation
-from grader.judge.transcript import Transcript
+from grader.judge.calls.conversation import Conversation
+from grader.judge.calls.transcript import Transcript
 
 MAX_PER_CHECK = 32
 MAX_BYTES = 3 * 2**20  # for one file of checks
@@ -21,17 +21,17 @@ BYTES_PER_VERDICT = 4000
 _CLOCKS = r"(?:time|timeit|datetime|\w*timeout\w*|cProfile|resource|signal|threading|concurrent)"
 _IMPORTS_CLOCK = re.compile(rf"\bimport [\w .,]*\b{_CLOCKS}\b|\bfrom {_CLOCKS}[\w.]* import\b")
 
-Verdict = TypeVar("Verdict")
+Finding = TypeVar("Finding")
 
 
-class Precedents(Generic[Verdict]):
+class Precedents(Generic[Finding]):
     def __init__(self, sources: Iterable[Path]) -> None:
         """None is kept if any of `sources` imports a clock: a check may then time the answers."""
         reads_clock = any(_IMPORTS_CLOCK.search(read_source(path)) for path in sources)
         self._room = 0 if reads_clock else MAX_BYTES
-        self._kept: dict[Hashable, dict[Transcript, Verdict]] = {}
+        self._kept: dict[Hashable, dict[Transcript, Finding]] = {}
 
-    def keep(self, run: Hashable, conversation: Conversation, verdict: Verdict) -> bool:
+    def keep(self, run: Hashable, conversation: Conversation, verdict: Finding) -> bool:
         """`run` is all that the check depends on, besides the answers. False if it is not kept."""
         transcript, kept = conversation.transcript, self._kept.setdefault(run, {})
         size = transcript.size + BYTES_PER_VERDICT
@@ -41,7 +41,7 @@ class Precedents(Generic[Verdict]):
         kept[transcript] = verdict
         return True
 
-    def follow(self, run: Hashable, conversation: Conversation) -> Verdict | None:
+    def follow(self, run: Hashable, conversation: Conversation) -> Finding | None:
         """Make the calls of earlier runs, for as long as one of them had the same answers."""
         kept = self._kept.get(run, {})
         alike = conversation.repeatable(kept)

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from grader.compare.failure import Failure
 from grader.digest import digest
-from grader.judge.classes import known_class
+from grader.judge.calls.classes import known_class
 from grader.submissions.submission import definition
 from grader.wire.protocol import MODULE, TOOLS, Lineage
 from grader.wire.values import Handle
 
 if TYPE_CHECKING:
-    from grader.judge.conversation import Conversation
-    from grader.judge.exchange import Exchange
+    from grader.judge.calls.conversation import Conversation
+    from grader.judge.calls.exchange import Exchange
 
 _ABOUT_A_FUNCTION = (
     "__annotations__",

@@ -15,18 +15,18 @@ import numpy as np
 import sympy
 
 from grader.compare.failure import Failure
-from grader.feedback.edits import Candidate, Editor, Tier
-from grader.feedback.pairs import UNKNOWN, Pair
-from grader.judge.checks import Check
-from grader.judge.conversation import Conversation, Rules
-from grader.judge.dependence import Answer
-from grader.judge.exchange import Exchange, view
+from grader.judge.calls.conversation import Conversation, Rules
+from grader.judge.calls.exchange import Exchange, view
+from grader.judge.calls.scene import Surroundings
+from grader.judge.calls.workers import Remote
+from grader.judge.marks.dependence import Answer
+from grader.judge.mending.edits import Candidate, Editor, Tier
 from grader.judge.outcome import Outcome, culprit
-from grader.judge.remote import Remote
-from grader.judge.scene import Surroundings
+from grader.judge.pairs import UNKNOWN, Pair
+from grader.judge.suite.checks import Check
 from grader.result import Place
 from grader.sandbox.connection import Died
-from grader.wire.protocol import Call, Scene, Trial, WireError
+from grader.wire.protocol import Call, EditTrial, Scene, WireError
 from grader.wire.sketch import SKETCH_SIZE, Numbers, sketch
 
 BUDGET = 1_500_000  # calls of Python and C functions, over all the edits of one answer
@@ -128,7 +128,7 @@ class Search:
             size = min(2 * size, LARGEST_BATCH)
             self._budget -= cost * len(batch)
             edits = tuple(one.edit for one in batch)
-            rows = self._ask(Trial(editor.source, self._requests(), edits, 10 * lines + 200))
+            rows = self._ask(EditTrial(editor.source, self._requests(), edits, 10 * lines + 200))
             if not isinstance(rows, np.ndarray) or rows.shape != (len(batch), SKETCH_SIZE + 1):
                 continue
             for candidate, row in zip(batch, rows.astype(float), strict=True):
@@ -141,7 +141,7 @@ class Search:
     def _costs(self, editor: Editor) -> tuple[int, int] | None:
         """The lines that a trial runs, and what it takes from the budget."""
         if editor not in self._known_costs:
-            match self._ask(Trial(editor.source, self._requests(), most_lines=MAX_LINES)):
+            match self._ask(EditTrial(editor.source, self._requests(), most_lines=MAX_LINES)):
                 case (int(lines), int(calls)) if 0 <= lines <= MAX_LINES and calls >= 0:
                     values = [part for one in self._calls for part in (one.arguments, one.result)]
                     size = sum(len(one.bulk) for one in values if one)
@@ -180,7 +180,7 @@ class Search:
         given = view(call.arguments, trusting=True)[0] if call.arguments else ()
         return any(isinstance(one, sympy.Basic) for one in (*given, call.value))
 
-    def _ask(self, trial: Trial) -> Any:
+    def _ask(self, trial: EditTrial) -> Any:
         check, remote = self._outcome.check, self._remote
         remote.until = remote.work.end_of(check.question, check.names)
         conversation = Conversation(remote, 0, Rules(exact=check.imported))

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.digest import digest
-from grader.judge.blanks import has_cells, is_blank, passage_of
-from grader.judge.checks import Check
-from grader.judge.classes import raised_by_student
-from grader.judge.conversation import Conversation, Rules
-from grader.judge.exchange import Exchange
+from grader.judge.calls.classes import raised_by_student
+from grader.judge.calls.conversation import Conversation, Rules
+from grader.judge.calls.exchange import Exchange
+from grader.judge.calls.scene import Surroundings
+from grader.judge.calls.workers import Remote
+from grader.judge.marks.blanks import has_cells, is_blank, passage_of
 from grader.judge.outcome import Outcome, run_check
-from grader.judge.remote import Remote
-from grader.judge.scene import Surroundings
+from grader.judge.suite.checks import Check
 from grader.result import Exhibit, Piece
 from grader.sandbox.interruptions import MachineFault, Stopped
 from grader.submissions import listing

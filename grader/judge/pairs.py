@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.compare.failure import Failure
-from grader.judge.exchange import Exchange, view
+from grader.judge.calls.exchange import Exchange, view
 from grader.judge.outcome import Outcome
 from grader.wire.protocol import Packed
 from grader.wire.values import Codec, Handle

@@ -12,8 +12,8 @@ import numpy as np
 
 from grader.course.course import PUBLIC_SEED, load_course, seed_for
 from grader.course.exercise import Exercise
-from grader.judge import chapter
-from grader.judge.model_answer import Reference, import_file
+from grader.judge.suite import chapter
+from grader.judge.suite.reference import Reference, import_file
 from grader.wire.values import Codec
 
 

@@ -8,18 +8,18 @@ from typing import IO
 from msgspec.structs import replace
 
 from grader.wire import protocol
-from grader.wire.protocol import Advance, Call, Load, Loaded, Message, Raised, Returned, Trial
+from grader.wire.protocol import Advance, Call, EditTrial, Load, Loaded, Message, Raised, Returned
 from grader.worker import environment, trials
 from grader.worker.bans import forbid_builtins
 from grader.worker.loader import Loader
-from grader.worker.serve import Worker
+from grader.worker.serve import CallServer
 
 MAX_PROBLEMS = 100
 
 
-class Life:
+class RequestHandler:
     loader: Loader
-    worker: Worker
+    worker: CallServer
 
     def __init__(
         self,
@@ -42,7 +42,7 @@ class Life:
                 return self.advance(request.until)
             case Call():
                 return self.worker.call(request)
-            case Trial():
+            case EditTrial():
                 run = trials.sketches if request.edits else trials.cost
                 return Returned(self.worker.codec.pack(run(self.worker, request)))
         return None
@@ -52,7 +52,7 @@ class Life:
         os.chdir(Path(self.scratch, protocol.WORK, request.folder))
         forbid_builtins(request.forbid, (str(self.stage), self.scratch))
         self.loader = Loader(self.stage, request, self.announce)
-        self.worker = Worker(self.loader.shadows, self.stage, self.scratch, self.ask_judge)
+        self.worker = CallServer(self.loader.shadows, self.stage, self.scratch, self.ask_judge)
         self.loader.borrow = self.worker.borrowed
         self.worker.console.install()
         try:
@@ -86,12 +86,12 @@ class OverPipes:
 
     def __init__(self, stage: Path, scratch: str, reader: IO[bytes], writer: IO[bytes]) -> None:
         self._reader, self._writer = reader, writer
-        self._life = Life(stage, scratch, self.tell, self._ask)
+        self._handler = RequestHandler(stage, scratch, self.tell, self._ask)
 
     def serve(self) -> Returned | Raised:
         """Answer requests, until the judge sends the answer to a call of our own."""
         while not isinstance(message := protocol.receive(self._reader), Returned | Raised):
-            if answer := self._life.answer(message):
+            if answer := self._handler.answer(message):
                 self.tell(answer)
         return message
 

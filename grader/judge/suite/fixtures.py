@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 from grader.judge import plugin
-from grader.judge.conversation import Conversation
-from grader.judge.figures import Canvas
-from grader.judge.inputs import as_files
-from grader.judge.model_answer import Reference
-from grader.judge.proxy import Student
+from grader.judge.calls.conversation import Conversation
+from grader.judge.calls.inputs import as_files
+from grader.judge.calls.proxy import Student
+from grader.judge.suite.figures import Canvas
+from grader.judge.suite.reference import Reference
 
 
 class CheckInputs(NamedTuple):

@@ -16,8 +16,8 @@ import pytest
 
 from grader.course.course import seed_for
 from grader.errors import GraderError
-from grader.judge.fixtures import Fixtures
-from grader.judge.leftovers import Watch
+from grader.judge.suite.fixtures import Fixtures
+from grader.judge.suite.leftovers import Watch
 
 # These report on a run, or keep files for one, and have no use here.
 _UNUSED = """cacheprovider capture faulthandler logging warnings junitxml doctest pastebin stepwise
@@ -86,7 +86,7 @@ class Session:
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if collector.path in self._seeds:
-            seed_chance(seed_for(self._seeds[collector.path], collector.path.name, ""))
+            seed_global_generators(seed_for(self._seeds[collector.path], collector.path.name, ""))
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
@@ -110,7 +110,7 @@ class Session:
         return pytest.TestReport(item.nodeid, item.location, {}, outcome, None, call.when)
 
 
-def seed_chance(seed: int) -> None:
+def seed_global_generators(seed: int) -> None:
     """For a check that draws from `random` or `np.random`, and not from `rng`."""
     random.seed(seed)
     np.random.seed(seed % 2**32)

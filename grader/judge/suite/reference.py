@@ -14,12 +14,12 @@ import pytest
 from grader.compare.arguments import copied
 from grader.course.exercise import Exercise, read_source
 from grader.digest import digest
-from grader.judge import chapter
-from grader.judge.leftovers import Watch
+from grader.judge.suite import chapter
+from grader.judge.suite.leftovers import Watch
 from grader.sandbox import scratch
 from grader.submissions import program
 from grader.submissions.notebook import own_file
-from grader.submissions.questions import END, Layout
+from grader.submissions.questions import END, QuestionMap
 from grader.worker.environment import begin_cell
 from grader.worker.shell import Shell
 
@@ -67,7 +67,7 @@ class Reference:
         source = read_source(exercise.reference)
         file = own_file(source)
         until = (
-            Layout(exercise.file, file).end(self.__question, self.__names)
+            QuestionMap(exercise.file, file).end(self.__question, self.__names)
             if self.__question
             else END
         )

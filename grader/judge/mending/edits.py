@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate, combinations
 from typing import Any, NamedTuple
 
-from grader.feedback import slips
+from grader.judge.mending import slips
 from grader.wire.protocol import Edit
 
 MAX_NAMES = 12

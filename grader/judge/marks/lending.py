@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 
 from grader.course.exercise import read_source
-from grader.judge import chapter
-from grader.judge.checks import Check
-from grader.judge.conversation import Conversation, Rules
-from grader.judge.dependence import Answer
-from grader.judge.exchange import view
-from grader.judge.model_answer import Reference
+from grader.judge.calls.conversation import Conversation, Rules
+from grader.judge.calls.exchange import view
+from grader.judge.calls.scene import Surroundings
+from grader.judge.calls.workers import Remote
+from grader.judge.marks.dependence import Answer
 from grader.judge.outcome import Outcome
-from grader.judge.remote import Remote
-from grader.judge.scene import Surroundings
+from grader.judge.suite import chapter
+from grader.judge.suite.checks import Check
+from grader.judge.suite.reference import Reference
 from grader.judge.work import Work
 from grader.submissions.notebook import from_source
 from grader.wire.protocol import MODULE, Loan, Statement

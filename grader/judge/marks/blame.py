@@ -7,16 +7,16 @@ reference's in that place, and earns what it then earns. That is follow-through.
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from grader.judge.checks import Check
-from grader.judge.dependence import Answer, Dependence
-from grader.judge.lending import Lender
+from grader.judge.marks.dependence import Answer, Dependence
+from grader.judge.marks.lending import Lender
 from grader.judge.outcome import Outcome, culprit
+from grader.judge.suite.checks import Check
 from grader.judge.work import Forbidden, Work
 
 FAILING = ("failed", "error", "timeout")
 
 
-class Inquiry:
+class Blame:
     def __init__(
         self,
         work: Work,

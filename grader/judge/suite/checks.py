@@ -18,11 +18,11 @@ from grader.course.course import PUBLIC_SEED
 from grader.course.exercise import Exercise
 from grader.digest import digest
 from grader.errors import GraderError
-from grader.judge import chapter
-from grader.judge.fixtures import CheckInputs
-from grader.judge.precedents import Precedents
-from grader.judge.scene import Surroundings
-from grader.judge.session import Session, seed_chance
+from grader.judge.calls.precedents import Precedents
+from grader.judge.calls.scene import Surroundings
+from grader.judge.suite import chapter
+from grader.judge.suite.fixtures import CheckInputs
+from grader.judge.suite.session import Session, seed_global_generators
 from grader.result import RubricItem
 from grader.submissions.questions import question_of
 
@@ -89,7 +89,7 @@ class Check(Struct, frozen=True, kw_only=True):
         ):
             session, item = self.file.fresh(self.index)
             session.fixtures.inputs = inputs
-            seed_chance(inputs.chance)
+            seed_global_generators(inputs.chance)
             warnings.simplefilter("ignore")
             inputs.conversation.surroundings = Surroundings(exact=self.imported)
             session.run(item)

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from grader.digest import digest
-from grader.judge.classes import Exceptions
-from grader.judge.exchange import MAX_KEPT, Exchange, abridged
-from grader.judge.inputs import files_in, is_library_object, is_telling
-from grader.judge.proxy import StudentFunction, StudentObject, stand_in
-from grader.judge.remote import Remote
-from grader.judge.scene import Surroundings, replay
-from grader.judge.transcript import Transcript, Turn
+from grader.judge.calls.classes import Exceptions
+from grader.judge.calls.exchange import MAX_KEPT, Exchange, abridged
+from grader.judge.calls.inputs import contains_data, files_in, is_library_object
+from grader.judge.calls.proxy import StudentFunction, StudentObject, stand_in
+from grader.judge.calls.scene import Surroundings, replay
+from grader.judge.calls.transcript import Transcript, Turn
+from grader.judge.calls.workers import Remote
 from grader.judge.work import Forbidden
 from grader.sandbox.connection import Connection, Died
 from grader.sandbox.interruptions import Stopped
@@ -29,11 +29,11 @@ from grader.wire.protocol import (
     SWAPS,
     TOOLS,
     Call,
+    EditTrial,
     Lineage,
     Packed,
     Raised,
     Returned,
-    Trial,
     WireError,
 )
 from grader.wire.values import Codec
@@ -137,7 +137,7 @@ class Conversation:
         function = origin.function if origin else attribute
         self._check_allowed(function)
         if origin and arguments:
-            self._check_not_posing(function, handle, attribute, arguments)
+            self._require_plain_data(function, handle, attribute, arguments)
         packed = arguments and self._codec.pack(arguments)
         exchange = Exchange(
             function,
@@ -148,7 +148,7 @@ class Conversation:
             is_data=True,
         )
         files = files_in(self._folders)
-        if files or (packed and is_telling(arguments)):
+        if files or (packed and contains_data(arguments)):
             self._give(function, attribute, exchange.arguments, files)
         self.exchanges.append(exchange)
         scene = self.surroundings.scene(connection.scratch, self._codec)
@@ -167,7 +167,7 @@ class Conversation:
             exchange.value = None
         return self.rules.alter(value) if self.rules.alter else value
 
-    def try_out(self, trial: Trial) -> Any:
+    def try_out(self, trial: EditTrial) -> Any:
         answer = self._connect().call(trial, self._call_back)
         return self._codec.unpack(answer.value) if isinstance(answer, Returned) else None
 
@@ -272,7 +272,9 @@ class Conversation:
         if len(self.exchanges) >= MAX_CALLS:
             self.stop(Stopped("timeout", f"What `{function}` returned does not come to an end."))
 
-    def _check_not_posing(self, function: str, handle: int, attribute: str, arguments: Any) -> None:
+    def _require_plain_data(
+        self, function: str, handle: int, attribute: str, arguments: Any
+    ) -> None:
         """An object in place of data could answer `x - right` or `x.equals(right)` as it likes."""
         asks = any(arguments) and handle not in (TOOLS, SWAPS) and attribute != "__getitem__"
         if asks and function in self.rules.plain:

@@ -2,9 +2,9 @@
 
 import re
 
-from grader.judge.classes import raised_by_student
+from grader.judge.calls.classes import raised_by_student
+from grader.judge.calls.workers import Remote
 from grader.judge.outcome import Outcome
-from grader.judge.remote import Remote
 from grader.judge.work import Forbidden
 from grader.sandbox.interruptions import Stopped
 from grader.submissions.program import imported_by

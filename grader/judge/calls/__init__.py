@@ -1,0 +1,1 @@
+"""How a check reaches the student's code: workers, messages and stand-ins."""

@@ -1,0 +1,1 @@
+"""A course's checks, as pytest collects and runs them, with their fixtures."""
