@@ -17,6 +17,7 @@ import click
 from measure import GRADER, Cost, measured, run, scratch, watched, write
 
 from grader.authoring.mutate import mutants
+from grader.course.course import load_course
 from grader.judge.suite import chapter
 from grader.judge.suite.reference import import_file
 
@@ -136,12 +137,12 @@ def _class_of(solved: str, stub: str, size: int) -> dict[str, str]:
 
 def _running_time(course: Path) -> float:
     """The CPU time of the reference's cells, once its libraries are imported."""
-    times = []
+    times, exercise = [], load_course(course).one("work")
     with chapter.inside((course / "exercises/work",)):
         for _ in range(3):
             start = time.process_time()
             with contextlib.redirect_stdout(io.StringIO()):
-                import_file(course / "solutions/work/work/reference.ipynb")
+                import_file(exercise, exercise.reference)
             times.append(time.process_time() - start)
     return min(times)
 

@@ -23,7 +23,7 @@ _HOMES = {
     "equivalent": "compare.formula",
     "assert_shows": "compare.shown",
     "assert_credit": "compare.shown",
-    "names_of": "judge.calls.proxy",
+    "names_of": "judge.calls.module",
     "type_of": "judge.calls.proxy",
     "require": "compare.failure",
     "check_notebook": "student.live",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Literal
+from typing import ClassVar, Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -96,6 +96,9 @@ class RubricItem(Struct, frozen=True, omit_defaults=True):
 
 
 class CheckResult(Struct, frozen=True):
+    PUBLIC: ClassVar[str] = """name title status score max_score hidden evidence function place
+        comment question manual follows rubric"""
+
     name: str
     title: str
     status: Status
@@ -113,6 +116,7 @@ class CheckResult(Struct, frozen=True):
     rubric: tuple[RubricItem, ...] = ()  # the items that its marker gave it
     exhibit: Exhibit | None = None  # staff only
     whole_call: str = ""  # staff only: the failing call, where the evidence cuts it short
+    cause: str = ""  # staff only: of its review, which other checks may share
 
     @property
     def awaits_marker(self) -> bool:
@@ -165,6 +169,11 @@ class Figure(Struct, frozen=True):
 
 
 class ExerciseResult(Struct, frozen=True):
+    PUBLIC: ClassVar[
+        str
+    ] = """name title score max_score checks mistakes clues notes figures comment
+        file review questions"""
+
     name: str
     title: str
     score: Points
@@ -228,6 +237,9 @@ class Lateness(Struct, frozen=True):
 
 
 class Result(Struct, frozen=True, kw_only=True):
+    PUBLIC: ClassVar[str] = """schema score max_score provisional exercises course student problem
+        notes lateness comment public_only protections"""
+
     schema: int = SCHEMA
     score: Points
     max_score: Points
@@ -249,6 +261,9 @@ class Result(Struct, frozen=True, kw_only=True):
         if self.comment is not None or any(exercise.started for exercise in self.exercises):
             return "graded"
         return "not started" if self.problem in ("", NOTHING_HANDED_IN) else "unreadable"
+
+
+Record = TypeVar("Record", CheckResult, ExerciseResult, Result)
 
 
 def total(points: Iterable[float]) -> float:
@@ -287,20 +302,13 @@ def summed(result: Result) -> Result:
 
 def for_student(result: Result) -> Result:
     """The result without what only staff may see. Every student-facing view starts here."""
-    exercises = tuple(
-        replace(
-            exercise,
-            checks=tuple(
-                replace(check, secret=None, exhibit=None, whole_call="")
-                for check in exercise.checks
-            ),
-            fingerprint="",
-            code="",
-            cells=(),
-            helpers=(),
-            candidates=(),
-            unrecognised={},
-        )
-        for exercise in result.exercises
-    )
-    return replace(result, exercises=exercises)
+    exercises = []
+    for exercise in result.exercises:
+        checks = tuple(_public_part(check) for check in exercise.checks)
+        exercises.append(replace(_public_part(exercise), checks=checks))
+    return replace(_public_part(result), exercises=tuple(exercises))
+
+
+def _public_part(record: Record) -> Record:
+    """A new field is hidden until its class lists it as public."""
+    return type(record)(**{name: getattr(record, name) for name in record.PUBLIC.split()})

@@ -10,7 +10,7 @@ from term import Term
 
 from grader.course.course import load_course
 from grader.engine import Judge
-from grader.sandbox.launcher import ONE_THREAD
+from grader.sandbox.processes import ONE_THREAD
 from grader.submissions.matching import read_submission
 
 os.environ.update(ONE_THREAD)

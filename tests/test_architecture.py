@@ -1,17 +1,20 @@
 """Data flows one way, and so do imports."""
 
 import ast
+import graphlib
 import re
 
 import pytest
 from support import BUILT_IN, ROOT
+
+from grader.result import CheckResult, ExerciseResult, Result
 
 # Each part may import those above it in this table, and no others.
 BASICS = {"__version__", "atomic", "digest", "errors", "resources", "result", "spreadsheet", "text"}
 MAY_IMPORT = {
     "wire": set(),
     "worker": {"wire"},
-    "submissions": BASICS,
+    "submissions": BASICS | {"wire"},
     "course": BASICS | {"submissions"},
     "lms": BASICS | {"submissions"},
     "sandbox": BASICS | {"wire", "worker", "course", "submissions"},
@@ -19,10 +22,10 @@ MAY_IMPORT = {
     "judge": BASICS | {"wire", "worker", "course", "submissions", "sandbox", "compare"},
     "feedback": BASICS | {"wire", "course", "submissions", "sandbox", "compare", "judge"},
     "engine": BASICS | {"wire", "course", "submissions", "sandbox", "judge", "feedback"},
-    "gradebook": BASICS | {"course", "submissions"},
+    "gradebook": BASICS | {"course", "submissions", "lms"},
     "reports": BASICS | {"submissions", "gradebook"},
     "importing": BASICS
-    | {"course", "submissions", "sandbox", "judge", "feedback", "engine", "reports"},
+    | {"wire", "course", "submissions", "sandbox", "judge", "feedback", "engine", "reports"},
     "student": BASICS
     | {"wire", "worker", "course", "submissions", "sandbox", "judge", "engine", "reports"},
     "batch": BASICS
@@ -67,6 +70,42 @@ def test_imports_run_one_way():
     for part, allowed in MAY_IMPORT.items():
         assert allowed <= upstream
         upstream.add(part)
+
+
+def module_graph():
+    """Imports inside functions and for type checking count too."""
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in (ROOT / "grader").rglob("*.py")
+    }
+    graph = {}
+    for module, path in paths.items():
+        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        graph[module] = {
+            name if (name := f"{node.module}.{alias.name}") in paths else node.module
+            for node in nodes
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("grader")
+            for alias in node.names
+        }
+    return graph
+
+
+def test_no_modules_import_each_other():
+    graph = module_graph()
+    assert "grader.judge.work" in graph["grader.engine"]
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_a_new_field_of_a_result_is_hidden_until_it_is_declared_public():
+    hidden = {
+        kind.__name__: set(kind.__struct_fields__) - set(kind.PUBLIC.split())
+        for kind in (Result, ExerciseResult, CheckResult)
+    }
+    assert hidden == {
+        "Result": set(),
+        "ExerciseResult": {"fingerprint", "code", "cells", "helpers", "candidates", "unrecognised"},
+        "CheckResult": {"secret", "exhibit", "whole_call", "cause"},
+    }
 
 
 def test_the_framework_names_no_exercise():

@@ -5,13 +5,15 @@ import msgspec
 from grader.lms.download import read_entry
 from grader.result import NOTHING_HANDED_IN
 from grader.submissions import names
+from grader.submissions.claims import Stubs
 from grader.submissions.collect import Upload
 from grader.submissions.matching import match
 
-STUBS = {
+SOURCES = {
     "threshold": '"""Find it."""\n\n\ndef threshold(a, b):\n    raise NotImplementedError\n',
     "bayes_rule": '"""Apply it."""\n\n\ndef posterior(p):\n    raise NotImplementedError\n',
 }
+STUBS = Stubs(SOURCES)
 RIGHT = "def threshold(a, b):\n    return a / (a + b)\n"
 WRONG = "def threshold(a, b):\n    return b / (a + b)\n"
 BAYES = "def posterior(p):\n    return p\n"
@@ -39,7 +41,7 @@ def assert_sound(submission):
     )
 
 
-def latest(entry, stubs=STUBS):
+def latest(entry, sources=SOURCES):
     """The submission of an entry's latest attempt."""
     attempts = read_entry(entry)
-    return match(attempts[-1][1] if attempts else Upload(problem=NOTHING_HANDED_IN), stubs)
+    return match(attempts[-1][1] if attempts else Upload(problem=NOTHING_HANDED_IN), Stubs(sources))

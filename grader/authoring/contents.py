@@ -110,7 +110,7 @@ def _public_mistakes(judge: Judge, exercise: Exercise) -> bytes:
     It would for a function without arguments, such as a choice, and for a formula.
     """
     known = judge.known(exercise)
-    baseline = [one for one in known.baseline if not one.check.hidden]
+    baseline = [one for one in known.baseline.outcomes if not one.check.hidden]
     safe = {
         key
         for key, _, call in calls(baseline)

@@ -14,8 +14,8 @@ from grader.course import answers
 from grader.course.exercise import Exercise, read_source
 from grader.errors import GraderError
 from grader.gradebook import database, folder
-from grader.gradebook.folder import Memory
 from grader.gradebook.records import Policy
+from grader.gradebook.state import LastRun
 from grader.submissions.notebook import is_notebook, read_notebook
 
 
@@ -24,7 +24,7 @@ def clear(root: Path) -> None:
     submissions = root / "submissions"
     with folder.claimed(root) as gradebook:
         people = gradebook.people()
-        if not gradebook.state(Memory).demo and (submissions.exists() or people):
+        if not gradebook.state(LastRun).demo and (submissions.exists() or people):
             raise GraderError(f"{root} holds work that is not a demo's. Choose another --out.")
         views, exercises = Views(root, {}), gradebook.state(Policy).exercises
         for who in (person.student.id for person in people):
@@ -35,7 +35,7 @@ def clear(root: Path) -> None:
             with contextlib.suppress(OSError):
                 (submissions / who).rmdir()
     with database.created(root / folder.DATABASE) as gradebook:
-        gradebook.keep_state(Memory(demo=True))
+        gradebook.keep_state(LastRun(demo=True))
 
 
 def write_class(root: Path, exercises: Sequence[Exercise], students: int) -> Path:

@@ -11,7 +11,7 @@ from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.course.new_notebooks import UNRUN, check_cell, notebook_text
 from grader.judge.suite.checks import Check
-from grader.submissions.notebook import read_notebook
+from grader.submissions.notebook import STAMP, read_notebook
 from grader.submissions.questions import question_of
 
 
@@ -31,18 +31,18 @@ def from_stub(course: Course, exercise: Exercise) -> bytes:
         check_cell(exercise.name),
     ]
     numbered = [{"id": f"cell-{n}", "metadata": {}, **cell} for n, cell in enumerate(cells)]
-    return notebook_text(numbered).encode()
+    return notebook_text(numbered, {STAMP: {"exercise": exercise.name}}).encode()
 
 
 def with_check_cells(exercise: Exercise, checks: Sequence[Check]) -> bytes:
-    """A notebook stub, with a check cell after each question that lacks one, and no outputs."""
+    """A notebook stub, with a check cell after each question that lacks one, and its stamp."""
     notebook, sheet = read_notebook(exercise.source), exercise.file.sheet
     last_cells = {question_of(cell): index for index, cell in enumerate(sheet) if question_of(cell)}
-    labels = {label for cell in sheet for label in cell.labels}
+    checked = {cell.checks for cell in sheet}
     public = dict.fromkeys(one.question for one in checks if not (one.hidden or one.manual))
     below: dict[int, list[dict[str, Any]]] = {}  # the new cells, by the index of the one above
     for number, question in enumerate(public):
-        if f"check:{question}" not in labels:
+        if not question or question not in checked:
             new = check_cell(exercise.name, question)
             if notebook["nbformat_minor"] >= 5:
                 new["id"] = f"checking-{number}"
@@ -51,4 +51,6 @@ def with_check_cells(exercise: Exercise, checks: Sequence[Check]) -> bytes:
     for index, cell in enumerate(notebook["cells"]):
         cells.append(cell | UNRUN if cell["cell_type"] == "code" else cell)
         cells += below.get(index, [])
-    return json.dumps(notebook | {"cells": cells}, indent=1).encode()
+    stamp = notebook["metadata"].get(STAMP, {}) | {"exercise": exercise.name}
+    metadata = notebook["metadata"] | {STAMP: stamp}
+    return json.dumps(notebook | {"cells": cells, "metadata": metadata}, indent=1).encode()

@@ -13,7 +13,7 @@ from grader.course import packages
 from grader.course.exercise import Exercise, read_source
 from grader.digest import digest
 from grader.engine import Judge
-from grader.submissions import program
+from grader.submissions import program, steps
 from grader.submissions.notebook import own_file
 
 _SCRIPTS = ("site.js", "editor.js", "engine.js", "storage.js", "worker.js")
@@ -78,7 +78,7 @@ def _needs(exercise: Exercise, requirement: str) -> bool:
     if requirement in exercise.packages:
         return True
     paths = [path for path in (*exercise.public_files, exercise.reference) if path.suffix == ".py"]
-    statements = [one for path in paths for one in program.parse(own_file(read_source(path)))]
+    statements = [one for path in paths for one in steps.parse(own_file(read_source(path)))]
     imported = {name.partition(".")[0] for one in statements for name in program.imported_by(one)}
     return not imported.isdisjoint(packages.modules([requirement]))
 

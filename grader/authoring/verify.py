@@ -12,11 +12,12 @@ from grader.course import answers
 from grader.course.course import PUBLIC_SEED, Course
 from grader.course.exercise import Exercise, read_source
 from grader.engine import Detail, Judge
+from grader.errors import nearest
 from grader.feedback.evidence import evidence_of
 from grader.judge.outcome import Outcome
 from grader.judge.pairs import calls
-from grader.judge.work import Work
 from grader.submissions.notebook import from_source
+from grader.submissions.steps import course_steps
 
 _NAMING = Detail(is_final=True, has_lines=False)
 _PARROT = """
@@ -68,6 +69,7 @@ class Verifier(Struct, frozen=True):
             )
         seeds = [judge.seed, PUBLIC_SEED, *(f"{judge.seed}/{n}" for n in range(self.seeds - 2))]
         findings = [*stub_findings(judge, exercise)]
+        findings += _stray_hints(exercise)
         if not _is_imported(judge, exercise):
             findings[:0] = _signatures(exercise)
         if wrong := list(_full_marks(judge, exercise, exercise.reference, seeds)):
@@ -114,6 +116,13 @@ def stub_findings(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
             return
 
 
+def _stray_hints(exercise: Exercise) -> Iterator[Finding]:
+    asked = [name for step in course_steps(exercise.file) for name in step.binds]
+    for name in (name for name in exercise.hints if name and name not in asked):
+        text = f"It has hints for `{name}`, which the stub lacks. Rename or remove that heading."
+        yield Finding(exercise.hint_file, text + nearest(name, asked))
+
+
 def _is_imported(judge: Judge, exercise: Exercise) -> bool:
     return any(check.imported for check in judge.checks[exercise.name])
 
@@ -139,7 +148,7 @@ def _full_marks(
 ) -> Iterator[Finding]:
     source = read_source(path)
     answers.parse(path)
-    work = Work(exercise, from_source(exercise.name, source), Path())
+    work = judge.known(exercise).work_of(source)
     for number, seed in enumerate(seeds):
         failed = [
             one

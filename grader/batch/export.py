@@ -12,9 +12,10 @@ from grader.errors import GraderError, nearest
 from grader.gradebook import folder
 from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import in_force, is_dropped
-from grader.gradebook.folder import USUAL_OVERRIDES, Memory, content_digest
+from grader.gradebook.folder import content_digest
 from grader.gradebook.grade import grade, is_current
 from grader.gradebook.records import History, Person
+from grader.gradebook.state import MARKER, USUAL_OVERRIDES, LastRun
 from grader.lms import platform
 from grader.lms.feedback_zip import write_feedback_zip
 from grader.lms.upload import Filled, fill_gradebook
@@ -38,7 +39,7 @@ class Export:
 
     def __init__(self, root: Path, gradebook: Gradebook, names: Sequence[str]) -> None:
         self._root, self._gradebook = root, gradebook
-        self._memory, self._policy = gradebook.state(Memory), gradebook.policy()
+        self._last_run, self._policy = gradebook.state(LastRun), gradebook.policy()
         self._require_finished()
         self._exercises = self._selected(names)
         self._people: dict[str, Person] = {}
@@ -101,9 +102,9 @@ class Export:
         return [name for name in exercises if name in chosen]
 
     def _require_finished(self) -> None:
-        if not self._memory.finished:
+        if not self._last_run.finished:
             raise self._unfinished()
-        for name, source in self._memory.sources.items():
+        for name, source in self._last_run.sources.items():
             path = source.location.find(self._root)
             if (path or name == USUAL_OVERRIDES) and content_digest(path) != source.digest:
                 raise GraderError(
@@ -131,10 +132,10 @@ class Export:
         return GraderError(f"The last run into {self._root} did not finish everyone. Grade again.")
 
     def _protect(self, out: Path, *inputs: Path) -> None:
-        memory = self._memory
-        own = (folder.DATABASE, folder.MARKER, USUAL_OVERRIDES, *folder.VIEW_FILES)
-        locations = [memory.submissions, *memory.rosters.values()]
-        locations += [source.location for source in memory.sources.values()]
+        last_run = self._last_run
+        own = (folder.DATABASE, MARKER, USUAL_OVERRIDES, *folder.VIEW_FILES)
+        locations = [last_run.submissions, *last_run.rosters.values()]
+        locations += [source.location for source in last_run.sources.values()]
         kept = [*inputs, *(self._root / name for name in own)]
         kept += [path for one in locations if one for path in one.places(self._root)]
         if out.resolve() in {path.resolve() for path in kept}:
@@ -151,6 +152,6 @@ def exporting(root: Path, names: Sequence[str]) -> Iterator[Export]:
 
 
 def _total_only(result: Result) -> Result:
-    """A large class's whole results would not fit in memory."""
+    """A large class's whole results would not fit in last_run."""
     vouched = any(exercise.started for exercise in result.exercises)
     return replace(result, exercises=(), problem="" if vouched else result.problem)

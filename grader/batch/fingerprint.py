@@ -9,9 +9,10 @@ from grader.course import packages
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.digest import digest
-from grader.resources import TEMPLATES, own_code
+from grader.resources import PACKAGE, TEMPLATES, own_code
 
 LIBRARIES = ("numpy", "sympy", "mpmath", "pytest")
+DOWNSTREAM = ("authoring", "cli", "desk", "gradebook", "importing", "lms", "reports", "student")
 
 
 def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
@@ -27,13 +28,12 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
         *course.root.glob("solutions/**/*"),
     }
     shared = {path for path in shared if path.suffix != ".md" and path.name != "course.toml"}
-    # Which file answers which exercise depends on the names in every stub.
-    asked = {one.name: [*one.parameters, *one.variables] for one in course.exercises}
+    asked = {one.name: {*one.parameters, *one.variables} for one in course.exercises}
     given = {
         one.name: [one.stub.parent / name for name in one.given_files] for one in course.exercises
     }
     shared = shared.difference(*owned.values(), *given.values())
-    common = digest(versions, asked, of_grader(), _files(shared))
+    common = digest(versions, of_grader(), _files(shared))
     chapters = {one.chapter: one for one in exercises}
     data = {chapter: digest(_files(given[one.name])) for chapter, one in chapters.items()}
     return {
@@ -42,6 +42,8 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
             data[one.chapter],
             _files(owned[one.name]),
             one.settings,
+            # Which file answers it depends on the exercises that ask for the same names.
+            {name: sorted(asked[name]) for name in asked if asked[name] & asked[one.name]},
             packages.versions(one.packages),
         )
         for one in exercises
@@ -50,11 +52,13 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
 
 @cache
 def of_grader() -> str:
-    return digest(_files(own_code()))
+    """Of the code that finds a verdict."""
+    parts = (path for path in own_code() if path.relative_to(PACKAGE).parts[0] not in DOWNSTREAM)
+    return digest(_files(parts))
 
 
 def of_views() -> str:
-    return digest(of_grader(), _files(TEMPLATES.iterdir()))
+    return digest(_files(own_code()), _files(TEMPLATES.iterdir()))
 
 
 def _files(paths: Iterable[Path]) -> list[tuple[str, str]]:

@@ -1,20 +1,20 @@
 """Adding a download to the gradebook: who is in it, and who is not."""
 
 from collections.abc import Sequence
+from datetime import datetime, timezone
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.batch.deciding import decision
-from grader.batch.new_attempts import add_attempts, widen
 from grader.errors import GraderError, nearest
 from grader.gradebook import identity
+from grader.gradebook.attempts import handed_in_for
 from grader.gradebook.database import Gradebook
+from grader.gradebook.deciding import new_decision
 from grader.gradebook.decisions import is_dropped
-from grader.gradebook.records import Drop, History, Person, Policy
-from grader.lms import canvas
-from grader.lms.download import Entry
-from grader.lms.platforms import PLATFORMS
+from grader.gradebook.new_attempts import hand_in
+from grader.gradebook.records import Attempt, Choice, Drop, History, Person, Policy
+from grader.lms.download import Entry, read_entry, saved_at
 from grader.result import Student
 from grader.text import folded, listed, printable
 
@@ -36,7 +36,7 @@ def take_in(
     only: Sequence[str] = (),
     drop: Sequence[str] = (),
 ) -> Intake:
-    stored = {one.number: _stored_history(gradebook, one) for one in gradebook.people()}
+    stored = {one.number: gradebook.history_without_verdicts(one) for one in gradebook.people()}
     arrived = _recognised(entries, stored, selected)
     everyone = {number: one.person for number, one in stored.items()}
     everyone |= {person.number: person for _, person in arrived}
@@ -62,9 +62,9 @@ def take_in(
         intake.histories[who] = history
         intake.attempts_before[who] = len(history.attempts)
         entry = taken.get(number)
-        widen(gradebook, history, selected, added)
+        _widen(gradebook, history, selected, added)
         if entry and entry.handin:
-            intake.notes += add_attempts(
+            intake.notes += _add_attempts(
                 gradebook, history, entry, selected, chosen=who in intake.named
             )
         # A team that was graded as one student gives way to its members.
@@ -91,21 +91,42 @@ def take_in(
     return intake
 
 
-def _stored_history(gradebook: Gradebook, person: Person) -> History:
-    """Format 1 had no labels or ranks, so they are worked out from what it did keep."""
-    attempts = gradebook.attempts(person)
-    for index, attempt in enumerate(attempts):
-        unranked = attempt.submitter.platform == "canvas" and attempt.rank is None
-        if unranked and (rank := canvas.attachment(attempt.submitter)):
-            attempts[index] = replace(attempt, rank=rank)
-            gradebook.add_attempt(person, attempts[index])
-    if not person.labels:
-        person = replace(person, labels=_labels(person.student))
-    return History(person, attempts, {}, gradebook.decisions(person))
+def _add_attempts(
+    gradebook: Gradebook, history: History, entry: Entry, selected: tuple[str, ...], *, chosen: bool
+) -> list[str]:
+    """Returns notes for staff. If `chosen`, the entry counts even against a later attempt."""
+    assert entry.handin
+    saved = saved_at(entry)
+    for time, upload in read_entry(entry):
+        arriving = Attempt(
+            number=len(history.attempts) + 1,
+            upload=upload.digest(),
+            files=upload.names,
+            exercises=selected,
+            submitter=replace(entry.student, submitted=time),
+            rank=entry.handin.rank,
+            team=entry.handin.team,
+            seen=datetime.now(timezone.utc),
+            saved=saved,
+        )
+        attempt = hand_in(gradebook, history, arriving, upload, entry.timed_at)
+    if all(handed_in_for(history, name)[0].number == attempt.number for name in selected):
+        return []
+    if not chosen:
+        who = history.person.student.id
+        return [f"{who} keeps a later attempt than this one. --only takes this one."]
+    gradebook.add_decision(history, new_decision(Choice(attempt.number), selected, history))
+    return []
 
 
-def _labels(student: Student) -> tuple[identity.Label, ...]:
-    return identity.labels_of(student, PLATFORMS[student.platform].labels(student))
+def _widen(
+    gradebook: Gradebook, history: History, selected: tuple[str, ...], added: tuple[str, ...]
+) -> None:
+    """When a run adds exercises to all those that an attempt was for, it counts for them too."""
+    for attempt in list(history.attempts):
+        missing = tuple(name for name in added if name not in attempt.exercises)
+        if missing and set(attempt.exercises) <= set(selected):
+            gradebook.add_attempt(history, replace(attempt, exercises=attempt.exercises + missing))
 
 
 def _recognised(
@@ -115,7 +136,7 @@ def _recognised(
     arrivals = []
     blank = {number for number, history in stored.items() if not history.attempts}
     for number, entry in enumerate(entries, max(stored, default=0) + 1):
-        labels = _labels(entry.student)
+        labels = identity.labels(entry.student)
         if entry.handin is None:
             blank.add(number)
         elif entry.student.platform == "folder":
@@ -171,6 +192,5 @@ def _has_attempt(history: History, exercises: tuple[str, ...]) -> bool:
 
 def _set_dropped(gradebook: Gradebook, history: History, *, dropped: bool) -> None:
     if is_dropped(history) != dropped:
-        made = replace(decision(Drop(), (), len(history.attempts)), withdrawn=not dropped)
-        gradebook.add_decision(history.person, made)
-        history.decisions.append(made)
+        made = replace(new_decision(Drop(), (), history), withdrawn=not dropped)
+        gradebook.add_decision(history, made)

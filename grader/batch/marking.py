@@ -12,9 +12,9 @@ from grader.gradebook.attempts import counting
 from grader.gradebook.database import Gradebook
 from grader.gradebook.records import History, Person, Verdict
 from grader.result import Note
-from grader.submissions.answer import answer_to
 from grader.submissions.collect import Upload
 from grader.submissions.matching import match
+from grader.submissions.work_digest import work_digest
 
 MANY = 10  # students to judge, among whom most exercises will meet a wrong answer
 
@@ -81,6 +81,7 @@ class Jobs(Struct, frozen=True):
         checks = verdict.result.checks if verdict.result else ()
         has_review = any(one.status == "review" and not one.manual for one in checks)
         is_current = verdict.fingerprint == self.fingerprints.get(exercise)
+        has_review |= bool(verdict.result and verdict.result.review)
         return is_current and not (has_review or self.afresh)
 
 
@@ -92,7 +93,7 @@ def mark(judge: Judge, job: Job) -> Verdicts:
         submission = submissions[number]
         verdicts[number, name] = Verdict(
             fingerprint=job.fingerprints[name],
-            answer=answer_to(name, stubs[name], submission, job.uploads[number]),
+            answer=work_digest(name, stubs.sources[name], submission),
             problem=submission.problem,
             notes=submission.notes.get("", ()),
         )

@@ -2,29 +2,44 @@
 
 from pathlib import Path
 
-from grader.course.course import Course, load_course
+from grader.course.course import Course, load_course, root_around
 from grader.digest import digest
 from grader.errors import GraderError
 from grader.gradebook.database import Gradebook
-from grader.gradebook.folder import Memory
 from grader.gradebook.records import Policy
+from grader.gradebook.state import LastRun
 
 
-def own_course(gradebook: Gradebook, results: Path) -> Path:
-    """Where it was, or where it went with the folder, or around the current folder."""
-    memory, title = gradebook.state(Memory), gradebook.state(Policy).title
+def own_course(gradebook: Gradebook, results: Path, named: Path | None) -> Path | None:
+    """`named` is what --course says. A course is known by its place, or by its title and seed."""
+    last_run, title = gradebook.state(LastRun), gradebook.state(Policy).title
+    if not title:
+        return named
 
     def is_same(course: Course) -> bool:
         if not course.has_solutions:
             return False
-        if memory.course and memory.course.absolute == str(course.root):
+        if last_run.course and last_run.course.absolute == str(course.root):
             return True
-        return title in ("", course.title) and memory.seed_digest in ("", digest(course.seed))
+        has_title = course.settings.title in ("", title)
+        return has_title and last_run.seed_digest in ("", digest(course.seed))
 
-    places = memory.course.places(results) if memory.course else []
-    for place in [*(one for one in places if (one / "exercises").is_dir()), None]:
-        course = load_course(place)
-        if is_same(course) or not title:
+    places = last_run.course.places(results) if last_run.course else []
+    places = [place for place in places if (place / "exercises").is_dir()]
+    where = f", at {places[0]}" if places else ""
+    if meant := named or root_around(Path.cwd()):
+        course = load_course(meant)
+        # From inside a second copy, it is not clear which of the two is wanted.
+        is_clear = named or not places or course.root in places
+        if is_same(course) and is_clear:
+            return course.root
+        raise GraderError(
+            f"{results} holds the results of the course {title!r}{where}, and not of "
+            f"{course.title!r}, at {course.root}. Name its course with --course, or choose another "
+            "--out. A course that has moved must keep its title and its seed for one run."
+        )
+    for course in map(load_course, [*places, None]):
+        if is_same(course):
             return course.root
     raise GraderError(
         f"{results} holds the results of the course {title!r}, which is not here. "

@@ -1,9 +1,11 @@
 """What a results folder knows of its course."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime, timezone
 
 from msgspec.structs import replace
 
+from grader.course.exercise import Exercise
 from grader.engine import Judge
 from grader.engine.course_answers import CourseAnswers
 from grader.gradebook.records import ManualQuestion, Policy, SetExercise
@@ -19,7 +21,8 @@ def next_policy(
     selected = tuple(one.name for one in judge.exercises)
     exercises = dict(last.exercises)
     for exercise in judge.exercises:
-        old = exercises.get(exercise.name)
+        old, checks = exercises.get(exercise.name), judge.checks[exercise.name]
+        former = _former_checks(old, exercise, {check.name for check in checks}) if old else {}
         exercises[exercise.name] = SetExercise(
             blank=judge.unmarked(exercise, "missing"),
             fingerprint=fingerprints[exercise.name],
@@ -30,6 +33,12 @@ def next_policy(
             manual=old.manual
             if old and old.fingerprint == fingerprints[exercise.name]
             else _manual_questions(judge.known(exercise)),
+            parameters={check.name: check.parameters for check in checks if check.parameters},
+            asked=(*exercise.parameters, *exercise.variables),
+            former_checks=former,
+            revised=old.revised
+            if old and former == old.former_checks
+            else datetime.now(timezone.utc),
         )
     groups = course.groups
     for name, one in exercises.items():
@@ -54,7 +63,17 @@ def next_policy(
         groups=groups,
         timezone=course.settings.timezone,
         late=course.settings.late,
+        former_names=last.former_names,
     )
+
+
+def _former_checks(old: SetExercise, exercise: Exercise, present: set[str]) -> dict[str, str]:
+    found = {}
+    for name in {*old.former_checks, *(check.name for check in old.blank.checks)} - present:
+        function, bracket, case = name.partition("[")
+        options = (exercise.present_name(function) + bracket + case, old.former_checks.get(name))
+        found[name] = next((new for new in options if new and new in present), name)
+    return dict(sorted(found.items()))
 
 
 def _manual_questions(known: CourseAnswers) -> dict[str, ManualQuestion]:

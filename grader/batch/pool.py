@@ -89,14 +89,16 @@ def in_parallel(
 
 def _start(judge: Judge, task: Task, processes: dict[Any, Any], core: int | None) -> Any:
     gc.freeze()  # so that a forked judge's collections neither walk nor copy all that is imported
-    forks = judge.launcher.forks
+    launcher = judge.launcher
+    assert isinstance(launcher, Launcher)
+    forks = launcher.forks
     context: Any = multiprocessing.get_context("fork" if forks else "spawn")
     ours, theirs = context.Pipe()
-    branch = judge.launcher.branch(core)
+    branch = launcher.processes.branch(core)
     if forks:
         process = context.Process(target=_forked, args=(judge, branch, core, task, theirs))
     else:
-        closed = judge.launcher.policy.closed
+        closed = launcher.policy.closed
         process = context.Process(
             target=_spawned, args=(judge.course, judge.exercises, closed, task, theirs)
         )
@@ -120,6 +122,7 @@ def _end(pipe: Any, process: Any, *, gently: bool = False) -> None:
 def _forked(
     judge: Judge, branch: socket.socket | None, core: int | None, task: Task, pipe: Any
 ) -> None:
+    assert isinstance(judge.launcher, Launcher)
     judge.launcher.adopt(branch)
     system.stay_on(core)
     serve(judge, task, pipe)

@@ -4,16 +4,18 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.batch.deciding import Deciding, with_source
+from grader.batch import stops
 from grader.batch.intake import Intake, take_in
+from grader.batch.overriding import Overriding, with_source
 from grader.batch.policy import left_out, next_policy, without
 from grader.digest import digest
 from grader.engine import Judge
 from grader.errors import GraderError
+from grader.gradebook import revising
 from grader.gradebook.database import Gradebook
-from grader.gradebook.folder import Location, Memory
 from grader.gradebook.grade import grade
 from grader.gradebook.records import Policy
+from grader.gradebook.state import LastRun, Location
 from grader.lms.download import open_download
 from grader.lms.roster import is_of_another_assignment, read_roster, with_roster
 from grader.lms.sheets import Sheet
@@ -35,10 +37,14 @@ def record(
     judge: Judge, gradebook: Gradebook, request: Request, fingerprints: dict[str, str]
 ) -> tuple[Policy, Intake]:
     """Add the run's facts to the gradebook. If any of them is refused, none is kept."""
-    root, memory = request.results, gradebook.state(Memory)
+    course, held = judge.course, gradebook.state(Policy).exercises
+    if renamed := {old: new for old, new in course.former_names.items() if old in held}:
+        revising.rename_exercises(gradebook, renamed)
+    root, last_run, last = request.results, gradebook.state(LastRun), gradebook.state(Policy)
+    stops.require_no_untold_rename(course, judge.exercises, last)
     selected = tuple(one.name for one in judge.exercises)
-    sources = with_source(memory.sources, request.overrides, root)
-    roster, notes = _roster(request, memory, selected)
+    sources = with_source(last_run.sources, request.overrides, root)
+    roster, notes = _roster(request, last_run, selected)
     staff_files = [root, *filter(None, (one.location.find(root) for one in sources.values()))]
     known = {f"{one.name}.py" for one in judge.course.exercises}
     for person in gradebook.people():
@@ -54,16 +60,17 @@ def record(
         roster = None
     if roster:
         download = with_roster(download, roster)
+    stops.require_work(download, course, selected, last)
+    policy = next_policy(last, judge, request.selection, fingerprints)
+    revising.follow_checks(gradebook, last, policy)
     intake = take_in(gradebook, download.entries, selected, request.only, request.drop)
-
-    policy = next_policy(gradebook.state(Policy), judge, request.selection, fingerprints)
     unset = left_out(policy, selected)
     if unset and not _anyone_has_marks(gradebook, policy, unset):
         policy = without(policy, unset)
-    deciding = Deciding(
+    overriding = Overriding(
         gradebook, policy, selected, intake.histories, intake.attempts_before, intake.waiting
     )
-    sources, about_sources = deciding.apply(sources, root)
+    sources, about_sources = overriding.apply(sources, root)
     intake.notes = download.notes + notes + intake.notes + about_sources
 
     added = any(
@@ -72,29 +79,29 @@ def record(
     rosters = dict.fromkeys(selected, Location.of(roster.table.path, root)) if roster else {}
     gradebook.keep_state(policy)
     gradebook.keep_state(
-        Memory(
+        LastRun(
             course=Location.of(request.course, root),
             seed_digest=digest(judge.seed),
             submissions=Location.of(request.submissions, root),
             selection=request.selection,
-            rosters=memory.rosters | rosters,
+            rosters=last_run.rosters | rosters,
             sources=sources,
-            demo=request.demo or (memory.demo and not added),
+            demo=request.demo or (last_run.demo and not added),
         )
     )
     return gradebook.policy(), intake
 
 
 def _roster(
-    request: Request, memory: Memory, selected: tuple[str, ...]
+    request: Request, last_run: LastRun, selected: tuple[str, ...]
 ) -> tuple[Sheet | None, list[str]]:
     """The one given, or this assignment's last, or else the last of any."""
     if request.roster:
         if not request.roster.is_file():
             raise GraderError(f"{request.roster} is not a file. Check the path after --roster.")
         return read_roster(request.roster), []
-    own = [location for name, location in memory.rosters.items() if name in selected]
-    remembered = own or list(memory.rosters.values())
+    own = [location for name, location in last_run.rosters.items() if name in selected]
+    remembered = own or list(last_run.rosters.values())
     if not remembered:
         return None, []
     path = remembered[-1].find(request.results)

@@ -4,6 +4,7 @@ from grader.gradebook import attempts
 from grader.gradebook.decisions import clashes
 from grader.gradebook.grade import is_current
 from grader.gradebook.records import History, Policy
+from grader.lms.platforms import PLATFORMS
 from grader.reports.classroom import Summary
 from grader.reports.timeline import ruling_in_words
 from grader.text import listed
@@ -27,7 +28,7 @@ class AboutClass:
         ]
         for name in self.selected if self.policy.late else ():
             attempt = attempts.counting(history, name)
-            if attempt is None or attempt.submitter.platform == "canvas":  # it has a flag
+            if attempt is None or PLATFORMS[attempt.submitter.platform].flags_lateness:
                 continue
             deadline = self.policy.exercises[name].deadline
             if attempt.submitter.submitted and not deadline:

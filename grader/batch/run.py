@@ -14,9 +14,9 @@ from grader.batch.views import Views
 from grader.engine import Judge
 from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import is_dropped
-from grader.gradebook.folder import Memory, Shown
 from grader.gradebook.grade import grade
 from grader.gradebook.records import History, Person
+from grader.gradebook.state import LastRun, Shown
 from grader.reports.classroom import Summary
 
 COMMIT_SECONDS = 1  # the most judging that a kill can waste
@@ -39,11 +39,12 @@ def grade_class(
     """`advance` hears the number of students to judge, as each one is done."""
     selected = tuple(one.name for one in judge.exercises)
     fingerprints = fingerprint.of_marking(judge.course, judge.course.exercises)
-    last = gradebook.state(Shown)
-    # After a run that was cut short, any view may be half-way between two states.
-    views = Views(request.results, last.digests if gradebook.state(Memory).finished else {})
+    was_finished = gradebook.state(LastRun).finished
     policy, intake = record(judge, gradebook, request, fingerprints)
     gradebook.commit()
+    last = gradebook.state(Shown)
+    # After a run that was cut short, any view may be half-way between two states.
+    views = Views(request.results, last.digests if was_finished else {})
 
     people = [one.person for one in intake.histories.values() if not is_dropped(one)]
     for who in last.totals.keys() - {person.student.id for person in people}:
@@ -77,7 +78,7 @@ def grade_class(
             moved[who] = (last.totals[who], now)
     notes = intake.notes + about_class.notes(summary, fingerprints)
     gradebook.keep_state(views.show_class(summary, notes))
-    gradebook.keep_state(replace(gradebook.state(Memory), finished=True))
+    gradebook.keep_state(replace(gradebook.state(LastRun), finished=True))
     gradebook.commit()
     return Graded(summary, notes, len(due), moved)
 

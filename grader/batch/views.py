@@ -11,9 +11,10 @@ from grader.batch import fingerprint
 from grader.digest import digest
 from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import is_dropped
-from grader.gradebook.folder import VIEW_FOLDERS, Memory, Shown
+from grader.gradebook.folder import VIEW_FOLDERS
 from grader.gradebook.grade import grade
 from grader.gradebook.records import History, Policy
+from grader.gradebook.state import LastRun, Shown
 from grader.reports import report
 from grader.reports.classroom import Summary
 from grader.reports.timeline import timeline
@@ -69,7 +70,7 @@ class Views:
 def refresh(root: Path, gradebook: Gradebook) -> None:
     """Bring the views up to date with decisions that were made outside a run."""
     last, policy = gradebook.state(Shown), gradebook.policy()
-    views = Views(root, last.digests if gradebook.state(Memory).finished else {})
+    views = Views(root, last.digests if gradebook.state(LastRun).finished else {})
     gradebook.keep_state(replace(last, digests={}))  # should this be cut short
     gradebook.commit()
     summary = Summary()

@@ -147,7 +147,7 @@ def import_notebook(notebook: Path, name: str, overwrite: bool, root: Path | Non
 
     Exits with 1 if any points, or any changes to the master, did not carry over.
     """
-    from grader.sandbox.launcher import JUDGE_ENVIRONMENT
+    from grader.sandbox.processes import JUDGE_ENVIRONMENT
 
     os.environ.update(JUDGE_ENVIRONMENT)  # before the master's libraries are imported
     from grader.authoring.new import require_usable

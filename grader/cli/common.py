@@ -72,7 +72,8 @@ def judging(
 
     With `frozen`, the judge works from a snapshot, so no edit to the course can reach it.
     """
-    from grader.sandbox.launcher import JUDGE_ENVIRONMENT, Launcher
+    from grader.sandbox.launcher import Launcher
+    from grader.sandbox.processes import JUDGE_ENVIRONMENT
 
     os.environ.update(JUDGE_ENVIRONMENT)
     packages.require_installed(course.settings.packages)
@@ -87,12 +88,12 @@ def judging(
         from grader.sandbox.interruptions import MachineFault
 
         if frozen:
-            course = stack.enter_context(snapshot(course, Path(launcher.policy.base)))
+            course = stack.enter_context(snapshot(course, launcher.base))
             names = {one.name for one in exercises}
             exercises = [one for one in course.exercises if one.name in names]
         judge = Judge(course, exercises, launcher)
-        for one in (one for one in exercises if one.given_files):  # once, and not in every judge
-            launcher.shared(one.stub.parent, one.given_files)
+        for exercise in exercises:  # once, and not in every judge
+            launcher.shared(exercise)
         if canary:
             try:
                 require_confinement(launcher, course.root / "solutions")

@@ -75,6 +75,7 @@ def grade(
     """
     from grader.batch.own_course import own_course
     from grader.gradebook import folder
+    from grader.gradebook.state import LastRun
 
     if not submissions.exists():
         raise GraderError(f"{submissions} does not exist. Give the folder or zip of submissions.")
@@ -85,9 +86,9 @@ def grade(
     if address and unconfined:
         raise GraderError("A cluster's machines always confine the code. Leave out --unconfined.")
     with _connected(address) as cluster, folder.claimed(out) as gradebook:
-        course = staff_course(root or own_course(gradebook, out))
+        course = staff_course(own_course(gradebook, out, root))
         if options["only"] and not names:
-            names = gradebook.state(folder.Memory).selection
+            names = gradebook.state(LastRun).selection
         closed = (out, submissions)
         canary = not (unconfined or cluster)  # a cluster's machines each have their own
         with judging(course, course.select(names), *closed, canary=canary, frozen=True) as judge:

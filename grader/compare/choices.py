@@ -9,6 +9,7 @@ import numpy as np
 from grader.compare.display import show
 from grader.compare.failure import Failure, wrong_kind
 from grader.compare.numbers import ANSWER
+from grader.compare.plain import plain
 from grader.errors import nearest
 from grader.text import folded
 
@@ -38,13 +39,15 @@ def assert_options(answer: Any, options: Collection[str], keys: Collection[str] 
     With `keys`, the answer must be a dict that gives a choice for each of them.
     """
     __tracebackhide__ = True
-    allowed = set(map(_plain, options))
-    if keys and not (isinstance(answer, dict) and _by_key(answer).keys() == set(map(_plain, keys))):
+    allowed = set(map(_normalised, options))
+    if keys and not (
+        isinstance(answer, dict) and _by_key(answer).keys() == set(map(_normalised, keys))
+    ):
         raise wrong_kind(ANSWER, answer, f"a dict with the keys {show(list(keys))}")
     for choice in answer.values() if keys else [answer]:
         readings = _readings(choice)
         if not any(reading and reading <= allowed for reading in readings):
-            strangers = [part for part in _parts(choice) or () if _plain(part) not in allowed]
+            strangers = [part for part in _parts(choice) or () if _normalised(part) not in allowed]
             advice = nearest(strangers[0], list(map(str, options))) if strangers else ""
             raise Failure(f"Choose among {show(list(options))}.{advice}", actual=answer)
 
@@ -77,7 +80,7 @@ def _explanation(answer: Any, right: Any, why: Mapping[str, str]) -> str:
         wrong = sorted(differences, key=len)[0] if differences else set(options)
         count = f"You chose {len(wrong - options)} that should be left out"
         count += f", and left out {len(wrong & options)} that should be chosen."
-    reasons = [f"About {name}: {text}" for name, text in why.items() if _plain(name) in wrong]
+    reasons = [f"About {name}: {text}" for name, text in why.items() if _normalised(name) in wrong]
     return "\n".join(reasons) or count
 
 
@@ -86,7 +89,7 @@ def _meant(right: Any) -> frozenset[str]:
     # An author may list several words in one text, as a student may.
     if isinstance(right, str) and all(re.fullmatch(r"\w+", part) for part in _listed(right)):
         parts = _listed(right)
-    return frozenset(map(_plain, parts))
+    return frozenset(map(_normalised, parts))
 
 
 def _readings(answer: Any) -> list[frozenset[str]]:
@@ -96,15 +99,20 @@ def _readings(answer: Any) -> list[frozenset[str]]:
         return []
     listed = [piece for part in parts for piece in _listed(part)]
     words = [word for piece in listed for word in piece.split()]
-    readings = [frozenset(map(_plain, pieces)) for pieces in (parts, listed, words)]
-    letters = "".join(map(_plain, words))
+    readings = [frozenset(map(_normalised, pieces)) for pieces in (parts, listed, words)]
+    letters = "".join(map(_normalised, words))
     return [*readings, frozenset(letters)] if letters.isalpha() else readings
 
 
 def _parts(answer: Any) -> list[str] | None:
+    answer = plain(answer)
     parts = answer.ravel().tolist() if isinstance(answer, np.ndarray) else answer
     parts = parts if isinstance(parts, list | tuple | set | frozenset) else [parts]
-    return list(map(str, parts)) if all(isinstance(part, str | int) for part in parts) else None
+    return (
+        list(map(str, parts))
+        if all(isinstance(part, str | int | np.integer | np.bool_) for part in parts)
+        else None
+    )
 
 
 def _listed(text: str) -> list[str]:
@@ -122,7 +130,7 @@ def _listed(text: str) -> list[str]:
     return [piece.strip() for piece in pieces if piece.strip()]
 
 
-def _plain(option: object) -> str:
+def _normalised(option: object) -> str:
     """Without letter case, spaces, or the marks around a label such as (a). Every sign counts."""
     text = "".join(folded(str(option)).split()).removesuffix(".")
     label = re.fullmatch(r"""[(\["']?(\w+)[)\]"']?""", text)
@@ -130,4 +138,4 @@ def _plain(option: object) -> str:
 
 
 def _by_key(choices: dict[Any, Any]) -> dict[str, Any]:
-    return {_plain(key): choice for key, choice in choices.items()}
+    return {_normalised(key): choice for key, choice in choices.items()}

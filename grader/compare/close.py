@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from grader.compare.display import show
 from grader.compare.failure import Compared, Failure, wrong_kind
 from grader.compare.numbers import ANSWER, check_shape, exact_array, inexact, items, number
+from grader.compare.plain import plain
 from grader.compare.tables import compare_tables
 from grader.compare.tolerance import beyond
 from grader.wire.tables import is_pandas, is_table
@@ -51,6 +52,7 @@ def assert_close(
 def _compare(actual: Any, expected: Any, tolerance: Tolerance, what: str) -> None:
     __tracebackhide__ = True
     whose = what[0].lower() + what[1:]
+    actual, expected = plain(actual), plain(expected)
     if is_table(expected):
         differences = partial(_column_differences, tolerance=tolerance)
         compare_tables(actual, expected, differences, what, ordered=tolerance.ordered)
@@ -86,7 +88,9 @@ def _without_labels(value: Any, expected: Any) -> Any:
     """A pandas object, where the right answer is none."""
     if not (is_pandas(value) and hasattr(value, "ndim")):
         return value
-    return value.to_dict() if isinstance(expected, dict) and is_table(value) else np.asarray(value)
+    if isinstance(expected, dict) and is_table(value):
+        return value.to_dict() if all(labels.is_unique for labels in value.axes) else value
+    return np.asarray(value)
 
 
 def _column_differences(given: Any, right: Any, tolerance: Tolerance) -> NDArray[np.bool_]:
@@ -166,7 +170,9 @@ def _equal(actual: Any, expected: Any) -> bool:
 
 def _compare_sets(actual: Any, expected: list[Any], tolerance: Tolerance, what: str) -> None:
     __tracebackhide__ = True
-    if not isinstance(actual, (set, frozenset, *_COLLECTIONS)) or not getattr(actual, "ndim", 1):
+    if not isinstance(actual, (set, frozenset, sympy.FiniteSet, *_COLLECTIONS)) or not getattr(
+        actual, "ndim", 1
+    ):
         raise wrong_kind(what, actual, "a set")
     members = list(actual)
     if len(members) == len(expected) and _pair_off(members, expected, tolerance):
@@ -261,6 +267,7 @@ def _mismatch(
         f"{seen}; the right value is {show(right[index], digits)}.",
         discreet=f"{what} is not right." if index else f"{seen}, which is not right.",
         actual=actual,
+        part=actual[index[0]] if index and type(actual) in (list, tuple) else None,
         only_values=not index and what == ANSWER and got == show(actual),
         expected=show(tuple(right) if is_tuple else right, digits),
     )

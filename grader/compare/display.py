@@ -41,7 +41,7 @@ def _show(value: Any, digits: int, depth: int) -> str:
     match value:
         case float() | np.floating():
             return f"{value:.{digits}g}"
-        case complex():
+        case complex() | np.complexfloating():
             return f"{value:.{digits}g}"
         case np.datetime64() | np.timedelta64() | date() | time() | timedelta():
             return str(value)
@@ -67,6 +67,8 @@ def _show(value: Any, digits: int, depth: int) -> str:
             return f"about {sympy.N(sympy.Rational(value.numerator, value.denominator), digits)}"
         case Fraction():
             return str(value)
+        case sympy.MatrixBase() | sympy.NDimArray():
+            return _show(value.tolist(), digits, depth)
         case sympy.Basic():
             return typeset(value)[0]
         case np.random.Generator():

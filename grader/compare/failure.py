@@ -35,6 +35,7 @@ class Failure(AssertionError):
         discreet: str = "",
         giveaway: bool = False,
         actual: Any = None,
+        part: Any = None,
         expected: str = "",
         only_values: bool = False,
         formula: Any = None,
@@ -48,6 +49,7 @@ class Failure(AssertionError):
         self.discreet = discreet or message
         self.giveaway = giveaway
         self.actual = actual
+        self.part = part  # the item of it that is wrong
         self.expected = expected
         self.only_values = only_values  # the message says no more than the two values do
         self.formula = formula

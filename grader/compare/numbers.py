@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from grader.compare.display import kind_of
 from grader.compare.failure import Failure, wrong_kind
+from grader.compare.plain import plain
 from grader.wire.values import Handle
 
 ANSWER = "Your answer"
@@ -37,6 +38,7 @@ def as_numbers(
 
 def items(actual: Any, expected: Any, what: str) -> list[tuple[str, Any, Any]]:
     """Two sequences side by side, each pair under the name that a message should give it."""
+    actual = plain(actual)
     sized = isinstance(actual, tuple | list) or (isinstance(actual, np.ndarray) and actual.ndim)
     if not sized or len(actual) != len(expected):
         raise wrong_kind(what, actual, f"a tuple or a list of {len(expected)} items")
@@ -47,10 +49,11 @@ def items(actual: Any, expected: Any, what: str) -> list[tuple[str, Any, Any]]:
 
 def exact_array(value: Any, what: str, needed: str = "a number") -> NDArray[Any]:
     """An array of numbers that keeps integers of any size exact."""
-    if isinstance(value, str | bytes | Handle):
+    data = plain(value)
+    if isinstance(data, str | bytes | Handle):
         raise wrong_kind(what, value, needed)
     try:
-        array = np.asarray(value)
+        array = np.asarray(data)
     except ValueError:
         raise Failure(f"{what} has rows of different lengths.", actual=value) from None
     if array.dtype.kind in "biufc":
@@ -65,6 +68,8 @@ def exact_array(value: Any, what: str, needed: str = "a number") -> NDArray[Any]
 
 
 def number(item: Any) -> int | float | complex | None:
+    if isinstance(item, np.ndarray) and item.ndim == 0:
+        item = item[()]
     if isinstance(item, np.timedelta64):  # numpy counts it among the integers
         return None
     if isinstance(item, int | np.integer | np.bool_ | sympy.Integer):

@@ -15,6 +15,7 @@ from grader.compare.formula.ranges import declared
 from grader.compare.formula.reading import as_formula, as_set
 from grader.compare.formula.verdict import Comparison
 from grader.compare.numbers import ANSWER, items
+from grader.compare.plain import plain
 
 
 def assert_equivalent(
@@ -57,7 +58,7 @@ def _compare(
             _compare(part, right, domain, ties, up_to_constant, label)
         return
     reference = as_formula(reference)
-    formula = _read(answer, reference, what)
+    formula = _read(plain(answer), reference, what)
     verdict = compare(formula, reference, domain, ties=ties, up_to_constant=up_to_constant)
     if verdict.equal:
         return
@@ -91,18 +92,12 @@ def _is_sequence(reference: Any) -> bool:
 
 def _aligned(answer: Any, reference: Any) -> tuple[Any, Any]:
     """A matrix of one column or one row stands for a flat sequence, on either side."""
-    answer, reference = _as_array(answer), _as_array(reference)
+    answer, reference = plain(answer), plain(reference)
     if _is_vector(answer) and _is_flat(reference):
         return answer.ravel(), reference
     if _is_vector(reference) and _is_flat(answer):
         return answer, reference.ravel()
     return answer, reference
-
-
-def _as_array(value: Any) -> Any:
-    if isinstance(value, sympy.MatrixBase | sympy.NDimArray):
-        return np.array(value.tolist(), dtype=object)
-    return tuple(value) if isinstance(value, sympy.Tuple) else value
 
 
 def _is_vector(value: Any) -> bool:

@@ -38,19 +38,26 @@ def compare_tables(
     def failure(message: str, discreet: str, at: tuple[int, int] | None = None) -> Failure:
         return Failure(message, discreet=discreet, actual=actual, table=_excerpt(given, at))
 
-    orders = []
-    for noun, ours, theirs in (
-        ("column", right.columns, given.columns),
-        ("row", right.index, given.index),
-    ):
-        try:
-            orders.append(_order(ours, theirs, noun, ordered=ordered))
-        except ValueError as error:
-            raise failure(f"{what} {error}.", f"{what} does not have the right {noun}s.") from None
-    columns, rows = orders
-    wrong = np.zeros(given.shape, dtype=bool)
-    for column, place in enumerate(columns):
-        wrong[:, column] = differences(given.iloc[:, column], right.iloc[rows, place])
+    try:
+        noun = "column"
+        columns = _order(
+            right.columns, given.columns, noun, ordered, _is_numbering(right.columns, given.columns)
+        )
+        noun = "row"
+        may_renumber = _may_renumber(right.index, given.index, expected)
+        rows = _order(right.index, given.index, noun, ordered, may_renumber)
+    except ValueError as error:
+        raise failure(f"{what} {error}.", f"{what} does not have the right {noun}s.") from None
+
+    def wrong_entries(rows: Any) -> Any:
+        wrong = np.zeros(given.shape, dtype=bool)
+        for column, place in enumerate(columns):
+            wrong[:, column] = differences(given.iloc[:, column], right.iloc[rows, place])
+        return wrong
+
+    wrong = wrong_entries(rows)
+    if wrong.any() and may_renumber and not wrong_entries(np.arange(len(right))).any():
+        return
     if wrong.any():
         row, column = map(int, np.argwhere(wrong)[0])
         got, wanted = given.iat[row, column], right.iat[rows[row], columns[column]]
@@ -83,7 +90,7 @@ def _as_table(actual: Any, expected: Any, what: str) -> Any:
     raise wrong_kind(what, actual, f"a pandas {type(expected).__name__}")
 
 
-def _order(right: Any, given: Any, noun: str, *, ordered: bool) -> Any:
+def _order(right: Any, given: Any, noun: str, ordered: bool, may_renumber: bool) -> Any:
     """Each given label's place among the right ones. A ValueError says what differs."""
     if len(right) != len(given):
         missing = right.difference(given, sort=False) if right.nlevels == given.nlevels else []
@@ -95,8 +102,7 @@ def _order(right: Any, given: Any, noun: str, *, ordered: bool) -> Any:
         return np.arange(len(right))
     places = {label: place for place, label in enumerate(_numbered(right))}
     found = [places.get(label) for label in _numbered(given)]
-    # Numbering the rows afresh, or not, makes no other answer.
-    if (None in found or ordered) and _is_numbering(right, given):
+    if (None in found or ordered) and may_renumber:
         return np.arange(len(right))
     if None in found:
         raise ValueError(f"has a {noun} {show(given[found.index(None)])}, which does not belong")
@@ -110,10 +116,41 @@ def _numbered(labels: Any) -> list[tuple[Any, int]]:
     seen: Counter[Any] = Counter()
     numbered = []
     for label in labels:
-        key = None if isinstance(label, float) and np.isnan(label) else label
+        key = _rounded(label)
         seen[key] += 1
         numbered.append((key, seen[key]))
     return numbered
+
+
+def _rounded(label: Any) -> Any:
+    """So that 0.1 * 3 is 0.3."""
+    if isinstance(label, tuple):
+        return tuple(map(_rounded, label))
+    if isinstance(label, float) and not label.is_integer():
+        return None if np.isnan(label) else float(f"{label:.12g}")
+    return label
+
+
+def _may_renumber(right: Any, given: Any, expected: Any) -> bool:
+    """Whether the rows' labels are only what a sort or a filter has left, and so say nothing.
+
+    Those of a distribution are its values, and `reset_index` would make it another one.
+    """
+    if not _is_numbering(right, given):
+        return False
+    name = (
+        expected.name
+        if expected.ndim == 1
+        else expected.columns[0]
+        if expected.shape[1] == 1
+        else ""
+    )
+    if name in ("count", "proportion"):  # as `value_counts` names them
+        return False
+    fresh, other = (right, given) if _is_unlabelled(right) else (given, right)
+    is_column = name not in (None, 0)
+    is_scattered = bool((np.diff(other) != 1).any())
+    return type(fresh).__name__ == "RangeIndex" and (is_column or is_scattered)
 
 
 def _is_unlabelled(labels: Any) -> bool:

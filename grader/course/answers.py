@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from grader.course.exercise import Exercise, docstring, read_source
 from grader.errors import GraderError
-from grader.submissions import program
+from grader.submissions import steps
 from grader.submissions.magics import as_python
 from grader.submissions.notebook import is_notebook, own_file, read_notebook
+from grader.submissions.reads import DEFINITIONS, IMPORTS, bound_by
 
 
 def parse(path: Path) -> ast.Module:
     source = read_source(path)
     if is_notebook(source):
-        return ast.Module(program.parse(own_file(source)), [])
+        return ast.Module(steps.parse(own_file(source)), [])
     try:
         return ast.parse(source, str(path))
     except SyntaxError as error:
@@ -90,14 +91,14 @@ def _lay_over(cells: list[list[_Block]], layer: list[_Block]) -> None:
 
 
 def _joined(blocks: list[_Block]) -> str:
-    imports = [one.text for one in blocks if isinstance(one.node, program.IMPORTS)]
-    others = [one.text for one in blocks if not isinstance(one.node, program.IMPORTS)]
+    imports = [one.text for one in blocks if isinstance(one.node, IMPORTS)]
+    others = [one.text for one in blocks if not isinstance(one.node, IMPORTS)]
     return "\n\n\n".join(["\n".join(dict.fromkeys(imports)), *others]).lstrip() + "\n"
 
 
 def _defines(node: ast.stmt) -> set[str]:
-    kinds = (ast.Assign, ast.AnnAssign, *program.DEFINITIONS)
-    return program.bound_by(node) if isinstance(node, kinds) else set()
+    kinds = (ast.Assign, ast.AnnAssign, *DEFINITIONS)
+    return bound_by(node) if isinstance(node, kinds) else set()
 
 
 def blank_functions(source: str) -> set[str]:

@@ -1,6 +1,7 @@
 """Finding a course, and choosing exercises from it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,12 +12,13 @@ from grader.course.exercise import Exercise, is_stub, read_source
 from grader.course.settings import Settings
 from grader.errors import GraderError, nearest
 from grader.resources import BUNDLED, PACKAGE
+from grader.submissions.claims import Stubs
 
 PUBLIC_SEED = "public"
 SEED_FILE = Path("solutions", "seed.txt")
 
 
-class Course(Struct, frozen=True):
+class Course(Struct, frozen=True, dict=True):
     root: Path
     settings: Settings
     exercises: tuple[Exercise, ...]
@@ -45,8 +47,18 @@ class Course(Struct, frozen=True):
         return [self.root / "solutions", self.root / ".git"]
 
     @property
-    def stubs(self) -> dict[str, str]:
-        return {exercise.name: exercise.source for exercise in self.exercises}
+    def former_names(self) -> dict[str, str]:
+        """Of its exercises, each with the present one."""
+        return {old: exercise.name for exercise in self.exercises for old in exercise.was}
+
+    @cached_property
+    def stubs(self) -> Stubs:
+        return Stubs(
+            {exercise.name: exercise.source for exercise in self.exercises},
+            self.former_names,
+            {exercise.name: exercise.renamed for exercise in self.exercises},
+            {Path(name).name for exercise in self.exercises for name in exercise.given_files},
+        )
 
     @property
     def is_installed(self) -> bool:
@@ -102,6 +114,7 @@ class Course(Struct, frozen=True):
 
     def _meant_by(self, name: str, *, assignments: bool = True) -> set[str]:
         known = self.settings.assignments if assignments else {}
+        name = name if name in known else self.former_names.get(name, name)
         if name in known:
             parts = known[name].exercises
             return {one for part in parts for one in self._meant_by(part, assignments=False)}
@@ -149,6 +162,7 @@ def load_course(root: Path | None = None) -> Course:
             stub.stem,
             suffix=stub.suffix,
             follow_through=config.follow_through,
+            course_packages=config.packages,
         ).with_settings(config.limits)
         if stub.suffix == ".ipynb" and stub.with_suffix(".py").exists():
             continue  # a student's own notebook, beside the stub
@@ -172,6 +186,8 @@ def load_course(root: Path | None = None) -> Course:
     try:
         for name in (*config.order, *config.exercises, *config.assignments):
             course._meant_by(name)
+        for name in (name for name in course.former_names if name in found):
+            raise GraderError(f"{name} is still an exercise, so no other `was` called that.")
     except GraderError as error:
         raise GraderError(f"{root / settings.FILE} is not valid. {error}") from error
     return course

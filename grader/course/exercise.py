@@ -10,8 +10,9 @@ from msgspec.structs import asdict, replace
 
 from grader.course.settings import ExerciseSettings, Limits
 from grader.errors import GraderError
-from grader.submissions import listing, names, program
+from grader.submissions import listing, names, steps
 from grader.submissions.notebook import own_file
+from grader.submissions.reads import bound_by
 from grader.submissions.submission import File
 
 OWN_IN_CHAPTER = ("checks", "hints", "lesson.md", "conftest.py")
@@ -31,13 +32,38 @@ class Exercise(Struct, frozen=True, dict=True):
     pinned: dict[str, int] = {}
     follow_through: bool = True
     packages: tuple[str, ...] = ()  # besides the course's; the other exercises work without them
+    course_packages: tuple[str, ...] = ()
+    was: tuple[str, ...] = ()
+    renamed: dict[str, str] = {}
     suffix: str = ".py"  # or ".ipynb"
 
     def with_settings(self, settings: Limits) -> "Exercise":
         given = {name: value for name, value in asdict(settings).items() if value is not None}
         if settings.seconds and not settings.load_seconds:
             given["load_seconds"] = max(self.load_seconds, settings.seconds)
+        if isinstance(given.get("was"), str):
+            given["was"] = (given["was"],)
         return replace(self, **given)
+
+    @property
+    def all_packages(self) -> tuple[str, ...]:
+        return *self.course_packages, *self.packages
+
+    @property
+    def first_name(self) -> str:
+        """Its random inputs are drawn under this name, so that a rename moves no mark."""
+        return (*self.was, self.name)[0]
+
+    def present_name(self, name: str) -> str:
+        """Of a check, a function or a variable, after any number of renames."""
+        for _ in self.renamed:
+            name = self.renamed.get(name, name)
+        return name
+
+    def former_names(self, name: str) -> list[str]:
+        """The first one first."""
+        former = [old for old in self.renamed if self.present_name(old) == name != old]
+        return sorted(former, key=lambda old: old in self.renamed.values())
 
     @property
     def settings(self) -> ExerciseSettings:
@@ -187,7 +213,7 @@ class Exercise(Struct, frozen=True, dict=True):
         """The stub's functions. A self-learner writes in the stub, so it may not parse."""
         return {
             node.name: [argument.arg for argument in (*node.args.posonlyargs, *node.args.args)]
-            for node in program.parse(self.file)
+            for node in steps.parse(self.file)
             if isinstance(node, ast.FunctionDef)
         }
 
@@ -196,11 +222,11 @@ class Exercise(Struct, frozen=True, dict=True):
         """Those that the stub leaves for the student, each with its placeholder: `...` or None."""
         return {
             name: node.value.value
-            for node in program.parse(self.file)
+            for node in steps.parse(self.file)
             if isinstance(node, ast.Assign | ast.AnnAssign)
             and isinstance(node.value, ast.Constant)
             and (node.value.value is None or node.value.value is ...)
-            for name in program.bound_by(node)
+            for name in bound_by(node)
         }
 
     @property

@@ -1,6 +1,7 @@
 """The parts of a notebook that the grader writes for students."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 Cell = dict[str, Any]
@@ -15,11 +16,11 @@ def check_cell(exercise: str, question: str = "") -> Cell:
     return UNRUN | {"metadata": {}, "source": source}
 
 
-def notebook_text(cells: list[Cell]) -> str:
+def notebook_text(cells: list[Cell], metadata: Mapping[str, Any] = {}) -> str:
     """Each cell must have an id. Its source is saved line by line, as Jupyter saves it."""
     document = {
         "cells": [cell | {"source": cell["source"].splitlines(keepends=True)} for cell in cells],
-        "metadata": {"kernelspec": _KERNEL},
+        "metadata": {"kernelspec": _KERNEL, **metadata},
         "nbformat": 4,
         "nbformat_minor": 5,
     }

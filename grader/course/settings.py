@@ -36,6 +36,8 @@ class ExerciseSettings(Limits, frozen=True):
     pinned: dict[str, int] = {}
     follow_through: bool | None = None
     packages: tuple[str, ...] = ()
+    was: tuple[str, ...] | str = ()  # its earlier names, the first one first
+    renamed: dict[str, str] = {}  # its checks, functions and variables: old name -> new name
 
     def __post_init__(self) -> None:
         for package in self.packages:
@@ -73,6 +75,7 @@ class Settings(Section, frozen=True):
     order: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()
     follow_through: bool = True
+    retired: tuple[str, ...] = ()  # exercises that have left the course, and were not renamed
     limits: Limits = Limits()
     exercises: dict[str, ExerciseSettings] = {}
     assignments: dict[str, Assignment] = {}

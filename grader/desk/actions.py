@@ -8,12 +8,12 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from grader.batch.deciding import decision
 from grader.desk.register import Entry, Group, Question, Register
 from grader.digest import digest
 from grader.errors import GraderError
 from grader.gradebook import bounds
 from grader.gradebook.database import Gradebook
+from grader.gradebook.deciding import new_decision, teammates
 from grader.gradebook.decisions import in_force
 from grader.gradebook.overrides import read_extension
 from grader.gradebook.records import (
@@ -66,9 +66,12 @@ def mark(
     marking = Marking(question.exercise, question.check.name, group.digest, items, points)
     made = []
     for entry, answer in group.members:
-        new = decision(marking, [question.exercise], entry.attempts)
-        made.append((answer, replace(new, by=_marker(form), comment=form.comment.strip())))
-        gradebook.add_decision(entry.person, made[-1][1])
+        history = gradebook.history_without_verdicts(entry.person)
+        new = new_decision(
+            marking, [question.exercise], history, _marker(form), form.comment.strip()
+        )
+        gradebook.add_decision(history, new)
+        made.append((answer, new))
     register.commit_markings(gradebook, made)
 
 
@@ -112,44 +115,30 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
         ruling = _ruling(register, names, kind, form)
     except ValueError as error:
         raise GraderError(str(error)[0].upper() + str(error)[1:]) from None
-    made = replace(
-        decision(ruling, names, entry.attempts),
-        by=_marker(form),
-        comment="" if form.remove else form.comment.strip(),
-        withdrawn=form.remove,
-    )
-    mates = [] if form.alone else _teammates(entry, names[0], register)
-    # A student's own decision goes before a teammate's, unless that is the one being replaced.
-    sharers = {old.through for old in history.decisions if old.subject == made.subject}
-    mates = [
-        mate
-        for mate in mates
-        if mate.person.student.id in sharers
-        or all(old.through for old in _on_subject(gradebook, mate, made))
-    ]
-    if not _add(gradebook, entry, made):
+    comment = "" if form.remove else form.comment.strip()
+    made = new_decision(ruling, names, history, _marker(form), comment)
+    made = replace(made, withdrawn=form.remove)
+    in_teams = (other.person for other in register.entries.values() if other.teams)
+    everyone = map(gradebook.history_without_verdicts, in_teams)
+    mates = [] if form.alone else teammates(history, made, everyone)
+    if not _add(gradebook, history, made):
         raise GraderError("That stands in an overrides file. Remove its row there.")
     for mate in mates:
-        shared = replace(made, last_attempt=mate.attempts, through=entry.person.student.id)
-        _add(gradebook, mate, shared)
+        through = entry.person.student.id
+        _add(gradebook, mate, replace(made, last_attempt=len(mate.attempts), through=through))
     gradebook.commit()
 
 
-def _add(gradebook: Gradebook, entry: Entry, new: Decision) -> bool:
+def _add(gradebook: Gradebook, history: History, new: Decision) -> bool:
     """False for a withdrawal where the desk has decided nothing to withdraw."""
     if new.withdrawn:
-        earlier = [old for old in _on_subject(gradebook, entry, new) if not old.source]
+        own = [old for old in in_force(history.decisions) if not old.source]
+        earlier = [old for old in own if old.subject == new.subject]
         if not earlier:
             return False
         new = replace(new, ruling=earlier[0].ruling)
-    gradebook.add_decision(entry.person, new)
+    gradebook.add_decision(history, new)
     return True
-
-
-def _on_subject(gradebook: Gradebook, entry: Entry, new: Decision) -> list[Decision]:
-    """The student's decisions in force about the same thing."""
-    current = in_force(gradebook.decisions(entry.person))
-    return [old for old in current if old.subject == new.subject]
 
 
 def _ruling(
@@ -162,18 +151,10 @@ def _ruling(
         extension = Extension() if form.remove else read_extension(form.text.strip())
         bounds.check_extension(extension, names, policy)
         return extension
-    if form.check not in ("", *(one.name for one in policy.exercises[names[0]].blank.checks)):
-        raise ValueError("the exercise has no such check.")
     points = 0 if form.remove else total([parse_number(form.points)])
     score = Score(points, form.exercise, form.check)
     bounds.check_score(score, names, policy, extra=form.extra)
     return score
-
-
-def _teammates(entry: Entry, exercise: str, register: Register) -> list[Entry]:
-    team = entry.teams.get(exercise)
-    others = [one for one in register.entries.values() if one is not entry]
-    return [one for one in others if team and one.teams.get(exercise) == team]
 
 
 def _points(text: str, most: Points) -> Points:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from grader.batch.deciding import user_name
 from grader.batch.policy import whole_assignments
 from grader.desk.actions import version_of
 from grader.desk.register import Entry, Group, Question, Register
 from grader.digest import digest
+from grader.gradebook.deciding import user_name
 from grader.gradebook.decisions import in_force
 from grader.gradebook.grade import grade
 from grader.gradebook.records import History, Policy

@@ -11,6 +11,7 @@ from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import in_force, is_dropped
 from grader.gradebook.grade import grade, work_changed
 from grader.gradebook.records import Decision, History, ManualQuestion, Marking, Person, Policy
+from grader.gradebook.worth import change_since
 from grader.reports.classroom import reasons_for_review
 from grader.result import CheckResult, Points, RubricItem
 
@@ -27,7 +28,6 @@ class Entry(Struct):
     """One student."""
 
     person: Person
-    attempts: int
     teams: dict[str, str]  # by exercise
     answers: dict[Key, WrittenAnswer]
     reviews: list[tuple[str, str]]  # each an exercise and a reason
@@ -186,9 +186,10 @@ def _entry(history: History, policy: Policy) -> Entry:
             marking = decision.ruling if decision and isinstance(decision.ruling, Marking) else None
             if check.exhibit and (marking or check.comment is None):
                 is_of_this = marking and marking.answer == check.exhibit.digest
+                holds = decision and is_of_this and not change_since(decision, policy)
                 answer = WrittenAnswer(
-                    check.exhibit.digest, decision if is_of_this else None, counts[subject]
+                    check.exhibit.digest, decision if holds else None, counts[subject]
                 )
                 answers[exercise.name, check.name] = answer
     teams = {name: team for name in policy.exercises if (team := attempts.team(history, name))}
-    return Entry(history.person, len(history.attempts), teams, answers, reviews)
+    return Entry(history.person, teams, answers, reviews)

@@ -3,25 +3,30 @@
 import copy
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.engine.course_answers import CourseAnswers
-from grader.engine.steps import Steps
+from grader.engine.explaining import explain
 from grader.feedback import disclosure
 from grader.feedback.clues import Detail
+from grader.feedback.evidence import describe
 from grader.judge import guard
-from grader.judge.calls.workers import Remote
+from grader.judge.calls.workers import Workers
+from grader.judge.marks import tripwires
+from grader.judge.marks.marking import unrun
 from grader.judge.suite.checks import collect
 from grader.judge.work import Work
 from grader.result import ExerciseResult, Note, Result, Status, summed, with_checks
-from grader.sandbox.interruptions import MachineFault
-from grader.sandbox.launcher import Launcher
+from grader.sandbox.interruptions import MachineFault, Stopped
+from grader.sandbox.source import WorkerSource
 from grader.submissions import listing
-from grader.submissions.submission import Submission
+from grader.submissions.matching import several_files
+from grader.submissions.program import END
+from grader.submissions.submission import File, Submission
+from grader.text import listed
 
 __all__ = ["ATTEMPTS", "FINAL", "Detail", "Judge"]
 ATTEMPTS = 3
@@ -30,7 +35,9 @@ RESUBMITTABLE, FINAL = Detail(), Detail(is_final=True)
 
 
 class Judge:
-    def __init__(self, course: Course, exercises: Sequence[Exercise], launcher: Launcher) -> None:
+    def __init__(
+        self, course: Course, exercises: Sequence[Exercise], launcher: WorkerSource
+    ) -> None:
         self.course, self.exercises, self.launcher = course, exercises, launcher
         self.seed = course.seed
         self.checks = collect(exercises, self.seed, hidden=course.has_solutions)
@@ -53,9 +60,9 @@ class Judge:
             for done, exercise in enumerate(exercises):
                 now = time.monotonic()
                 fair_share = now + (self.launcher.deadline - now) / (len(exercises) - done)
-                yield self._grade(
-                    self._work(exercise, submission, stage, detail), fair_share, detail
-                )
+                is_exhibited = detail.is_final and self.known(exercise).has_manual
+                work = Work(exercise, submission, stage, is_exhibited=is_exhibited)
+                yield self._grade(work, fair_share, detail)
 
     def result(self, submission: Submission, exercises: Sequence[ExerciseResult]) -> Result:
         return summed(
@@ -73,7 +80,7 @@ class Judge:
 
     def unmarked(self, exercise: Exercise, status: Status, *notes: Note) -> ExerciseResult:
         """The same status for every check, none of which was run."""
-        checks = [disclosure.bare_result(check, status) for check in self.checks[exercise.name]]
+        checks = [unrun(check, status) for check in self.checks[exercise.name]]
         return with_checks(
             ExerciseResult(exercise.name, exercise.title, 0, 0, (), notes=notes), checks
         )
@@ -90,52 +97,90 @@ class Judge:
         exercise, submission = work.exercise, work.submission
         notes = submission.notes.get(exercise.name, ())
         if reason := submission.undecided.get(exercise.name):
-            undecided = self.unmarked(exercise, "review", Note(reason), *notes)
-            return replace(undecided, candidates=self._candidates(work) if detail.is_final else ())
-        if (file := submission.files.get(f"{exercise.name}.py")) is None:
+            files = submission.candidates.get(exercise.name, ()) if detail.is_final else ()
+            candidates = tuple(
+                self._as_answer(file, work, detail) for file in files[:MAX_CANDIDATES]
+            )
+            return replace(self.unmarked(exercise, "review", Note(reason)), candidates=candidates)
+        if work.program_file not in submission.files:
             absent = (
                 () if submission.problem else (Note(f"No {exercise.stub.name} was handed in."),)
             )
-            return self.unmarked(exercise, "missing", *absent, *notes)
+            result = self.unmarked(exercise, "missing", *absent)
+        else:
+            result = self._grade_file(work, fair_share, detail)
+            result = replace(result, notes=notes + result.notes)
+        if rivals := submission.rivals.get(exercise.name):
+            return self._beside_rivals(result, rivals, work, detail)
+        return replace(result, review=tripwires.overlooked(work, result.checks))
+
+    def _grade_file(self, work: Work, fair_share: float, detail: Detail) -> ExerciseResult:
         for _ in range(ATTEMPTS):
             try:
-                with guard.memory_limit(), Remote(self.launcher, work) as remote:
-                    remote.fair_share = fair_share
-                    result = self.mark(remote, detail)
+                with (
+                    guard.memory_limit(),
+                    Workers(self.launcher, work, fair_share=fair_share) as workers,
+                ):
+                    result = self._run(workers, detail)
                 break
             except MachineFault as fault:
-                result = self.unmarked(
-                    exercise, "review", Note(f"{fault.message} {disclosure.FOR_STAFF}")
-                )
+                note = Note(f"{fault.message} {disclosure.FOR_STAFF}")
+                result = self.unmarked(work.exercise, "review", note)
+        helpers = tuple(listing.helpers(work.program)) if detail.is_final else ()
+        file = work.file
         return replace(
-            result,
-            notes=notes + result.notes,
-            file=file.origin,
-            code=file.source,
-            cells=file.cells,
-            helpers=tuple(listing.helpers(work.program)) if detail.is_final else (),
+            result, file=file.origin, code=file.source, cells=file.cells, helpers=helpers
         )
 
-    def _work(
-        self, exercise: Exercise, submission: Submission, stage: Path, detail: Detail
-    ) -> Work:
-        is_exhibited = detail.is_final and self.known(exercise).has_manual
-        return Work(exercise, submission, stage, is_exhibited=is_exhibited)
+    def _run(self, workers: Workers, detail: Detail) -> ExerciseResult:
+        exercise, known = workers.work.exercise, self.known(workers.work.exercise)
+        obstacle = _obstacle(known, workers)
+        self.protections = workers.protections
+        if not obstacle:
+            marks, blame = known.marker.mark(known.checks, workers)
+            return explain(self.unmarked(exercise, "review"), marks, blame, workers, known, detail)
+        # What a person marks can be read, though the file cannot be run.
+        marks, blame = known.marker.mark([one for one in known.checks if one.manual], workers)
+        manual = {
+            mark.result.name: disclosure.explained(mark, None, workers.work, blame, detail.is_final)
+            for mark in marks
+        }
+        result = self.unmarked(exercise, *obstacle)
+        return with_checks(result, (manual.get(check.name, check) for check in result.checks))
 
-    def _candidates(self, work: Work) -> tuple[ExerciseResult, ...]:
-        """Each file is marked as if it were the only one, so that staff need only choose."""
-        name, submission = work.exercise.name, work.submission
-        results: list[ExerciseResult] = []
-        for file in submission.candidates.get(name, ())[:MAX_CANDIDATES]:
-            alone = Submission(submission.files | {f"{name}.py": file})
-            results += self.grade_each(alone, [work.exercise], FINAL)
-        return tuple(results)
+    def _beside_rivals(
+        self, result: ExerciseResult, rivals: Sequence[File], work: Work, detail: Detail
+    ) -> ExerciseResult:
+        """The file with the best claim is the answer, unless another could earn more."""
+        if not all(check.status == "passed" for check in result.checks):
+            others = [self._as_answer(file, work, detail) for file in rivals[:MAX_CANDIDATES]]
+            if any(tripwires.outdoes(other, result) for other in others):
+                reason = Note(several_files([work.file, *rivals]))
+                candidates = (result, *others) if detail.is_final else ()
+                return replace(
+                    self.unmarked(work.exercise, "review", reason), candidates=candidates
+                )
+        origins = listed([file.origin for file in rivals])
+        note = Note(f"{work.file.origin} was marked rather than {origins}.")
+        return replace(result, notes=(note, *result.notes))
 
-    def mark(self, remote: Remote, detail: Detail) -> ExerciseResult:
-        exercise = remote.work.exercise
-        steps = Steps(remote, self.known(exercise), detail)
-        stop = steps.load()
-        self.protections = remote.protections
-        if stop:
-            return steps.with_manual_only(self.unmarked(exercise, *stop))
-        return steps.result(self.unmarked(exercise, "review"))
+    def _as_answer(self, file: File, work: Work, detail: Detail) -> ExerciseResult:
+        """Marked as if it were the only one, so that staff need only choose."""
+        alone = Submission(work.submission.files | {work.program_file: file})
+        [result] = self.grade_each(alone, [work.exercise], detail)
+        return result
+
+
+def _obstacle(known: CourseAnswers, workers: Workers) -> tuple[Status, Note] | None:
+    """Why no check can be run, if that is so."""
+    scopes = [check.scope for check in known.checks if not check.manual]
+    try:
+        workers.public(workers.work.end_of(scopes[0]) if scopes else END)
+    except MachineFault:
+        raise
+    except Stopped as stop:
+        return stop.status, Note(stop.message)
+    if fatal := workers.loading.loaded.fatal:
+        text, trace, _ = describe(fatal, workers.work)
+        return "error", Note(f"Python cannot read this file. {text}", trace[-1] if trace else None)
+    return None

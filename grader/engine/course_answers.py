@@ -1,5 +1,6 @@
 """What the course's own answers to one exercise do. Each thing is found once, when first needed."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,20 +12,22 @@ from grader.course.course import PUBLIC_SEED, Course
 from grader.course.exercise import Exercise, read_source
 from grader.errors import GraderError
 from grader.feedback import mistakes
-from grader.feedback.evidence import evidence_of
+from grader.feedback.disclosure import broken_check
 from grader.feedback.shrinking import Shrinker
 from grader.judge import guard
-from grader.judge.calls.conversation import OPEN, Rules
-from grader.judge.calls.workers import Remote
+from grader.judge.calls.channel import OPEN, Rules
+from grader.judge.calls.workers import Workers
+from grader.judge.marks.baseline import Baseline
 from grader.judge.marks.exhibits import run_manual
-from grader.judge.outcome import Outcome, run_check
+from grader.judge.marks.marking import Marker
+from grader.judge.outcome import Outcome
 from grader.judge.pairs import Truth, truth_of
+from grader.judge.running import run_check
 from grader.judge.suite.checks import Check
 from grader.judge.work import Work
-from grader.result import Evidence, Exhibit
-from grader.sandbox.launcher import Launcher
+from grader.result import CheckResult, Exhibit
+from grader.sandbox.source import WorkerSource
 from grader.submissions.notebook import from_source
-from grader.submissions.submission import Submission
 
 
 class CourseAnswers:
@@ -34,15 +37,11 @@ class CourseAnswers:
         exercise: Exercise,
         checks: Sequence[Check],
         seed: str,
-        launcher: Launcher,
+        launcher: WorkerSource,
     ) -> None:
         self.exercise, self.checks, self.seed = exercise, checks, seed
         self.launcher, self.has_solutions = launcher, course.has_solutions
-        self.packages = (*course.settings.packages, *exercise.packages)
         self.shrinker = Shrinker(exercise)
-
-    def seed_of(self, check: Check, seed: str = "") -> str:
-        return (seed or self.seed) if check.hidden else PUBLIC_SEED
 
     def run(
         self,
@@ -54,15 +53,23 @@ class CourseAnswers:
         rules: Rules = OPEN,
     ) -> Iterator[Outcome]:
         """Run the checks on an answer from the course's own files, for as long as is asked."""
-        submission = from_source(self.exercise.name, source)
-        with (
-            guard.memory_limit(),
-            self.launcher.staged(submission) as stage,
-            Remote(self.launcher, Work(self.exercise, submission, stage, bans)) as remote,
-        ):
+        with guard.memory_limit(), self._workers(source, enforces_bans=bans) as workers:
             for check in self.checks:
                 if not check.manual:
-                    yield run_check(check, remote, self.seed_of(check, seed), rules, chance)
+                    yield run_check(check, workers, seed or self.seed, rules, chance)
+
+    def work_of(self, source: str) -> Work:
+        """For reading an answer from the course's own files."""
+        return Work(self.exercise, from_source(self.exercise.name, source), Path())
+
+    @contextlib.contextmanager
+    def _workers(self, source: str, **options: bool) -> Iterator[Workers]:
+        submission = from_source(self.exercise.name, source)
+        with (
+            self.launcher.staged(submission) as stage,
+            Workers(self.launcher, Work(self.exercise, submission, stage, **options)) as workers,
+        ):
+            yield workers
 
     @cached_property
     def reference(self) -> str:
@@ -71,32 +78,27 @@ class CourseAnswers:
         return read_source(self.exercise.reference)
 
     @cached_property
-    def baseline(self) -> list[Outcome]:
-        """The reference's own run, through a real worker. A handout has none."""
-        return list(self.run(self.reference)) if self.has_solutions else []
+    def baseline(self) -> Baseline:
+        """The reference's own run, through a real worker."""
+        if not self.has_solutions:
+            return Baseline()
+        return Baseline(list(self.run(self.reference)), self.work_of(self.reference))
 
-    @cached_property
-    def truth(self) -> Truth:
-        return truth_of(self.baseline)
+    @property
+    def marker(self) -> Marker:
+        return Marker(self.seed, self.baseline)
 
     @cached_property
     def practice_truth(self) -> Truth:
         if not any(check.practice for check in self.checks if check.hidden):
-            return self.truth
+            return self.baseline.truth
         return truth_of(list(self.run(self.reference, PUBLIC_SEED)))
 
     @cached_property
-    def broken(self) -> dict[str, Evidence | None]:
-        """The checks that the reference itself does not pass, and why. They mark nobody."""
-        work = Work(self.exercise, Submission({}), Path())
-        failed = [one for one in self.baseline if one.status != "passed"]
-        return {one.check.name: evidence_of(one, work) for one in failed}
-
-    @cached_property
-    def plain_names(self) -> set[str]:
-        """Those from which the reference gives nothing but data."""
-        calls = [call for one in self.baseline for call in one.exchanges]
-        return {one.function for one in calls} - {one.function for one in calls if not one.is_data}
+    def broken(self) -> dict[str, CheckResult]:
+        """What everyone gets for the checks that the reference itself does not pass."""
+        work, failed = self.baseline.work, self.baseline.broken
+        return {name: broken_check(failed[name], work) for name in failed if work}
 
     @cached_property
     def released(self) -> mistakes.Released:
@@ -115,7 +117,7 @@ class CourseAnswers:
         for path in self.exercise.mistakes:
             run = list(self.run(answers.overlay(self.exercise, path)))
             about = (path.stem, answers.message(path), answers.defined(path))
-            found += mistakes.traces_of(*about, run, self.truth)
+            found += mistakes.traces_of(*about, run, self.baseline.truth)
         return found
 
     @property
@@ -124,12 +126,8 @@ class CourseAnswers:
 
     def model_answers(self) -> dict[str, Exhibit]:
         """The reference's, for the questions that a person marks."""
-        submission = from_source(self.exercise.name, self.reference)
-        with self.launcher.staged(submission) as stage:
-            work = Work(self.exercise, submission, stage, enforces_bans=False, is_exhibited=True)
-            with Remote(self.launcher, work) as remote:
-                manual = (check for check in self.checks if check.manual)
-                found = [run_manual(check, remote, self.seed_of(check)) for check in manual]
+        with self._workers(self.reference, enforces_bans=False, is_exhibited=True) as workers:
+            found = [run_manual(check, workers, self.seed) for check in self.checks if check.manual]
         return {one.check.name: one.exhibit for one in found if one.exhibit}
 
     def prepare(self) -> None:

@@ -2,6 +2,9 @@
 
 import ast
 import re
+from collections.abc import Sequence
+
+from grader.course.packages import name_of
 
 RETURNED_NONE = "Your function returned None. It needs a `return` statement with the answer."
 PRINTED_INSTEAD = "Your function printed something but returned None. `return` the answer instead."
@@ -68,13 +71,15 @@ _ADVICE = {
     r"^\w*MemoryError": "It ran past the memory limit. Is a broadcast making a huge array?",
     r"^SystemExit": "`sys.exit` ends the program. `return` the answer instead.",
     r"^EOFError": "Nobody is there to answer `input()`. Functions get their inputs as arguments.",
-    r"^ModuleNotFoundError": "That module is not here. Count on numpy, sympy and Python's own.",
     r"^PermissionError": "Graded code may not use the network, other programs or others' files.",
     r"File too large": "It ran past the limit on the size of a file.",
 }
 
 
-def explain(error: str, source: str) -> str:
+def explain(error: str, source: str, packages: Sequence[str] = ()) -> str:
+    if error.startswith("ModuleNotFoundError"):
+        usual = ", ".join(dict.fromkeys(["numpy", "sympy", *map(name_of, packages)]))
+        return f"That module is not here. Count on {usual} and Python's own."
     seen = f"{' '.join(error.split())}\n{source}"
     return next((advice for sign, advice in _ADVICE.items() if re.search(sign, seen)), "")
 

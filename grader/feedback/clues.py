@@ -11,18 +11,18 @@ import numpy as np
 from grader.course.exercise import read_source
 from grader.feedback.patterns import pattern
 from grader.judge import guard
-from grader.judge.calls.conversation import Rules
-from grader.judge.calls.workers import Remote
+from grader.judge.calls.channel import Rules
+from grader.judge.calls.workers import Workers
 from grader.judge.marks.blame import Blame
 from grader.judge.marks.dependence import Answer
 from grader.judge.mending.edits import Tier
 from grader.judge.mending.search import Found, Search
-from grader.judge.outcome import Outcome
+from grader.judge.outcome import Outcome, PublicOutcome
 from grader.judge.pairs import Pair, Truth, has_input, pairs_of
 from grader.judge.suite.checks import Check
 from grader.result import Clue
 from grader.sandbox.interruptions import MachineFault, Stopped
-from grader.submissions import program
+from grader.submissions import steps
 from grader.submissions.notebook import own_file
 from grader.wire.tables import is_table
 
@@ -47,17 +47,18 @@ class Runs(NamedTuple):
 
 
 class ClueFinder(NamedTuple):
-    remote: Remote
+    workers: Workers
     blame: Blame
     graded: Runs
     practice: Runs
     detail: Detail
-    run: Callable[[Check, Rules], Outcome]
+    run: Callable[[Check, Workers, Rules], Outcome]
 
     def clues(self, explained: set[str], has_time: Callable[[], bool]) -> list[Clue]:
         found = []
         answers = [one for one in self.blame.at_fault if one.name not in explained]
-        for count, answer in enumerate(filter(self.blame.stands_alone, answers)):
+        answers = [answer for answer in answers if answer.name not in self.blame.downstream]
+        for count, answer in enumerate(answers):
             may_search = self.detail.has_lines and count < MAX_SEARCHES and has_time()
             try:
                 with guard.cpu_limit(SECONDS):
@@ -69,12 +70,13 @@ class ClueFinder(NamedTuple):
         return list(filter(None, found))
 
     def _clue(self, answer: Answer, may_search: bool) -> Clue | None:
-        name, own = answer.name, self._own_checks(answer)
+        name, own = answer.name, self._own_runs(answer)
+        checks = [run.check for run in own]
         pairs = [
             pair
             for runs in (self.practice, self.graded)
             for pair in pairs_of(
-                name, [one for one in runs.outcomes if one.check in own], runs.truth
+                name, [one for one in runs.outcomes if one.check in checks], runs.truth
             )
         ]
         failed = [one for one in pairs if one.outcome.status in ("failed", "error")]
@@ -82,7 +84,7 @@ class ClueFinder(NamedTuple):
         if not failed or is_told_the_line or self._would_give_away(failed):
             return None
         beside = _most_telling(failed).check.name
-        if sentence := pattern(name, pairs, self.remote.work):
+        if sentence := pattern(name, pairs, self.workers.work):
             return Clue(name, "relation", sentence, beside)
         found = self._line(answer, failed, own) if may_search else None
         if found and found.candidate.swapped:
@@ -97,22 +99,17 @@ class ClueFinder(NamedTuple):
             return Clue(name, "relation", sentence, beside)
         return None
 
-    def _own_checks(self, answer: Answer) -> list[Check]:
-        """Those that its own change could make pass or fail: the failed ones first."""
-        work, shown_by = self.remote.work, self.blame.wrong[answer]
-        end = work.end_of(shown_by.question, shown_by.names)
-        others = {one.name for one in self.blame.wrong} - {answer.name}
+    def _own_runs(self, answer: Answer) -> list[Outcome]:
+        """Of the checks that its own change could make pass or fail: the failed ones first."""
+        until = self.blame.wrong[answer].outcome.until
+        others = {wrong.name for wrong in self.blame.wrong} - {answer.name}
         own = []
-        for one in self.graded.outcomes:
-            called = {call.function for call in one.exchanges}
-            is_blamed = self.blame.blamed.get(one.check.name) == answer.name
-            if (
-                answer.name in called
-                and (one.status == "passed" or (is_blamed and not called & others))
-                and work.end_of(one.check.question, one.check.names) == end
-            ):
-                own.append(one)
-        return [one.check for one in sorted(own, key=lambda one: one.status == "passed")]
+        for run in self.graded.outcomes:
+            is_blamed = self.blame.blamed.get(run.check.name) == answer.name
+            is_own = run.status == "passed" or (is_blamed and not run.names & others)
+            if answer.name in run.names and run.until == until and is_own:
+                own.append(run)
+        return sorted(own, key=lambda run: run.status == "passed")
 
     def _would_give_away(self, failed: Sequence[Pair]) -> bool:
         if any(one.outcome.is_wrong_choice for one in failed):
@@ -123,28 +120,27 @@ class ClueFinder(NamedTuple):
         )
         return is_one_value and not self.detail.is_final
 
-    def _line(self, answer: Answer, failed: Sequence[Pair], checks: list[Check]) -> Found | None:
-        """Which line is shown depends on the student's code, so that sees no secret first."""
-        in_sight = [one for one in failed if not one.outcome.tainted]
+    def _line(self, answer: Answer, failed: Sequence[Pair], own: list[Outcome]) -> Found | None:
+        in_sight = [pair for pair in failed if isinstance(pair.outcome, PublicOutcome)]
         usable = in_sight or (failed if self.detail.is_final else [])
         if not usable:
             return None
         outcome = max(usable, key=_suits_search).outcome
-        if self.remote.saw_secret and not self.detail.is_final:
-            self.remote.close()
-        search = Search(
-            self.remote, [one for one in usable if one.outcome is outcome], checks, self.run
-        )
-        parts = self.blame.parts_of(answer)
-        if any(check.hidden for check in checks):
-            return next(search.passing(parts, Tier.TERM), None)
+        if not self.detail.is_final:
+            # Search in a public worker, or the chosen line could leak hidden inputs.
+            self.workers.public(outcome.until)
+        pairs = [pair for pair in usable if pair.outcome is outcome]
+        search = Search(self.workers, pairs, own, self.run)
+        parts = self.blame.wrong[answer].parts
+        if any(run.check.hidden for run in own):
+            return next(search.passing(answer.name, parts, Tier.TERM), None)
         # Public figures are few and round, so many an edit could pass them by luck.
-        found = list(islice(search.passing(parts, Tier.NAME), 10))
+        found = list(islice(search.passing(answer.name, parts, Tier.NAME), 10))
         lines = [one for one in found if not one.candidate.swapped]
         return lines[0] if len({one.place for one in lines}) == 1 else None
 
     def _unused_parameter(self, answer: Answer) -> str:
-        exercise = self.remote.work.exercise
+        exercise = self.workers.work.exercise
         if not self.graded.truth or not isinstance(answer.step.node, ast.FunctionDef):
             return ""
         paths = [exercise.reference, *exercise.alternatives]
@@ -162,7 +158,10 @@ class ClueFinder(NamedTuple):
 def _most_telling(failed: Sequence[Pair]) -> Outcome:
     """The first failed check, in the order of the report, whose failure the student can see."""
     outcomes = [one.outcome for one in failed]
-    return min(outcomes, key=lambda one: (one.tainted, one.check.hidden, one.check.index))
+    return min(
+        outcomes,
+        key=lambda one: (not isinstance(one, PublicOutcome), one.check.hidden, one.check.index),
+    )
 
 
 def _suits_search(pair: Pair) -> tuple[bool, bool, int]:
@@ -175,7 +174,7 @@ def _suits_search(pair: Pair) -> tuple[bool, bool, int]:
 
 @cache
 def _functions(source: str) -> dict[str, ast.FunctionDef]:
-    statements = program.parse(own_file(source))
+    statements = steps.parse(own_file(source))
     return {node.name: node for node in statements if isinstance(node, ast.FunctionDef)}
 
 

@@ -1,149 +1,166 @@
 """What a student is told, and so where the no-leak rule lives.
 
-Anything that student code produced is shown only if its worker was never given a secret input.
-Public checks run before hidden ones for that reason. Practice runs get a fresh worker, and so do a
-notebook's public checks that failed after an earlier question's hidden ones.
+Anything that student code produced is shown only from a PublicOutcome. Public checks run before
+hidden ones for that reason. Practice runs get a fresh worker, and so do a notebook's public checks
+that failed after an earlier question's hidden ones.
 """
 
+from collections.abc import Sequence
 from hashlib import blake2b
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from grader.compare.failure import Failure
 from grader.feedback import advice
-from grader.feedback.evidence import evidence_of, whole_call
+from grader.feedback.evidence import describe, evidence_of, whole_call
+from grader.judge.calls.classes import raised_by_student
 from grader.judge.calls.exchange import view
+from grader.judge.marks.bans import Forbidden
 from grader.judge.marks.blame import Blame
-from grader.judge.outcome import Outcome, culprit
-from grader.judge.suite.checks import Check
-from grader.judge.work import Forbidden, Work
-from grader.result import CheckResult, Evidence, Status, total
+from grader.judge.marks.excuses import is_of_the_machine
+from grader.judge.marks.marking import Mark, unrun
+from grader.judge.outcome import Outcome, PublicOutcome
+from grader.judge.work import Work
+from grader.result import CheckResult, Evidence
 from grader.sandbox.interruptions import Stopped
 from grader.submissions.submission import definition
 
 FOR_STAFF = "Staff will look at this one."
 
 
-def needs_rerun(outcome: Outcome) -> bool:
+class Rerun(NamedTuple):
+    """A check that was run again so that it can be shown."""
+
+    outcome: PublicOutcome
+    smaller: PublicOutcome | None = None  # the same failure on a small input, to be shown instead
+
+
+def needs_rerun(mark: Mark) -> bool:
     """A hidden check's is its practice run. A public one has one if it came after a secret."""
-    check = outcome.check
-    if not check.hidden:
-        return outcome.tainted and (outcome.status in ("failed", "error") or bool(outcome.figures))
-    return (
-        check.practice
-        and outcome.status in ("failed", "error")
-        and not isinstance(outcome.error, Forbidden)
-    )
+    outcome, has_failed = mark.outcome, mark.result.status in ("failed", "error")
+    if isinstance(outcome.error, Forbidden) or mark.result.follows:
+        return False
+    if outcome.check.hidden:
+        return outcome.check.practice and has_failed
+    return not isinstance(outcome, PublicOutcome) and (has_failed or bool(outcome.figures))
 
 
-def bare_result(check: Check, status: Status) -> CheckResult:
-    score = check.points if status == "passed" else 0
-    return CheckResult(
-        check.name,
-        check.title,
-        status,
-        score,
-        check.points,
-        check.hidden,
-        question=check.question,
-        manual=check.manual,
-    )
-
-
-def check_result(
-    outcome: Outcome, rerun: Outcome | None, work: Work, blame: Blame, is_final: bool
+def explained(
+    mark: Mark, rerun: Rerun | None, work: Work, blame: Blame, is_final: bool
 ) -> CheckResult:
-    check = outcome.check
-    if follows := blame.follows.get(check.name):
-        return replace(bare_result(check, "passed"), follows=follows)
-    shown, secret = _evidence(outcome, rerun, work)
-    if check.name in blame.undecided:
-        shown = Evidence(f"This uses a wrong answer, and could not be run without it. {FOR_STAFF}")
-        return replace(bare_result(check, "review"), evidence=shown, secret=secret)
-    if is_final and isinstance(outcome.error, Failure) and outcome.is_wrong_choice:
+    result, outcome = mark.result, mark.outcome
+    if result.follows:
+        return result
+    shown, secret = _evidence(mark, rerun, work)
+    if (
+        is_final
+        and isinstance(outcome.error, Failure)
+        and outcome.is_wrong_choice
+        and not mark.doubt
+    ):
         shown = Evidence(outcome.error.discreet, advice=outcome.error.explanation)
-    first = blame.waiting.get(check.name)
-    failing = culprit(outcome) if first else None
-    if first and blame.blamed[check.name] == first and (not failing or failing.function != first):
-        advice = f"This uses `{first}`, which is not right yet. Mend that first."
-        shown = replace(shown or Evidence(), advice=advice)
-    result = replace(bare_result(check, outcome.status), evidence=shown, secret=secret)
-    if outcome.status == "failed" and isinstance(outcome.error, Failure):
-        result = replace(result, score=total([round(check.points * outcome.error.credit, 2)]))
+    first = None if mark.doubt else blame.waiting.get(result.name)
+    is_first_judged = outcome.judged and outcome.judged.function == first
+    if first and blame.blamed[result.name] == first and not is_first_judged:
+        mend_first = f"This uses `{first}`, which is not right yet. Mend that first."
+        shown = replace(shown or Evidence(), advice=mend_first)
+    result = replace(result, evidence=shown, secret=secret, cause=_cause(mark, work))
     if is_final:
         result = replace(result, exhibit=outcome.exhibit, whole_call=whole_call(outcome))
     if outcome.status == "passed" or not outcome.exchanges:
         return result
     call = outcome.exchanges[-1 if outcome.status == "missing" else 0]
-    name = blame.blamed.get(check.name, call.function)
-    lines = definition(work.file.source, name)
+    name = blame.blamed.get(result.name, call.function)
+    lines = definition(work.file.source, work.own_name(name))
     return replace(result, function=name, place=work.file.place(lines[0])) if lines else result
 
 
-def _evidence(
-    outcome: Outcome, rerun: Outcome | None, work: Work
-) -> tuple[Evidence | None, Evidence | None]:
-    """For the student, and for staff alone."""
-    seen = evidence_of(outcome, work)
-    if outcome.excuse:
-        secret = seen and replace(seen, message=f"{outcome.excuse} {seen.message}")
-        return Evidence(f"{outcome.excuse} {FOR_STAFF}"), secret
-    if outcome.check.manual:
-        return Evidence("Staff will mark this.") if outcome.status == "review" else None, None
-    if isinstance(outcome.error, Forbidden):  # that is found in their source
-        return seen, None
-    if outcome.check.hidden:
-        return _from_hidden(outcome, rerun, work), seen
-    if outcome.tainted:
-        return evidence_of(rerun, work) if rerun else _from_hidden(outcome, None, work), seen
-    return seen, None
-
-
-def broken_check(check: CheckResult, cause: Evidence | None) -> CheckResult:
-    cause = cause or Evidence()
+def broken_check(outcome: Outcome, reference: Work) -> CheckResult:
+    """`outcome` is the reference's own."""
+    seen = evidence_of(outcome, reference) or Evidence()
+    # One line that fails at its top can be behind any number of errors further down.
+    faults = [describe(problem, reference)[0] for _, problem in outcome.loading.loaded.problems]
+    first = faults[0] if faults and outcome.status != "failed" else seen.message
+    cause = f"The reference does not pass: {first.rstrip('.')}. Mend the course, and grade again."
     return replace(
-        check,
+        unrun(outcome.check, "review"),
         evidence=Evidence(f"This check is out of order, through no fault of yours. {FOR_STAFF}"),
-        secret=replace(cause, message=f"The reference does not pass this check. {cause.message}"),
+        secret=replace(seen, message=f"The reference does not pass this check. {seen.message}"),
+        cause=cause,
     )
 
 
-def _from_hidden(graded: Outcome, practice: Outcome | None, work: Work) -> Evidence | None:
+def _cause(mark: Mark, work: Work) -> str:
+    """Of a review, for staff: with what the machine said, and what they can do."""
+    if not mark.doubt:
+        return ""
+    raised = [*mark.outcome.loading.problems(work).values(), raised_by_student(mark.outcome.error)]
+    faults = [describe(one, work)[0] for one in raised if one and is_of_the_machine(one)]
+    if not faults:
+        return f"{mark.doubt} Look at the work, and set its mark."
+    return f"{mark.doubt} ({faults[0]}) Supply what is lacking and grade again, or set the mark."
+
+
+def _evidence(
+    mark: Mark, rerun: Rerun | None, work: Work
+) -> tuple[Evidence | None, Evidence | None]:
+    """For the student, and for staff alone."""
+    outcome = mark.outcome
+    if outcome.check.manual:
+        return Evidence("Staff will mark this.") if outcome.status == "review" else None, None
+    if isinstance(outcome.error, Forbidden):
+        return Evidence(
+            outcome.error.message, trace=tuple(filter(None, [outcome.error.place]))
+        ), None
+    seen = evidence_of(outcome, work)
+    if mark.doubt:
+        secret = seen and replace(seen, message=f"{mark.doubt} {seen.message}")
+        return Evidence(f"{mark.doubt} {FOR_STAFF}"), secret
+    if isinstance(outcome, PublicOutcome) and not outcome.check.hidden:
+        return seen, None
+    if rerun and not outcome.check.hidden:
+        return evidence_of(rerun.outcome, work), seen
+    return _from_secret(outcome, rerun, work), seen
+
+
+def _from_secret(graded: Outcome, practice: Rerun | None, work: Work) -> Evidence | None:
+    """Of the graded run it tells only what the judge itself has said."""
     if graded.status == "review":
         return Evidence(f"The grader could not decide whether this is right. {FOR_STAFF}")
     if graded.status in ("timeout", "missing") and isinstance(graded.error, Stopped):
         return Evidence(graded.error.message)
-    if practice is None or practice.status == "review":
+    if practice is None or practice.outcome.status == "review":
         return None
-    if practice.status == "passed":
+    if practice.outcome.status == "passed":
         return Evidence(advice=advice.PASSED_PRACTICE)
-    shown = practice.smaller or practice
+    shown = practice.smaller or practice.outcome
     return evidence_of(shown, work, pytest_text=False, discreet=gives_away(graded, shown))
 
 
 def gives_away(graded: Outcome, practice: Outcome) -> bool:
     """Whether the right value of the practice run would also be right in the graded one."""
-    failure, exchange = practice.error, culprit(practice)
+    failure, call = practice.error, practice.judged
     if not isinstance(failure, Failure):
         return False
     if failure.working:  # it is told nothing but what its own lines come to
         return False
-    if failure.giveaway or not (exchange and exchange.arguments and any(view(exchange.arguments))):
+    if failure.giveaway or not (call and call.arguments and any(view(call.arguments))):
         return True
     secret = graded.error
     return isinstance(secret, Failure) and failure.expected == secret.expected != ""
 
 
 def unrecognised(
-    outcomes: list[Outcome], results: dict[str, CheckResult], explained: set[str]
+    outcomes: Sequence[Outcome], results: dict[str, CheckResult], explained: set[str]
 ) -> dict[str, str]:
     """For each wrong function that no mistake explains, a digest that like answers share."""
     seen: dict[str, list[str]] = {}
     for outcome in outcomes:
         result = results[outcome.check.name]
-        exchange, evidence = culprit(outcome), result.secret or result.evidence
-        if outcome.status == "failed" and evidence and exchange:
-            seen.setdefault(exchange.function, []).append(
+        evidence = result.secret or result.evidence
+        if result.status == "failed" and evidence and outcome.judged:
+            seen.setdefault(outcome.judged.function, []).append(
                 f"{result.name} {evidence.message} {evidence.got}"
             )
     return {

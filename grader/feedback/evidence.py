@@ -15,8 +15,8 @@ from grader.feedback.asserts import plain_assertion
 from grader.judge import guard
 from grader.judge.calls.classes import raised_by_student
 from grader.judge.calls.exchange import Exchange, view
-from grader.judge.outcome import Outcome, culprit
-from grader.judge.work import Forbidden, Work
+from grader.judge.outcome import Outcome
+from grader.judge.work import Work
 from grader.result import Evidence, Line, Place
 from grader.sandbox.interruptions import Stopped
 from grader.wire.protocol import MAX_OUTPUT, Raised
@@ -43,7 +43,7 @@ def evidence_of(
 
 def whole_call(outcome: Outcome) -> str:
     """For staff to run again: the failing call with its arguments in full, if they are long."""
-    call = culprit(outcome) if outcome.error else None
+    call = outcome.judged if outcome.error else None
     if not (call and call.arguments) or call.is_abridged or call.origin:
         return ""
     args, kwargs = view(call.arguments)
@@ -72,7 +72,7 @@ def describe(raised: Raised, work: Work) -> tuple[str, tuple[Place, ...], str]:
     frames = [(file, line) for file, line in raised.frames[:8] if file in files]
     around = [ast.unparse(node) for node in _statements_at(work, *frames[-1])] if frames else []
     code = "\n".join([trace[-1].source if trace else "", *around])
-    return text, trace, advice.explain(text, code)
+    return text, trace, advice.explain(text, code, work.exercise.all_packages)
 
 
 def _statements_at(work: Work, file: str, line: int) -> list[ast.stmt]:
@@ -81,15 +81,12 @@ def _statements_at(work: Work, file: str, line: int) -> list[ast.stmt]:
 
 
 def _advice_on_code(call: Exchange, work: Work) -> str:
-    has_file = f"{work.exercise.name}.py" in work.submission.files
-    steps = [step for step in work.program.steps if call.function in step.binds] if has_file else []
+    steps = [step for step in work.program.steps if call.function in step.binds]
     return advice.on_code(steps[-1].node) if steps else ""
 
 
 def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -> dict[str, Any]:
-    error, exchange = outcome.error, culprit(outcome)
-    if isinstance(error, Forbidden):
-        return {"message": error.message, "trace": (error.place,)}
+    error, exchange = outcome.error, outcome.judged
     if isinstance(error, Stopped) and (error.status == "missing" or not exchange):
         return {"message": error.message}
     found: dict[str, Any] = {}

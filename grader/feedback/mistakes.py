@@ -163,7 +163,8 @@ def _fit(trace: MistakeTrace, made: list[tuple[str, Outcome, Exchange]]) -> str 
 
 def _kind_of_error(call: Exchange) -> str:
     """Without its numbers, and as a digest, since its text may quote the course's own files."""
-    return digest(re.sub(r"\d+", "", call.raised))
+    text = f"{call.raised.name}: {call.raised.text}" if call.raised else ""
+    return digest(re.sub(r"\d+", "", text))
 
 
 def same(theirs: Packed, known: Packed) -> bool:

@@ -8,10 +8,11 @@ from grader.course.packages import is_provided
 from grader.feedback.evidence import describe
 from grader.feedback.mistakes import Released
 from grader.feedback.rounding import rounds
-from grader.judge.calls.workers import Remote
+from grader.judge.calls.workers import Loading
+from grader.judge.marks.bans import mention
 from grader.judge.marks.blanks import is_blank
 from grader.judge.outcome import Outcome
-from grader.judge.work import Forbidden, Work
+from grader.judge.work import Work
 from grader.result import Note
 from grader.wire.protocol import Statement
 
@@ -21,17 +22,18 @@ _IMPORT = re.compile(
 )
 
 
-def on_loading(remote: Remote) -> list[Note]:
-    work, notes = remote.work, []
-    for statement, death in remote.skipped.items():
+def on_loading(loading: Loading, work: Work) -> list[Note]:
+    """`loading` is a public worker's."""
+    notes = []
+    for statement, death in loading.skipped.items():
         file = work.submission.files.get(statement.file)
         place = file.place(statement.line) if file and statement.line > 0 else None
         notes.append(Note(f"This line {death.message}, and was skipped.", place, about_limit=True))
-    if remote.unrun:
+    if loading.unrun:
         notes.append(Note("After that, only the lines that your answers need were run."))
     problems = [
         problem
-        for statement, problem in remote.loaded.problems
+        for statement, problem in loading.loaded.problems
         if not _is_as_given(statement, work)
     ]
     for problem in problems[:MAX_NOTES]:
@@ -46,23 +48,30 @@ def on_loading(remote: Remote) -> list[Note]:
 def _is_as_given(statement: Statement, work: Work) -> bool:
     """A notebook's own cells fail until the answers above them are right, which is no news."""
     is_main = statement.file == f"{work.exercise.name}.py"
-    return is_main and work.layout.is_given(work.file.place(statement.line).cell)
+    return is_main and work.questions.is_given(work.file.place(statement.line).cell)
 
 
-def on_source(work: Work, packages: Collection[str], noted: list[Note]) -> list[Note]:
-    """What would cost marks later: a forbidden name, or a package that the course does not have."""
+def on_unseen_bans(work: Work, seen: Collection[str]) -> list[Note]:
+    """For a self-check, of the answers that it has not `seen` run under the bans."""
     notes = []
     for name in (*work.exercise.parameters, *work.exercise.variables):
-        if use := work.forbidden.get(name):
-            forbidden = Forbidden(name, use, work)
-            notes.append(Note(forbidden.message, forbidden.place, costs_marks=True))
+        for ban in work.exercise.forbid if name not in seen else ():
+            if place := mention(name, ban, work):
+                text = f"`{name}` seems to use `{ban}`, which this exercise forbids."
+                notes.append(Note(text, place, costs_marks=True))
+    return notes[:MAX_NOTES]
+
+
+def on_imports(work: Work, noted: list[Note]) -> list[Note]:
+    """Of a package that the course does not have."""
+    notes = []
     paths = [*work.submission.files, *work.exercise.given_files]
     own = {part.removesuffix(".py") for path in paths for part in path.split("/")}
     for line, name in _imports(work.file.source):
         place = work.file.place(line)
         if (
             name not in own
-            and not is_provided(name, packages)
+            and not is_provided(name, work.exercise.all_packages)
             and all(one.place != place for one in noted)
         ):
             text = (

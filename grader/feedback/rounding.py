@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from grader.judge.calls.conversation import Rules
+from grader.judge.calls.channel import Rules
 from grader.judge.outcome import Outcome
 from grader.judge.work import Work
 from grader.result import Place

@@ -13,12 +13,13 @@ from grader.course import answers
 from grader.course.exercise import Exercise
 from grader.feedback.small_inputs import smaller
 from grader.judge import guard
-from grader.judge.calls.conversation import Conversation, Rules
+from grader.judge.calls.channel import Channel, Rules
+from grader.judge.calls.conversation import Conversation
 from grader.judge.calls.exchange import Exchange, view
-from grader.judge.calls.scene import Surroundings
-from grader.judge.calls.workers import Remote
-from grader.judge.outcome import Outcome, culprit
+from grader.judge.calls.workers import Workers
+from grader.judge.outcome import PublicOutcome
 from grader.judge.suite import chapter
+from grader.judge.suite.reference import import_file
 from grader.sandbox.interruptions import MachineFault, Stopped
 from grader.wire.protocol import MODULE
 from grader.wire.sketch import sketch
@@ -39,13 +40,15 @@ class Shrinker:
         self._exercise = exercise
         self._ladders: dict[object, list[Rung]] = {}  # the same for every student
 
-    def shrunk(self, outcome: Outcome, remote: Remote, rules: Rules) -> Outcome | None:
-        call, error = culprit(outcome), outcome.error
+    def shrunk(
+        self, outcome: PublicOutcome, workers: Workers, rules: Rules
+    ) -> PublicOutcome | None:
+        call, error = outcome.judged, outcome.error
         compared = error.compared if isinstance(error, Failure) else None
         is_plain = call and call.arguments and not call.origin and not call.is_abridged
         if not (call and compared and is_plain and compared.actual is call.value):
             return None
-        if outcome.lent or outcome.tainted or self._exercise.is_notebook:
+        if outcome.lent or self._exercise.is_notebook:
             return None
         key = (outcome.check.name, call.function, call.arguments)
         try:
@@ -53,11 +56,11 @@ class Shrinker:
                 if key not in self._ladders:
                     self._ladders[key] = self._ladder(call, compared)
                 for args, right in self._ladders[key]:
-                    conversation = Conversation(remote, 0, rules)
-                    conversation.surroundings = Surroundings(exact=False)
+                    conversation = Conversation(Channel(workers, outcome.until, rules))
                     value = conversation.call(None, MODULE, call.function, (args, {}))
                     if failure := _failure(compared, value, right):
-                        return replace(outcome, error=failure, exchanges=conversation.exchanges)
+                        calls = conversation.exchanges
+                        return replace(outcome, error=failure, exchanges=calls, judged=calls[-1])
         except MachineFault:
             raise
         except (Exception, Stopped):  # it fails in another way there, which would only confuse
@@ -82,9 +85,8 @@ class Shrinker:
     def _oracles(self, name: str) -> Iterator[Callable[..., Any]]:
         exercise = self._exercise
         for layers in [(), *((path,) for path in exercise.alternatives)]:
-            names: dict[str, Any] = {"__name__": exercise.name, "__file__": str(exercise.stub)}
-            exec(answers.overlay(exercise, *layers), names)
-            yield names[name]
+            module = import_file(exercise, exercise.stub, answers.overlay(exercise, *layers))
+            yield getattr(module, name)
 
 
 def _agreed(oracles: list[Callable[..., Any]], args: tuple[Any, ...], compared: Compared) -> Any:

@@ -4,8 +4,8 @@ from datetime import timezone
 
 from msgspec.structs import replace
 
-from grader.gradebook.records import Attempt, Choice, Decision, History, Policy
-from grader.submissions.answer import WorkDigest, same_answer
+from grader.gradebook.records import Attempt, Choice, Decision, History
+from grader.submissions.work_digest import WorkDigest, is_same_work
 
 
 def in_order(attempts: list[Attempt]) -> list[Attempt]:
@@ -55,21 +55,16 @@ def latest_answer(history: History, exercise: str) -> WorkDigest:
     return next(filter(None, answers), ())
 
 
-def dated_by(history: History, policy: Policy, exercise: str) -> Attempt | None:
-    """The attempt that counts, unless the work only came along, unchanged, with later homework."""
+def dated_by(history: History, exercise: str) -> Attempt | None:
+    """The attempt that counts, or an earlier one if the work has not changed since."""
     attempt = counting(history, exercise)
     if attempt is None:
         return None
     answer = answer_in(history, attempt, exercise)
     every = [one for one in in_order(history.attempts) if exercise in one.exercises][::-1]
     for earlier in every[every.index(attempt) + 1 :]:
-        set_as = {
-            policy.exercises[one].assignment for one in attempt.exercises if one in policy.exercises
-        }
-        if len(set_as) == 1:
-            break
         if before := answer_in(history, earlier, exercise):
-            if not same_answer(before, answer):
+            if not is_same_work(before, answer):
                 break
             attempt = earlier
     return attempt

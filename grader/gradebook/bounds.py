@@ -11,6 +11,8 @@ def check_score(score: Score, names: Sequence[str], policy: Policy, *, extra: bo
     """Raises ValueError."""
     exercises = [policy.exercises[name] for name in names if name in policy.exercises]
     checks = [check for one in exercises for check in one.blank.checks]
+    if score.check not in ("", *(check.name for check in checks)):
+        raise ValueError(f"the exercise has no check {score.check!r} now.")
     most = total(one.max_score for one in checks if score.check in ("", one.name))
     if score.points < 0 or (score.points > most and not extra):
         raise ValueError(f"the score must lie between 0 and {most:g}.")

@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,7 +23,7 @@ from grader.gradebook.records import (
 from grader.gradebook.rubrics import with_changes
 from grader.submissions.collect import Upload
 
-FORMAT = 2
+FORMAT = 3
 PATIENCE = 3  # seconds to wait for another program's lock
 
 _TABLES = """
@@ -63,10 +63,11 @@ class Gradebook:
 
     def policy(self) -> Policy:
         """With the changes that markers have made to its rubrics."""
+        return with_changes(self.state(Policy), self.rubric_changes())
+
+    def rubric_changes(self) -> list[RubricChange]:
         rows = self._connection.execute("SELECT record FROM rubrics ORDER BY id")
-        return with_changes(
-            self.state(Policy), [self._decode(row, RubricChange) for (row,) in rows]
-        )
+        return [self._decode(record, RubricChange) for (record,) in rows]
 
     def add_rubric_change(self, change: RubricChange) -> None:
         self._connection.execute("INSERT INTO rubrics (record) VALUES (?)", (_encode(change),))
@@ -102,14 +103,20 @@ class Gradebook:
         stated = self._records("attempts", person, Attempt)
         return list({attempt.number: attempt for attempt in stated}.values())
 
-    def add_attempt(self, person: Person, attempt: Attempt) -> None:
-        self._add("attempts", person, attempt)
+    def add_attempt(self, history: History, attempt: Attempt) -> None:
+        """A new one, or what is now known of an old one. The history has it too from here on."""
+        self._add("attempts", history.person, attempt)
+        history.attempts[attempt.number - 1 : attempt.number] = [attempt]
 
     def decisions(self, person: Person) -> list[Decision]:
         return self._records("decisions", person, Decision)
 
-    def add_decision(self, person: Person, decision: Decision) -> None:
-        self._add("decisions", person, decision)
+    def add_decision(self, history: History, decision: Decision) -> None:
+        self._add("decisions", history.person, decision)
+        history.decisions.append(decision)
+
+    def history_without_verdicts(self, person: Person) -> History:
+        return History(person, self.attempts(person), {}, self.decisions(person))
 
     def history(self, person: Person) -> History:
         rows = self._connection.execute(
@@ -209,6 +216,19 @@ def opened(path: Path) -> Iterator[Gradebook]:
         if finding != "ok":
             raise damaged(path, finding.splitlines()[-1])
         yield Gradebook(connection, path)
+
+
+def upgrade(
+    path: Path, migrations: Mapping[int, Callable[[sqlite3.Connection, Gradebook], None]]
+) -> None:
+    """By the migration for its format, if there is one. It is done wholly or not at all."""
+    with _connected(path, shown=path) as connection:
+        [version] = connection.execute("PRAGMA user_version").fetchone()
+        if version in migrations:
+            connection.execute("BEGIN IMMEDIATE")
+            migrations[version](connection, Gradebook(connection, path))
+            connection.execute(f"PRAGMA user_version = {FORMAT}")
+            connection.commit()
 
 
 def damaged(path: Path, cause: object) -> GraderError:

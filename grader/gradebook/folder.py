@@ -1,75 +1,23 @@
-"""The results folder: its lock, its format, and what it remembers from one run to the next."""
+"""The results folder: its lock, its format, and the files in it."""
 
 import contextlib
-import os
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock, Timeout
-from msgspec import Struct
 
 from grader import atomic
 from grader.errors import GraderError
 from grader.gradebook import database
 from grader.gradebook.database import FORMAT, Gradebook
+from grader.gradebook.migrations import format1, format2
+from grader.gradebook.state import MARKER
 
 DATABASE = "gradebook.sqlite"
-MARKER = "run.json"  # it holds only the format, where every release looks for it
-USUAL_OVERRIDES = "overrides.csv"
 VIEW_FOLDERS = ("results", "feedback", "staff")
 VIEW_FILES = ("gradebook.csv", "index.html")
-
-
-class Location(Struct, frozen=True):
-    """Where something lies, such that it is found whether or not it moved with the folder."""
-
-    relative: str
-    absolute: str
-
-    @classmethod
-    def of(cls, path: Path, root: Path) -> "Location":
-        path, root = path.resolve(), root.resolve()
-        relative = os.path.relpath(path, root) if path.drive == root.drive else str(path)
-        return cls(Path(relative).as_posix(), str(path))
-
-    def places(self, root: Path) -> list[Path]:
-        """Those that exist. What lay inside the folder is looked for nowhere else."""
-        places = [(root / self.relative).resolve()]
-        if self.relative.startswith(".."):
-            places.append(Path(self.absolute))
-        return [place for place in places if place.exists()]
-
-    def find(self, root: Path) -> Path | None:
-        return next(iter(self.places(root)), None)
-
-
-class Source(Struct, frozen=True):
-    """An overrides file."""
-
-    location: Location
-    digest: str = ""  # of its content when it was last read
-
-
-class Memory(Struct, frozen=True, kw_only=True):
-    course: Location | None = None
-    seed_digest: str = ""
-    submissions: Location | None = None
-    selection: tuple[str, ...] = ()
-    rosters: dict[str, Location] = {}  # by exercise
-    sources: dict[str, Source] = {}  # by the name under which decisions cite them
-    finished: bool = False
-    demo: bool = False
-
-
-class Shown(Struct, frozen=True, kw_only=True):
-    """The views as the last finished run left them, by student."""
-
-    digests: dict[str, str] = {}
-    totals: dict[str, float] = {}
-    exercises: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()  # of the last run, for the class page
 
 
 def content_digest(path: Path | None) -> str:
@@ -94,8 +42,7 @@ def claimed(root: Path) -> Iterator[Gradebook]:
             f"Another run is using {root}. Wait for it, or choose another --out."
         ) from None
     with lock:
-        if not (root / DATABASE).exists():
-            _create(root)
+        _bring_up_to_date(root)
         with database.opened(root / DATABASE) as gradebook, views_lock(root):
             atomic.update(root / MARKER, f'{{"format": {FORMAT}}}\n')
             yield gradebook
@@ -118,17 +65,18 @@ def require_sound(root: Path) -> None:
         pass
 
 
-def _create(root: Path) -> None:
-    from grader.gradebook.format1 import migrate
-
+def _bring_up_to_date(root: Path) -> None:
     stored = _stored_format(root)
-    if stored == FORMAT:
+    if (root / DATABASE).exists():
+        database.upgrade(root / DATABASE, {2: format2.migrate})
+    elif stored in (None, 1):
+        with database.created(root / DATABASE) as gradebook:
+            if stored:
+                format1.migrate(root, gradebook)
+    else:
         raise GraderError(
             f"{root / DATABASE} is missing. Put it back, or grade into another folder."
         )
-    with database.created(root / DATABASE) as gradebook:
-        if stored:
-            migrate(root, gradebook)
 
 
 def _stored_format(root: Path) -> int | None:
@@ -139,9 +87,9 @@ def _stored_format(root: Path) -> int | None:
         stored = msgspec.json.decode(path.read_bytes(), type=dict).get("format")
     except msgspec.DecodeError as error:
         raise database.damaged(path, error) from None
-    if stored not in (1, FORMAT):
+    if not isinstance(stored, int) or not 1 <= stored <= FORMAT:
         raise database.too_new(path)
-    return int(stored)
+    return stored
 
 
 def _refuse_foreign_files(root: Path) -> None:

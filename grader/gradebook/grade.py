@@ -17,11 +17,11 @@ from grader.gradebook.records import (
     Score,
     Verdict,
 )
+from grader.gradebook.worth import change_since
 from grader.result import (
     NOTHING_HANDED_IN,
     CheckResult,
     ExerciseResult,
-    Lateness,
     Note,
     Points,
     Result,
@@ -30,7 +30,7 @@ from grader.result import (
     total,
     with_checks,
 )
-from grader.submissions.answer import same_answer
+from grader.submissions.work_digest import is_same_work
 from grader.text import listed
 
 NOT_GRADED = "It has not been graded yet."
@@ -49,10 +49,11 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
         assert isinstance(decision.ruling, Score)
         points = decision.ruling.points
         covered = [name for name in names if name in decision.exercises]
-        if changed := [name for name in covered if work_changed(history, decision, name)]:
-            earned = total(marks[name].score for name in covered)
-            review = _outdated("a total of ", points, earned)
-            marks[changed[0]] = unsettled[changed[0]] = replace(marks[changed[0]], review=review)
+        changed = [name for name in covered if work_changed(history, decision, name)]
+        if changed or change_since(decision, policy):
+            earned, first = total(marks[name].score for name in covered), (changed or covered)[0]
+            review = _outdated(f"a total of {points:g}", change_since(decision, policy), earned)
+            marks[first] = unsettled[first] = replace(marks[first], review=review)
             continue
         totals.append(points)
         about = "" if len(covered) == len(names) else f"For {listed(covered)}: {points:g}."
@@ -60,13 +61,7 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
         unsettled = {name: one for name, one in unsettled.items() if name not in covered}
 
     earned_by_exercise = {name: one.score for name, one in unsettled.items()}
-    if old := policy.old_lateness.get(history.person.student.id):
-        reason, share = old
-        late: Lateness | None = Lateness(
-            reason, total([round(share * sum(earned_by_exercise.values()), 2)])
-        )
-    else:
-        late = lateness(history, policy, decisions, earned_by_exercise)
+    late = lateness(history, policy, decisions, earned_by_exercise)
     problem, notes, protections = _about_the_attempts(history, names)
     return Result(
         score=total([*totals, *earned_by_exercise.values(), -late.penalty if late else 0]),
@@ -104,19 +99,23 @@ def _exercise(
         if isinstance(decision.ruling, FileChoice) and not work_changed(history, decision, name):
             marked = _with_file(marked, decision.ruling.file)
     for decision in own:
-        if isinstance(decision.ruling, Marking):
+        if isinstance(decision.ruling, Marking) and not change_since(decision, policy):
             marked = _with_marking(marked, policy, decision.ruling, decision.comment)
     scores = [(one, one.ruling) for one in own if isinstance(one.ruling, Score)]
+    revised = policy.exercises[name].revised
     # An exercise's score goes on top of those of its checks.
     for decision, score in sorted(scores, key=lambda pair: not pair[1].check):
         checks = {check.name: check for check in marked.checks}
-        if score.check and score.check not in checks:
+        later, change = own[own.index(decision) + 1 :], change_since(decision, policy)
+        # A mark for a check that is gone is settled by any that staff give the exercise next.
+        is_gone = bool(score.check) and score.check not in checks
+        if is_gone and (not change or any(revised and one.made > revised for one in later)):
             continue
-        chose_since = any(isinstance(one.ruling, FileChoice) for one in own[own.index(decision) :])
-        if chose_since or work_changed(history, decision, name):
-            what = f"{score.check} to " if score.check else ""
-            earned = checks[score.check].score if score.check else marked.score
-            marked = replace(marked, review=_outdated(what, score.points, earned))
+        chose_since = any(isinstance(one.ruling, FileChoice) for one in later)
+        if change or chose_since or work_changed(history, decision, name):
+            what = f"{score.check} to {score.points:g}" if score.check else f"{score.points:g}"
+            earned = checks[score.check].score if score.check in checks else marked.score
+            marked = replace(marked, review=_outdated(what, change, earned))
         elif score.check:
             marked = _with_score(marked, checks[score.check], score.points, decision.comment)
         else:
@@ -188,14 +187,15 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
 
 def work_changed(history: History, decision: Decision, exercise: str) -> bool:
     then = attempts.latest_answer(attempts.as_seen_by(history, decision), exercise)
-    return not same_answer(then, attempts.latest_answer(history, exercise))
+    return not is_same_work(then, attempts.latest_answer(history, exercise))
 
 
-def _outdated(what: str, by_staff: float, earned: float) -> str:
-    return (
-        f"Staff set {what}{by_staff:g} for other work; the work that is now in earns {earned:g}. "
-        "Staff will decide which stands."
-    )
+def _outdated(what: str, change_of_course: str, earned: float) -> str:
+    if change_of_course:
+        seen = f", but {change_of_course}; the work earns"
+    else:
+        seen = " for other work; the work that is now in earns"
+    return f"Staff set {what}{seen} {earned:g}. Staff will decide which stands."
 
 
 def _student(history: History, policy: Policy, names: Sequence[str]) -> Student:
@@ -205,7 +205,7 @@ def _student(history: History, policy: Policy, names: Sequence[str]) -> Student:
     if not own:
         return replace(known, return_as="", submitted=None, late=False)
     from_platforms = [one for one in own if one.submitter.platform != "folder"] or own
-    dating = {name: attempts.dated_by(history, policy, name) for name in names}
+    dating = {name: attempts.dated_by(history, name) for name in names}
     with_work = [
         one for name, one in dating.items() if one and attempts.answer_in(history, one, name)
     ]

@@ -5,9 +5,10 @@ and a label counts only if it fits one person on each side.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from grader.gradebook.records import Person
+from grader.lms.platforms import PLATFORMS
 from grader.result import Student
 from grader.text import folded
 
@@ -22,7 +23,7 @@ _UNIQUE = ("canvas_id", "brightspace_id", "student_number", "username", "email",
 _FROM_KEYS = {kind: kind for kind in (*_UNIQUE, "moodle_id")} | {"id": "roster_id"}
 
 
-def labels_of(student: Student, others: Iterable[Label] = ()) -> tuple[Label, ...]:
+def labels(student: Student) -> tuple[Label, ...]:
     """Letter case counts in an id, as `Li` and `li` can be two folders."""
     ids = [student.id, *([student.keys["entry"]] if "entry" in student.keys else [])]
     keys = [
@@ -30,6 +31,7 @@ def labels_of(student: Student, others: Iterable[Label] = ()) -> tuple[Label, ..
         for kind, value in student.keys.items()
         if kind in _FROM_KEYS
     ]
+    others = PLATFORMS[student.platform].labels(student)
     return (*(("id", one) for one in ids), ("folded_id", folded(student.id)), *keys, *others)
 
 

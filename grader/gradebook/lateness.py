@@ -6,7 +6,7 @@ from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 from grader.gradebook import attempts
-from grader.gradebook.records import Decision, Extension, History, Policy
+from grader.gradebook.records import Decision, Extension, History, Penalty, Policy
 from grader.result import Lateness, total
 from grader.text import counted, listed
 
@@ -15,12 +15,16 @@ def lateness(
     history: History, policy: Policy, decisions: list[Decision], earned: Mapping[str, float]
 ) -> Lateness | None:
     """`earned` has the points of the exercises that can lose any. `decisions` are in force."""
+    for decision in decisions:
+        if isinstance(decision.ruling, Penalty):
+            taken = round(decision.ruling.share * sum(earned.values()), 2)
+            return Lateness(decision.comment, total([taken]))
     extensions = [one for one in decisions if isinstance(one.ruling, Extension)]
     said = [f"You have {in_words(one.ruling)}. {one.comment}".strip() for one in extensions]
     late: dict[str, list[str]] = {}  # the exercises, by how late they are in words
     penalty = 0.0
     for exercise, points in earned.items():
-        attempt = attempts.dated_by(history, policy, exercise)
+        attempt = attempts.dated_by(history, exercise)
         if not (attempt and policy.late):
             continue
         granted = [one.ruling for one in extensions if exercise in one.exercises]

@@ -87,11 +87,16 @@ def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> 
     assignment = _assignment(row["assignment"], policy)
     if row["assignment"] and not assignment:  # the row waits until that one is graded
         return []
-    exercise = _named("exercise", row["exercise"].removesuffix(".py"), list(policy.exercises))
+    typed = row["exercise"].removesuffix(".py")
+    exercise = _named("exercise", typed, [*policy.exercises, *policy.former_names])
+    exercise = policy.former_names.get(exercise, exercise)
     if row["check"] and not exercise:
         raise ValueError("a check needs its exercise beside it.")
-    checks = [one.name for one in policy.exercises[exercise].blank.checks] if exercise else []
-    check = _named("check", row["check"], checks)
+    checks: dict[str, str] = {}  # each name that a row may use, with the present one
+    if exercise:
+        checks |= policy.exercises[exercise].former_checks
+        checks |= {one.name: one.name for one in policy.exercises[exercise].blank.checks}
+    check = checks.get(_named("check", row["check"], list(checks)), "")
     if exercise and assignment and exercise not in assignment:
         raise ValueError(f"{exercise} is no part of {row['assignment']}.")
     if not row["score"] and not row["extension"]:
@@ -124,6 +129,7 @@ def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> 
 
 def _assignment(typed: str, policy: Policy) -> tuple[str, ...]:
     groups = {name: (name,) for name in policy.exercises} | policy.groups
+    groups = {old: (new,) for old, new in policy.former_names.items()} | groups
     parts = groups.get(_named("assignment", typed, list(groups)), ())
     return tuple(name for name in policy.exercises if name in parts)
 

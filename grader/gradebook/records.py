@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from grader.course.settings import LatePolicy
 from grader.result import ExerciseResult, Note, Piece, Points, RubricItem, Student
-from grader.submissions.answer import WorkDigest
+from grader.submissions.work_digest import WorkDigest
 
 
 class Person(Struct, frozen=True):
@@ -89,8 +89,24 @@ class Drop(Ruling, frozen=True):
     """The student is out of the class, until they hand in again."""
 
 
+class Penalty(Ruling, frozen=True):
+    """For lateness, in place of what the course's policy would take."""
+
+    share: float  # of the points earned
+
+
+AnyRuling = Score | Marking | Extension | Choice | FileChoice | Drop | Penalty
+
+
+class Worth(Struct, frozen=True):
+    """Of what a mark is given for."""
+
+    points: Points
+    parameters: str = ""  # a digest of those of a parametrised check
+
+
 class Decision(Struct, frozen=True, kw_only=True):
-    ruling: Score | Marking | Extension | Choice | FileChoice | Drop
+    ruling: AnyRuling
     exercises: tuple[str, ...] = ()  # those that it is about
     last_attempt: int  # the newest that its maker could have seen
     comment: str = ""
@@ -99,6 +115,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     source: str = ""  # the overrides file in which it stands
     through: str = ""  # the teammate whom its row names
     withdrawn: bool = False
+    was_worth: Worth | None = None  # when it was made, if the course has changed that since
 
     @property
     def subject(self) -> tuple[str, ...]:
@@ -146,6 +163,10 @@ class SetExercise(Struct, frozen=True, kw_only=True):
     assignment: str = ""
     deadline: datetime | None = None
     manual: dict[str, ManualQuestion] = {}  # by check
+    parameters: dict[str, str] = {}  # by parametrised check: a digest of them
+    asked: tuple[str, ...] = ()  # the functions and variables of its stub
+    former_checks: dict[str, str] = {}  # each with its present name; its own if it is gone
+    revised: datetime | None = None  # when a check last went
 
 
 class Policy(Struct, frozen=True, kw_only=True):
@@ -156,5 +177,4 @@ class Policy(Struct, frozen=True, kw_only=True):
     groups: dict[str, tuple[str, ...]] = {}  # the exercises of each assignment and chapter
     timezone: str = ""
     late: LatePolicy | None = None
-    # Format 1 kept no late policy, so its penalties stand, by student, until the next run.
-    old_lateness: dict[str, tuple[str, float]] = {}  # the reason, and the share of the points
+    former_names: dict[str, str] = {}  # of exercises, each with its present one

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from grader.importing.history import Step
+from grader.importing.history import MasterStep
 from grader.importing.master import Master, Test
 from grader.importing.preamble import Trust
 from grader.importing.translate import Translator
@@ -63,7 +63,7 @@ def check_file(
 ) -> str:
     """`trusts` has one for each test, by its name."""
     written = []
-    shared: dict[str, Step] = {}
+    shared: dict[str, MasterStep] = {}
     for draft in (draft for draft in checks if draft.hidden == hidden):
         bodies = [translate(test, trusts[test.name]) for test in draft.tests]
         shared |= {step.text: step for body in bodies for step in body.shared}

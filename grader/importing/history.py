@@ -16,57 +16,44 @@ import numpy as np
 
 from grader.course.exercise import read_source
 from grader.importing.master import Master, Test
-from grader.importing.reads import Reads
 from grader.judge.suite import chapter
-from grader.submissions import program
 from grader.submissions.magics import as_python
+from grader.submissions.reads import IMPORTS
+from grader.submissions.steps import Step
+from grader.wire.source import statements
 
 Origin = Literal["given", "answer", "visible test", "hidden test"]
 
-_ONLY_SHOWS = re.compile(r"head|tail|info|describe|show|plot|hist|bar|barh|scatter|boxplot|draw")
 _RUN = re.compile(r"run_line_magic\('run', '(?:-\w+ +)*([^' ]+)")
 _NOSE = re.compile(r"(?m)^(\s*from )nose\.tools( import)")
 
 
-class Step(program.Step):
+class MasterStep(Step):
     def __init__(self, node: ast.stmt, cell: int, origin: Origin) -> None:
         super().__init__("", node)
         self.cell, self.origin = cell, origin
-        self.text = ast.unparse(node)
-        self.reads = Reads([node])
-
-    @property
-    def is_import(self) -> bool:
-        return isinstance(self.node, program.IMPORTS)
 
     @property
     def is_code(self) -> bool:
         """An import or a definition, and so no data."""
         is_lambda = isinstance(self.node, ast.Assign) and isinstance(self.node.value, ast.Lambda)
-        return self.is_import or is_lambda or isinstance(self.node, program.DEFINITIONS)
+        return self.is_import or is_lambda or self.is_definition
 
-    @cached_property
-    def changes(self) -> set[str]:
+    @property
+    def changed(self) -> set[str]:
         """The names whose objects it is meant to change, as `x[0] = 1` and `x.sort()` are."""
         if self.is_code or isinstance(self.node, ast.Assert):
             return set()
-        targets: list[ast.expr] = []
-        for node in ast.walk(self.node):
-            match node:
-                case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
-                    targets.append(node)
-                case ast.Expr(ast.Call(ast.Attribute(attr=method) as function)):
-                    targets += [] if _ONLY_SHOWS.fullmatch(method) else [function]
-                case ast.Call(ast.Attribute() as function) if self.origin.endswith("test"):
-                    targets.append(function)  # it may draw from a generator
-        return set(filter(None, map(program.base_name, targets)))
+        if self.origin.endswith("test"):  # any method may draw from a generator
+            return self.changes.sure | self.receivers
+        return self.changes.sure | (self.changes.unsure & self.receivers)
 
 
 class History:
     def __init__(self, master: Master) -> None:
         self._folder = master.path.parent.resolve()
         self.pinned = master.pinned
-        self.steps: list[Step] = []
+        self.steps: list[MasterStep] = []
         self.unavailable: dict[str, int] = {}  # imports that fail here, each with its cell
         with np.printoptions() as usual:
             for cell in master.cells:
@@ -81,7 +68,7 @@ class History:
                 self._add(test.source, test.number, "hidden test")
         self.steps.sort(key=lambda step: step.cell)
 
-    def above(self, test: Test) -> list[Step]:
+    def above(self, test: Test) -> list[MasterStep]:
         """A public test is told nothing of hidden ones."""
         steps = [step for step in self.steps if step.cell < test.number]
         if not test.hidden:
@@ -91,13 +78,10 @@ class History:
 
     def statements(self, source: str, cell: int) -> Iterator[ast.stmt]:
         """Without magics, with `%run` files read in, and with one name to each import."""
-        try:
-            nodes = _Unquoter().visit(ast.parse(python_of(source))).body
-        except SyntaxError:
-            return
-        for node in nodes:
+        found = statements(python_of(source))
+        for node in (_Unquoter().visit(one) for one in found if isinstance(one, ast.stmt)):
             text = ast.unparse(node)
-            if isinstance(node, program.IMPORTS):
+            if isinstance(node, IMPORTS):
                 yield from self._each_name(node, cell)
             elif "get_ipython()" not in text:
                 yield node
@@ -112,7 +96,7 @@ class History:
 
     def _add(self, source: str, cell: int, origin: Origin) -> None:
         for node in self.statements(source, cell):
-            step = Step(node, cell, origin)
+            step = MasterStep(node, cell, origin)
             if origin == "given" and step.binds & self.pinned.keys():
                 step.origin = "answer"  # the master's value is secret, and may not be the one used
             self.steps.append(step)
@@ -130,23 +114,13 @@ class History:
 
 
 class _Unquoter(ast.NodeTransformer):
-    """Code that stands in quotes, for `eval` or `%time`, becomes code, so its names can be seen."""
+    """Code that stands in quotes, for `eval`, becomes code, so its names can be seen."""
 
     def visit_Call(self, node: ast.Call) -> Any:
         match node:
             case ast.Call(ast.Name("eval"), [ast.Constant(str(text))], []):
                 with contextlib.suppress(SyntaxError):
                     return ast.parse(text.strip(), mode="eval").body
-        return self.generic_visit(node)
-
-    def visit_Expr(self, node: ast.Expr) -> Any:
-        match node.value:
-            case ast.Call(
-                ast.Attribute(attr="run_line_magic"),
-                [ast.Constant("time"), ast.Constant(str(text))],
-            ):
-                with contextlib.suppress(SyntaxError):
-                    return [ast.copy_location(one, node) for one in ast.parse(text).body]
         return self.generic_visit(node)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from grader.course.new_notebooks import UNRUN, check_cell, notebook_text
 from grader.importing.history import python_of
 from grader.importing.master import ANSWER_PROMPT, Cell, Master
+from grader.submissions.notebook import STAMP
 
 
 def stub(master: Master, name: str, checked: dict[str, int]) -> str:
@@ -14,7 +15,8 @@ def stub(master: Master, name: str, checked: dict[str, int]) -> str:
     placed += [
         (number, _check_cell(name, question, number)) for question, number in checked.items()
     ]
-    return notebook_text([cell for _, cell in sorted(placed, key=lambda pair: pair[0])])
+    cells = [cell for _, cell in sorted(placed, key=lambda pair: pair[0])]
+    return notebook_text(cells, {STAMP: {"exercise": name, "master": master.path.name}})
 
 
 def reference(master: Master) -> str:

@@ -5,8 +5,8 @@ import builtins
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.importing.history import Step
-from grader.importing.reads import Reads
+from grader.importing.history import MasterStep
+from grader.submissions.reads import Reads
 
 
 class Trust(NamedTuple):
@@ -27,16 +27,18 @@ TRUSTS = (
 )
 
 
-def preamble(body: Sequence[ast.stmt], above: Sequence[Step], trust: Trust) -> list[Step | str]:
+def preamble(
+    body: Sequence[ast.stmt], above: Sequence[MasterStep], trust: Trust
+) -> list[MasterStep | str]:
     """Statements to run again, and the names to fetch from the student, in order."""
     reads = Reads(body)
     wanted = reads.needed
     modules = {name for step in above if step.is_import for name in step.binds}
-    found: list[Step | str] = []
+    found: list[MasterStep | str] = []
     printing = list(filter(_sets_printing, above))
     for index in reversed(range(len(above))):
         step = above[index]
-        names = wanted & (step.binds | (step.changes - modules))
+        names = wanted & (step.binds | (step.changed - modules))
         if names and _is_theirs(step, trust):
             found += sorted(names, reverse=True)
             wanted = wanted - names
@@ -57,7 +59,7 @@ def preamble(body: Sequence[ast.stmt], above: Sequence[Step], trust: Trust) -> l
     return found[::-1]
 
 
-def _is_theirs(step: Step, trust: Trust) -> bool:
+def _is_theirs(step: MasterStep, trust: Trust) -> bool:
     if trust.everything:
         return step.origin != "hidden test" and not (step.is_import and step.origin != "answer")
     if step.origin == "answer":
@@ -65,30 +67,32 @@ def _is_theirs(step: Step, trust: Trust) -> bool:
     return trust.data and step.origin == "given" and not step.is_code
 
 
-def _sets_printing(step: Step) -> bool:
+def _sets_printing(step: MasterStep) -> bool:
     is_call = isinstance(step.node, ast.Expr) and step.origin == "given"
     return is_call and "set_printoptions(" in step.text
 
 
-def _seeds(step: Step, below: list[Step | str]) -> bool:
+def _seeds(step: MasterStep, below: list[MasterStep | str]) -> bool:
     """Whether it is the last to seed a generator from which those statements draw."""
     if not (isinstance(step.node, ast.Expr) and ".seed(" in step.text and step.origin != "answer"):
         return False
-    for one in (one for one in reversed(below) if isinstance(one, Step) and not one.is_code):
+    for one in (one for one in reversed(below) if isinstance(one, MasterStep) and not one.is_code):
         if "random." in one.text:
             return ".seed(" not in one.text
     return False
 
 
-def _is_submodule(step: Step, below: list[Step | str]) -> bool:
+def _is_submodule(step: MasterStep, below: list[MasterStep | str]) -> bool:
     """`import scipy.stats` matters to any use of `scipy`."""
-    imports = [one for one in below if isinstance(one, Step) and isinstance(one.node, ast.Import)]
+    imports = [
+        one for one in below if isinstance(one, MasterStep) and isinstance(one.node, ast.Import)
+    ]
     is_dotted = isinstance(step.node, ast.Import) and "." in step.text and " as " not in step.text
     is_new = all(one.text != step.text for one in imports)
     return is_dotted and is_new and any(one.binds == step.binds for one in imports)
 
 
-def _bound_in(found: list[Step | str]) -> set[str]:
+def _bound_in(found: list[MasterStep | str]) -> set[str]:
     return {name for one in found for name in ([one] if isinstance(one, str) else one.binds)}
 
 
@@ -96,5 +100,5 @@ def _use(name: str) -> ast.stmt:
     return ast.Expr(ast.Name(name, ast.Load()))
 
 
-def _without(steps: Sequence[Step], step: Step) -> list[Step]:
+def _without(steps: Sequence[MasterStep], step: MasterStep) -> list[MasterStep]:
     return [one for one in steps if one is not step]

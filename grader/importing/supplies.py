@@ -11,7 +11,7 @@ from grader.course import packages
 from grader.course.exercise import OWN_IN_CHAPTER, read_source
 from grader.importing.history import python_of
 from grader.importing.master import Master, Remark
-from grader.submissions import names, program
+from grader.submissions import names, program, steps
 from grader.submissions.submission import File
 
 MAX_BYTES = 1000 * 2**20
@@ -69,7 +69,7 @@ def needed_packages(master: Master, own_files: Iterable[Path]) -> list[str]:
 
 
 def _modules(source: str) -> list[str]:
-    statements = program.parse(File(python_of(source).encode(), ""))
+    statements = steps.parse(File(python_of(source).encode(), ""))
     imported = [name for node in statements for name in program.imported_by(node)]
     return [name.partition(".")[0] for name in imported if not name.startswith(".")]
 

@@ -7,12 +7,12 @@ import textwrap
 from collections.abc import Collection
 from typing import NamedTuple
 
-from grader.importing.history import History, Step, python_of
+from grader.importing.history import History, MasterStep, python_of
 from grader.importing.master import Test
 from grader.importing.nbgrader import AUTOTEST
 from grader.importing.preamble import Trust, preamble
-from grader.importing.reads import Reads
 from grader.importing.rewrite import Rewriter, files_opened, looks_at_plot
+from grader.submissions.reads import Reads
 
 _NOT_A_VALUE = re.compile(r"(?i)[\w.]*(assert|print|display|ok_|eq_)[\w.]*\(.*", re.DOTALL)
 _PYTEST_NAMES = re.compile(r"(?i)test|setup|teardown|pytest|student$|reference$|tmp_path$")
@@ -20,7 +20,7 @@ _PYTEST_NAMES = re.compile(r"(?i)test|setup|teardown|pytest|student$|reference$|
 
 class Body(NamedTuple):
     code: str
-    shared: list[Step]  # imports and functions that stand at the top of the file
+    shared: list[MasterStep]  # imports and functions that stand at the top of the file
 
 
 class Translator:
@@ -34,7 +34,7 @@ class Translator:
         source = python_of(AUTOTEST.sub(_recording, test.source)).lstrip("\n")
         nodes = list(self.history.statements(source, test.number))
         before = preamble(nodes, self.history.above(test), trust)
-        steps = [one for one in before if isinstance(one, Step)]
+        steps = [one for one in before if isinstance(one, MasterStep)]
         reads = Reads([*(step.node for step in steps), *nodes])
         shared = self._shareable(steps, Reads(nodes).bound)
         student = "notebook" if "student" in reads.bound | reads.needed else "student"
@@ -66,9 +66,9 @@ class Translator:
             lines.append(f"dir({student})  # the test may ask nothing of the student's work")
         return Body(_concluded(test, lines, _rewritten(value, rewriter) if value else ""), shared)
 
-    def _shareable(self, steps: list[Step], rebound: set[str]) -> list[Step]:
+    def _shareable(self, steps: list[MasterStep], rebound: set[str]) -> list[MasterStep]:
         """Those that mean the same wherever they stand in the notebook."""
-        shared: list[Step] = []
+        shared: list[MasterStep] = []
         for step in (step for step in steps if step.is_code and not step.binds & rebound):
             others = [one for one in self.history.steps if one.binds & step.binds]
             is_alone = all(one.text == step.text for one in others)

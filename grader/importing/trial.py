@@ -13,8 +13,8 @@ from grader.course.exercise import read_source
 from grader.engine import Judge
 from grader.feedback.evidence import describe, evidence_of
 from grader.judge import guard
-from grader.judge.calls.workers import Remote
-from grader.judge.outcome import run_check
+from grader.judge.calls.workers import Workers
+from grader.judge.running import run_check
 from grader.judge.suite import chapter
 from grader.judge.work import Work
 from grader.sandbox.launcher import Launcher
@@ -47,21 +47,21 @@ class SolutionRun:
             guard.memory_limit(),
             chapter.inside((), self._root),  # so that what a test writes can be found
             self._launcher.staged(submission) as stage,
-            Remote(self._launcher, Work(exercise, submission, stage)) as remote,
+            Workers(self._launcher, Work(exercise, submission, stage)) as workers,
         ):
             for check in (check for check in checks if not check.manual):
                 before, start = self._contents(), time.process_time()
-                outcome = run_check(check, remote, course.seed)
+                outcome = run_check(check, workers, course.seed)
                 if time.process_time() - start > SLOW:
                     findings.slow.add(check.name)
                 if outcome.status != "passed":
-                    seen = evidence_of(outcome, remote.work)
+                    seen = evidence_of(outcome, workers.work)
                     findings.failed[check.name] = seen.message.partition("\n")[0] if seen else ""
                 for path, _ in self._contents() - before:
                     findings.written[check.name] = path.name
-            for statement, problem in remote.loaded.problems:
-                cell = remote.work.file.place(statement.line).cell
-                findings.errors.append((cell, describe(problem, remote.work)[0]))
+            for statement, problem in workers.loading.loaded.problems:
+                cell = workers.work.file.place(statement.line).cell
+                findings.errors.append((cell, describe(problem, workers.work)[0]))
         return findings
 
     def _contents(self) -> set[tuple[Path, int]]:

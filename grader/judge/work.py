@@ -1,16 +1,16 @@
 """One exercise of one submission, and what can be read from its source."""
 
-from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
 
-from grader.course.exercise import Exercise
-from grader.sandbox.interruptions import Stopped
-from grader.submissions.forbidden import Use, forbidden_uses
+from grader.course.exercise import Exercise, read_source
+from grader.submissions.endings import Ending, Scope, endings
+from grader.submissions.notebook import own_file
 from grader.submissions.program import Program
-from grader.submissions.questions import END, QuestionMap
+from grader.submissions.questions import QuestionMap
+from grader.submissions.steps import Step, course_steps
 from grader.submissions.submission import File, Submission
 
 
@@ -24,39 +24,63 @@ class Work(Struct, frozen=True, dict=True):
     is_exhibited: bool = False  # a person is to see its plots
 
     @property
+    def program_file(self) -> str:
+        """The name under which its file is staged."""
+        return f"{self.exercise.name}.py"
+
+    @property
     def file(self) -> File:
-        return self.submission.files[f"{self.exercise.name}.py"]
+        return self.submission.files[self.program_file]
 
     @cached_property
     def program(self) -> Program:
-        return Program(self.submission, f"{self.exercise.name}.py")
+        return Program(self.submission, self.program_file)
 
     @cached_property
-    def layout(self) -> QuestionMap:
+    def questions(self) -> QuestionMap:
         return QuestionMap(self.exercise.file, self.file)
 
-    def end_of(self, question: str, names: Collection[str]) -> int:
-        """Every check of a question sees the file as far as the same line."""
-        if not (question and self.exercise.is_notebook):
-            return END
-        if question not in self._ends:
-            self._ends[question] = self.layout.end(question, names)
-        return self._ends[question]
+    def endings(self, scope: Scope) -> list[Ending]:
+        if scope not in self._endings:
+            self._endings[scope] = endings(self.exercise.file, self.program, self.questions, scope)
+        return self._endings[scope]
+
+    def end_of(self, scope: Scope) -> int:
+        """The line above which a check usually sees the file."""
+        return self.endings(scope)[0].line
+
+    def is_written(self, step: Step) -> bool:
+        """By the student, and not given in the stub."""
+        return step.text not in self._given_texts
 
     @cached_property
-    def _ends(self) -> dict[str, int]:
+    def former_names(self) -> dict[str, str]:
+        """For each name that the course has changed since this was written, the one it has here."""
+        if not self.exercise.renamed:
+            return {}
+        written = {
+            name for step in self.program.steps if self.is_written(step) for name in step.binds
+        }
+        present = {self.exercise.present_name(old) for old in self.exercise.renamed}
+        return {
+            name: old
+            for name in present - written - {""}
+            for old in self.exercise.former_names(name)
+            if old in written
+        }
+
+    def own_name(self, name: str) -> str:
+        return self.former_names.get(name, name)
+
+    @cached_property
+    def _endings(self) -> dict[Scope, list[Ending]]:
         return {}
 
     @cached_property
-    def forbidden(self) -> dict[str, Use]:
-        bans = self.exercise.forbid if self.enforces_bans else ()
-        return forbidden_uses(self.program, bans) if bans else {}
-
-
-class Forbidden(Stopped):
-    def __init__(self, name: str, use: Use, work: Work) -> None:
-        super().__init__(
-            "failed",
-            f"`{name}` uses `{use.ban}`, which this exercise forbids, so it earns nothing.",
-        )
-        self.place = work.submission.files[use.file].place(use.line)
+    def _given_texts(self) -> set[str]:
+        exercise = self.exercise
+        given = {step.text for step in course_steps(exercise.file)}
+        # A self-learner writes in the stub itself, and so only the reference tells what was given.
+        if self.file.source == exercise.file.source and exercise.reference.exists():
+            given &= {step.text for step in course_steps(own_file(read_source(exercise.reference)))}
+        return given

@@ -11,6 +11,7 @@ from grader.reports import plain
 from grader.reports.rendering import render
 from grader.result import ExerciseResult, Figure, Result, Series
 from grader.submissions.submission import definition
+from grader.text import counted
 
 BINS = 10
 MAX_GROUPS = 12
@@ -173,14 +174,18 @@ class Summary:
 
 
 def reasons_for_review(exercise: ExerciseResult, *, manual: bool = True) -> list[str]:
+    """One for each cause, however many checks it touches."""
     reasons = [exercise.review] if exercise.review else []
-    for check in exercise.checks:
+    by_cause: dict[str, list[str]] = defaultdict(list)
+    for check in (check for check in exercise.checks if check.status == "review"):
+        seen = check.secret or check.evidence
         if check.awaits_marker and check.exhibit:
-            reasons += (
-                [f"{check.question or check.title} is to be marked by hand."] if manual else []
-            )
-        elif check.status == "review":
-            seen = check.secret or check.evidence
-            first_note = exercise.notes[0].text if exercise.notes else ""
-            reasons.append(f"{check.name}. {seen.message}" if seen else first_note)
+            waiting = f"{check.question or check.title} is to be marked by hand."
+            reasons += [waiting] if manual else []
+        elif seen:
+            by_cause[check.cause or seen.message].append(check.name)
+        else:
+            reasons += [note.text for note in exercise.notes[:1]]
+    for cause, names in by_cause.items():
+        reasons.append(f"{names[0] if len(names) == 1 else counted(len(names), 'check')}. {cause}")
     return list(dict.fromkeys(reasons))

@@ -28,6 +28,14 @@ class Part(NamedTuple):
         return "review" if statuses == {"passed", "review"} else "failed"
 
     @property
+    def word(self) -> str:
+        """For its status, where the sign does not say enough."""
+        if self.status in ("passed", "failed"):
+            return ""
+        waiting = [check.manual for check in self.checks if check.status == "review"]
+        return "to be marked" if waiting and all(waiting) else STATUS_WORDS[self.status]
+
+    @property
     def is_folded(self) -> bool:
         """Whether the question's own line says all that there is to say."""
         has_remark = any(check.comment is not None or check.follows for check in self.checks)

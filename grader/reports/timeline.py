@@ -15,9 +15,11 @@ from grader.gradebook.records import (
     FileChoice,
     History,
     Marking,
+    Penalty,
     Policy,
     Score,
 )
+from grader.gradebook.worth import change_since
 from grader.text import counted, listed
 
 
@@ -39,14 +41,14 @@ def timeline(history: History, policy: Policy) -> Timeline:
         attempt = attempts.counting(history, name)
         if attempt and attempts.answer_in(history, attempt, name):
             counted_for.setdefault(attempt.number, []).append(name)
-    current = in_force(history.decisions)
+    current = set(map(id, in_force(history.decisions)))  # one that was added again has a twin
     return Timeline(
         [
             _attempt(one, counted_for.get(one.number, []), policy)
             for one in attempts.in_order(history.attempts)
         ],
         [
-            _decision(one, _standing(history, one, policy) if one in current else "", policy)
+            _decision(one, _standing(history, one, policy) if id(one) in current else "", policy)
             for one in history.decisions
         ],
     )
@@ -68,12 +70,16 @@ def ruling_in_words(decision: Decision) -> str:
             return f"{file} is the answer to {about}"
         case Choice(attempt=number):
             return f"attempt {number} counts for {about}"
+        case Penalty(share=share):
+            return f"a late penalty of {share:.0%} for {about}"
         case Drop():
             return "taken out of the class"
     return f"{in_words(decision.ruling)} for {about}"
 
 
 def _standing(history: History, decision: Decision, policy: Policy) -> str:
+    if change := change_since(decision, policy):
+        return change
     changed = False
     if isinstance(decision.ruling, Score | FileChoice):
         changed = any(work_changed(history, decision, name) for name in decision.exercises)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from grader.course.exercise import Exercise
 from grader.errors import GraderError
-from grader.sandbox.connection import Connection
 from grader.sandbox.interruptions import Stopped
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.scratch import Contents
+from grader.sandbox.process_connection import ProcessConnection
+from grader.sandbox.source import Task
 from grader.submissions.notebook import from_source
-from grader.wire.protocol import MODULE, Advance, Call, Load, Returned, Statement
+from grader.wire.protocol import MODULE, Call, Load, Returned
 from grader.wire.values import Codec, Handle
 
 _SOURCE = """
@@ -41,7 +41,7 @@ class Unconfined(GraderError):
 
 
 def require_confinement(launcher: Launcher, *secrets: Path) -> None:
-    base = Path(launcher.policy.base)
+    base = launcher.base
     closed = [path for path in (*map(Path, launcher.policy.closed), *secrets) if path.exists()]
     files = [str(_first_file(path) or path) for path in closed]
     outside = [base / "canary", base.with_name(f"{base.name}-canary")]
@@ -50,7 +50,7 @@ def require_confinement(launcher: Launcher, *secrets: Path) -> None:
         with (
             launcher.staged(submission) as stage,
             closing(
-                Connection(launcher, Exercise(base, "", "canary"), stage, Contents())
+                launcher.connect(Task(Exercise(base, "", "canary"), submission, stage))
             ) as worker,
         ):
             folders = [str(base)]
@@ -70,11 +70,9 @@ def require_confinement(launcher: Launcher, *secrets: Path) -> None:
         )
 
 
-def _call_canary(worker: Connection, *paths: list[str]) -> list[str]:
-    worker.tell(Load("canary"))
-    answer = worker.exchange(Advance(sys.maxsize))
-    while isinstance(answer, Statement):
-        answer = worker.exchange(None)
+def _call_canary(worker: ProcessConnection, *paths: list[str]) -> list[str]:
+    worker.load(Load("canary"))
+    worker.advance(sys.maxsize, None)
     codec = Codec(Handle, trusting=False)
     answer = worker.exchange(Call(MODULE, "escapes", codec.pack((paths, {}))))
     if not isinstance(answer, Returned):

@@ -20,7 +20,7 @@ from grader.sandbox.confine import Confinement
 from grader.sandbox.worker_process import become_worker
 from grader.wire.protocol import Branch, End, Policy, Start
 from grader.wire.values import Codec, Handle
-from grader.worker import environment
+from grader.worker import environment, parallel
 
 
 def main() -> None:
@@ -34,6 +34,7 @@ def main() -> None:
     os.close(null)
     environment.fix_entropy()
     environment.adapt_libraries()
+    parallel.stay_in_one_process()
     if job_json:
         become_worker(Confinement(policy), json.decode(job_json, type=Start), read_fd, write_fd)
     os.close(write_fd)

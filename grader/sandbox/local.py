@@ -5,30 +5,28 @@ Nothing is confined, so this is only for one's own code against public checks.
 
 import builtins
 import contextlib
-import math
 import os
 import random
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from grader.course.exercise import Exercise
 from grader.sandbox import scratch
-from grader.sandbox.connection import Connection, Died
-from grader.sandbox.launcher import Launcher
+from grader.sandbox.connection import CallBack, Connection, Died
+from grader.sandbox.source import Task, WorkerSource
 from grader.sandbox.stopwatch import Stopwatch
 from grader.wire.protocol import (
     Advance,
     Call,
     EditTrial,
+    Load,
     Loaded,
     Message,
-    Policy,
     Raised,
     Returned,
     Statement,
@@ -37,25 +35,22 @@ from grader.worker import environment
 from grader.worker.requests import RequestHandler
 from grader.worker.swaps import EDITED
 
-CallBack = Callable[[Call], Returned | Raised]
 
-
-class LocalLauncher(Launcher):
+class LocalSource(WorkerSource):
     def __init__(self, on_call: Callable[[float], None] = lambda seconds: None) -> None:
         """`on_call` hears each call's limit, since only it can end a loop inside a library."""
-        self.policy = Policy(str(Path(tempfile.mkdtemp(prefix="grader-")).resolve()), (), ())
-        self.deadline, self.forks, self.on_call = math.inf, False, on_call
+        super().__init__()
+        self.on_call = on_call
         self.printed = ""  # by the top-level lines of the file that was loaded last
-        self._shared, self._others = {}, {}
-        self._server = self._control = None
         environment.fix_entropy()
         environment.adapt_libraries()
 
-    def preloading(self, modules: Sequence[str]) -> Launcher:
-        return self
+    def connect(self, task: Task) -> Connection:
+        return _LocalConnection(self, task)
 
     def new_folder(self) -> Path:
-        return Path(tempfile.mkdtemp(dir=self.policy.base))
+        """Not by `os.urandom`, which is seeded here."""
+        return Path(tempfile.mkdtemp(dir=self.base))
 
 
 class _Side:
@@ -82,32 +77,23 @@ class _Side:
         np.set_printoptions(**self._printing)
 
 
-class LocalConnection(Connection):
-    def __init__(
-        self,
-        launcher: Launcher,
-        exercise: Exercise,
-        stage: Path,
-        contents: scratch.Contents,
-        shared: str = "",
-    ) -> None:
-        assert isinstance(launcher, LocalLauncher)
-        self._launcher, self.exercise = launcher, exercise
-        self.scratch, self._folders = launcher.new_scratch(contents), []
-        self.open, self.protections = True, ()
+class _LocalConnection(Connection):
+    def __init__(self, source: LocalSource, task: Task) -> None:
+        super().__init__(source.new_scratch(task))
+        self._source, self.exercise, stage = source, task.exercise, task.stage
         self._handler = RequestHandler(stage, str(self.scratch), self._announced, self._ask_judge)
-        self._stopwatch = Stopwatch((str(stage), EDITED), launcher.on_call)
+        self._stopwatch = Stopwatch((str(stage), EDITED), source.on_call)
         self._other_side, self._modules = _Side(), set(sys.modules)
         self._call_back: CallBack | None = None
 
-    def tell(self, message: Message) -> None:
-        self._answer(message)
+    def load(self, request: Load) -> None:
+        self._answer(request)
 
     def advance(self, until: int, call_back: CallBack | None) -> Loaded:
         self.running = Statement(f"{self.exercise.name}.py", 0)
         self._stopwatch.limit = self.exercise.load_seconds
         loaded: Loaded = self._answer(Advance(until))
-        self._launcher.printed = self._handler.printed
+        self._source.printed = self._handler.printed
         return loaded
 
     def call(self, request: Call | EditTrial, call_back: CallBack) -> Returned | Raised:
@@ -115,16 +101,15 @@ class LocalConnection(Connection):
         answer: Returned | Raised = self._answer(request)
         return answer
 
-    def begin_check(self, seconds: float) -> None:
+    def limit_calls(self, seconds: float) -> None:
         self._stopwatch.limit = seconds
-        self._clear_folders()
 
     def close(self) -> None:
         """The student's modules are forgotten, so that the next load starts afresh."""
         self.open = False
         for name in sys.modules.keys() - self._modules:
             path = str(getattr(sys.modules[name], "__dict__", {}).get("__file__"))
-            if path.startswith(self._launcher.policy.base):
+            if path.startswith(str(self._source.base)):
                 del sys.modules[name]
         scratch.remove(self.scratch)
 

@@ -17,11 +17,6 @@ class Contents(NamedTuple):
     links: Mapping[str, Path] = {}  # their code, likewise
     given: Mapping[str, Path | bytes] = {}  # the course's files, which go into `home` and win
 
-    @property
-    def size(self) -> int:
-        """Of what a check has supplied, which does not count against the student."""
-        return sum(len(one) for one in self.given.values() if isinstance(one, bytes))
-
 
 def fill(work: Path, contents: Contents) -> None:
     home = PurePosixPath(contents.home)

@@ -9,7 +9,7 @@ import time
 from typing import Literal
 
 from grader.sandbox import scratch, system
-from grader.sandbox.launcher import Child
+from grader.sandbox.processes import Child
 from grader.wire.protocol import Start
 
 TICK = 0.05

@@ -9,7 +9,7 @@ from grader.course.course import load_course
 from grader.engine import Judge
 from grader.reports import report
 from grader.result import ExerciseResult, Place, Result
-from grader.sandbox.local import LocalLauncher
+from grader.sandbox.local import LocalSource
 from grader.student import hints, work
 from grader.submissions.submission import File, Submission
 from grader.text import as_source
@@ -34,7 +34,7 @@ class Feedback(msgspec.Struct):
 
 class Checker:
     def __init__(self, root: str, on_call: Callable[[float], None]) -> None:
-        self._course, self._launcher = load_course(Path(root)), LocalLauncher(on_call)
+        self._course, self._launcher = load_course(Path(root)), LocalSource(on_call)
         self._judges: dict[str, Judge] = {}
 
     def prepare(self, name: str) -> Judge:

@@ -1,13 +1,10 @@
 """Checking from inside a notebook, on its variables and functions as they stand."""
 
 import contextlib
-import math
 import random
 import sys
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -15,15 +12,17 @@ from msgspec.structs import replace
 
 from grader.course import packages
 from grader.course.course import load_course
+from grader.course.exercise import Exercise
 from grader.engine import Detail, Judge
 from grader.errors import GraderError, nearest
-from grader.judge.calls.workers import Remote
-from grader.judge.work import Work
 from grader.reports import report
 from grader.result import Result
+from grader.sandbox.connection import CallBack, Connection
+from grader.sandbox.source import Task, WorkerSource
 from grader.submissions import notebook
 from grader.submissions.submission import Submission
-from grader.wire.protocol import Call, Raised, Returned
+from grader.wire.protocol import Call, EditTrial, Load, Loaded, Raised, Returned
+from grader.worker.refusals import Refusals
 from grader.worker.serve import CallServer
 from grader.worker.shadows import Shadows
 
@@ -52,68 +51,70 @@ def check_notebook(exercise: str, question: str = "") -> Report:
     # What was run stands in for the file, for the checks that read the source.
     file, _ = notebook.from_cells(shell.history_manager.input_hist_raw[1:], "your notebook")
     submission = Submission({f"{chosen.name}.py": file})
-    no_launcher: Any = SimpleNamespace(deadline=math.inf)
-    with _keeping_chance(), tempfile.TemporaryDirectory() as folder:
-        judge = Judge(course, [chosen], no_launcher)
+    with _keeping_chance(), _Kernel(shell.user_ns) as kernel:
+        judge = Judge(course, [chosen], kernel)
         every = judge.checks[chosen.name]
         judge.checks[chosen.name] = [check for check in every if question in ("", check.question)]
         if not judge.checks[chosen.name]:
             advice = nearest(question, [check.question for check in every])
             raise GraderError(f"{exercise} has no public check for {question!r}.{advice}")
-        remote = _LiveRemote(no_launcher, Work(chosen, submission, Path(folder)), shell.user_ns)
-        try:
-            return Report(judge.result(submission, [judge.mark(remote, Detail(has_lines=False))]))
-        finally:
-            remote.connect().worker.swaps.undo()
+        return Report(judge.grade(submission, Detail(has_lines=False)))
 
 
-class _LiveConnection:
-    """Stands in for a worker's process. It is the student's own code, in their own kernel."""
+class _Kernel(WorkerSource):
+    """The student's own code, as it stands in their own kernel."""
 
-    open = True
+    runs_the_file = False
+    judge_seconds = 3600  # their own code runs in this process too
 
+    def __init__(self, names: dict[str, Any]) -> None:
+        super().__init__()
+        self._names = names
+
+    def connect(self, task: Task) -> Connection:
+        return _KernelConnection(self._names, self.new_scratch())
+
+    def shared(self, exercise: Exercise) -> str:
+        return ""  # the course's files lie beside the notebook
+
+
+class _KernelConnection(Connection):
     def __init__(self, names: dict[str, Any], folder: Path) -> None:
-        self.scratch = folder
-        self.worker = CallServer(
-            Shadows(names), folder, str(folder), lambda request: self._call_back(request)
+        super().__init__(folder)
+        self._names = names
+
+    def load(self, request: Load) -> None:
+        self._server = CallServer(
+            Shadows(self._names),
+            Refusals(),
+            self.scratch,
+            str(self.scratch),
+            lambda call: self._call_back(call),
+            request.former_names,
         )
 
-    def call(
-        self, request: Call, call_back: Callable[[Call], Returned | Raised]
-    ) -> Returned | Raised:
+    def advance(self, until: int, call_back: CallBack | None) -> Loaded:
+        return self._server.contents()
+
+    def call(self, request: Call | EditTrial, call_back: CallBack) -> Returned | Raised:
+        assert isinstance(request, Call)
         self._call_back = call_back
         streams = sys.stdin, sys.stdout, sys.stderr
-        self.worker.console.install()
+        self._server.console.install()
         try:
-            answer = self.worker.call(request)
+            answer = self._server.call(request)
         finally:
             sys.stdin, sys.stdout, sys.stderr = streams
         if isinstance(answer, Raised) and answer.name == "KeyboardInterrupt":
             raise KeyboardInterrupt
         return answer
 
-    def new_folder(self) -> Path:
-        return Path(tempfile.mkdtemp(dir=self.scratch))
-
-    def begin_check(self, seconds: float) -> None:
+    def limit_calls(self, seconds: float) -> None:
         """There is no limit here: the student can interrupt their kernel."""
 
     def close(self) -> None:
-        pass
-
-
-class _LiveRemote(Remote):
-    def __init__(self, launcher: Any, work: Work, names: dict[str, Any]) -> None:
-        super().__init__(launcher, work)
-        self._live = _LiveConnection(names, work.stage)
-        self.loaded = self._live.worker.contents()
-
-    @property
-    def judge_seconds(self) -> float:
-        return 3600  # their own code runs in this process too
-
-    def connect(self) -> Any:
-        return self._live
+        self.open = False
+        self._server.swaps.undo()
 
 
 @contextlib.contextmanager

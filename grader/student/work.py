@@ -12,6 +12,7 @@ from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError
 from grader.result import Note, Result
+from grader.submissions.claims import Stubs
 from grader.submissions.matching import read_submission
 from grader.submissions.submission import Submission
 
@@ -24,9 +25,10 @@ def read(course: Course, path: Path | None) -> Submission:
     if path:
         return read_submission(path, course.stubs)
     # A self-learner writes in the stubs themselves, so there is nothing to compare them with.
-    stubs = dict.fromkeys(course.stubs, "") if course.has_solutions else course.stubs
+    blank = Stubs(dict.fromkeys(course.stubs.sources, ""))
+    stubs = blank if course.has_solutions else course.stubs
     submission = read_submission(course.own_work, stubs)
-    return replace(submission, notes=submission.notes | {"": ()})
+    return replace(submission, notes=submission.notes | {"": ()}, unplaced=())
 
 
 def chosen(

@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from grader.digest import digest
 from grader.submissions import names
-from grader.submissions.submission import Submission
 from grader.submissions.tree import InZip, Node, Unreadable, open_zip
 from grader.text import printable
 
@@ -44,18 +43,16 @@ class Upload(Struct, frozen=True, omit_defaults=True):
     notes: tuple[str, ...] = ()
     problem: str = ""  # why nothing could be read
     nearby: tuple[Found, ...] = ()  # uploaded minutes apart: they can be imported, but not marked
-    matched: Submission | None = None  # format 1 kept this, and not the files themselves
+    undecided: dict[str, str] = {}  # exercise -> why staff must decide; its files were not kept
 
     @property
     def names(self) -> tuple[str, ...]:
-        if self.matched:
-            return tuple(dict.fromkeys(file.origin for file in self.matched.files.values()))
-        return (*(found.origin for found in self.files), *self.unread)
+        return (*dict.fromkeys(found.origin for found in self.files), *self.unread)
 
     def digest(self) -> str:
         """Of the student's files and not of our words about them, so it outlasts an upgrade."""
         contents = [(found.origin, found.content) for found in (*self.files, *self.nearby)]
-        return digest(contents, self.unread, bool(self.problem), self.matched)
+        return digest(contents, self.unread, bool(self.problem), self.undecided or None)
 
 
 def collect(nodes: Iterable[tuple[Node, str]]) -> Upload:

@@ -23,7 +23,8 @@ def cell(file: File, index: int) -> list[Piece]:
     own = file.sheet[index]
     if own.prose is not None:
         return [Piece("text", own.prose), *(Piece("picture", picture=one) for one in own.pictures)]
-    return [one for one in by_cell(file.source, file.cells, "") if one.label == f"cell {index + 1}"]
+    code = file.code_of(index).rstrip()
+    return [Piece("code", code, label=f"cell {index + 1}")] if code else []
 
 
 def whole(file: File) -> list[Piece]:

@@ -5,20 +5,22 @@ import warnings
 from functools import cache
 from typing import Any
 
+from grader.wire import source
+
 MAX_EFFORT = 3_000_000  # the transformer reads a cell again for each magic in it
 
 # The bodies of these stay in place, so that their lines can be named.
-_PYTHON_CELLS = ("time", "timeit", "capture", "prun", "writefile", "file")
+_PYTHON_CELLS = ("time", "capture", "prun")
 _SIGNS = re.compile(r"(?m)^\s*(?:[%!?]|>>>|In \[)|=\s*[%!]|\?$")
 
 
-def has_magics(source: str) -> bool:
+def has_magics(text: str) -> bool:
     """It may be wrong to say yes. It only spares plain Python the time that IPython takes."""
-    return bool(_SIGNS.search(source))
+    return bool(_SIGNS.search(text))
 
 
-def effort(source: str) -> int:
-    return len(source) * len(_SIGNS.findall(source))
+def effort(text: str) -> int:
+    return len(text) * len(_SIGNS.findall(text))
 
 
 def as_python(cell: str) -> list[str]:
@@ -27,19 +29,22 @@ def as_python(cell: str) -> list[str]:
     blank = next((n for n, line in enumerate(lines) if line.strip()), len(lines))
     if blank == len(lines) or not (has_magics(cell) or lines[blank][0] in " \t"):
         return lines
+    if not any(isinstance(found, SyntaxError) for found in source.statements(cell)):
+        return lines
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            changed = _transformer().transform_cell(cell).split("\n")
+            changed = _transformer(cell.lstrip().startswith(">>>")).transform_cell(cell).split("\n")
     except Exception:  # left as it is, the cell is a syntax error that costs nothing else
         return lines
     if not lines[blank].lstrip().startswith("%%"):
         return [""] * blank + _realigned(changed, lines[blank:])
     name = lines[blank].lstrip()[2:].partition(" ")[0]
     body = lines[blank + 1 :]
+    if name in _PYTHON_CELLS and body:
+        return [*[""] * (blank + 1), *as_python("\n".join(body))]
     head = changed[0] if name in ("writefile", "file") else ""
-    python = as_python("\n".join(body)) if name in _PYTHON_CELLS and body else [""] * len(body)
-    return [*[""] * blank, head, *python]
+    return [*[""] * blank, head, *[""] * len(body)]
 
 
 def _realigned(changed: list[str], original: list[str]) -> list[str]:
@@ -59,7 +64,11 @@ def _realigned(changed: list[str], original: list[str]) -> list[str]:
 
 
 @cache
-def _transformer() -> Any:
-    from IPython.core.inputtransformer2 import TransformerManager
+def _transformer(has_prompts: bool) -> Any:
+    """Without prompts, a `>>>` in a docstring does not make `...` a prompt further down."""
+    from IPython.core.inputtransformer2 import TransformerManager, classic_prompt
 
-    return TransformerManager()  # type: ignore[no-untyped-call]
+    manager = TransformerManager()  # type: ignore[no-untyped-call]
+    if not has_prompts:
+        manager.cleanup_transforms.remove(classic_prompt)
+    return manager

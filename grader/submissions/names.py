@@ -11,9 +11,11 @@ _ROLES: dict[str, Role] = {
     "ipynb": "notebook",
     "zip": "zip",
     **dict.fromkeys(["csv", "tsv", "txt", "json", "dat", "npy", "npz"], "data"),
+    **dict.fromkeys(["pkl", "pickle", "joblib", "parquet", "feather", "h5", "mat"], "data"),
     **dict.fromkeys(["", "md", "html", "css", "js", "svg", "xml", "toml", "cfg"], "handout"),
     **dict.fromkeys(["ini", "yml", "yaml", "lock", "sh", "bat", "cmd", "pyc", "whl"], "handout"),
 }
+MAY_HOLD_CODE = (".txt", ".json", ".rtf", ".doc", ".docx", ".pyw")
 _CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
 _HANDOUT_FOLDERS = {"checks", "hints"}
 # Every repetition is bounded, so the time is linear in the name's length.

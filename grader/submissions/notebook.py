@@ -23,16 +23,22 @@ MAX_CODE = 2_000_000  # characters, as for a .py file
 MAX_CELLS = 10_000
 MAX_ATTACHED = 6  # pictures in one cell
 MAX_PROSE = 50_000  # characters of one Markdown cell
+STAMP = "statgrade"  # the key in a notebook's metadata that says what it answers
+EMPTY_CELL = f"text:{digest([])}"
 
 _COMMENT = re.compile(r"<!-- (?:BEGIN|END) QUESTION -->")  # otter adds these to its handouts
 # The cell that checks a question, in our handouts and in otter's.
-_CHECKING = re.compile(r"""(?:check_notebook\([^,()]*, *|grader\.check\()["']([^"']+)["']\)\s*$""")
+_CHECKING = re.compile(
+    r"(?:#.*\s+|from grader import check_notebook\s+){0,20}"
+    r"""(?:check_notebook\([^,()]*, *|grader\.check\()["']([^"']+)["']\)"""
+)
 _CELL_MARK = re.compile(r"# (?:In\[[ \d]*\]:|%%)")  # as nbconvert and jupytext write them
 
 
 def from_json(text: str, origin: str) -> tuple[File, list[Note]]:
     """Raises ValueError for what is no notebook."""
-    cells = read_notebook(text)["cells"]
+    notebook = read_notebook(text)
+    cells = notebook["cells"]
     # Other cells stay as empty ones, so that a cell's number is its place on the page.
     code = [cell["source"] if cell["cell_type"] == "code" else "" for cell in cells]
     if sum(map(len, code)) > MAX_CODE or len(cells) > MAX_CELLS:
@@ -40,7 +46,11 @@ def from_json(text: str, origin: str) -> tuple[File, list[Note]]:
             f"it has more than {MAX_CODE:,} characters of code, or {MAX_CELLS:,} cells"
         )
     file, notes = from_cells(code, origin)
-    return replace(file, sheet=tuple(map(_cell, cells))), notes
+    file = replace(file, sheet=tuple(map(_cell, cells)))
+    with contextlib.suppress(LookupError, TypeError, AttributeError):
+        stamp = notebook["metadata"][STAMP]
+        file = replace(file, stamp=str(stamp["exercise"]), former_name=str(stamp.get("master", "")))
+    return file, notes
 
 
 @lru_cache(maxsize=256)
@@ -71,9 +81,13 @@ def _cell(cell: dict[str, Any]) -> Cell:
     if cell["cell_type"] != "code":
         prose = _COMMENT.sub("", source).strip()[:MAX_PROSE]
         return Cell(tuple(labels), prose, tuple(islice(_attached(cell), MAX_ATTACHED)))
-    if checking := _CHECKING.search(source[-300:]):
-        labels.append(f"check:{checking[1]}")
-    return Cell(tuple(labels))
+    return Cell(tuple(labels), checks=checked_by(source))
+
+
+def checked_by(code: str) -> str:
+    """The question that a check cell names, or nothing for any other code."""
+    found = _CHECKING.fullmatch(code.strip())
+    return found[1] if found else ""
 
 
 def _attached(cell: dict[str, Any]) -> Iterator[bytes]:

@@ -1,62 +1,30 @@
-"""What each top-level statement of a student's code defines, changes and needs. Nothing is run."""
+"""The one analysis of a program: which statements each name depends on. Nothing is run."""
 
 import ast
 import re
-import warnings
-from collections.abc import Iterable, Iterator
+import sys
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import pairwise
+from typing import Literal, NamedTuple
 
-from grader.submissions.submission import File, Submission
+from grader.submissions.effects import arguments_of, base_name, changes_in
+from grader.submissions.steps import Step, steps_of
+from grader.submissions.submission import Submission
 
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-IMPORTS = (ast.Import, ast.ImportFrom)
+END = sys.maxsize  # a line below every other
+Effect = Literal["yes", "no", "unsure"]
 
 
-class Step:
-    """One top-level statement."""
+class Source(NamedTuple):
+    """A name, as one statement has set or changed it."""
 
-    def __init__(self, file: str, node: ast.stmt) -> None:
-        self.file, self.node = file, node
-
-    @property
-    def place(self) -> tuple[str, int]:
-        return self.file, self.node.lineno
-
-    @cached_property
-    def binds(self) -> set[str]:
-        return bound_by(self.node)
-
-    @cached_property
-    def uses(self) -> set[str]:
-        """With the names of attributes, since `helpers.f` uses the `f` of another file."""
-        nodes = list(ast.walk(self.node))
-        names = {node.id for node in nodes if isinstance(node, ast.Name)}
-        if isinstance(self.node, DEFINITIONS):
-            names -= local_names(self.node)
-        names |= {node.name for node in nodes if isinstance(node, ast.alias)}
-        return names | {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-
-    @cached_property
-    def touches(self) -> set[str]:
-        """The names whose objects it may change when it runs or, as a function, is called."""
-        touched: list[ast.expr] = []
-        names = set()
-        for node in ast.walk(self.node):
-            if isinstance(node, ast.Global):
-                names.update(node.names)
-            elif isinstance(node, ast.Call):
-                touched += [node.func] if isinstance(node.func, ast.Attribute) else []
-                touched += node.args
-            elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(
-                node.ctx, ast.Load
-            ):
-                touched.append(node)
-        return (names | set(filter(None, map(base_name, touched)))) & (self.uses | names)
+    name: str
+    step: Step
 
 
 class Program:
-    """An exercise's file, and the student's other modules."""
+    """An exercise's file, and the student's other modules. They count as one space of names."""
 
     def __init__(self, submission: Submission, main: str) -> None:
         self.main = main
@@ -66,12 +34,16 @@ class Program:
             for name, file in submission.files.items()
             if name == main or (name.endswith(".py") and file.content != own)
         }
-        self._steps: dict[str, list[Step]] = {}
+        self._parsed: dict[str, list[Step]] = {}
 
     @cached_property
     def steps(self) -> list[Step]:
-        """Those of the files that it imports, directly or not, and its own."""
-        return [step for name in self.used_files for step in self._steps_of(name)]
+        """Those of the files that it imports, and then its own."""
+        return [step for name in reversed(self.used_files) for step in self._steps_of(name)]
+
+    @property
+    def own_steps(self) -> list[Step]:
+        return self._steps_of(self.main)
 
     @cached_property
     def used_files(self) -> list[str]:
@@ -86,73 +58,141 @@ class Program:
             used += [other for other in mentioned if _module_name(other) in imported]
         return used
 
+    def effect(self, step: Step, name: str) -> Effect:
+        """Whether running the statement changes what the name stands for."""
+        return self._effects[step].get(name, "no")
+
+    def setters(self, name: str, until: int = END) -> list[Step]:
+        """The statements above a line of the exercise's file that set or change it, or may."""
+        places, end = self._setters.get(name, []), self._position(until)
+        return [self.steps[place] for place in places if place < end]
+
+    def sources(
+        self,
+        names: Iterable[str],
+        until: int = END,
+        *,
+        failed: Collection[Step] = (),
+        surely: bool = False,
+    ) -> set[Source]:
+        """All that these names are made from, as they stand above a line, at any remove.
+
+        A statement that has `failed` leaves the earlier value in place. `surely` leaves out the
+        changes that are unsure.
+        """
+        end = self._position(until)
+        # A function's body sees the names as they are when it is called, so that place goes along.
+        waiting = [(name, end, end) for name in names]
+        seen, found = set(waiting), set[Source]()
+        while waiting:
+            name, read_at, called_at = waiting.pop()
+            place = self._last_setter(name, read_at)
+            if place is None:
+                continue
+            step, more = self.steps[place], []
+            if not (step.always_binds and name in step.binds) or step in failed:
+                more.append((name, place, called_at))
+            if not surely or self.effect(step, name) == "yes":
+                found.add(Source(name, step))
+                now, later = self._reads(step)
+                called_at = place if step.calls else called_at
+                more += [(other, place, called_at) for other in now]
+                for other in later:
+                    is_set = self._last_setter(other, called_at) is not None
+                    more.append((other, called_at, called_at) if is_set else (other, end, end))
+            waiting += set(more) - seen
+            seen.update(more)
+        return found
+
+    def needed_by(
+        self, names: Iterable[str], until: int = END, failed: Collection[Step] = ()
+    ) -> list[Step]:
+        """The statements on which these names may depend, in their order."""
+        needed = {source.step for source in self.sources(names, until, failed=failed)}
+        return [step for step in self.steps if step in needed]
+
+    def _position(self, line: int) -> int:
+        """How many statements are run before this line of the exercise's file."""
+        imported = len(self.steps) - len(self.own_steps)
+        return imported + bisect_left(self.own_steps, line, key=lambda step: step.line)
+
+    def _last_setter(self, name: str, before: int) -> int | None:
+        places = self._setters.get(name, [])
+        count = bisect_left(places, before)
+        return places[count - 1] if count else None
+
+    @cached_property
+    def _setters(self) -> dict[str, list[int]]:
+        setters: dict[str, list[int]] = {}
+        for place, step in enumerate(self.steps):
+            for name in self._effects[step]:
+                setters.setdefault(name, []).append(place)
+        return setters
+
+    def _reads(self, step: Step) -> tuple[set[str], set[str]]:
+        """Now, and when its functions are called. `helpers.f` reads the `f` of another file."""
+        if len(self.used_files) == 1:
+            return step.reads.now, step.reads.later
+        nodes = list(ast.walk(step.node))
+        theirs = {node.name for node in nodes if isinstance(node, ast.alias) and node.asname}
+        theirs |= {
+            node.attr
+            for node in nodes
+            if isinstance(node, ast.Attribute) and base_name(node) in self._own_modules
+        }
+        return step.reads.now | theirs, step.reads.later
+
+    @cached_property
+    def _own_modules(self) -> set[str]:
+        """The names that the student's other files, or things from them, are imported as."""
+        words = set(map(_module_name, self.used_files[1:]))
+        imports = [step for step in self.steps if step.is_import]
+        own = [step for step in imports if words & set(re.findall(r"\w+", step.text))]
+        return {name for step in own for name in step.binds}
+
+    @cached_property
+    def _effects(self) -> dict[Step, dict[str, Effect]]:
+        effects: dict[Step, dict[str, Effect]] = {}
+        functions: dict[str, ast.FunctionDef] = {}
+        modules: set[str] = set()
+        defined: set[str] = set()
+        aliases: dict[str, set[str]] = {}  # the names that may share an object with each
+        for step in self.steps:
+            sure, unsure = step.changes
+            unsure = unsure | set(_changed_by_calls(step.calls, functions))
+            unsure |= {other for name in sure | unsure for other in aliases.get(name, ())}
+            effects[step] = dict.fromkeys(unsure - modules - functions.keys(), "unsure")
+            binds = step.binds
+            if step.is_import:  # `from mine import f` is the `f` that `mine` has defined
+                binds = binds - (self._own_modules & defined)
+            effects[step].update(dict.fromkeys(binds | (sure - modules), "yes"))
+            defined |= binds
+            if step.is_import:
+                modules |= binds - self._own_modules
+            else:
+                modules -= binds
+            for name in binds:
+                functions.pop(name, None)
+            if isinstance(step.node, ast.FunctionDef):
+                functions[step.node.name] = step.node
+            for name, other in _aliases_made(step):
+                aliases.setdefault(name, set()).add(other)
+                aliases.setdefault(other, set()).add(name)
+        return effects
+
     def _steps_of(self, name: str) -> list[Step]:
-        if name not in self._steps:
-            self._steps[name] = [Step(name, node) for node in parse(self.files[name])]
-        return self._steps[name]
+        if name not in self._parsed:
+            self._parsed[name] = steps_of(self.files[name], name)
+        return self._parsed[name]
 
     def _imported_words(self, name: str) -> set[str]:
         has_magics = "run_line_magic" in self.files[name].source
         words: set[str] = set()
         for step in self._steps_of(name):
             words.update(word for module in imported_by(step.node) for word in module.split("."))
-            if has_magics and "run_line_magic" in step.uses:
-                words.update(re.findall(r"\w+", ast.unparse(step.node)))
+            if has_magics and "run_line_magic" in step.text:
+                words.update(re.findall(r"\w+", step.text))
         return words
-
-    def needed_by(self, names: Iterable[str]) -> list[Step]:
-        """The statements on which these names may depend. It errs towards more."""
-        wanted, found = set(names), set[Step]()
-        while more := [
-            one for one in self.steps if one not in found and self._changes[one] & wanted
-        ]:
-            found.update(more)
-            wanted.update(*(one.uses for one in more))
-        return [step for step in self.steps if step in found]
-
-    @cached_property
-    def _changes(self) -> dict[Step, set[str]]:
-        code = {
-            name
-            for one in self.steps
-            if isinstance(one.node, DEFINITIONS + IMPORTS)
-            for name in one.binds
-        }
-        functions = {
-            name: one
-            for one in self.steps
-            if isinstance(one.node, DEFINITIONS)
-            for name in one.binds
-        }
-        changes = {}
-        for step in self.steps:
-            changes[step] = set(step.binds)
-            if "run_line_magic" in step.uses and "'run'" in ast.unparse(step.node):
-                changes[step].add("*")
-            if not isinstance(step.node, DEFINITIONS):
-                called = [functions[name] for name in step.uses & functions.keys()]
-                changes[step] |= step.touches.union(*(one.touches for one in called)) - code
-        return changes
-
-
-def _module_name(path: str) -> str:
-    return path.removesuffix("/__init__.py").removesuffix(".py").rpartition("/")[2]
-
-
-def parse(file: File) -> list[ast.stmt]:
-    """Without the cells that Python cannot read."""
-    lines = file.source.split("\n")
-    starts = [first for first, _ in file.cells] or [1]
-    statements = []
-    for first, end in pairwise([*starts, len(lines) + 1]):
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                tree = ast.parse("\n".join(lines[first - 1 : end - 1]))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            continue
-        statements += ast.increment_lineno(tree, first - 1).body if first > 1 else tree.body
-    return statements
 
 
 def imported_by(statement: ast.AST) -> Iterator[str]:
@@ -165,29 +205,35 @@ def imported_by(statement: ast.AST) -> Iterator[str]:
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-def bound_by(node: ast.AST) -> set[str]:
-    """The names that it binds in the scope where it stands."""
-    if isinstance(node, DEFINITIONS):
-        return {node.name}
-    if isinstance(node, ast.alias):
-        return {node.asname or node.name.partition(".")[0]}
-    if isinstance(node, ast.Name):
-        return set() if isinstance(node.ctx, ast.Load) else {node.id}
-    if isinstance(node, ast.Lambda | ast.comprehension):
-        return set()
-    return set().union(*map(bound_by, ast.iter_child_nodes(node)))
+def _changed_by_calls(
+    calls: list[ast.Call], functions: dict[str, ast.FunctionDef]
+) -> Iterator[str]:
+    """The globals and the arguments that the student's own functions may change."""
+    waiting, seen = list(calls), set()
+    for call in waiting:
+        function = functions.get(base_name(call.func))
+        if function is None:
+            continue
+        body = ast.Module(function.body, [])
+        changed = set[str]().union(*changes_in(body))
+        parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+        if changed & parameters and call in calls:
+            yield from filter(None, map(base_name, arguments_of(call)))
+        if function not in seen:
+            seen.add(function)
+            nodes = list(ast.walk(body))
+            yield from changed & Step("", function).reads.later
+            yield from (
+                name for node in nodes if isinstance(node, ast.Global) for name in node.names
+            )
+            waiting += [node for node in nodes if isinstance(node, ast.Call)]
 
 
-def local_names(function: ast.AST) -> set[str]:
-    nodes = list(ast.walk(function))
-    names = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    names |= {
-        node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    }
-    return names - {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+def _aliases_made(step: Step) -> Iterator[tuple[str, str]]:
+    match step.node:
+        case ast.Assign([ast.Name(name)], value) if base_name(value):
+            yield name, base_name(value)
 
 
-def base_name(node: ast.expr) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""
+def _module_name(path: str) -> str:
+    return path.removesuffix("/__init__.py").removesuffix(".py").rpartition("/")[2]

@@ -1,20 +1,18 @@
-"""Where each question of a notebook lies in a student's copy of it.
+"""Which cells of a student's notebook belong to which question. Each lasts until the next begins.
 
 The stub's cells are tagged `question:NAME`. Those that check it are also tagged `check`.
 """
 
-import sys
-from bisect import bisect_right
+import re
 from collections import Counter
-from collections.abc import Collection
+from functools import cached_property
 
-from grader.digest import digest
-from grader.submissions import program
+from grader.submissions.notebook import EMPTY_CELL, checked_by
+from grader.submissions.program import END
 from grader.submissions.submission import Cell, File
 
-END = sys.maxsize
-_EMPTY = f"text:{digest([])}"
 _QUESTION = "tag:question:"
+_DRAWS = re.compile(r"\b(?:plt|sns|px|axe?s?)\b[^=\n]*\(|\.(?:\w*plot|hist|scatter|barh?)\b")
 
 
 def question_of(cell: Cell) -> str:
@@ -24,128 +22,156 @@ def question_of(cell: Cell) -> str:
 
 
 class QuestionMap:
+    """A position is the index of a notebook's cell, or a line of one exported as a script."""
+
     def __init__(self, stub: File, file: File) -> None:
         self._stub, self._file = stub, file
-        self._found = _aligned(stub.sheet, file.sheet)
-
-    def end(self, question: str, names: Collection[str]) -> int:
-        """The line above which the question is answered. `names` are those that its checks use."""
-        if not self._stub.sheet:
-            return END
-        own = self._own(question)
-        checks = [
-            self._found[index]
-            for index in own
-            if index in self._found and "tag:check" in self._stub.sheet[index].labels
-        ]
-        checks = checks or [
-            n for n, cell in enumerate(self._file.sheet) if f"check:{question}" in cell.labels
-        ]
-        if checks:
-            return self._line_at(checks[0])
-        # Without its check cell, it ends with the last cell that defines one of its names.
-        matched = [self._found[index] for index in own if index in self._found]
-        least = self._line_at(max(matched) + 1) if matched else 0
-        bound = self._line_at(self._next_found(own)) if own else END
-        names = self._bound_in(self._stub, own) or set(names)
-        lines = [
-            one.lineno
-            for one in program.parse(self._file)
-            if program.bound_by(one) & names and one.lineno < bound
-        ]
-        if not lines:
-            return bound
-        starts = [first for first, _ in self._file.cells]
-        following = starts[bisect_right(starts, max(lines)) :]
-        return max(least, following[0] if following else END)
+        self._given = {cell.labels[0] for cell in stub.sheet}
+        self._asked = _questions_with_prompts(stub.sheet)
+        # The position of each cell of the stub that was found, by its index.
+        self._found = _aligned(stub.sheet, file.sheet) if file.sheet else _quoted(stub, file)
 
     def has(self, question: str) -> bool:
-        return bool(self._own(question))
+        return bool(question) and question in self._asked
+
+    def is_found(self, question: str) -> bool:
+        return question in self._owners.values()
+
+    def lines(self, question: str) -> range:
+        """Of all the code in it."""
+        span = self._span(question)
+        return range(self._line_at(span.start), self._line_at(span.stop))
+
+    def check_line(self, question: str) -> int | None:
+        """Where its first check cell stands."""
+        positions = [position for position, owner in self._checks.items() if owner == question]
+        return self._line_at(min(positions)) if positions else None
 
     def written(self, question: str) -> list[int]:
         """The indices of the cells that the student added to a question, or changed in it."""
-        given = {cell.labels[0] for cell in self._stub.sheet}
-        cells = [(index, self._file.sheet[index]) for index in self._inside(question)]
-        return [
-            index for index, cell in cells if cell.labels[0] not in given and not _is_idle(cell)
-        ]
+        moved = [position for position, owner in self._owners.items() if owner == question]
+        span = self._span(question)
+        inside = {*range(span.start, min(span.stop, len(self._file.sheet))), *moved}
+        others = {position for position, owner in self._owners.items() if owner != question}
+        return sorted(filter(self._is_written, inside - others))
 
-    def lines(self, question: str) -> range:
-        """Those of all the code in a question."""
-        inside = self._inside(question)
-        return (
-            range(self._line_at(inside[0]), self._line_at(inside[-1] + 1)) if inside else range(0)
-        )
-
-    def _inside(self, question: str) -> list[int]:
-        """Its own cells, wherever they have been moved, and any new ones beside them."""
-        own = set(self._own(question))
-        origins = {found: index for index, found in self._found.items()}
-        inside: list[int] = []
-        new: list[int] = []
-        above = -1
-        for place in range(len(self._file.sheet) + 1):
-            if place < len(self._file.sheet) and place not in origins:
-                new.append(place)
-                continue
-            # New cells may stand for any of the stub's that are missing below the one above them.
-            following = min(
-                (one for one in self._found if one > above), default=len(self._stub.sheet)
-            )
-            if own & {*range(above, following), origins.get(place)}:
-                inside += new
-            new, above = [], origins.get(place, -1)
-            if above in own:
-                inside.append(place)
-        return inside
+    def strays(self, question: str) -> list[int]:
+        """The student's cells elsewhere that could answer it: their prose, or their plots."""
+        own = [cell for cell in self._stub.sheet if question_of(cell) == question]
+        asks_for_code = any(cell.prose is None for cell in own)
+        found = []
+        for index in filter(self._is_written, range(len(self._file.sheet))):
+            cell = self._file.sheet[index]
+            if cell.prose is None:
+                could_answer = asks_for_code and bool(_DRAWS.search(self._file.code_of(index)))
+            else:
+                is_anothers = index in self._owners and question_of(cell)
+                could_answer = not is_anothers and (bool(cell.pictures) or not asks_for_code)
+            if could_answer:
+                found.append(index)
+        return found
 
     def is_given(self, cell: int) -> bool:
         """Whether the cell of this number is just as the stub has it."""
-        texts = {one.labels[0] for one in self._stub.sheet}
-        return 0 < cell <= len(self._file.sheet) and self._file.sheet[cell - 1].labels[0] in texts
+        sheet = self._file.sheet
+        return 0 < cell <= len(sheet) and sheet[cell - 1].labels[0] in self._given
 
-    def _own(self, question: str) -> list[int]:
-        return [
-            index for index, cell in enumerate(self._stub.sheet) if question_of(cell) == question
-        ]
+    @cached_property
+    def _checks(self) -> dict[int, str]:
+        """The question of each check cell, by its position."""
+        if self._file.sheet:
+            named = [cell.checks for cell in self._file.sheet]
+        else:
+            named = ["", *map(checked_by, self._file.source.split("\n"))]
+        checks = {position: name for position, name in enumerate(named) if self.has(name)}
+        for index, position in self._found.items():
+            if "tag:check" in self._stub.sheet[index].labels:
+                checks[position] = self._asked[index]
+        return checks
 
-    def _next_found(self, own: list[int]) -> int:
-        later = (found for index, found in self._found.items() if own and index > own[-1])
-        return min(later, default=END)
+    @cached_property
+    def _owners(self) -> dict[int, str]:
+        """The question of each position that is known. It is empty for the course's own cells."""
+        first_checks = {owner: position for position, owner in sorted(self._checks.items())[::-1]}
+        owners = {position: owner for owner, position in first_checks.items()}
+        return owners | {position: self._asked[index] for index, position in self._found.items()}
 
-    def _line_at(self, index: int) -> int:
-        """Of the first code at or below the cell with this index."""
-        return next((first for first, number in self._file.cells if number > index), END)
+    def _span(self, question: str) -> range:
+        own = [position for position, owner in self._owners.items() if owner == question]
+        if not self.has(question):
+            return range(0, END)
+        first = self._asked.index(question)
+        above = [self._found[index] for index in sorted(self._found) if index < first]
+        # Where its first cell is not found, any new cell below the one before may be that cell.
+        start = above[-1] + 1 if above else 0
+        if own:
+            earlier = [position + 1 for position in self._owners if position < min(own)]
+            start = min(own) if first in self._found else max(earlier, default=0)
+        last = max(own, default=start - 1)
+        return range(start, min((one for one in self._owners if one > last), default=END))
 
-    @staticmethod
-    def _bound_in(file: File, indices: list[int]) -> set[str]:
-        statements = [
-            one for one in program.parse(file) if file.place(one.lineno).cell - 1 in indices
-        ]
-        return set().union(*map(program.bound_by, statements))
+    def _is_written(self, index: int) -> bool:
+        cell = self._file.sheet[index]
+        return not (cell.labels[0] in self._given or cell.labels[0] == EMPTY_CELL or cell.checks)
+
+    def _line_at(self, position: int) -> int:
+        """Of the first code at or below this position."""
+        if not self._file.sheet:
+            return position
+        return next((first for first, number in self._file.cells if number > position), END)
+
+
+def _questions_with_prompts(sheet: tuple[Cell, ...]) -> list[str]:
+    """The question of each cell. Prose that stands just above a question is its prompt."""
+    asked = [*map(question_of, sheet), ""]
+    return [
+        asked[index] or (asked[index + 1] if cell.prose is not None else "")
+        for index, cell in enumerate(sheet)
+    ]
 
 
 def _aligned(stub: tuple[Cell, ...], sheet: tuple[Cell, ...]) -> dict[int, int]:
-    """The student's cell for each of the stub's that can be told by a label that only it has."""
+    """The student's cell for each of the stub's, told by the labels that only that one has."""
     uses = Counter(label for cell in stub for label in set(cell.labels))
-    places: dict[str, int] = {}
-    for index, cell in enumerate(sheet):
-        for label in cell.labels:
-            places.setdefault(label, index)
-    found = {}
-    for index, cell in enumerate(stub):
-        labels = sorted(
-            (one for one in cell.labels if uses[one] == 1 and one in places), key=_is_weak
-        )
-        if labels and labels[0] != "tag:check":
-            found[index] = places[labels[0]]
+    uses.update(["tag:check", EMPTY_CELL] * 2)
+    holders = {label: n for n, cell in enumerate(stub) for label in cell.labels if uses[label] == 1}
+    # A copy of a cell has its tags too, so the id decides between the two.
+    weights = {"tag": 4, "text": 2, "id": 1}
+    likeness: Counter[tuple[int, int]] = Counter()
+    for position, cell in enumerate(sheet):
+        for label in holders.keys() & set(cell.labels):
+            likeness[holders[label], position] += weights.get(label.partition(":")[0], 1)
+    found: dict[int, int] = {}
+    taken = set()
+    for (index, position), _ in likeness.most_common():
+        if index not in found and position not in taken:
+            found[index] = position
+            taken.add(position)
     return found
 
 
-def _is_idle(cell: Cell) -> bool:
-    """Empty, or another tool's own cell."""
-    return cell.labels[0] == _EMPTY or any(label.startswith("check:") for label in cell.labels)
+def _quoted(stub: File, file: File) -> dict[int, int]:
+    """An export keeps the text of the course's cells, with the prose in comments or in quotes."""
+
+    def bare(line: str) -> str:
+        return line.strip("#\"' \t")
+
+    lines = list(map(bare, file.source.split("\n")))
+    numbers = {line: number for number, line in reversed(list(enumerate(lines, 1)))}
+    texts = [
+        list(filter(None, map(bare, (cell.prose or stub.code_of(index)).split("\n"))))
+        for index, cell in enumerate(stub.sheet)
+    ]
+    uses = Counter(line for text in texts for line in set(text))
+    return {
+        index: numbers[own[0]]
+        for index, text in enumerate(texts)
+        if (own := [line for line in text if uses[line] == 1]) and set(text) <= numbers.keys()
+    }
 
 
-def _is_weak(label: str) -> bool:
-    return not label.startswith("id:")
+def is_copy_of(stub: File, file: File) -> bool:
+    """Whether the file has half of a notebook's cells word for word, and so began as that."""
+    texts = {cell.labels[0] for cell in file.sheet} - {EMPTY_CELL}
+    kept = [cell for cell in stub.sheet if cell.labels[0] in texts]
+    return len(kept if file.sheet else _quoted(stub, file)) >= max(2, len(stub.sheet) / 2)

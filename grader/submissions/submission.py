@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -14,6 +15,7 @@ class Cell(Struct, frozen=True, omit_defaults=True):
     labels: tuple[str, ...]  # such as "id:a1", "tag:check" and "text:<digest of its source>"
     prose: str | None = None  # None for code, which is in the file's content
     pictures: tuple[bytes, ...] = ()  # those that were pasted into it
+    checks: str = ""  # the question whose checks it runs
 
 
 class File(Struct, frozen=True, omit_defaults=True):
@@ -23,16 +25,35 @@ class File(Struct, frozen=True, omit_defaults=True):
     sheet: tuple[Cell, ...] = ()  # from a notebook: every cell, the first at index 0
     folder: str = ""  # of an exercise's file: where it lay among the student's other files
     others: tuple[int, int] | None = None  # the lines below this exercise's that answer others
+    serves_others: bool = False  # it is the answer to other exercises too
+    stamp: str = ""  # from a notebook: the exercise that it was handed out for
+    former_name: str = ""  # from an imported notebook: the name of its master's file
 
     @property
     def source(self) -> str:
         return self.content.decode(errors="replace")
 
+    @property
+    def cell_starts(self) -> tuple[int, ...]:
+        return tuple(first for first, _ in self.cells)
+
+    def code_of(self, index: int) -> str:
+        """Of the notebook's cell with this index."""
+        lines = self.source.split("\n")
+        for (first, number), (end, _) in pairwise([*self.cells, (len(lines) + 1, 0)]):
+            if number == index + 1:
+                return "\n".join(lines[first - 1 : end - 1])
+        return ""
+
+    def start_of_cell(self, line: int) -> int:
+        """In a script, the line itself."""
+        return max((first for first in self.cell_starts if first <= line), default=line)
+
     def place(self, line: int) -> Place:
         """Where a line of `content` stands in what the student wrote."""
         lines = self.source.split("\n")
         source = lines[line - 1].strip()[:200] if 0 < line <= len(lines) else ""
-        index = bisect_right([first for first, _ in self.cells], line)
+        index = bisect_right(self.cell_starts, line)
         first, cell = self.cells[index - 1] if index else (1, 0)
         return Place(self.origin, line - first + 1 if cell else line, source, cell)
 
@@ -43,6 +64,8 @@ class Submission(Struct, frozen=True):
     undecided: dict[str, str] = {}  # exercise -> why staff must choose its file
     problem: str = ""  # why nothing could be read
     candidates: dict[str, tuple[File, ...]] = {}  # exercise -> the files to choose among
+    rivals: dict[str, tuple[File, ...]] = {}  # exercise -> other files that also have work for it
+    unplaced: tuple[str, ...] = ()  # the files that may hold work, and answer no exercise
 
 
 def definition(source: str, function: str) -> range:

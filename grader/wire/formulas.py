@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
+from mpmath.libmp import from_man_exp
 from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.functions.elementary.piecewise import ExprCondPair
 
@@ -45,10 +46,10 @@ class Unlisted(WireError):
 
 
 def is_formula(value: Any) -> bool:
-    """An unknown function f is one, even before it is applied. A Lambda crosses as a function."""
+    """An unknown function f is one, even before it is applied. A Lambda or a Poly is a handle."""
     if isinstance(value, UndefinedFunction):
         return True
-    return isinstance(value, sympy.Basic) and not isinstance(value, sympy.Lambda)
+    return isinstance(value, sympy.Basic) and not isinstance(value, sympy.Lambda | sympy.Poly)
 
 
 def to_parts(formula: Any) -> tuple[str, tuple[Any, ...]]:
@@ -64,7 +65,8 @@ def to_parts(formula: Any) -> tuple[str, tuple[Any, ...]]:
     if formula.is_Rational:
         return "Rational", (formula.p, formula.q)
     if formula.is_Float:
-        return "Float", (float(formula),)
+        sign, mantissa, exponent, _ = formula._mpf_
+        return "Float", (int(-mantissa if sign else mantissa), int(exponent), formula._prec)
     head = type(formula).__name__
     if CONSTANTS.get(head) is formula:
         return head, ()
@@ -87,16 +89,16 @@ def from_parts(
             return function(*arguments, evaluate=False)
         case "Rational", [int(p), int(q)]:
             return sympy.Rational(int(p), int(q))
-        case "Float", [float(value)]:
-            return sympy.Float(value)
+        case "Float", [int(mantissa), int(exponent), int(bits)] if abs(exponent) + bits < 20_000:
+            return sympy.Float._new(from_man_exp(mantissa, exponent), max(bits, 1), zero=False)
         case "Unlisted", [str(name)]:
             raise Unlisted(name[:100])
         case _, [] if head in CONSTANTS:
             return CONSTANTS[head]
         case _ if head in structures.HEADS:
             return structures.build(head, parts, trusting=trusting)
-        case "ExprCondPair", [set() | sympy.Set() as members, sympy.Basic() as condition]:
-            return sympy.Basic.__new__(ExprCondPair, structures.restored(members), condition)
+        case "ExprCondPair", [sympy.Set(), sympy.Basic()]:
+            return sympy.Basic.__new__(ExprCondPair, *parts)
     if head not in HEADS or not _are_plain(parts):
         raise WireError("it is not a well-formed formula")
     if head in ("And", "Or", "Xor", "Equivalent", "ExprCondPair"):

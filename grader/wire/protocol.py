@@ -23,6 +23,10 @@ class WireError(Exception):
     """A message or a value that breaks the format or its limits."""
 
 
+class StaysBehind(Exception):
+    """A value that could cross only as something else, and so crosses as a handle."""
+
+
 class Packed(Struct, frozen=True, array_like=True):
     """A value in transit. Bulk numbers travel apart, so that the tree can have a tight limit."""
 
@@ -80,10 +84,10 @@ class Statement(Message, frozen=True):
 
 
 class Loan(Struct, frozen=True, array_like=True):
-    """Once this statement has run, the name stands for the reference's answer."""
+    """Once any of these statements has run, the name stands for the reference's answer."""
 
     name: str
-    after: Statement
+    after: tuple[Statement, ...]
     is_function: bool
 
 
@@ -94,6 +98,8 @@ class Load(Message, frozen=True):
     skip: tuple[Statement, ...] = ()
     others: tuple[int, int] | None = None  # lines that answer other exercises, and undo nothing
     forbid: tuple[str, ...] = ()
+    given: tuple[int, ...] = ()  # the lines of the course's own statements, which no ban concerns
+    former_names: dict[str, str] = {}  # for each name that was changed after the file was written
     shared: str = ""
     seed: int | None = None  # of `random` and `np.random`, before every cell
     pinned: dict[str, int] = {}  # variables that keep these values, whatever is assigned to them
@@ -124,6 +130,8 @@ class Raised(Message, frozen=True):
     lineage: Lineage = ()
     details: Packed | None = None  # its args and its attributes
     effects: Effects | None = None
+    was_refused: bool = False  # the sandbox has denied the code something
+    ban: str = ""  # the forbidden name that it came from
 
 
 class Loaded(Message, frozen=True):
@@ -131,6 +139,7 @@ class Loaded(Message, frozen=True):
     values: tuple[str, ...] = ()
     exceptions: dict[str, Lineage] = {}
     problems: tuple[tuple[Statement, Raised], ...] = ()
+    refused: tuple[Statement, ...] = ()  # the sandbox denied these something
     fatal: Raised | None = None
 
 
@@ -140,7 +149,7 @@ class Scene(Struct, frozen=True, array_like=True):
     folder: str = ""  # to run it in
     watched: bool = False  # its output and warnings are captured
     input: bool = False  # the judge answers INPUT and STDIN
-    exact: bool = False  # values keep their very types, and changed arguments are sent back
+    copies_back: bool = False  # changed arguments are sent back
     chance: Packed | None = None  # of `random` and `np.random`, if the check has seeded them
 
 
@@ -182,7 +191,8 @@ class Returned(Message, frozen=True):
     value: Packed
     output: str = ""
     effects: Effects | None = None
-    changed: Packed | None = None  # in an exact scene: the arguments, if the call changed them
+    changed: Packed | None = None  # the arguments, if the call changed them and the scene asks
+    was_refused: bool = False
 
 
 _decoder = msgpack.Decoder(

@@ -32,12 +32,11 @@ class Subs(sympy.Subs):  # type: ignore[misc]
 def parts_of(formula: Any) -> tuple[Any, ...]:
     if isinstance(formula, sympy.ImageSet):  # its Lambda would cross as a function to call
         return (*formula.lamda.args, *formula.base_sets)
-    # As a list, a FiniteSet keeps the order of its members, on which sympy's equality depends.
-    return tuple(list(one.args) if type(one) is sympy.FiniteSet else one for one in formula.args)
+    return tuple(formula.args)
 
 
 def build(head: str, parts: list[Any], *, trusting: bool) -> Any:
-    parts = [restored(part) for part in parts]
+    parts = [checked(part) for part in parts]
     if not _is_well_formed(head, parts):
         raise WireError("it is not a well-formed formula")
     if head == "ImageSet":
@@ -61,12 +60,7 @@ def finite_set(members: Iterable[Any]) -> Any:
     return formula
 
 
-def restored(part: Any) -> Any:
-    """A Tuple and a FiniteSet cross as Python's own tuple, and set or list."""
-    if isinstance(part, tuple):
-        return Tuple(*map(restored, part))
-    if isinstance(part, set | list):
-        return finite_set(map(restored, part))
+def checked(part: Any) -> Any:
     if not isinstance(part, Basic):  # sympy would parse, and so run, a string
         raise WireError("it is not a well-formed formula")
     return part

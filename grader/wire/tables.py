@@ -1,12 +1,15 @@
 """Tables as plain data, with their labels and types. pandas is imported only if one comes."""
 
+import contextlib
 import re
 import sys
-from datetime import timedelta, timezone
 from typing import Any
 
 import numpy as np
 from msgspec import msgpack
+
+from grader.wire.dates import zone_from_parts, zone_to_parts
+from grader.wire.protocol import StaysBehind
 
 _NULLABLE = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean")
 Parts = tuple[Any, ...]
@@ -40,7 +43,8 @@ def to_parts(value: Any) -> Parts:
     if isinstance(value, pd.MultiIndex):
         return "levels", [value.get_level_values(n) for n in range(value.nlevels)]
     if isinstance(value, pd.Index):
-        return "index", value.name, _column(value)
+        has_frequency = isinstance(value, pd.DatetimeIndex | pd.TimedeltaIndex)
+        return "index", value.name, _column(value), value.freqstr if has_frequency else None
     if isinstance(value, pd.api.extensions.ExtensionArray):
         return "array", _column(pd.Series(value))
     return "scalar", _column(pd.Series([value]))
@@ -69,9 +73,12 @@ def from_parts(kind: str, parts: list[Any]) -> Any:
             return pd.RangeIndex(start, stop, step, name=name)
         case "levels", [list(levels)] if all(isinstance(level, pd.Index) for level in levels):
             return pd.MultiIndex.from_arrays(levels)
-        case "index", [name, column]:
+        case "index", [name, column, str() | None as frequency]:
             values = _series(column)
-            return pd.Index(values, dtype=values.dtype, name=name, tupleize_cols=False)
+            index = pd.Index(values, dtype=values.dtype, name=name, tupleize_cols=False)
+            with contextlib.suppress(ValueError):  # the name of a custom one does not say it all
+                return type(index)(index, freq=frequency[:20]) if frequency else index
+            return index
         case "array", [column]:
             return _series(column).array
         case "scalar", [column]:
@@ -86,9 +93,7 @@ def _column(values: Any) -> Parts:
     if isinstance(dtype, pd.CategoricalDtype):
         return "categories", array.categories, np.asarray(array.codes), bool(dtype.ordered)
     if isinstance(dtype, pd.DatetimeTZDtype):
-        offset = dtype.tz.utcoffset(None)
-        zone = str(dtype.tz) if offset is None else offset.total_seconds()
-        return "zoned", np.asarray(array.tz_convert(None)), zone
+        return "zoned", np.asarray(array.tz_convert(None)), zone_to_parts(dtype.tz)
     if isinstance(dtype, pd.PeriodDtype):
         return "periods", np.asarray(array.asi8), array.freqstr
     if isinstance(dtype, pd.IntervalDtype):
@@ -102,6 +107,8 @@ def _column(values: Any) -> Parts:
         )
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return "plain", np.asarray(values)
+    if not isinstance(dtype, np.dtype | pd.StringDtype):  # sparse, or Arrow's
+        raise StaysBehind
     items = values.to_numpy(object)
     if pd.api.types.infer_dtype(items, skipna=True) != "string" and not isinstance(
         dtype, pd.StringDtype
@@ -144,17 +151,8 @@ def _values(column: Any) -> Any:
             return pd.Series(values, dtype=dtype).mask(missing.astype(bool))
         case "categories", pd.Index() as categories, np.ndarray(ndim=1) as codes, bool(ordered):
             return pd.Series(pd.Categorical.from_codes(codes, categories, ordered))
-        case "zoned", np.ndarray(ndim=1) as values, float(offset) if values.dtype.kind == "M":
-            return (
-                pd.Series(values)
-                .dt.tz_localize("UTC")
-                .dt.tz_convert(timezone(timedelta(seconds=offset)))
-            )
-        # pandas takes a path after "dateutil/", so only the name of a zone will do.
-        case "zoned", np.ndarray(ndim=1) as values, str(zone) if re.fullmatch(
-            r"[A-Z][\w+-]*(/[\w+-]+)*", zone
-        ):
-            return pd.Series(values).dt.tz_localize("UTC").dt.tz_convert(zone)
+        case "zoned", np.ndarray(ndim=1) as values, zone if values.dtype.kind == "M":
+            return pd.Series(values).dt.tz_localize("UTC").dt.tz_convert(zone_from_parts(zone))
         case "periods", np.ndarray(ndim=1) as ordinals, str(frequency) if len(frequency) < 20:
             return pd.Series(
                 pd.arrays.PeriodArray(ordinals.astype(np.int64), dtype=pd.PeriodDtype(frequency))

@@ -1,10 +1,11 @@
 """Python values as data, in a closed and bounded format. Anything else crosses as a handle."""
 
+import ast
 import math
 import os
 import pickle
 from collections import Counter, namedtuple
-from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -18,8 +19,8 @@ import numpy as np
 import sympy
 from msgspec import msgpack
 
-from grader.wire import dates, exact, formulas, tables
-from grader.wire.protocol import Lineage, Packed, WireError, lineage
+from grader.wire import containers, dates, formulas, subclasses, tables
+from grader.wire.protocol import Lineage, Packed, StaysBehind, WireError, lineage
 
 MAX_DEPTH = 120
 MAX_TREE = 8 * 2**20
@@ -47,7 +48,7 @@ _CLASSES: dict[str, type] = {
     )
 }
 _ABILITIES = """
-    __call__ __len__ __getitem__ __setitem__ __iter__ __next__ __enter__ __exit__ __neg__
+    __array__ __call__ __len__ __getitem__ __setitem__ __iter__ __next__ __enter__ __exit__ __neg__
     __add__ __sub__ __mul__ __truediv__ __matmul__ __pow__ __radd__ __rsub__ __rmul__ __rtruediv__
 """
 ABILITIES = _ABILITIES.split()
@@ -70,6 +71,10 @@ class Handle:
     def __repr__(self) -> str:
         return f"<{self._kind}>"
 
+    def as_data(self) -> Any:
+        """The plain value that it holds, as a tensor holds an array. Or else the handle itself."""
+        return self
+
     def as_shown(self) -> str:
         """The `repr` of the object itself, where that can be had."""
         return repr(self)
@@ -85,7 +90,6 @@ class Codec:
     def __init__(self, handle: MakeHandle, *, trusting: bool, folder: str = "") -> None:
         """Paths inside `folder` cross relative to it, since its name differs on every run."""
         self.folder = folder
-        self.exact = False  # numpy's scalars and the like keep their types
         # The judge may pickle a library's object for a worker, but never unpickles.
         self.may_pickle: Callable[[Any], bool] = lambda value: False
         self.unpickles = False
@@ -144,88 +148,88 @@ class Codec:
         def node(tag: str, *parts: Any) -> list[Any]:
             return [tag, *[self._encode(part, depth + 1) for part in parts]]
 
+        kind, arrays_so_far = type(value), len(self._bulk)
+        if value is None or kind is bool:
+            return value
+        if kind is int and abs(value) < 2**63:
+            return value
+        if kind is str and not (self.folder and value.startswith(self.folder)):
+            return value.encode(errors="replace").decode()
+        if kind is bytes:
+            return value
+        if isinstance(value, Handle) and self.is_theirs(value):
+            return ["yours", value._number]
+        try:
+            if parts := self._parts_of(value):
+                return node(*parts)
+            data = None if self.may_pickle(value) else subclasses.data_of(value)
+            if data is not None:
+                about = node("subclass", data, kind.__name__, hasattr(kind, "__missing__"))
+                return [*about, self._lend(value)]
+        except StaysBehind:
+            del self._bulk[arrays_so_far:]
+        if self.may_pickle(value):
+            return node("pickle", np.frombuffer(pickle.dumps(value), np.uint8))
+        return self._lend(value)
+
+    def _parts_of(self, value: Any) -> tuple[Any, ...] | None:
+        """A tag and plainer values, for one whose very class can be made again."""
+        kind = type(value)
+        if kind in (list, tuple):
+            kinds = set(map(type, value)) if len(value) > 16 else set()
+            if kinds in ({float}, {np.float64}, {np.int64}):  # these travel as bulk
+                return "numbers", np.array(value), kind is tuple, float in kinds
+            return kind.__name__, *value
+        if kind is dict:
+            return "dict", *value.items()
+        if kind in (set, frozenset):
+            return kind.__name__, *sorted(value, key=repr)
+        if kind is int:
+            if value.bit_length() >= 8 * MAX_INTEGER_BYTES:
+                raise WireError("it holds an astronomically large number")
+            return "int", value.to_bytes(value.bit_length() // 8 + 1, "big", signed=True)
+        if kind is str:
+            return "inside", value.removeprefix(self.folder)
+        if parts := containers.to_parts(value):
+            return "container", *parts
+        if kind in dates.KINDS:
+            return "date", *dates.to_parts(value)
+        if tables.is_pandas(value) and kind.__module__.partition(".")[0] == "pandas":
+            return "table", *tables.to_parts(value)
         match value:
-            case None | bool():
-                return value
             case EllipsisType():
-                return ["..."]
-            case _ if self.exact and (parts := exact.to_parts(value)):
-                return node("exact", *parts)
-            case _ if type(value) not in (int, float, str) and tables.is_pandas(value):
-                return node("table", *tables.to_parts(value))
-            case _ if isinstance(value, dates.KINDS):
-                return node("date", *dates.to_parts(value))
-            case float() | np.floating():
-                return float(value)
-            case int() | np.integer():
-                value = int(value)
-                if abs(value) < 2**63:
-                    return value
-                if value.bit_length() >= 8 * MAX_INTEGER_BYTES:
-                    raise WireError("it holds an astronomically large number")
-                return ["int", value.to_bytes(value.bit_length() // 8 + 1, "big", signed=True)]
-            case str() if self.folder and value.startswith(self.folder):
-                return node("inside", value.removeprefix(self.folder))
-            case PurePath():
-                return node("path", str(value))
-            case str():
-                return str.encode(value, errors="replace").decode()
-            case np.bool_():
-                return bool(value)
+                return ("...",)
+            case np.generic() if kind is value.dtype.type and value.dtype.name in _DTYPES:
+                return "scalar", np.asarray(value, _DTYPES[value.dtype.name])
             case np.ma.MaskedArray():
-                return node("masked", np.asarray(value), np.ma.getmaskarray(value))
-            case np.ndarray() if value.dtype.name in _DTYPES:
-                return self._array(np.asarray(value, _DTYPES[value.dtype.name]))
-            case np.ndarray():
-                return node("objects", value.shape, np.asarray(value).ravel().tolist())
-            case list() if len(value) > 16 and all(isinstance(item, float) for item in value):
-                return node("floats", np.array(value))
-            case list() | range() | KeysView() | ValuesView() | ItemsView():
-                return node("list", *value)
+                return "masked", np.asarray(value), np.ma.getmaskarray(value)
+            case np.ndarray() if kind is np.ndarray:
+                return _array_parts(value)
+            case PurePath():
+                return "path", str(value)
             case tuple() if _has_only_fields(value):
-                return node("named", type(value).__name__, value._fields, *value)  # type: ignore[attr-defined]
-            case tuple() if hasattr(value, "_fields"):
-                pass  # it has attributes that a copy would lose, as a test's result in scipy has
-            case _ if isinstance(value, tuple) or type(value) is sympy.Tuple:
-                return node("tuple", *value)
-            case set() | frozenset() | sympy.FiniteSet():
-                tag = "frozenset" if isinstance(value, frozenset) else "set"
-                return node(tag, *sorted(value, key=repr))
-            case dict():
-                return node("dict", *value.items())
-            case sympy.MatrixBase() | sympy.NDimArray():
-                return self._encode(np.array(value.tolist(), dtype=object), depth + 1)
-            case sympy.Poly():
-                return self._encode(value.as_expr(), depth + 1)
+                return "named", kind.__name__, value._fields, *value  # type: ignore[attr-defined]
+            case complex() if kind is complex:
+                return "complex", value.real, value.imag
+            case Fraction() if kind is Fraction:
+                return "fraction", int(value.numerator), int(value.denominator)
+            case Decimal() if kind is Decimal:
+                return "decimal", str(value)
+            case np.random.Generator():
+                state = value.bit_generator.state
+                advance(value)
+                return "generator", state
+            case type() if is_plain_class(value):
+                return "class", value.__name__
             case _ if formulas.is_formula(value):
                 if isinstance(value, sympy.Symbol):
                     self.symbols[value.name] = value
                 head, operands = formulas.to_parts(value)
-                return node("formula", head, *operands)
-            case complex() | np.complexfloating():
-                return node("complex", value.real, value.imag)
-            case Fraction():
-                return node("fraction", value.numerator, value.denominator)
-            case Decimal():
-                return node("decimal", str(value))
-            case bytes():
-                return bytes(value)
-            case np.random.Generator():
-                state = value.bit_generator.state
-                advance(value)
-                return node("generator", state)
-            case Handle() if self.is_theirs(value):
-                return ["yours", value._number]
-            case Handle():
-                pass  # it stands for a third side's object, and is lent on
-            case _ if is_plain_class(value):
-                return ["class", value.__name__]
-            case _ if hasattr(type(value), "_mpf_"):
-                return float(value)
-            case _ if self.may_pickle(value):
-                return node("pickle", np.frombuffer(pickle.dumps(value), np.uint8))
-            case _ if _is_array_like(value) and not self.exact:
-                return self._encode(np.asarray(value), depth + 1)
+                return "formula", head, *operands
+        return None
+
+    def _lend(self, value: Any) -> list[Any]:
+        """A handle that stands for a third side's object is lent on."""
         self.lent.append(value)
         named = isinstance(value, FunctionType) and value.__name__.isidentifier()
         kind = f"function {value.__name__}" if named else type(value).__name__
@@ -268,8 +272,12 @@ class Codec:
                 return {}
             case "...", []:
                 return ...
-            case "exact", [str(kind), *rest]:
-                return exact.from_parts(kind, rest)
+            case "container", [str(kind), *rest]:
+                return containers.from_parts(kind, rest)
+            case "scalar", [np.ndarray(ndim=0) as array]:
+                return array[()]
+            case "subclass", [data, str(name), bool(has_default), real]:
+                return subclasses.stand_in(data, name, has_default, real)
             case "table", [str(kind), *rest]:
                 return tables.from_parts(kind, rest)
             case "pickle", [np.ndarray() as data]:
@@ -281,8 +289,8 @@ class Codec:
                 return _named_tuple(name, fields)(*members)
             case "masked", [np.ndarray() as data, np.ndarray() as mask] if mask.shape == data.shape:
                 return np.ma.MaskedArray(data, mask.astype(bool))
-            case "date", [str(kind), part]:
-                return dates.from_parts(kind, part)
+            case "date", [str(kind), *rest]:
+                return dates.from_parts(kind, rest)
             case "class", [str(name)]:
                 return _CLASSES[name]
             case "inside", [str(rest)]:
@@ -299,12 +307,15 @@ class Codec:
             case "dict", _ if all(type(pair) is tuple for pair in parts):
                 keys = _with_few_collisions([key for key, _ in parts])
                 return {key: value for key, (_, value) in zip(keys, parts, strict=True)}
-            case "floats", [np.ndarray(ndim=1) as array] if array.dtype == float:
-                return array.tolist()
+            case "numbers", [np.ndarray(ndim=1) as array, bool(is_tuple), bool(are_pythons)]:
+                numbers = array.tolist() if are_pythons else list(array)
+                return tuple(numbers) if is_tuple else numbers
+            case "native", [np.ndarray() as array]:
+                return array
+            case "records", [tuple(shape), str(layout), np.ndarray(ndim=1) as data]:
+                return _records(shape, layout, data)
             case "objects", [tuple(shape), list(items)] if _count(shape) == len(items):
-                words = bool(items) and all(type(item) is str and len(item) < 64 for item in items)
-                array = np.array(items) if words else np.fromiter(items, object, len(items))
-                return array.reshape(shape)
+                return np.fromiter(items, object, len(items)).reshape(shape)
             case "complex", [float(real), float(imaginary)]:
                 return complex(real, imaginary)
             case "fraction", [int(numerator), int(denominator)]:
@@ -352,13 +363,32 @@ def is_changeable(value: Any) -> bool:
     return isinstance(value, list | dict | set | np.ndarray) or tables.is_table(value)
 
 
-def _is_array_like(value: Any) -> bool:
-    """A tensor is, but not a library's table, which has labels and methods of its own."""
-    return hasattr(type(value), "__array__") and not (callable(value) or hasattr(value, "labels"))
+def _array_parts(array: np.ndarray[Any, Any]) -> tuple[Any, ...]:
+    """Of one that does not hold this machine's own kind of numbers."""
+    if array.dtype.name in _DTYPES:
+        return "native", np.asarray(array, _DTYPES[array.dtype.name])
+    if array.dtype == object or array.dtype.kind == "T":
+        return "objects", array.shape, array.ravel().tolist()
+    if array.dtype.hasobject or not array.dtype.itemsize:
+        raise StaysBehind
+    layout = repr(np.lib.format.dtype_to_descr(array.dtype))
+    return "records", array.shape, layout, np.frombuffer(array.tobytes(), np.uint8)
+
+
+def _records(shape: tuple[Any, ...], layout: str, data: np.ndarray[Any, Any]) -> Any:
+    """An array of texts, or of rows with named fields."""
+    dtype = np.lib.format.descr_to_dtype(ast.literal_eval(layout[:10_000]))
+    if dtype.hasobject or _count(shape) * dtype.itemsize != data.nbytes:
+        raise ValueError("bad records")
+    return np.frombuffer(data.tobytes(), dtype).reshape(shape).copy()
 
 
 def _has_only_fields(value: tuple[Any, ...]) -> bool:
-    extras = [name for name in getattr(value, "__dict__", ()) if not name.startswith("_")]
+    """A test's result in scipy has other attributes too, and a student's class may have methods."""
+    members = [*getattr(value, "__dict__", ()), *vars(type(value))]
+    extras = {name for name in members if not name.startswith("_")} - set(
+        getattr(value, "_fields", ())
+    )
     return len(getattr(value, "_fields", ())) == len(value) > 0 and not extras
 
 

@@ -1,26 +1,204 @@
-"""The judge finds forbidden names in the source. This stops a built-in fetched by stealth."""
+"""Forbidden names, found by running the code. Wherever it would get hold of one, it gets a
+stand-in that raises an exception. So the forbidden thing never runs, under whatever alias, and
+the mark is what the work earns without it.
+"""
 
+import ast
 import builtins
+import re
 import sys
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any, NoReturn
+
+from grader.wire.source import statements
+
+NAME = "__bans__"  # under which rewritten code finds the one instance of Bans
+_FETCHERS = ("__import__", "import_module")
 
 
-def forbid_builtins(names: Iterable[str], folders: tuple[str, ...]) -> None:
-    """`folders` are those that hold the student's code."""
-    for name in names:
-        function = vars(builtins).get(name)
-        if callable(function) and not isinstance(function, type):
-            vars(builtins)[name] = _for_libraries_only(function, name, folders)
+class ForbiddenUse(RuntimeError):
+    def __init__(self, ban: str) -> None:
+        super().__init__(f"this exercise forbids `{ban}`")
+        self.ban = ban
 
 
-def _for_libraries_only(
-    function: Callable[..., Any], name: str, folders: tuple[str, ...]
-) -> Callable[..., Any]:
-    def guarded(*args: Any, **kwargs: Any) -> Any:
-        if str(sys._getframe(1).f_globals.get("__file__")).startswith(folders):
-            raise RuntimeError(f"this exercise forbids `{name}`")
-        return function(*args, **kwargs)
+class _StandIn:
+    def __init__(self, ban: str) -> None:
+        self.__ban = ban
 
-    # These would see the wrapper's names in place of their caller's.
-    return function if name in ("eval", "exec", "vars", "dir", "locals", "globals") else guarded
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise ForbiddenUse(self.__ban)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise ForbiddenUse(self.__ban)
+
+    __mro_entries__ = __instancecheck__ = __getitem__ = __call__
+
+
+class Bans:
+    Use = ForbiddenUse
+
+    def __init__(self, bans: Sequence[str], stage: str) -> None:
+        """`stage` is the folder of the student's code."""
+        self._bans, self._stage = bans, stage
+        self._suspects = {ban.rpartition(".")[2] for ban in bans}
+        self._suspects |= {"getattr", "__builtins__", "__dict__"}
+        self._imported: set[str] = set()  # the names that imports give to what may be forbidden
+
+    def read_imports(self, source: str, cells: Sequence[int]) -> None:
+        """Of a file, before any of it runs."""
+        libraries = {ban.partition(".")[0] for ban in self._bans} | {"builtins"}
+        for statement in statements(source, cells):
+            for node in ast.walk(statement) if isinstance(statement, ast.stmt) else ():
+                for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+                    library = (getattr(node, "module", None) or alias.name).partition(".")[0]
+                    if library in libraries or alias.name in self._suspects:
+                        self._imported.add(alias.asname or alias.name.partition(".")[0])
+                    if library in libraries and alias.name == "*":
+                        self._imported.update(re.findall(r"\w+(?=\s*[(.])", source))
+
+    def rewritten(self, tree: ast.AST) -> Any:
+        return ast.fix_missing_locations(_Rewriter(self._suspects, self._imported).visit(tree))
+
+    # Rewritten code calls the rest.
+
+    def screen(self, value: Any) -> Any:
+        if value is getattr:
+            return self.attribute
+        if value is vars(builtins):
+            return self._screen_all(value)
+        if not (callable(value) or isinstance(value, ModuleType)) or type(value) is _StandIn:
+            return value
+        home = _module_of(value)
+        for ban in self._bans:
+            if f"{home}.".startswith(f"{ban}.") or value is _named(ban):
+                return _StandIn(ban)
+        return value
+
+    def _screen_all(self, names: dict[str, Any]) -> dict[str, Any]:
+        return {name: self.screen(value) for name, value in names.items()}
+
+    def attribute(self, owner: Any, name: str, *default: Any) -> Any:
+        value = getattr(owner, name, *default)
+        if name == "__dict__" and isinstance(owner, ModuleType):
+            return self._screen_all(value)
+        for ban in self._bans:
+            if ban.endswith(f".{name}") and self._belongs_to(ban, owner, value):
+                if not callable(value):
+                    raise ForbiddenUse(ban)
+                return _StandIn(ban)
+        return self.screen(value)
+
+    def code(self, text: Any, mode: str) -> Any:
+        """For `eval` and `exec`."""
+        if not isinstance(text, str):
+            return text
+        return compile(self.rewritten(ast.parse(text.strip(), mode=mode)), "<string>", mode)
+
+    def _belongs_to(self, ban: str, owner: Any, value: Any) -> bool:
+        """Whether this attribute is the banned method, and not the student's own of that name."""
+        *library, class_name, _ = ban.split(".")
+        if isinstance(owner, ModuleType):
+            return not callable(value) and ban.startswith(f"{owner.__name__}.")
+        if getattr(getattr(value, "__code__", None), "co_filename", "").startswith(self._stage):
+            return False
+        owner = getattr(value, "__self__", owner) if isinstance(owner, super) else owner
+        return any(
+            kind.__name__ == class_name and library[:1] in ([], kind.__module__.split(".")[:1])
+            for kind in (owner if isinstance(owner, type) else type(owner)).__mro__
+        )
+
+
+def _module_of(value: Any) -> str:
+    if isinstance(value, ModuleType):
+        return value.__name__
+    # `random.random` is a method that only its object's class places.
+    owner = type(getattr(value, "__self__", None))
+    return str(getattr(value, "__module__", None) or owner.__module__)
+
+
+def _named(ban: str) -> Any:
+    """The thing itself, if it has been imported. Nothing is imported to find it."""
+    first, *rest = ban.split(".")
+    found = vars(builtins).get(first) or sys.modules.get(first)
+    for name in rest:
+        found = vars(found).get(name) if isinstance(found, ModuleType) else None
+    return found
+
+
+class _Rewriter(ast.NodeTransformer):
+    """Only the expressions that could fetch a forbidden thing are screened, so loops stay fast."""
+
+    def __init__(self, suspects: set[str], imported: set[str]) -> None:
+        self._suspects, self._imported = suspects, imported
+
+    def visit_Name(self, node: ast.Name) -> Any:
+        is_suspect = node.id in self._suspects or node.id in self._imported
+        return _asking("screen", node, node) if is_suspect and type(node.ctx) is ast.Load else node
+
+    def visit_Attribute(self, node: ast.Attribute) -> Any:
+        self.generic_visit(node)
+        if node.attr in self._suspects and isinstance(node.ctx, ast.Load):
+            return _asking("attribute", node, node.value, ast.Constant(node.attr))
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> Any:
+        self.generic_visit(node)
+        is_suspect = isinstance(node.slice, ast.Constant) and node.slice.value in self._suspects
+        is_read = isinstance(node.ctx, ast.Load)
+        return _asking("screen", node, node) if is_suspect and is_read else node
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+        is_worked_out = isinstance(node.func, ast.Call | ast.Subscript)
+        is_builtin = isinstance(node.func, ast.Name) and node.args and name not in self._suspects
+        self.generic_visit(node)
+        if is_builtin and name in ("eval", "exec"):
+            node.args[0] = _asking("code", node, node.args[0], ast.Constant(name))
+        if is_builtin and name == "vars":
+            return _asking("attribute", node, node.args[0], ast.Constant("__dict__"))
+        if is_worked_out:
+            node.func = _asking("screen", node, node.func)
+        return _asking("screen", node, node) if name in _FETCHERS else node
+
+    def visit_Assert(self, node: ast.Assert) -> Any:
+        return self._skippable(node)
+
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        match node.value:
+            case ast.Call(ast.Name("print" | "display")):
+                return self._skippable(node)
+        return self.generic_visit(node)
+
+    def _skippable(self, node: ast.stmt) -> ast.stmt:
+        """A line that only compares their answer with the library's is left out, at no cost."""
+        attempt: Any = _at(node, f"try: pass\nexcept {NAME}.Use: pass")
+        attempt.body = [self.generic_visit(node)]
+        return attempt  # type: ignore[no-any-return]
+
+    def generic_visit(self, node: ast.AST) -> Any:
+        """Annotations and patterns call nothing."""
+        kept = {
+            field: getattr(node, field)
+            for field in ("annotation", "returns", "pattern")
+            if hasattr(node, field)
+        }
+        vars(node).update(dict.fromkeys(kept))
+        super().generic_visit(node)
+        vars(node).update(kept)
+        return node
+
+
+def _asking(method: str, place: ast.AST, *args: ast.expr) -> ast.expr:
+    function = ast.Attribute(ast.Name(NAME, ast.Load()), method, ast.Load())
+    return ast.copy_location(ast.Call(function, list(args), []), place)
+
+
+def _at(place: ast.stmt, text: str) -> ast.stmt:
+    [statement] = ast.parse(text).body
+    for part in ast.walk(statement):
+        ast.copy_location(part, place)
+    return statement

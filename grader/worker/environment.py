@@ -1,12 +1,10 @@
 """What student code finds around it: chance that repeats, and libraries that work confined."""
 
 import contextlib
-import multiprocessing.context
 import os
 import random
 import shutil
 import sys
-import threading
 import warnings
 from collections.abc import Callable
 from importlib import import_module
@@ -54,11 +52,7 @@ def adapt_libraries() -> None:
 
         return attempt
 
-    context = multiprocessing.context.BaseContext
     replacements: list[tuple[object, str, object]] = [
-        # A pool of threads asks for locks between processes, which live in shared memory.
-        (context, "Lock", staticmethod(threading.Lock)),
-        (context, "RLock", staticmethod(threading.RLock)),
         # Copying a file ends by setting its permissions.
         (shutil, "copymode", unless_denied(shutil.copymode)),
         (shutil, "copystat", unless_denied(shutil.copystat)),
@@ -67,9 +61,6 @@ def adapt_libraries() -> None:
     ]
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)
-    if sys.platform == "linux":
-        # A pool of processes is then refused plainly. Python 3.14's default stumbles on the locks.
-        multiprocessing.set_start_method("fork", force=True)
     sys.modules["otter"] = _Otter("otter")
     warnings.filterwarnings("ignore", message=".*non-interactive.*cannot be shown")  # plt.show()
 

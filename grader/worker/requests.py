@@ -1,25 +1,34 @@
-"""A worker's life: load the student's file as far as the judge asks, and answer its calls."""
+"""The judge's requests: load the student's file as far as the judge asks, and answer its calls."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from msgspec.structs import replace
 
 from grader.wire import protocol
-from grader.wire.protocol import Advance, Call, EditTrial, Load, Loaded, Message, Raised, Returned
+from grader.wire.protocol import (
+    Advance,
+    Call,
+    EditTrial,
+    Load,
+    Loaded,
+    Loan,
+    Message,
+    Raised,
+    Returned,
+)
 from grader.worker import environment, trials
-from grader.worker.bans import forbid_builtins
-from grader.worker.loader import Loader
 from grader.worker.serve import CallServer
+from grader.worker.student_loader import StudentLoader
 
 MAX_PROBLEMS = 100
 
 
 class RequestHandler:
-    loader: Loader
-    worker: CallServer
+    _loader: StudentLoader
+    _server: CallServer
 
     def __init__(
         self,
@@ -41,40 +50,49 @@ class RequestHandler:
             case Advance():
                 return self.advance(request.until)
             case Call():
-                return self.worker.call(request)
+                return self._server.call(request)
             case EditTrial():
                 run = trials.sketches if request.edits else trials.cost
-                return Returned(self.worker.codec.pack(run(self.worker, request)))
+                return Returned(self._server.codec.pack(run(self._server, request)))
         return None
 
     def load(self, request: Load) -> None:
         environment.reseed(0)
         os.chdir(Path(self.scratch, protocol.WORK, request.folder))
-        forbid_builtins(request.forbid, (str(self.stage), self.scratch))
-        self.loader = Loader(self.stage, request, self.announce)
-        self.worker = CallServer(self.loader.shadows, self.stage, self.scratch, self.ask_judge)
-        self.loader.borrow = self.worker.borrowed
-        self.worker.console.install()
+        self._loader = StudentLoader(request, self.stage, self.announce, self._borrow)
+        self._server = CallServer(
+            self._loader.shadows,
+            self._loader.refusals,
+            self.stage,
+            self.scratch,
+            self.ask_judge,
+            request.former_names,
+        )
+        self._server.console.install()
         try:
-            self.loader.begin()
-        except (SyntaxError, ValueError, RecursionError) as error:
-            self.fatal = self.worker.describe(error)
+            self._loader.start()
+        except SyntaxError as error:
+            self.fatal = self._server.describe(error)
+
+    def _borrow(self, number: int, loan: Loan, own: Any) -> Any:
+        return self._server.borrowed(number, loan, own)
 
     def advance(self, until: int) -> Loaded:
         if self.fatal:
             return Loaded(fatal=self.fatal)
-        self.worker.swaps.undo()
+        self._server.swaps.undo()
         self.loading = True
         try:
-            self.loader.advance(until)
+            self._loader.advance(until)
         finally:
             self.loading = False
-        self.printed += self.worker.console.take()[0]
+        self.printed += self._server.console.take()[0]
         problems = [
-            (place, self.worker.describe(error))
-            for place, error in self.loader.problems[:MAX_PROBLEMS]
+            (place, self._server.describe(error))
+            for place, error in self._loader.problems[:MAX_PROBLEMS]
         ]
-        return replace(self.worker.contents(), problems=tuple(problems))
+        refused = tuple(self._loader.refused[:MAX_PROBLEMS])
+        return replace(self._server.contents(), problems=tuple(problems), refused=refused)
 
     def announce(self, statement: Message) -> None:
         if self.loading:
@@ -82,7 +100,7 @@ class RequestHandler:
 
 
 class OverPipes:
-    """A life whose judge is another process."""
+    """A worker whose judge is another process."""
 
     def __init__(self, stage: Path, scratch: str, reader: IO[bytes], writer: IO[bytes]) -> None:
         self._reader, self._writer = reader, writer

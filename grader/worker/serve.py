@@ -6,10 +6,10 @@ import inspect
 import os
 import random
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from traceback import walk_tb
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -27,11 +27,14 @@ from grader.wire.protocol import (
 )
 from grader.wire.values import Codec, Handle, is_changeable, is_plain_class
 from grader.worker import environment, tools
+from grader.worker.bans import ForbiddenUse
 from grader.worker.console import Console
-from grader.worker.shadows import Shadows, restored
+from grader.worker.refusals import Refusals, chain_of
+from grader.worker.shadows import Shadows
 from grader.worker.swaps import Swaps
 
 MAX_FRAMES = 4
+Value = TypeVar("Value")
 
 
 class CallServer:
@@ -40,11 +43,14 @@ class CallServer:
     def __init__(
         self,
         shadows: Shadows,
+        refusals: Refusals,
         stage: Path,
         scratch: str,
         ask_judge: Callable[[Call], Returned | Raised],
+        former_names: Mapping[str, str],
     ) -> None:
         self.shadows, self.stage, self.scratch, self.ask_judge = shadows, stage, scratch, ask_judge
+        self._refusals, self._former_names = refusals, former_names
         self.console = Console()
         self.codec = Codec(
             lambda number, kind, *_: Callback(self, number, kind), trusting=True, folder=scratch
@@ -55,35 +61,51 @@ class CallServer:
         self.asking = threading.RLock()  # several threads may call a check's function at once
 
     def contents(self) -> Loaded:
-        names = self.shadows.names | {name: one.value for name, one in self.shadows.hidden.items()}
+        now, hidden = self._as_asked(self.shadows.names), self._as_asked(self.shadows.own_functions)
+        names = now | hidden
         return Loaded(
             functions=tuple(name for name in names if _is_function(names[name])),
-            values=tuple(
-                name for name, value in self.shadows.names.items() if not _is_function(value)
-            ),
+            values=tuple(name for name in now if not _is_function(now[name])),
             exceptions={
                 name: lineage(value) for name, value in names.items() if _is_exception(value)
             },
         )
+
+    def _as_asked(self, names: dict[str, Any]) -> dict[str, Any]:
+        """Also under the names that the course has given them since."""
+        return names | {new: names[old] for new, old in self._former_names.items() if old in names}
 
     def call(self, request: Call) -> Returned | Raised:
         if request.reseed is not None:  # a new check begins
             del self.codec.lent[protocol.SWAPS + 1 :]
             self.swaps.undo()
             environment.reseed(request.reseed)
-        self.codec.exact = request.scene.exact
         answer: Returned | Raised
         try:
             with self.set_up(request):
-                answer = self.answer(request)
+                answer = self._with_hidden_names(self.answer, request)
         except BaseException as error:
+            self._refusals.note(error)
             answer = self.describe(error)
             with contextlib.suppress(Exception):
                 answer = replace(answer, details=_small(self.codec.pack((error.args, vars(error)))))
         output, effects = self.console.take()
         return replace(
-            answer, output=self.tidy(output), effects=effects if request.scene.watched else None
+            answer,
+            output=self.tidy(output),
+            effects=effects if request.scene.watched else None,
+            was_refused=self._refusals.take(),
         )
+
+    def _with_hidden_names(self, run: Callable[[Call], Value], request: Call) -> Value:
+        """As Python would, unless that stumbles on a name that a later line has taken."""
+        try:
+            return run(request)
+        except (TypeError, AttributeError, NameError):
+            if not self.shadows.hidden:
+                raise
+        with self.shadows.put_back():
+            return run(request)
 
     def answer(self, request: Call) -> Returned:
         value = self._target(request)
@@ -98,11 +120,14 @@ class CallServer:
         return Returned(packed, changed=None if after == before else after)
 
     def _changeable(self, arguments: tuple[Any, ...], request: Call) -> protocol.Packed | None:
-        if not request.scene.exact:
+        if not request.scene.copies_back:
             return None
         return self.codec.pack([one if is_changeable(one) else None for one in arguments])
 
     def value_of(self, request: Call) -> Any:
+        return self._with_hidden_names(self._value_of, request)
+
+    def _value_of(self, request: Call) -> Any:
         target = self._target(request)
         if request.arguments is None:
             return target
@@ -110,8 +135,13 @@ class CallServer:
         return target(*args, **kwargs)
 
     def _target(self, request: Call) -> Any:
-        holder = self.codec.lent[request.handle]
-        return getattr(holder, request.attribute) if request.attribute else holder
+        holder, name = self.codec.lent[request.handle], request.attribute
+        if request.handle == protocol.MODULE:
+            name = self._former_names.get(name, name)
+            is_hidden = name in self.shadows.own_functions and name not in self.swaps
+            if is_hidden and (request.arguments or name not in self.shadows.names):
+                return self.shadows.hidden[name]
+        return getattr(holder, name) if name else holder
 
     def borrowed(self, number: int, loan: Loan, own: Any) -> Any:
         """The reference's variable, or a function that has the judge ask the reference's."""
@@ -119,10 +149,9 @@ class CallServer:
             return self.ask(protocol.LOANS, number)
 
         def function(*args: Any, **kwargs: Any) -> Any:
-            if kwargs:  # they may have renamed its parameters
-                with contextlib.suppress(TypeError, ValueError):
-                    bound = inspect.signature(own).bind(*args, **kwargs)
-                    args, kwargs = bound.args, bound.kwargs
+            with contextlib.suppress(TypeError, ValueError):  # they may have renamed parameters
+                bound = inspect.signature(own).bind(*args, **kwargs)
+                args, kwargs = bound.args, bound.kwargs
             value, after = self.ask(protocol.LOANS, number, args, kwargs)
             with contextlib.suppress(ValueError):  # an array may be read-only
                 for original, now in zip((*args, *kwargs.values()), after, strict=True):
@@ -134,12 +163,8 @@ class CallServer:
 
     @contextlib.contextmanager
     def set_up(self, request: Call) -> Iterator[None]:
-        shadows, scene = self.shadows, request.scene
+        scene = request.scene
         with contextlib.ExitStack() as stack:
-            if shadows.hidden and (request.arguments or request.handle != protocol.MODULE):
-                stack.enter_context(
-                    restored(shadows.names, shadows.for_function(request.attribute))
-                )
             if scene.folder:
                 stack.callback(os.chdir, Path.cwd())
                 os.chdir(scene.folder)
@@ -191,8 +216,14 @@ class CallServer:
         if family[0] is NotImplementedError and not self._is_from_own_code(error):
             del family[0]  # a library has given up; this is no stub
         text = self.tidy(text[:MAX_OUTPUT])
+        bans = [cause.ban for cause in chain_of(error) if isinstance(cause, ForbiddenUse)]
         return Raised(
-            type(error).__name__, family[0].__name__, text, tuple(own), lineage=lineage(type(error))
+            type(error).__name__,
+            family[0].__name__,
+            text,
+            tuple(own),
+            lineage=lineage(type(error)),
+            ban=bans[0] if bans else "",
         )
 
     def _is_from_own_code(self, error: BaseException) -> bool:

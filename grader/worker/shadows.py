@@ -1,27 +1,23 @@
-"""A later line such as `sum = 3` or `f = f(3)` does not undo the functions above it."""
+"""A later line such as `sum = 3` or `f = f(3)` does not undo the functions above it.
+
+A call is first made as Python would make it. Only if that fails is it made with those names put
+back.
+"""
 
 import ast
 import builtins
 import contextlib
 from collections.abc import Iterator
-from types import ModuleType
-from typing import Any, NamedTuple
-
-ABSENT = object()
-
-
-class Shadowed(NamedTuple):
-    line: int  # of the statement that took its name
-    value: Any
-    is_called: bool  # by a function above that line
+from types import FunctionType, ModuleType
+from typing import Any
 
 
 class Shadows:
-    """Watches the statements of one module, and remembers each function that one of them hides."""
+    """Watches the statements of one module, and remembers the code that any of them hides."""
 
     def __init__(self, names: dict[str, Any]) -> None:
         self.names = names
-        self.hidden: dict[str, Shadowed] = {}
+        self.hidden: dict[str, Any] = {}  # functions and modules, by the names that they had
         self._definitions: dict[str, ast.stmt] = {}
 
     @contextlib.contextmanager
@@ -34,64 +30,64 @@ class Shadows:
         bound = [
             node.id
             for node in ast.walk(statement)
-            if _is_bound(node) and isinstance(node, ast.Name)
+            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)
         ]
-        before = {name: self.names.get(name, vars(builtins).get(name)) for name in bound}
+        before = {name: self._meaning(name) for name in bound}
         try:
             yield
         finally:
             for name, old in before.items():
                 self._note(name, old, statement)
 
-    def for_function(self, function: str) -> dict[str, Any]:
-        """The hidden names that this function must see as they were."""
-        line = self._definitions[function].lineno if function in self._definitions else 0
+    @property
+    def own_functions(self) -> dict[str, Any]:
+        """Those of the hidden ones that the module itself defined."""
         return {
-            name: one.value
-            for name, one in self.hidden.items()
-            if one.line > line and (one.is_called or name == function)
+            name: value
+            for name, value in self.hidden.items()
+            if name in self._definitions or getattr(value, "__globals__", None) is self.names
         }
 
+    @contextlib.contextmanager
+    def put_back(self) -> Iterator[None]:
+        """Those that the module's functions use as code."""
+        needed = {
+            name: value
+            for name, value in self.hidden.items()
+            if any(_uses_as(value, name, node) for node in self._definitions.values())
+        }
+        later = {name: self.names[name] for name in needed if name in self.names}
+        self.names.update(needed)
+        try:
+            yield
+        finally:
+            self.names.update(later)
+
+    def _meaning(self, name: str) -> Any:
+        return self.names.get(name, vars(builtins).get(name))
+
     def _note(self, name: str, old: Any, statement: ast.stmt) -> None:
-        new = self.names.get(name, vars(builtins).get(name, ABSENT))
-        if _is_code(new) and not (new is not old and _uses_as_code(statement, name)):
+        new = self._meaning(name)
+        is_own_result = isinstance(old, FunctionType) and _is_result_of(name, statement)
+        if _is_code(new) and not is_own_result:
             self.hidden.pop(name, None)
         elif _is_code(old):
-            is_needed = any(_uses_as_code(one, name) for one in self._definitions.values())
-            if (
-                is_needed
-                or getattr(old, "__globals__", None) is self.names
-                or name in self._definitions
-            ):
-                self.hidden.setdefault(name, Shadowed(statement.lineno, old, is_needed))
-            if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda):
-                self.hidden.pop(name, None)
-
-
-@contextlib.contextmanager
-def restored(names: dict[str, Any], values: dict[str, Any]) -> Iterator[None]:
-    later = {name: names[name] for name in values if name in names}
-    names.update(values)
-    try:
-        yield
-    finally:
-        names.update(later)
-
-
-def _is_bound(node: ast.AST) -> bool:
-    return isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+            self.hidden.setdefault(name, old)
 
 
 def _is_code(value: Any) -> bool:
     return callable(value) or isinstance(value, ModuleType)
 
 
-def _uses_as_code(statement: ast.stmt, name: str) -> bool:
-    """Whether it calls the name, or something that belongs to it."""
-    for node in ast.walk(statement):
-        called = node.func if isinstance(node, ast.Call) else None
-        while isinstance(called, ast.Attribute):
-            called = called.value
-        if isinstance(called, ast.Name) and called.id == name:
-            return True
+def _is_result_of(name: str, statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Assign(value=ast.Call(ast.Name(called))):
+            return called == name
     return False
+
+
+def _uses_as(value: Any, name: str, definition: ast.stmt) -> bool:
+    """Whether the definition calls the name or, if it was a module, looks inside it."""
+    part = "value" if isinstance(value, ModuleType) else "func"
+    uses = (node for node in ast.walk(definition) if isinstance(node, ast.Call | ast.Attribute))
+    return any(getattr(getattr(node, part, None), "id", "") == name for node in uses)

@@ -16,6 +16,9 @@ class Swaps:
         self._names = names
         self._originals: dict[str, Any] = {}
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._originals
+
     def put(self, name: str, value: Any) -> None:
         self.remove(name)
         self._names[name] = value

@@ -2,8 +2,14 @@
 
 import inspect
 import operator
+from collections.abc import ItemsView, KeysView, ValuesView
+from datetime import datetime
 from typing import Any
 
+import numpy as np
+import sympy
+
+from grader.wire.tables import is_table
 from grader.worker import gallery
 
 begin_calls = gallery.begin_calls
@@ -32,3 +38,25 @@ def parameters(function: Any) -> list[tuple[str, int, list[Any], list[Any]]]:
 
     every = inspect.signature(function).parameters.values()
     return [(one.name, int(one.kind), if_any(one.default), if_any(one.annotation)) for one in every]
+
+
+def as_data(thing: Any) -> Any:
+    """For an assertion that compares values: those that the object holds, or else None."""
+    if isinstance(thing, sympy.Poly):
+        return thing.as_expr()
+    if isinstance(thing, sympy.MatrixBase | sympy.NDimArray):
+        return np.array(thing.tolist(), dtype=object)
+    if is_table(thing):
+        plain = thing.astype(object)
+        return plain.set_axis(plain.index.astype(object)).infer_objects()
+    if isinstance(thing, datetime) and thing.tzinfo:
+        return datetime.fromisoformat(thing.isoformat())
+    if isinstance(thing, KeysView | ValuesView | ItemsView):
+        return list(thing)
+    if isinstance(thing, np.generic) or hasattr(type(thing), "_mpf_"):
+        return thing.tolist() if isinstance(thing, np.void) else float(thing)
+    # A library's own table has labels, which an array would lose.
+    is_array = hasattr(type(thing), "__array__") and not (
+        callable(thing) or hasattr(thing, "labels")
+    )
+    return np.array(np.asarray(thing).tolist()) if is_array else None

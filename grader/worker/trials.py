@@ -70,7 +70,6 @@ def _run(worker: CallServer, trial: EditTrial, source: str) -> list[Any] | None:
         worker.swaps.define(source)
         values = []
         for request in trial.calls:
-            worker.codec.exact = request.scene.exact
             with worker.set_up(request):
                 values.append(worker.value_of(request))
             if len(trial.calls) > 1:  # a later call may go to an object that this has returned

@@ -158,7 +158,7 @@ def test_ctrl_c_leaves_nothing_behind(start, tmp_path):
 
 def test_descriptors_and_folders_do_not_pile_up(mark, launcher):
     def in_use():
-        server = launcher._server.pid
+        server = launcher.processes.server.pid
         folders = (Path("/proc/self/fd"), Path(f"/proc/{server}/fd"), Path(launcher.policy.base))
         return [len(list(folder.iterdir())) for folder in folders], children(server)
 

@@ -7,10 +7,10 @@ from support import submission, tiny_course
 
 from grader.course.course import load_course
 from grader.engine import Judge
-from grader.feedback.disclosure import check_result
-from grader.judge.calls.workers import Remote
-from grader.judge.marks.blame import Inquiry
-from grader.judge.outcome import run_check
+from grader.feedback.disclosure import explained
+from grader.judge.calls.workers import Workers
+from grader.judge.marks.baseline import Baseline
+from grader.judge.marks.marking import Marker
 from grader.judge.work import Work
 from grader.reports import report
 from grader.wire.protocol import Packed, WireError
@@ -66,12 +66,10 @@ def outcome(tmp_path_factory, launcher):
         [check] = [one for one in judge.checks["double"] if one.name == f"test_{case}"]
         with (
             launcher.staged(work) as stage,
-            Remote(launcher, Work(course.exercises[0], work, stage)) as remote,
+            Workers(launcher, Work(course.exercises[0], work, stage)) as workers,
         ):
-            inquiry = Inquiry(remote.work, [], [], None)
-            result = check_result(
-                run_check(check, remote, "seed"), None, remote.work, inquiry, False
-            )
+            [mark], blame = Marker("seed", Baseline()).mark([check], workers)
+            result = explained(mark, None, workers.work, blame, False)
         details = report.details(result, judge.unmarked(course.exercises[0], "missing"))
         return result.status, " ".join(details.split())
 

@@ -151,7 +151,7 @@ def test_nothing_hidden_reaches_a_student(judge_of, marked_course, body):
     judge = judge_of(marked_course)
     inputs = [
         call.value // 7717
-        for one in judge.known(judge.exercises[0]).baseline[1:4]
+        for one in judge.known(judge.exercises[0]).baseline.outcomes[1:4]
         for call in one.exchanges
     ]
     secrets = [str(round(square**0.5)) for square in inputs]

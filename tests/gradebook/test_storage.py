@@ -99,7 +99,7 @@ def test_the_same_work_again_leaves_a_migrated_score_standing(trio, tmp_path):
     out = shutil.copytree(STORED / "1", tmp_path / "out")
     with folder.claimed(out) as book:
         [attempt] = book.attempts(book.people()[0])
-        source = book.upload(attempt.upload).matched.files["threshold.py"].content.decode()
+        source = book.upload(attempt.upload).files[0].content.decode()
     write(tmp_path, {"in/ada/threshold.py": source, "in/cy/a.pdf": ""})
     said = grader(
         "grade", tmp_path / "in", "--out", out, "--course", trio, "-e", "threshold"
@@ -111,7 +111,8 @@ def test_the_same_work_again_leaves_a_migrated_score_standing(trio, tmp_path):
 DYING = """
 import os, sys
 from pathlib import Path
-from grader.gradebook import folder, format1
+from grader.gradebook import folder
+from grader.gradebook.migrations import format1
 left = int(sys.argv[2])
 def count(frame, event, function):
     global left
@@ -143,12 +144,12 @@ def test_a_migration_can_be_killed_at_any_moment(tmp_path):
 def test_a_later_format_is_refused_and_left_alone(term, where):
     shutil.copytree(STORED / ("1" if where == "result" else "2"), term.out)
     if where == "marker":
-        term.file("out/run.json", '{"format": 3}')
+        term.file("out/run.json", '{"format": 4}')
     elif where == "result":
         term.file("out/results/ada.json", '{"schema": 2}')
     else:
         with closing(sqlite3.connect(term.out / folder.DATABASE)) as connection:
-            connection.execute("PRAGMA user_version = 3")
+            connection.execute("PRAGMA user_version = 4")
     before = contents(term.out)
     assert "Upgrade statgrade" in term.grade({"ada/one.py": ""}, code=2)
     assert contents(term.out) == before

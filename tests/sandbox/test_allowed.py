@@ -66,7 +66,8 @@ def test_it_reaches_nothing_outside(run, tmp_path):
             f"socket.socketpair()[0].connect({address!r})",
             f"socket.socketpair()[0].sendto(b'x', {address!r})",
             "socket.send_fds(socket.socketpair()[0], [b'x'], [0])",
-            "__import__('multiprocessing').Pool(1)",
+            "os.fork() or os._exit(0)",
+            "os.system('true')",
         ]
         result = run(
             "".join(f"try: {one}\nexcept PermissionError: x += 1\n" for one in attempts)

@@ -7,9 +7,9 @@ from hypothesis import given
 from support import BUILT_IN
 
 from grader.submissions import listing, magics, notebook
-from grader.submissions.forbidden import forbidden_uses
-from grader.submissions.program import Program
-from grader.submissions.questions import END, Layout, question_of
+from grader.submissions.endings import Scope, endings
+from grader.submissions.program import END, Program
+from grader.submissions.questions import QuestionMap, question_of
 from grader.submissions.submission import Submission
 
 STUB = BUILT_IN.one("formulate")
@@ -35,9 +35,11 @@ def test_a_damaged_notebook_is_refused_or_has_its_questions_in_order(document):
         return
     assert list(file.cells) == sorted(set(file.cells))
     assert all(piece.kind in ("text", "code", "picture") for piece in listing.whole(file))
-    layout, starts = Layout(STUB.file, file), {first for first, _ in file.cells}
+    layout, starts = QuestionMap(STUB.file, file), {first for first, _ in file.cells}
     for question in set(filter(None, map(question_of, STUB.file.sheet))):
-        assert layout.end(question, ["x"]) in {*starts, END}
+        program = Program(Submission({"w.py": file}), "w.py")
+        found = endings(STUB.file, program, layout, Scope(question, frozenset("x")))
+        assert {ending.line for ending in found} <= {*starts, END}
         assert set(layout.written(question)) <= set(range(len(file.sheet)))
 
 
@@ -54,4 +56,4 @@ def test_no_cell_hides_the_ones_below_it(first, second):
     program = Program(Submission({"w.py": file}), "w.py")
     place = file.place(program.steps[-1].node.lineno)
     assert (place.cell, place.line, place.source) == (3, 1, "def last(x):")
-    assert "last" in forbidden_uses(program, ["sorted", "numpy.mean"])
+    assert program.steps[-1] in program.needed_by(["last"])

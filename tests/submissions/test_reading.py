@@ -82,31 +82,37 @@ def test_two_different_candidates_are_left_to_staff(read, pair):
     assert code(submission, "bayes_rule.py") == BAYES
 
 
-@pytest.mark.parametrize("other", [RIGHT.replace("\n", "\r\n"), STUBS["threshold"], "", "plot()"])
+@pytest.mark.parametrize(
+    "other", [RIGHT.replace("\n", "\r\n"), STUBS.sources["threshold"], "", "plot()"]
+)
 def test_copies_stubs_and_namesakes_are_no_rivals(read, other):
     submission = read({"threshold.py": other, "threshold-1.py": RIGHT})
     assert (code(submission), submission.undecided) == (RIGHT, {})
-    assert "threshold-1.py" in said(submission, "threshold")
+    is_copy = other.split() == RIGHT.split()
+    assert ("threshold-1.py" in said(submission, "threshold")) != is_copy
 
 
 def test_one_notebook_serves_several_exercises_beside_unstarted_files(read):
-    files = {"threshold.py": "# Ada\n" + STUBS["threshold"], "bayes_rule.py": STUBS["bayes_rule"]}
-    files |= {"blank.ipynb": notebook(*STUBS.values()), "hw1.ipynb": notebook(RIGHT, BAYES)}
+    files = {
+        "threshold.py": "# Ada\n" + STUBS.sources["threshold"],
+        "bayes_rule.py": STUBS.sources["bayes_rule"],
+    }
+    files |= {"blank.ipynb": notebook(*STUBS.sources.values()), "hw1.ipynb": notebook(RIGHT, BAYES)}
     origins = {name: file.origin for name, file in read(files).files.items()}
     assert origins == {"threshold.py": "hw1.ipynb", "bayes_rule.py": "hw1.ipynb"}
 
 
-def test_the_named_file_wins_over_a_scratch_file_and_says_so(read):
+def test_the_named_file_has_a_better_claim_than_a_scratch_file(read):
     submission = read({"threshold.py": RIGHT, "scratch.py": WRONG})
     assert code(submission) == RIGHT
-    assert said(submission, "threshold") == "threshold.py was marked rather than scratch.py."
+    assert [file.origin for file in submission.rivals["threshold"]] == ["scratch.py"]
 
 
 def test_a_whole_handout_is_read_without_a_word(read, monkeypatch):
     monkeypatch.setattr(collect, "MAX_FILES", 15)
     files = {
         "exercises/risk/threshold.py": RIGHT,
-        "exercises/risk/bayes_rule.py": STUBS["bayes_rule"],
+        "exercises/risk/bayes_rule.py": STUBS.sources["bayes_rule"],
     }
     quiet = ["README.md", "pyproject.toml", "conftest.py", "env/pyvenv.cfg", "test_mine.py"]
     quiet += ["exercises/risk/threshold.html", "exercises/risk/checks/test_threshold.py"]
@@ -192,7 +198,7 @@ def test_magics_go_and_python_stays_on_its_line(cell, python):
 
 
 def test_replacing_the_stub_or_rerunning_a_cell_earns_no_note():
-    file, notes = from_cells([STUBS["threshold"], "", RIGHT, RIGHT], "live")
+    file, notes = from_cells([STUBS.sources["threshold"], "", RIGHT, RIGHT], "live")
     assert (file.cells, notes) == (((1, 1), (7, 3), (10, 4)), [])
 
 

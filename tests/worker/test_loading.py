@@ -6,6 +6,7 @@ import pytest
 from downloads import notebook, write_folder
 from support import BUILT_IN, right, said, verdicts
 
+from grader.submissions.claims import Stubs
 from grader.submissions.matching import read_submission
 
 CHECKS = "def test_it(student):\n    assert student.f(3) == 6"
@@ -144,7 +145,7 @@ def test_one_file_can_hold_exercises_that_share_names(judge_of, tmp_path, order)
 
 
 def test_a_shared_name_that_could_be_either_exercises_is_left_to_staff(tmp_path):
-    stubs = {name: f"def {name}(): ...\ndef why(): ..." for name in "ab"}
+    stubs = Stubs({name: f"def {name}(): ...\ndef why(): ..." for name in "ab"})
     source = "def a(): 1\ndef b(): 1\ndef why(): 1\ndef why(): 2"
     assert (
         "`why` more than once"

@@ -22,7 +22,8 @@ class Briefing(Struct, frozen=True):
         own = [package for exercise in judge.exercises for package in exercise.packages]
         needed = [*fingerprint.LIBRARIES, *judge.course.settings.packages, *own]
         files = _course_files(judge.course.root)
-        return cls(needed, versions(needed), judge.launcher.policy.preload, files, findings(judge))
+        preload = tuple(packages.to_preload(judge.course.settings.packages))
+        return cls(needed, versions(needed), preload, files, findings(judge))
 
     def write_course(self, root: Path) -> None:
         for name, content in self.files.items():

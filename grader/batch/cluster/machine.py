@@ -15,7 +15,7 @@ from grader.batch.pool import Lost
 from grader.engine import ATTEMPTS
 from grader.errors import GraderError
 from grader.resources import PACKAGE
-from grader.sandbox.launcher import JUDGE_ENVIRONMENT
+from grader.sandbox.processes import JUDGE_ENVIRONMENT
 
 
 class Declined(NamedTuple):

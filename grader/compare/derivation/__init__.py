@@ -18,6 +18,7 @@ from grader.compare.failure import Failure, Undecided, Working, wrong_kind
 from grader.compare.formula.reading import as_formula
 from grader.compare.formula.verdict import Comparison
 from grader.compare.numbers import ANSWER
+from grader.compare.plain import plain
 
 MAX_LINES = 40
 MOST_CREDIT = 0.5  # for working that does not arrive
@@ -73,7 +74,7 @@ def assert_derivation(
         raise TypeError("assert_derivation needs solved_for, in_terms_of or form.")
     start = as_formula(start)
     known = Facts(start, facts, random, domain)
-    lines = _read(working, start)
+    lines = _read(working if isinstance(working, list | tuple) else plain(working), start)
 
     def failure(message: str, done: int, fault: int | None = None) -> Failure:
         credit = MOST_CREDIT * min(1, done / (steps + 1))

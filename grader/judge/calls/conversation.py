@@ -1,20 +1,18 @@
 """All that passes between one run of one check and the student's code."""
 
 import contextlib
-from collections import deque
-from collections.abc import Callable, Collection, Mapping, Set
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from grader.digest import digest
+from grader.judge.calls.channel import Channel
 from grader.judge.calls.classes import Exceptions
-from grader.judge.calls.exchange import MAX_KEPT, Exchange, abridged
+from grader.judge.calls.exchange import MAX_KEPT, Exchange, abridged, site_in
 from grader.judge.calls.inputs import contains_data, files_in, is_library_object
 from grader.judge.calls.proxy import StudentFunction, StudentObject, stand_in
 from grader.judge.calls.scene import Surroundings, replay
-from grader.judge.calls.transcript import Transcript, Turn
-from grader.judge.calls.workers import Remote
-from grader.judge.work import Forbidden
+from grader.judge.calls.transcript import Transcript
 from grader.sandbox.connection import Connection, Died
 from grader.sandbox.interruptions import Stopped
 from grader.submissions.submission import definition
@@ -41,23 +39,6 @@ from grader.wire.values import Codec
 MAX_CALLS = 200_000  # in one check; an endless generator gets here before it gets to the time limit
 
 
-class Rules(NamedTuple):
-    """How one run of a check treats the student's code."""
-
-    secret: bool = False  # its inputs are
-    withheld: Set[str] = frozenset()  # the run stops short of these inputs
-    plain: Collection[str] = ()  # the names from which the reference gives nothing but data
-    exact: bool = False  # values keep their very types
-    copies_back: bool = False  # a change to an argument reaches the check
-    seconds: float = 0  # for each call, in place of the exercise's limit
-    edited: str = ""  # definitions that take the place of the student's, for this run
-    alter: Callable[[Any], Any] | None = None  # changes each value before the check sees it
-    lend: Callable[..., Any] | None = None  # answers a worker that asks for the reference's answer
-
-
-OPEN = Rules()
-
-
 class Withheld(Stopped):
     """A practice run was about to hand over an input of the graded run."""
 
@@ -66,42 +47,45 @@ class Withheld(Stopped):
 
 
 class Conversation:
-    surroundings: Surroundings
-
-    def __init__(self, remote: Remote, reseed: int, rules: Rules) -> None:
-        self.remote, self.rules = remote, rules
+    def __init__(self, channel: Channel, reseed: int = 0, check_file: str = "") -> None:
+        """Make it where the check begins, so that it notices what the check then sets up."""
+        self.channel, self.rules = channel, channel.rules
+        self.work = channel.workers.work
         self.exchanges: list[Exchange] = []
         self.transcript = Transcript()
         self.stopped: Stopped | None = None  # kept, in case the check swallows it
-        self.exceptions = Exceptions()
         self.saw_change = False  # to an argument
+        self._exceptions = Exceptions()
+        self._surroundings = Surroundings(shares_chance=self.rules.imported)
         self._reseed: int | None = reseed
+        self._check_file = check_file
         self._codec = Codec(self._handle, trusting=False)
         self._codec.is_theirs = lambda handle: vars(handle).get("_conversation", self) is self
+        self._codec.may_pickle = is_library_object
         self.lent = self._codec.lent  # the check's own functions, which the student's may call
-        self._codec.exact, self._codec.may_pickle = rules.exact, is_library_object
         self._connection: Connection | None = None
         self._folders: list[Path] = []
-        self._ahead: deque[Turn] = deque()  # calls that were made before the check came to them
 
     def names(self) -> list[str]:
         self._connect()
         self.looked_at("")
-        return [*self.remote.loaded.functions, *self.remote.loaded.values]
+        loaded = self.channel.workers.loading.loaded
+        return [*loaded.functions, *loaded.values]
 
     def attribute(self, name: str) -> Any:
         __tracebackhide__ = True
         self._connect()
-        kind = self.transcript.kinds[name] = self._kind_of(name)
+        kind = self.transcript.kinds[name] = self.channel.kind_of(name)
         if kind == "exception":
             self.looked_at(name)
-            return self.exceptions.class_of(self.remote.loaded.exceptions[name][:20])
+            lineage = self.channel.workers.loading.loaded.exceptions[name]
+            return self._exceptions.class_of(lineage[:20])
         if kind == "function":
             return StudentFunction(self, name)
         if kind == "nothing":
             self._undefined(name)
         value = self.call(None, MODULE, name, None)
-        if value is ... or value is self.remote.work.exercise.variables.get(name, ...):
+        if value is ... or value is self.work.exercise.variables.get(name, ...):
             self._undefined(name, f"`{name}` is not written yet.")
         return value
 
@@ -120,7 +104,7 @@ class Conversation:
     def replace_data(self, data: Mapping[str, bytes]) -> None:
         """From here on, the student's file is as it would be with these files for the course's."""
         self._give(sorted(data.items()))
-        self.remote = self.remote.with_data(data)
+        self.channel.replace_data(data)
 
     def call(
         self,
@@ -136,7 +120,8 @@ class Conversation:
         connection = self._connect()
         function = origin.function if origin else attribute
         self._check_allowed(function)
-        if origin and arguments:
+        # `f = partial(g, 2)` is an object too, but calling it is only calling their function.
+        if origin and arguments and (attribute or origin.arguments or origin.origin):
             self._require_plain_data(function, handle, attribute, arguments)
         packed = arguments and self._codec.pack(arguments)
         exchange = Exchange(
@@ -146,19 +131,20 @@ class Conversation:
             origin,
             handle=handle,
             is_data=True,
+            site=site_in(self._check_file),
         )
         files = files_in(self._folders)
         if files or (packed and contains_data(arguments)):
             self._give(function, attribute, exchange.arguments, files)
         self.exchanges.append(exchange)
-        scene = self.surroundings.scene(connection.scratch, self._codec)
+        scene = self._surroundings.scene(connection.scratch, self.rules.imported)
         request = Call(handle, attribute, packed, self._reseed, scene, back)
         self._reseed = None
         answer = self._answer(request, exchange, connection)
         if answer.effects and scene.watched:
-            replay(answer.effects, self.exceptions)
+            replay(answer.effects, self._exceptions)
         if isinstance(answer, Raised):
-            exchange.raised = f"{answer.name}: {answer.text}"
+            exchange.raised = answer
             self._raise(function, answer)
         value = exchange.value
         if answer.changed and self.rules.copies_back:
@@ -168,7 +154,7 @@ class Conversation:
         return self.rules.alter(value) if self.rules.alter else value
 
     def try_out(self, trial: EditTrial) -> Any:
-        answer = self._connect().call(trial, self._call_back)
+        answer = self.channel.ask(trial, self._call_back)
         return self._codec.unpack(answer.value) if isinstance(answer, Returned) else None
 
     @property
@@ -176,61 +162,29 @@ class Conversation:
         """Whether the check has had nothing from the student but the answers that it records."""
         answered = len(self.transcript.turns) == len(self.exchanges) > 0
         is_data = all(call.is_data for call in self.exchanges)
-        has_files = self._folders or self._codec.has_paths or self.remote.data
+        has_files = self._folders or self._codec.has_paths or self.channel.workers.data
         has_input = any(turn.request.scene.input for turn in self.transcript.turns)
         return answered and is_data and not (has_files or has_input or self.lent or self.stopped)
-
-    def repeatable(self, earlier: Collection[Transcript]) -> list[Transcript]:
-        """Those whose calls this work may be given."""
-        if not earlier or self.remote.work.forbidden or +self.remote.timeouts:
-            return []
-        self._connect()
-        names = {name for one in earlier for name in one.kinds}
-        kinds = {(name, self._kind_of(name)) for name in names}
-        return [
-            one
-            for one in earlier
-            if one.kinds.items() <= kinds and self.rules.withheld.isdisjoint(one.inputs)
-        ]
-
-    def ask_ahead(self, request: Call) -> Turn:
-        """Make a call that the check is going to make. It then gets this answer."""
-        try:
-            turn = Turn(request, self._ask(request))
-        except Stopped as stop:
-            turn = Turn(request, stop)
-        self._ahead.append(turn)
-        return turn
 
     def stop(self, stop: Stopped) -> NoReturn:
         self.stopped = stop
         raise stop
-
-    def _kind_of(self, name: str) -> str:
-        loaded = self.remote.loaded
-        if name in loaded.exceptions:
-            return "exception"
-        # A name is among both where a later line has hidden a function.
-        is_value = name in loaded.values
-        if name in loaded.functions and (
-            name in self.remote.work.exercise.parameters or not is_value
-        ):
-            return "function"
-        return "value" if is_value else "nothing"
 
     def _answer(
         self, request: Call, exchange: Exchange, connection: Connection
     ) -> Returned | Raised:
         function = exchange.function
         try:
-            answer = self._take_ahead(request) or self._ask(request)
+            answer = self.channel.ask(request, self._call_back)
+            exchange.was_refused = answer.was_refused
             exchange.output = answer.output[: protocol.MAX_OUTPUT + 1]
             if isinstance(answer, Returned):
                 exchange.value = self._codec.unpack(answer.value)
                 exchange.result = abridged(answer.value)
                 self.transcript.add(request, answer)
         except Died as death:
-            self.remote.timeouts[function] += death.status == "timeout"
+            if death.status == "timeout":
+                self.channel.workers.timeouts[function] += 1
             self.stop(Stopped(death.status, f"`{function}` {death.message}."))
         except Unlisted:
             self.stop(
@@ -243,31 +197,8 @@ class Conversation:
             self.stop(stop)
         return answer
 
-    def _ask(self, request: Call) -> Returned | Raised:
-        connection = self._connect()
-        # Even which attribute a hidden check reads is the check's own affair.
-        tells = request.handle != MODULE or request.arguments or request.scene.chance
-        if self.rules.secret and tells:
-            self.remote.saw_secret = True
-        return connection.call(request, self._call_back)
-
-    def _take_ahead(self, request: Call) -> Returned | Raised | None:
-        if not self._ahead:
-            return None
-        turn = self._ahead.popleft()
-        if turn.request != request:  # the check draws from something that is not seeded
-            self._ahead.clear()
-            return None
-        if isinstance(turn.answer, Stopped):
-            raise turn.answer
-        return turn.answer
-
     def _check_allowed(self, function: str) -> None:
-        work = self.remote.work
-        use = work.forbidden.get(function)
-        if refusal := Forbidden(function, use, work) if use else self.remote.refusal(function):
-            if use:
-                self.exchanges.append(Exchange(function, function, None))
+        if refusal := self.channel.workers.refusal(function):
             self.stop(refusal)
         if len(self.exchanges) >= MAX_CALLS:
             self.stop(Stopped("timeout", f"What `{function}` returned does not come to an end."))
@@ -300,17 +231,13 @@ class Conversation:
     def _connect(self) -> Connection:
         if self.stopped:
             raise self.stopped
-        if self._connection and self._ahead and isinstance(self._ahead[-1].answer, Stopped):
-            return self._connection  # it has died, but the check has not yet come to that
-        self.remote.call_back = self._call_back
         try:
-            connection = self.remote.connect()
+            connection = self.channel.connect(self._call_back)
         except Stopped as stop:
             self.stop(stop)
         if connection is not self._connection:
             self._connection = connection
             self._codec.folder = str(connection.scratch)
-            connection.begin_check(self.rules.seconds or self.remote.work.exercise.seconds)
             if self.rules.edited:
                 self.call(Exchange("", "", None), SWAPS, "define", ((self.rules.edited,), {}))
         return connection
@@ -319,9 +246,25 @@ class Conversation:
         """If the line that should have defined it raised an exception, that is the check's too."""
         __tracebackhide__ = True
         self.exchanges.append(Exchange(name, name, None))
-        if problem := self.remote.why_undefined(name):
+        if problem := self._why_undefined(name):
             self._raise(name, problem)
         self.stop(Stopped("missing", message or f"Your file does not define `{name}`."))
+
+    def _why_undefined(self, name: str) -> Raised | None:
+        """The exception in the line that should have set it, unless a placeholder is the cause."""
+        problems = self.channel.workers.loading.problems(self.work)
+        if not problems:
+            return None
+        program, until, name = self.work.program, self.channel.until, self.work.own_name(name)
+        binders = [step for step in program.setters(name, until) if name in step.binds]
+        problem = problems.get(binders[-1]) if binders else None
+        others = [
+            one for one in program.sources([name], until, failed=problems) if one.name != name
+        ]
+        # A placeholder may also stand above a line that failed, which is then the cause.
+        unwritten = [one for one in others if one.step is program.setters(one.name, until)[-1]]
+        is_waiting = any(one.step.is_placeholder for one in unwritten)
+        return None if is_waiting and problem and not problem.ban else problem
 
     def _raise(self, function: str, raised: Raised) -> NoReturn:
         __tracebackhide__ = True
@@ -337,12 +280,12 @@ class Conversation:
                     tuple(sent),
                     {str(name): value for name, value in dict(named).items()},
                 )
-        raise self.exceptions.instance(raised, args, attributes)
+        raise self._exceptions.instance(raised, args, attributes)
 
     def _unwritten(self, function: str, raised: Raised) -> str:
         """The stub may be one that the function calls."""
-        source = self.remote.work.file.source
-        for name in self.remote.work.exercise.parameters.keys() - {function}:
+        source = self.work.file.source
+        for name in self.work.exercise.parameters.keys() - {function}:
             if len(raised.frames) > 1 and raised.frames[-1][1] in definition(source, name):
                 return f"`{function}` needs `{name}`, which is not written yet."
         return f"`{function}` is not written yet."
@@ -354,12 +297,11 @@ class Conversation:
                 raise TypeError("a function from a check can only be called")
             args, kwargs = self._codec.unpack(request.arguments)
             if request.handle in (INPUT, STDIN):
-                value = self.surroundings.read(request.handle, args)
+                value = self._surroundings.read(request.handle, args)
                 if value[1]:
                     self._give("input", value[1])
             elif request.handle == LOANS:
                 assert self.rules.lend
-                self.remote.saw_secret = True
                 value = self.rules.lend(self, *args)
             else:
                 value = self._codec.lent[request.handle](*args, **kwargs)

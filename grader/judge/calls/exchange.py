@@ -1,16 +1,21 @@
 """The record of one call that a check made."""
 
+import sys
 from collections import defaultdict
 from hashlib import blake2b
+from types import FrameType
 from typing import Any
 
 from msgspec import Struct, msgpack
 
-from grader.wire.protocol import MODULE, Packed
+from grader.wire.protocol import MODULE, Packed, Raised
 from grader.wire.values import Codec, Handle
 
 MAX_KEPT = 2**20  # bytes of one value
 _TOO_LARGE = "too large to show"
+
+# Where a check made a call: a line and an instruction for each of its frames, the outermost first.
+Site = tuple[tuple[int, int], ...]
 
 
 class Exchange(Struct):
@@ -22,13 +27,28 @@ class Exchange(Struct):
     value: Any = None
     output: str = ""
     handle: int = MODULE  # of the object that was asked
-    raised: str = ""  # the exception that the call ended in, with its text
+    raised: Raised | None = None  # the exception that the call ended in
+    was_refused: bool = False  # the sandbox denied it something
+    site: Site = ()
     inspects: bool = False  # it looked at the function itself, and did not run it
     is_data: bool = False  # the result holds no object that stayed in the worker
 
     @property
     def is_abridged(self) -> bool:
         return any(one and _TOO_LARGE.encode() in one.tree for one in (self.arguments, self.result))
+
+
+def site_in(file: str) -> Site:
+    """Of the call that is being made now."""
+    frame: FrameType | None = sys._getframe(2)
+    site: Site = ()
+    while file and frame:
+        if frame.f_code.co_filename == file:
+            site = ((frame.f_lineno, frame.f_lasti), *site)
+        elif site and "_pytest" in frame.f_code.co_filename:
+            break
+        frame = frame.f_back
+    return site
 
 
 def abridged(packed: Packed, *, arguments: bool = False) -> Packed:

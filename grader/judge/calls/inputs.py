@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import numpy as np
 import sympy
 
 from grader.digest import digest
@@ -15,10 +16,12 @@ def contains_data(value: Any) -> bool:
     """Whether it holds any data. Symbols, functions and the student's own objects are none."""
     if isinstance(value, dict):
         value = list(value.values())
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        value = value.tolist()
     if isinstance(value, tuple | list):
         return any(map(contains_data, value))
-    if isinstance(value, sympy.Basic):
-        return not isinstance(value, sympy.Symbol | sympy.IndexedBase)
+    if isinstance(value, sympy.Basic | sympy.MatrixBase):  # such as `k - m`, or a diagonal matrix
+        return not value.free_symbols or not value.atoms(sympy.Number) <= {-1, 0, 1}
     return not (value is None or isinstance(value, Handle) or callable(value))
 
 

@@ -7,11 +7,12 @@ is handed the answers so far. Either way the student's code is called just as it
 """
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from grader.course.exercise import read_source
+from grader.judge.calls.channel import Channel
 from grader.judge.calls.conversation import Conversation
 from grader.judge.calls.transcript import Transcript
 
@@ -41,15 +42,30 @@ class Precedents(Generic[Finding]):
         kept[transcript] = verdict
         return True
 
-    def follow(self, run: Hashable, conversation: Conversation) -> Finding | None:
+    def follow(self, run: Hashable, channel: Channel) -> Finding | None:
         """Make the calls of earlier runs, for as long as one of them had the same answers."""
         kept = self._kept.get(run, {})
-        alike = conversation.repeatable(kept)
+        alike = _repeatable(kept, channel)
         turn = 0
         while alike:
             if turn == len(alike[0].turns):
                 return kept[alike[0]]
-            made = conversation.ask_ahead(alike[0].turns[turn].request)
-            alike = [one for one in alike if one.turns[turn : turn + 1] == [made]]
+            made = channel.ask_ahead(alike[0].turns[turn].request)
+            alike = [earlier for earlier in alike if earlier.turns[turn : turn + 1] == [made]]
             turn += 1
         return None
+
+
+def _repeatable(transcripts: Collection[Transcript], channel: Channel) -> list[Transcript]:
+    """Those whose calls this work may be given."""
+    if not transcripts or channel.workers.has_timed_out:
+        return []
+    channel.connect()
+    names = {name for transcript in transcripts for name in transcript.kinds}
+    kinds = {(name, channel.kind_of(name)) for name in names}
+    return [
+        transcript
+        for transcript in transcripts
+        if transcript.kinds.items() <= kinds
+        and channel.rules.withheld.isdisjoint(transcript.inputs)
+    ]

@@ -1,24 +1,24 @@
-"""Stand-ins for the student's module, functions and objects. Each use of one goes to the worker."""
+"""Stand-ins for the student's functions and objects. Each use of one goes to the worker."""
 
 from __future__ import annotations
 
 import inspect
 import linecache
-from collections.abc import Iterator, Mapping
 from functools import cache
-from types import CodeType, FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any
+from types import CodeType, FunctionType
+from typing import Any, Protocol
+
+import numpy as np
 
 from grader.compare.failure import Failure
 from grader.digest import digest
+from grader.judge.calls.channel import Rules
 from grader.judge.calls.classes import known_class
+from grader.judge.calls.exchange import Exchange
+from grader.judge.work import Work
 from grader.submissions.submission import definition
 from grader.wire.protocol import MODULE, TOOLS, Lineage
 from grader.wire.values import Handle
-
-if TYPE_CHECKING:
-    from grader.judge.calls.conversation import Conversation
-    from grader.judge.calls.exchange import Exchange
 
 _ABOUT_A_FUNCTION = (
     "__annotations__",
@@ -32,63 +32,23 @@ _ABOUT_A_FUNCTION = (
 _DATA_LIBRARIES = ("builtins", "numpy", "sympy", "fractions", "decimal", "datetime", "pathlib")
 
 
-class Student(ModuleType):
-    """Looks like the student's module."""
+class Caller(Protocol):
+    """What a stand-in needs of the conversation that it belongs to."""
 
-    __conversation: Conversation
+    work: Work
+    rules: Rules
 
-    def __init__(self, conversation: Conversation) -> None:
-        super().__init__("student")
-        vars(self)["_Student__conversation"] = conversation
+    def call(
+        self,
+        origin: Exchange | None,
+        handle: int,
+        attribute: str,
+        arguments: Any,
+        *,
+        back: bool = False,
+    ) -> Any: ...
 
-    def __getattr__(self, name: str) -> Any:
-        __tracebackhide__ = True
-        if name == "__file__":  # for inspect.getsource
-            work = self.__conversation.remote.work
-            self.__conversation.looked_at(work.exercise.name)
-            return _as_file(work.file.source)
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return self.__conversation.attribute(name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if isinstance(value, StudentFunction):
-            self.__conversation.swap("put_own", name, value._name)
-        else:
-            self.__conversation.swap("put", name, value)
-
-    def __delattr__(self, name: str) -> None:
-        self.__conversation.swap("remove", name)
-
-    def __dir__(self) -> list[str]:
-        return self.__conversation.names()
-
-    def __repr__(self) -> str:
-        return "student"
-
-
-class _Names(Mapping[str, Any]):
-    def __init__(self, student: Any) -> None:
-        self._student = student
-
-    def __contains__(self, name: object) -> bool:
-        return name in dir(self._student)
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in self:
-            raise KeyError(name)
-        return getattr(self._student, name)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(dir(self._student))
-
-    def __len__(self) -> int:
-        return len(dir(self._student))
-
-
-def names_of(student: Any) -> Mapping[str, Any]:
-    """What `globals()` is inside the student's file."""
-    return _Names(student)
+    def looked_at(self, name: str) -> None: ...
 
 
 class _Fetched:
@@ -104,12 +64,12 @@ class _Fetched:
 class StudentObject(Handle):
     """An object that stayed in the worker, such as a fitted predictor."""
 
-    _conversation: Conversation
+    _conversation: Caller
     _origin: Exchange
     _lineage: Lineage
 
     def __init__(
-        self, conversation: Conversation, origin: Exchange, number: int, kind: str, lineage: Lineage
+        self, conversation: Caller, origin: Exchange, number: int, kind: str, lineage: Lineage
     ) -> None:
         vars(self).update(
             _conversation=conversation, _origin=origin, _number=number, _kind=kind, _lineage=lineage
@@ -147,7 +107,10 @@ class StudentObject(Handle):
         """Their own `==` is asked only about two of their objects. It could say yes to anything."""
         if isinstance(other, type):
             return self._kind == f"class {other.__module__}.{other.__name__}"
-        return isinstance(other, StudentObject) and self._tool("equal", self, other) is True
+        if isinstance(other, StudentObject):
+            return self._tool("equal", self, other) is True
+        data = self.as_data()
+        return not isinstance(data, Handle) and data == other
 
     def __lt__(self, other: object) -> bool:
         if not isinstance(other, StudentObject):
@@ -159,6 +122,10 @@ class StudentObject(Handle):
 
     def __str__(self) -> str:
         return str(self._tool("text", self))
+
+    def as_data(self) -> Any:
+        data = self._tool("as_data", self)
+        return self if data is None else data
 
     def as_shown(self) -> str:
         return str(self._tool("representation", self))
@@ -179,7 +146,7 @@ class StudentObject(Handle):
     def _code(self) -> CodeType:
         """Its source is read from the judge's copy of the file, which their code cannot change."""
         self._conversation.looked_at(self._origin.function)
-        work = self._conversation.remote.work
+        work = self._conversation.work
         path, line = self._tool("definition", self)
         name = str(path).removeprefix(str(work.stage)).replace("\\", "/").lstrip("/")
         source = work.submission.files.get(name, work.file).source
@@ -187,7 +154,7 @@ class StudentObject(Handle):
             line = next(iter(definition(source, self._origin.function)), 0)
         if not (isinstance(line, int) and line > 0):
             raise OSError("could not find the source")
-        return compile("", _as_file("\n".join(source.split("\n")[line - 1 :])), "exec").replace(
+        return compile("", as_file("\n".join(source.split("\n")[line - 1 :])), "exec").replace(
             co_name="f"
         )
 
@@ -201,6 +168,9 @@ def stand_in(abilities: tuple[str, ...]) -> type[StudentObject]:
             __tracebackhide__ = True
             if name == "__exit__":  # the check's own failure is not theirs to swallow
                 args = (None, None, None)
+            if name == "__array__":
+                data = self.as_data()
+                return np.asarray(None if isinstance(data, Handle) else data, *args[:1])
             attribute = "" if name == "__call__" else name
             value = self._conversation.call(self._origin, self._number, attribute, (args, kwargs))
             return None if name == "__exit__" else value
@@ -215,7 +185,7 @@ def stand_in(abilities: tuple[str, ...]) -> type[StudentObject]:
 class StudentFunction:
     __doc__ = _Fetched("__doc__")
 
-    def __init__(self, conversation: Conversation, name: str) -> None:
+    def __init__(self, conversation: Caller, name: str) -> None:
         """A function or class of the student's module. A call takes one message, not two."""
         self._conversation = conversation
         self._name = name
@@ -223,7 +193,7 @@ class StudentFunction:
     @property
     def __name__(self) -> str:
         """A notebook's test may ask in earnest, to tell a lambda from a def."""
-        return str(self._about("__name__")) if self._conversation.rules.exact else self._name
+        return str(self._about("__name__")) if self._conversation.rules.imported else self._name
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
@@ -276,7 +246,7 @@ class _OwnClass(type):
     __hash__ = type.__hash__
 
 
-def _as_file(source: str) -> str:
+def as_file(source: str) -> str:
     """A name under which `inspect` finds this text."""
     name = f"<student {digest(source)}>"
     for old in [one for one in linecache.cache if one.startswith("<student ")][:-20]:

@@ -19,15 +19,15 @@ from grader.wire.values import Codec, Handle
 class Surroundings:
     """Made as a check begins, to notice what it captures, patches or enters afterwards."""
 
-    def __init__(self, *, exact: bool) -> None:
+    def __init__(self, *, shares_chance: bool) -> None:
         self._streams = sys.stdout, sys.stderr
         self._input = builtins.input, sys.stdin
         self._filters = list(warnings.filters)
         self._chance: Packed | None = None
-        if exact:
+        if shares_chance:
             self._chance = _chance()
 
-    def scene(self, scratch: Path, codec: Codec) -> Scene:
+    def scene(self, scratch: Path, copies_back: bool) -> Scene:
         try:
             here = os.getcwd()  # noqa: PTH109 (a Path costs more than the call)
         except OSError:
@@ -36,7 +36,7 @@ class Surroundings:
         chance = _chance() if self._chance else None
         is_new, self._chance = chance != self._chance, chance
         return Scene(
-            exact=codec.exact,
+            copies_back=copies_back,
             chance=chance if is_new else None,
             folder=here if here.startswith(str(scratch)) else "",
             watched=(sys.stdout, sys.stderr) != self._streams or warnings.filters != self._filters,

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from grader.course.exercise import Exercise
 from grader.judge.work import Work
-from grader.submissions import program
-from grader.submissions.matching import is_unstarted
+from grader.submissions import steps
+from grader.submissions.claims import is_unstarted
+from grader.submissions.reads import IMPORTS, bound_by
 from grader.submissions.submission import File
 
 _EMPTY = ("", "None", "Ellipsis")  # values that are no answer, as `str` writes them
@@ -26,7 +27,9 @@ class Passage(NamedTuple):
 def is_blank(work: Work, question: str) -> bool:
     exercise = work.exercise
     if has_cells(work, question):
-        return not work.layout.written(question)
+        return not (work.questions.written(question) or work.questions.strays(question))
+    if work.questions.has(question):  # a notebook that was exported as a script
+        return False
     given, own = (passage_of(file, question, exercise) for file in (exercise.file, work.file))
     if not (given and own):
         return is_unstarted(work.file, exercise.source)
@@ -38,19 +41,19 @@ def is_blank(work: Work, question: str) -> bool:
 
 
 def has_cells(work: Work, question: str) -> bool:
-    return bool(question and work.file.sheet) and work.layout.has(question)
+    return bool(work.file.sheet) and work.questions.has(question)
 
 
 def passage_of(file: File, name: str, exercise: Exercise) -> Passage | None:
-    given = program.parse(exercise.file)
-    asked = set[str]().union(*map(program.bound_by, given))
-    statements = program.parse(file)
-    own = [one for one in statements if name in program.bound_by(one)]
+    given = steps.parse(exercise.file)
+    asked = set[str]().union(*map(bound_by, given))
+    statements = steps.parse(file)
+    own = [one for one in statements if name in bound_by(one)]
     if name not in asked or not own:
         return None
-    others = [one for one in statements if one not in own and program.bound_by(one) & asked]
+    others = [one for one in statements if one not in own and bound_by(one) & asked]
     others += [one for one in statements[:1] if isinstance(one, ast.Expr)]  # the statement
-    others += [one for one in statements if isinstance(one, program.IMPORTS)]
+    others += [one for one in statements if isinstance(one, IMPORTS)]
     lines = file.source.split("\n")
     above = max((one.end_lineno or 0 for one in others if one.lineno < own[0].lineno), default=0)
     below = min(

@@ -3,62 +3,83 @@
 import re
 
 from grader.judge.calls.classes import raised_by_student
-from grader.judge.calls.workers import Remote
 from grader.judge.outcome import Outcome
-from grader.judge.work import Forbidden
-from grader.sandbox.interruptions import Stopped
+from grader.judge.work import Work
 from grader.submissions.program import imported_by
-from grader.wire.protocol import Raised, Statement
+from grader.submissions.steps import Step
+from grader.wire.protocol import Raised
 
 # At home the line may well work: the package, the file or someone to answer is there.
 _OF_THE_MACHINE = ("ModuleNotFoundError", "OSError", "EOFError")
+_REFUSED = "something that the marking machine does not allow, such as a program or the network"
 
 
-def excuse(outcome: Outcome, remote: Remote) -> str:
+def excuse(outcome: Outcome, work: Work) -> str:
     """Why the check should be in review, or nothing. It quotes only the student's own source."""
-    if outcome.status in ("passed", "review") or isinstance(outcome.error, Forbidden):
+    raised = raised_by_student(outcome.error)
+    if outcome.status in ("passed", "review") or (raised and raised.ban):
         return ""
-    loaded, raised = remote.loaded, raised_by_student(outcome.error)
-    if raised and (package := _absent_package(raised, remote)):
-        return f"Your code imports `{package}`, which the marking machine does not have."
-    if raised and raised.builtin == "PermissionError" and _may_not_write(remote):
-        return "Your code may have tried to write a file, which this machine allows nowhere."
-    skipped: dict[Statement, Raised | None] = dict.fromkeys(remote.skipped)
-    skipped |= {place: problem for place, problem in loaded.problems if _is_of_the_machine(problem)}
-    if raised and raised.builtin == "NameError":
-        skipped |= dict.fromkeys(remote.unrun)
-    is_stub = isinstance(outcome.error, Stopped) and outcome.status == "missing"
-    if not skipped or (
-        is_stub and outcome.exchanges and outcome.exchanges[-1].function in loaded.functions
-    ):
-        return ""
-    work = remote.work
-    names = {exchange.function for exchange in outcome.exchanges}
-    if is_stub or (raised and raised.builtin == "NameError"):
-        names.add("*")  # what a failed `from x import *` or `%run` would have brought
-    for step in work.program.needed_by(names):
-        if (place := Statement(*step.place)) in skipped:
-            problem = skipped[place]
-            if problem and (package := _absent_package(problem, remote)):
-                return f"Your code needs `{package}`, which the marking machine does not have."
-            where = work.submission.files[step.file].place(place.line)
-            return f"This may need {where}, which could not be run here."
+    last_name = outcome.exchanges[-1].function if outcome.exchanges else ""
+    if outcome.status == "missing" and last_name in outcome.loading.loaded.functions:
+        return ""  # it is still the stub
+    if raised and (package := _absent_package(raised, work)):
+        return _needs(package)
+    if any(call.was_refused for call in outcome.exchanges):
+        return f"The code tried {_REFUSED}."
+    if reason := _unrun_line(outcome, work):
+        return reason
+    if raised and raised.builtin == "FileNotFoundError" and not _is_the_checks(raised, outcome):
+        return "The code opens a file that the marking machine does not have."
+    refused = outcome.loading.loaded.refused if outcome.status != "missing" else ()
+    for step in (step for step in (work.program.steps if refused else ()) if step.place in refused):
+        return f"{_where(step, work)} tried {_REFUSED}."
     return ""
 
 
-def _is_of_the_machine(raised: Raised) -> bool:
+def _unrun_line(outcome: Outcome, work: Work) -> str:
+    """One that the answer may need, and that only this machine may have failed to run."""
+    loading, raised = outcome.loading, raised_by_student(outcome.error)
+    if not (loading.loaded.problems or loading.skipped):
+        return ""
+    problems = loading.problems(work)
+    lacks_name = outcome.status == "missing" or (raised and raised.builtin == "NameError")
+    lost = {*loading.skipped, *(loading.unrun if lacks_name else ())}
+    unrun = {step for step in work.program.steps if step.place in lost}
+    unrun |= {step for step, problem in problems.items() if is_of_the_machine(problem)}
+    names = map(work.own_name, outcome.names)
+    needed = work.program.needed_by(names, outcome.until, failed=unrun | problems.keys())
+    if lacks_name:  # what `from x import *` or a magic would have brought
+        needed += [one for one in work.program.steps if "*" in one.binds or "_magic(" in one.text]
+    for step in (step for step in needed if step in unrun):
+        if step in problems and (package := _absent_package(problems[step], work)):
+            return _needs(package)
+        return f"This may need {_where(step, work)}, which could not be run here."
+    return ""
+
+
+def _needs(package: str) -> str:
+    return f"The code needs `{package}`, which the marking machine does not have."
+
+
+def _where(step: Step, work: Work) -> str:
+    return str(work.submission.files[step.file].place(step.line))
+
+
+def is_of_the_machine(raised: Raised) -> bool:
     return any(module == "builtins" and name in _OF_THE_MACHINE for module, name in raised.lineage)
 
 
-def _may_not_write(remote: Remote) -> bool:
-    return "seccomp" in remote.protections and "landlock" not in remote.protections
+def _is_the_checks(raised: Raised, outcome: Outcome) -> bool:
+    """Whether the absent file is one that the check itself has named."""
+    name = re.split(r"[/'\"]", raised.text.rstrip("'\""))[-1].encode(errors="replace")
+    return any(call.arguments and name in call.arguments.tree for call in outcome.exchanges)
 
 
-def _absent_package(raised: Raised, remote: Remote) -> str:
+def _absent_package(raised: Raised, work: Work) -> str:
     """Only a name that stands in an import, since a worker's own words may carry a secret."""
     named = re.match(r"No module named '(\w+)", raised.text)
     if raised.builtin != "ModuleNotFoundError" or not named:
         return ""
-    steps = remote.work.program.steps
+    steps = work.program.steps
     imported = {name.partition(".")[0] for step in steps for name in imported_by(step.node)}
     return named[1] if named[1] in imported else ""

@@ -5,117 +5,145 @@ arguments, it does not run in the judge either, but confined in a worker of its 
 """
 
 import contextlib
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.course.exercise import read_source
-from grader.judge.calls.conversation import Conversation, Rules
+from grader.judge.calls.channel import Channel, Rules
+from grader.judge.calls.classes import raised_by_student
+from grader.judge.calls.conversation import Conversation
 from grader.judge.calls.exchange import view
-from grader.judge.calls.scene import Surroundings
-from grader.judge.calls.workers import Remote
+from grader.judge.calls.workers import Workers
+from grader.judge.marks.baseline import Baseline
 from grader.judge.marks.dependence import Answer
 from grader.judge.outcome import Outcome
 from grader.judge.suite import chapter
 from grader.judge.suite.checks import Check
 from grader.judge.suite.reference import Reference
 from grader.judge.work import Work
-from grader.submissions.notebook import from_source
-from grader.wire.protocol import MODULE, Loan, Statement
+from grader.submissions.steps import Step
+from grader.wire.protocol import MODULE, Loan
 from grader.wire.values import Handle
 
 SLOWER = 4  # a call to the reference takes a trip through the judge, so the limits are longer
-Run = Callable[[Check, Remote, Rules], Outcome]
+Run = Callable[[Check, Workers, Rules], Outcome]
+
+
+class Replacement(NamedTuple):
+    answer: Answer
+    check: Check  # the reference's answer is lent as this check sees it
+    after: list[Step]
+    borrowers: set[str]  # the answers that may call it
+
+
+class LoanRun(NamedTuple):
+    outcome: Outcome
+    lent: list[Any]  # the values that it was given
+    was_unfit: bool  # the reference's function could not take the student's arguments
 
 
 class Lender(contextlib.ExitStack):
-    def __init__(self, graded: Remote, baseline: Sequence[Outcome], run: Run) -> None:
+    def __init__(self, graded: Workers, baseline: Baseline, run: Run) -> None:
         super().__init__()
-        self._graded, self._run = graded, run
-        self._calls = [call for one in baseline for call in one.exchanges if not call.origin]
-        self._remote: Remote | None = None
-        self._model: Remote | None = None
-        self._asking: Conversation | None = None
+        self._graded, self._baseline, self._run = graded, baseline, run
+        self._borrowing: Workers | None = None
+        self._lending: Workers | None = None
+        self._variables: dict[Answer, Any] = {}  # as they were last lent
         self.callback(self._end_worker)
 
-    def run(
-        self,
-        failed: Outcome,
-        lent: Mapping[Answer, Check],
-        may_ask: Callable[[str, Answer], bool],
-    ) -> Outcome:
-        """Each answer is lent as its check sees it, and only to the functions that `may_ask`."""
-        answers = sorted(lent, key=lambda one: (one.step.place, one.name))
+    def run(self, failed: Outcome, replacements: Collection[Replacement]) -> LoanRun:
+        ordered = sorted(replacements, key=lambda one: (one.answer.step.line, one.answer.name))
         loans = tuple(
-            Loan(one.name, Statement(*one.step.place), self._is_function(one)) for one in answers
+            Loan(
+                one.answer.source.name,
+                tuple(step.place for step in one.after),
+                self._is_function(one),
+            )
+            for one in ordered
         )
+        returned: list[Any] = []
+        errors: list[Exception] = []
+        conversations: dict[Answer, Conversation] = {}
 
-        def lend(conversation: Conversation, number: int, *arguments: Any) -> Any:
-            answer = answers[number]
+        def lend(asker: Conversation, number: int, *arguments: Any) -> Any:
+            replacement = ordered[number]
+            answer, data = replacement.answer, asker.channel.workers.data
             if not loans[number].is_function:
-                return self._variable(answer.name, lent[answer], conversation.remote.data)
-            calling = conversation.exchanges[-1] if conversation.exchanges else None
-            if calling and not calling.result and not may_ask(calling.function, answer):
+                self._variables[answer] = self._variable(replacement, data)
+                return self._variables[answer]
+            calling = asker.exchanges[-1] if asker.exchanges else None
+            if calling and not calling.result and calling.function not in replacement.borrowers:
                 raise NameError(answer.name)
-            return self._call(conversation, failed.check, answer.name, arguments)
+            if answer not in conversations:
+                conversations[answer] = self._with_reference(replacement.check, data, asker.rules)
+            try:
+                value, after = self._call(conversations[answer], replacement, arguments)
+            except Exception as error:
+                errors.append(error)
+                raise
+            returned.append(value)
+            return value, after
 
-        self._asking = None
         slower = 1 if failed.status == "timeout" else SLOWER
         seconds = slower * self._graded.work.exercise.seconds
-        rules = Rules(secret=True, seconds=seconds, lend=lend)
-        return self._run(failed.check, self._with(loans), rules)
+        rules = Rules(worker="secret", until=failed.until, seconds=seconds, lend=lend)
+        outcome = self._run(failed.check, self._with(loans), rules)
+        variables = [self._variables.get(replacement.answer) for replacement in ordered]
+        is_new_error = not raised_by_student(failed.error) and outcome.status != "passed"
+        return LoanRun(outcome, returned + variables, was_unfit=bool(errors) and is_new_error)
 
-    def _with(self, loans: tuple[Loan, ...]) -> Remote:
+    def _with(self, loans: tuple[Loan, ...]) -> Workers:
         """No worker that has been lent an answer is later judged on that answer."""
-        if not (self._remote and self._remote.loans == loans):
+        if not (self._borrowing and self._borrowing.loans == loans):
             graded = self._graded
             graded.close()
             self._end_worker()
-            self._remote = Remote(graded.launcher, graded.work, loans=loans)
-            self._remote.fair_share = graded.fair_share
-        return self._remote
+            self._borrowing = Workers(
+                graded.source, graded.work, fair_share=graded.fair_share, loans=loans
+            )
+        return self._borrowing
 
     def _end_worker(self) -> None:
-        if self._remote:
-            self._remote.close()
+        if self._borrowing:
+            self._borrowing.close()
 
-    def _is_function(self, answer: Answer) -> bool:
-        calls = (call for call in self._calls if call.function == answer.name)
-        return answer.name in self._graded.work.exercise.parameters or any(
+    def _is_function(self, replacement: Replacement) -> bool:
+        name = replacement.answer.name
+        calls = self._baseline.calls_to(name, replacement.check.question)
+        return name in self._graded.work.exercise.parameters or any(
             call.arguments for call in calls
         )
 
-    def _variable(self, name: str, check: Check, data: Mapping[str, bytes]) -> Any:
+    def _variable(self, replacement: Replacement, data: Mapping[str, bytes]) -> Any:
         exercise = self._graded.work.exercise
-        reference = Reference(exercise, check.question, check.names)
+        reference = Reference(exercise, replacement.check.scope)
         reference._replace_data(data)
         with chapter.inside(chapter.import_folders(exercise)):
-            return getattr(reference, name)
+            return getattr(reference, replacement.answer.name)
 
-    def _call(self, asker: Conversation, check: Check, name: str, arguments: Any) -> Any:
+    def _with_reference(
+        self, check: Check, data: Mapping[str, bytes], rules: Rules
+    ) -> Conversation:
+        assert self._baseline.work
+        if self._lending is None:
+            source, submission = self._graded.source, self._baseline.work.submission
+            stage = self.enter_context(source.staged(submission))
+            work = Work(self._graded.work.exercise, submission, stage, enforces_bans=False)
+            self._lending = self.enter_context(Workers(source, work))
+        workers = self._lending.with_data(data) if data else self._lending
+        until = self._baseline.work.end_of(check.scope)
+        return Conversation(Channel(workers, until, Rules(seconds=rules.seconds)))
+
+    def _call(self, reference: Conversation, replacement: Replacement, arguments: Any) -> Any:
+        name = replacement.answer.name
         # sympy would run a text as code, which could fetch any other answer of the reference's.
-        if _holds_text(arguments) and not self._takes_text(name):
-            raise TypeError(f"{name} takes no text")
-        if self._asking is None:
-            model = self._model = self._model or self._start_model()
-            model.until = model.work.end_of(check.question, check.names)
-            model = model.with_data(asker.remote.data) if asker.remote.data else model
-            rules = Rules(exact=asker.rules.exact, seconds=asker.rules.seconds)
-            self._asking = Conversation(model, 0, rules)
-            self._asking.surroundings = Surroundings(exact=False)
-        return self._asking.call(None, MODULE, name, arguments, back=True)
-
-    def _takes_text(self, name: str) -> bool:
-        given = [call.arguments for call in self._calls if call.function == name and call.arguments]
-        return any(_holds_text(view(arguments, trusting=True)) for arguments in given)
-
-    def _start_model(self) -> Remote:
-        exercise, launcher = self._graded.work.exercise, self._graded.launcher
-        submission = from_source(exercise.name, read_source(exercise.reference))
-        stage = self.enter_context(launcher.staged(submission))
-        work = Work(exercise, submission, stage, enforces_bans=False)
-        return self.enter_context(Remote(launcher, work))
+        if _holds_text(arguments):
+            calls = self._baseline.calls_to(name, replacement.check.question)
+            usual = (view(call.arguments, trusting=True) for call in calls if call.arguments)
+            if not any(map(_holds_text, usual)):
+                raise TypeError(f"{name} takes no text")
+        return reference.call(None, MODULE, name, arguments, back=True)
 
 
 def _holds_text(value: Any) -> bool:

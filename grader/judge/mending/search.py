@@ -15,17 +15,17 @@ import numpy as np
 import sympy
 
 from grader.compare.failure import Failure
-from grader.judge.calls.conversation import Conversation, Rules
+from grader.judge.calls.channel import Channel, Rules
+from grader.judge.calls.conversation import Conversation
 from grader.judge.calls.exchange import Exchange, view
-from grader.judge.calls.scene import Surroundings
-from grader.judge.calls.workers import Remote
-from grader.judge.marks.dependence import Answer
+from grader.judge.calls.workers import Workers
 from grader.judge.mending.edits import Candidate, Editor, Tier
-from grader.judge.outcome import Outcome, culprit
+from grader.judge.outcome import Outcome, PublicOutcome
 from grader.judge.pairs import UNKNOWN, Pair
 from grader.judge.suite.checks import Check
 from grader.result import Place
 from grader.sandbox.connection import Died
+from grader.submissions.steps import Step
 from grader.wire.protocol import Call, EditTrial, Scene, WireError
 from grader.wire.sketch import SKETCH_SIZE, Numbers, sketch
 
@@ -47,18 +47,20 @@ BYTES_PER_CALL = 8000  # a call on an array of this size counts twice
 class Found(NamedTuple):
     place: Place
     candidate: Candidate
+    source: str  # the edited statements
 
 
 class Search:
     def __init__(
         self,
-        remote: Remote,
+        workers: Workers,
         pairs: Sequence[Pair],
-        checks: Sequence[Check],
-        run: Callable[[Check, Rules], Outcome],
+        outcomes: Sequence[Outcome],
+        run: Callable[[Check, Workers, Rules], Outcome],
     ) -> None:
-        """`pairs` are the calls of one failed run. An edit must pass all of `checks`."""
-        self._remote, self._checks, self._run = remote, list(checks), run
+        """`pairs` are the calls of one failed run. An edit must pass each outcome's check."""
+        self._workers, self._run = workers, run
+        self._checks = [outcome.check for outcome in outcomes]
         self._outcome = pairs[0].outcome
         self._calls = _to_replay(pairs)
         rights = {id(one.call): one.right for one in pairs}
@@ -68,17 +70,17 @@ class Search:
         compared = getattr(self._outcome.error, "compared", None)
         # Elsewhere the check may accept other answers than the reference's.
         self._is_only_answer = is_known and bool(compared) and _is_from(compared, self._calls)
-        is_heavy = _HEAVY.search(remote.work.file.source) or remote.work.exercise.is_notebook
+        is_heavy = _HEAVY.search(workers.work.file.source) or workers.work.exercise.is_notebook
         self._budget = BUDGET // HEAVIER if is_heavy else BUDGET
         self._runs = self._deaths = 0
         self._seen: set[bytes] = set()
         self._known_costs: dict[Editor, tuple[int, int] | None] = {}
 
-    def passing(self, parts: Sequence[Answer], last_tier: Tier) -> Iterator[Found]:
+    def passing(self, name: str, parts: Sequence[Step], last_tier: Tier) -> Iterator[Found]:
         """Edits under which every check passes, the likeliest first."""
         if not self._calls:
             return
-        editors = list(self._editors(parts))
+        editors = list(self._editors(name, parts))
         for tier in (tier for tier in Tier if tier <= last_tier):
             # An edit that gives the reference's value is tried before any that merely differs.
             later = []
@@ -87,36 +89,37 @@ class Search:
                     if not is_match:
                         later.append((file, editor, candidate))
                     elif self._passes(editor, candidate):
-                        yield self._found(file, candidate)
+                        yield self._found(file, editor, candidate)
             for file, editor, candidate in later[: MAX_CHECK_RUNS // 3]:
                 if self._passes(editor, candidate):
-                    yield self._found(file, candidate)
+                    yield self._found(file, editor, candidate)
 
-    def _found(self, file: str, candidate: Candidate) -> Found:
-        return Found(self._remote.work.submission.files[file].place(candidate.line), candidate)
+    def _found(self, file: str, editor: Editor, candidate: Candidate) -> Found:
+        place = self._workers.work.submission.files[file].place(candidate.line)
+        return Found(place, candidate, candidate.edit.applied(editor.source))
 
-    def _editors(self, parts: Sequence[Answer]) -> Iterator[tuple[str, Editor]]:
+    def _editors(self, name: str, parts: Sequence[Step]) -> Iterator[tuple[str, Editor]]:
         """A variable is worked out again from its steps. A function finds its helpers anew."""
-        work, answer = self._remote.work, parts[-1]
-        steps = list(dict.fromkeys(one.step for one in parts if _can_run_again(one.step.node)))
+        work, answer = self._workers.work, parts[-1]
+        steps = [step for step in parts if _can_run_again(step.node)]
         steps = [step for step in steps if step.file == work.program.main]
-        if answer.step not in steps:
+        if answer not in steps:
             return
-        is_function = isinstance(answer.step.node, ast.FunctionDef)
-        names = {*work.exercise.parameters, *(one.name for one in parts)} - {answer.name}
+        is_function = isinstance(answer.node, ast.FunctionDef)
+        names = {*work.exercise.parameters, *(one for step in parts for one in step.binds)} - {name}
         for group in [[step] for step in reversed(steps)] if is_function else [steps]:
             editor = Editor(
                 [step.node for step in group], names, _constants(work.exercise.statement)
             )
             if len(editor.source) <= MAX_SOURCE:
-                yield answer.step.file, editor
+                yield answer.file, editor
 
     def _promising(self, editor: Editor, tier: Tier) -> Iterator[tuple[Candidate, bool]]:
         """Those that change the result, each with whether it is then the reference's."""
         if not self._has_budget() or not (costs := self._costs(editor)):
             return
         lines, cost = costs
-        bans = [ban.rpartition(".")[2] for ban in self._remote.work.exercise.forbid]
+        bans = [ban.rpartition(".")[2] for ban in self._workers.work.exercise.forbid]
         candidates = [
             one
             for one in editor.candidates(tier, self._is_symbolic())
@@ -157,7 +160,10 @@ class Search:
             return False
         edited = candidate.edit.applied(editor.source)
         for check in self._checks:
-            outcome = self._run(check, Rules(secret=check.hidden, edited=edited))
+            rules = Rules(
+                "secret" if check.hidden else "either", self._outcome.until, edited=edited
+            )
+            outcome = self._run(check, self._workers, rules)
             self._runs += 1 + len(outcome.exchanges) // CALLS_PER_RUN
             self._deaths += outcome.status == "timeout"
             if outcome.status != "passed":
@@ -170,7 +176,7 @@ class Search:
         return self._runs < MAX_CHECK_RUNS and self._deaths < MAX_DEATHS
 
     def _requests(self) -> tuple[Call, ...]:
-        scene = Scene(exact=self._outcome.check.imported)
+        scene = Scene(copies_back=self._outcome.check.imported)
         return tuple(
             Call(one.handle, one.attribute, one.arguments, scene=scene) for one in self._calls
         )
@@ -181,10 +187,8 @@ class Search:
         return any(isinstance(one, sympy.Basic) for one in (*given, call.value))
 
     def _ask(self, trial: EditTrial) -> Any:
-        check, remote = self._outcome.check, self._remote
-        remote.until = remote.work.end_of(check.question, check.names)
-        conversation = Conversation(remote, 0, Rules(exact=check.imported))
-        conversation.surroundings = Surroundings(exact=False)
+        rules = Rules("either" if isinstance(self._outcome, PublicOutcome) else "secret")
+        conversation = Conversation(Channel(self._workers, self._outcome.until, rules))
         conversation.lent[:] = self._outcome.lent
         try:
             return conversation.try_out(trial)
@@ -197,7 +201,7 @@ def _to_replay(pairs: Sequence[Pair]) -> list[Exchange]:
     """The call that failed, after any that made the objects which it uses."""
     outcome = pairs[0].outcome
     own = [one.call for one in pairs]
-    blamed = culprit(outcome)
+    blamed = outcome.judged
     chosen = [call for call in own if call is blamed] or own[-3:]
     if isinstance(outcome.error, Failure) and not _is_from(outcome.error.compared, chosen):
         chosen = own[-3:]

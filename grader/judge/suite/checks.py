@@ -4,30 +4,29 @@ import contextlib
 import inspect
 import io
 import math
+import re
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pytest
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.course import PUBLIC_SEED
 from grader.course.exercise import Exercise
 from grader.digest import digest
 from grader.errors import GraderError
 from grader.judge.calls.precedents import Precedents
-from grader.judge.calls.scene import Surroundings
 from grader.judge.suite import chapter
 from grader.judge.suite.fixtures import CheckInputs
-from grader.judge.suite.session import Session, seed_global_generators
+from grader.judge.suite.session import Session
 from grader.result import RubricItem
+from grader.submissions.endings import Scope
 from grader.submissions.questions import question_of
-
-if TYPE_CHECKING:
-    from grader.judge.outcome import Outcome
 
 
 class CheckFile:
@@ -38,27 +37,27 @@ class CheckFile:
         self.folders = chapter.import_folders(exercise)
         own = [*exercise.public_files, *exercise.hidden_files, *session.sources]
         sources = {path for path in own if path.suffix in (".py", ".ipynb")}
-        self.precedents: Precedents[tuple[Outcome, bool]] = Precedents(sources)
+        self.precedents: Precedents[Any] = Precedents(sources)
         self._adopt(session)
 
-    def fresh(self, index: int) -> tuple[Session, pytest.Function]:
-        if self._session.is_spoilt(self.items[index]):
+    def refresh(self, index: int) -> None:
+        if self.session.is_spoilt(self.items[index]):
             self._adopt(Session(self.root, {self.path: self._seed}))
-        return self._session, self.items[index]
 
     def _adopt(self, session: Session) -> None:
-        self._session = session
+        self.session = session
         self.items = [item for item in session.items if item.path == self.path]
 
 
 class Check(Struct, frozen=True, kw_only=True):
     name: str  # a parametrised case goes by its number, since its parameters may be secret
-    case: str  # pytest's name for it
+    case: str  # pytest's name for it, under the first name that the check had
+    parameters: str  # a digest of those of a parametrised case
     title: str
     points: float
     hidden: bool
     practice: bool
-    question: str
+    scope: Scope
     manual: bool
     prompt: str  # its whole docstring
     rubric: tuple[RubricItem, ...]
@@ -69,16 +68,16 @@ class Check(Struct, frozen=True, kw_only=True):
     index: int  # among the checks of its file
 
     @property
+    def question(self) -> str:
+        return self.scope.question
+
+    @property
     def line(self) -> int:
         return (self.file.items[self.index].location[1] or 0) + 1
 
-    @property
-    def names(self) -> tuple[str, ...]:
-        """Those that its code mentions."""
-        return tuple(inspect.unwrap(self.file.items[self.index].function).__code__.co_names)
-
-    def run(self, inputs: CheckInputs) -> None:
-        """Raises what the check raises."""
+    @contextlib.contextmanager
+    def beginning(self) -> Iterator[None]:
+        """All that is set up around a run."""
         quiet = io.StringIO()
         with (
             chapter.inside(self.file.folders),
@@ -87,12 +86,14 @@ class Check(Struct, frozen=True, kw_only=True):
             contextlib.redirect_stdout(quiet),
             contextlib.redirect_stderr(quiet),
         ):
-            session, item = self.file.fresh(self.index)
-            session.fixtures.inputs = inputs
-            seed_global_generators(inputs.chance)
+            self.file.refresh(self.index)
             warnings.simplefilter("ignore")
-            inputs.conversation.surroundings = Surroundings(exact=self.imported)
-            session.run(item)
+            yield
+
+    def run(self, inputs: CheckInputs) -> None:
+        """Inside `beginning`. Raises what the check raises."""
+        self.file.session.fixtures.inputs = inputs
+        self.file.session.run(self.file.items[self.index])
 
 
 def collect(exercises: Sequence[Exercise], seed: str, *, hidden: bool) -> dict[str, list[Check]]:
@@ -116,7 +117,7 @@ def collect(exercises: Sequence[Exercise], seed: str, *, hidden: bool) -> dict[s
                 session = Session(group[0].root, seeds)
         for path, one in files.items():
             file = CheckFile(one, path, seeds[path], session)
-            checks[one.name] += _checks_in(file, hidden=path != one.public_checks)
+            checks[one.name] += _checks_in(file, one, hidden=path != one.public_checks)
     return {exercise.name: _in_order(exercise, checks[exercise.name]) for exercise in exercises}
 
 
@@ -134,10 +135,18 @@ def _in_order(exercise: Exercise, checks: list[Check]) -> list[Check]:
             [*filter(None, in_stub), *(check.question for check in checks if check.question), ""]
         )
     )
-    return sorted(checks, key=lambda check: order.index(check.question))
+    mentioned = {question: frozenset[str]() for question in order}
+    for check in checks:
+        mentioned[check.question] |= check.scope.names
+    return [  # all the checks of a question see the file as far as the same line
+        replace(check, scope=Scope(question, mentioned[question])) if question else check
+        for question in order
+        for check in checks
+        if check.question == question
+    ]
 
 
-def _checks_in(file: CheckFile, *, hidden: bool) -> list[Check]:
+def _checks_in(file: CheckFile, exercise: Exercise, *, hidden: bool) -> list[Check]:
     checks = []
     cases: Counter[str] = Counter()
     for index, item in enumerate(file.items):
@@ -149,14 +158,17 @@ def _checks_in(file: CheckFile, *, hidden: bool) -> list[Check]:
         names = {mark.name for mark in item.iter_markers()}
         marks = {name: mark for name in names if (mark := item.get_closest_marker(name))}
         imported = marks["imported"].kwargs if "imported" in marks else {}
+        question = str(marks["question"].args[0]) if "question" in marks else ""
+        first_name = [*exercise.former_names(item.originalname), item.originalname][0]
         check = Check(
             name=name,
-            case=item.name,
+            case=first_name + item.name.removeprefix(item.originalname),
+            parameters=_parameters(item),
             title=title,
             points=_points(item),
             hidden=hidden,
             practice="practice" in marks,
-            question=str(marks["question"].args[0]) if "question" in marks else "",
+            scope=Scope(question, frozenset(inspect.unwrap(item.function).__code__.co_names)),
             manual="manual" in marks,
             prompt=inspect.getdoc(item.obj) or "",
             rubric=_rubric(item),
@@ -168,6 +180,12 @@ def _checks_in(file: CheckFile, *, hidden: bool) -> list[Check]:
         )
         checks.append(check)
     return checks
+
+
+def _parameters(item: pytest.Function) -> str:
+    if not hasattr(item, "callspec"):
+        return ""
+    return digest(re.sub(r" at 0x\w+", "", repr(sorted(item.callspec.params.items()))))
 
 
 def _rubric(item: pytest.Function) -> tuple[RubricItem, ...]:

@@ -49,7 +49,7 @@ def student(checks: Path, chosen: Path | None) -> Iterator[Copying]:
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     with chapter.inside(chapter.import_folders(exercise)):
-        yield Copying(import_file(path, seed=exercise.seed))
+        yield Copying(import_file(exercise, path))
 
 
 def reference(checks: Path) -> Reference:
@@ -58,7 +58,7 @@ def reference(checks: Path) -> Reference:
 
 def rng(checks: Path, check: str) -> np.random.Generator:
     secret = load_course(checks.parents[3]).seed if _hidden(checks) else PUBLIC_SEED
-    return np.random.default_rng(seed_for(secret, _exercise(checks).name, check))
+    return np.random.default_rng(seed_for(secret, _exercise(checks).first_name, check))
 
 
 def _hidden(checks: Path) -> bool:

@@ -13,7 +13,7 @@ import pytest
 from grader.judge import plugin
 from grader.judge.calls.conversation import Conversation
 from grader.judge.calls.inputs import as_files
-from grader.judge.calls.proxy import Student
+from grader.judge.calls.module import Student
 from grader.judge.suite.figures import Canvas
 from grader.judge.suite.reference import Reference
 
@@ -24,7 +24,6 @@ class CheckInputs(NamedTuple):
     conversation: Conversation
     reference: Callable[[], Reference]
     seed: int  # of `rng`
-    chance: int  # the seed of `random` and `np.random`
     canvases: list[Canvas]
 
 

@@ -1,9 +1,8 @@
 """The `reference` of a hidden check. It runs in the judge, and keeps nothing from run to run."""
 
-import ast
 import contextlib
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -16,14 +15,16 @@ from grader.course.exercise import Exercise, read_source
 from grader.digest import digest
 from grader.judge.suite import chapter
 from grader.judge.suite.leftovers import Watch
+from grader.judge.work import Work
 from grader.sandbox import scratch
-from grader.submissions import program
-from grader.submissions.notebook import own_file
-from grader.submissions.questions import END, QuestionMap
-from grader.worker.environment import begin_cell
+from grader.submissions.endings import Scope
+from grader.submissions.notebook import from_source
+from grader.wire.protocol import Load
+from grader.worker.loader import Loader
 from grader.worker.shell import Shell
 
 MAX_KEPT = 100
+WHOLE_FILE = Scope()
 
 
 class _Imported:
@@ -38,12 +39,11 @@ _kept: dict[object, _Imported] = {}
 class Reference:
     """Its functions get copies of their arguments, and its variables are read as copies."""
 
-    def __init__(
-        self, exercise: Exercise | None, question: str = "", names: Collection[str] = ()
-    ) -> None:
+    def __init__(self, exercise: Exercise | None, scope: Scope = WHOLE_FILE) -> None:
         if exercise is None or not exercise.reference.exists():
             pytest.fail("Only a hidden check has a reference: reference.py, in the same folder.")
-        self.__exercise, self.__question, self.__names = exercise, question, names
+        self.__exercise = exercise
+        self.__scope = scope if scope.question and exercise.is_notebook else WHOLE_FILE
         self.__data: Mapping[str, bytes] = {}
         self.__imported: _Imported | None = None
 
@@ -65,19 +65,15 @@ class Reference:
         """It is imported again only if it has changed anything of its own."""
         exercise = self.__exercise
         source = read_source(exercise.reference)
-        file = own_file(source)
-        until = (
-            QuestionMap(exercise.file, file).end(self.__question, self.__names)
-            if self.__question
-            else END
-        )
-        key = (exercise.reference, source, until, digest(sorted(self.__data.items())))
+        key = (exercise.reference, source, self.__scope, digest(sorted(self.__data.items())))
         old = _kept.get(key)
         if old is None or (old.was_called and old.watch.is_changed()):
             if len(_kept) >= MAX_KEPT:
                 _kept.clear()
             with _beside(exercise, self.__data):
-                _kept[key] = _Imported(import_file(exercise.reference, until, exercise.seed))
+                _kept[key] = _Imported(
+                    import_file(exercise, exercise.reference, source, self.__scope)
+                )
         _kept[key].was_called = False
         return _kept[key]
 
@@ -91,26 +87,18 @@ class Reference:
         return call
 
 
-def import_file(path: Path, until: int = END, seed: int | None = None) -> ModuleType:
-    """A script, or a notebook as far as a line."""
-    module = ModuleType(path.stem)
-    module.__file__ = str(path)
-    if path.suffix != ".ipynb":
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
-        return module
+def import_file(
+    exercise: Exercise, path: Path, source: str = "", scope: Scope = WHOLE_FILE
+) -> ModuleType:
+    """One of the course's own answers, run in this process just as a worker would run it."""
+    work = Work(exercise, from_source(exercise.name, source or read_source(path)), path.parent)
+    cells = {f"{exercise.name}.py": work.file.cell_starts}
+    loader = Loader(Load(exercise.name, cells=cells, seed=exercise.seed, pinned=exercise.pinned))
     shell = Shell(lambda name, names: exec(Path(name).read_bytes(), names))
-    vars(module).update(get_ipython=lambda: shell, display=print)
-    file, cell = own_file(read_source(path)), 0
-    for statement in program.parse(file):
-        if statement.lineno < until and "check_notebook" not in ast.unparse(statement):
-            if cell != (cell := file.place(statement.lineno).cell):
-                begin_cell(seed)
-            with contextlib.suppress(Exception):  # as for a student, it costs only that line
-                exec(
-                    compile(ast.Module([statement], []), path, "exec", dont_inherit=True),
-                    vars(module),
-                )
-    return module
+    vars(loader.module).update(__file__=str(path), get_ipython=lambda: shell, display=print)
+    loader.begin(work.file.source, path)
+    loader.advance(work.end_of(scope))
+    return loader.module
 
 
 @contextlib.contextmanager

@@ -4,7 +4,7 @@ Its files are only read. The gradebook takes their place at the moment that it i
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import TypeVar
@@ -13,24 +13,30 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.course.new_notebooks import UNRUN, notebook_text
 from grader.gradebook import database
 from grader.gradebook.database import Gradebook
-from grader.gradebook.folder import MARKER, USUAL_OVERRIDES, Location, Memory, Shown, Source
+from grader.gradebook.identity import labels
 from grader.gradebook.records import (
     Attempt,
     Decision,
     Drop,
     Extension,
+    History,
+    Penalty,
     Person,
     Policy,
     Score,
     SetExercise,
     Verdict,
 )
+from grader.gradebook.state import MARKER, USUAL_OVERRIDES, LastRun, Location, OverridesFile, Shown
+from grader.lms import canvas
 from grader.result import NOTHING_HANDED_IN, CheckResult, ExerciseResult, Result, Student, total
-from grader.submissions.answer import answer_to
-from grader.submissions.collect import Upload
+from grader.submissions import names
+from grader.submissions.collect import Found, Upload
 from grader.submissions.submission import Submission
+from grader.submissions.work_digest import work_digest
 from grader.text import printable
 
 FORMAT_1 = "format 1"  # stands for the maker of its decisions, and for the checks of its verdicts
@@ -65,7 +71,7 @@ def migrate(root: Path, gradebook: Gradebook) -> None:
     files = [*root.glob("results/[!.]*.json"), *root.glob("work/[!.]*.json")]
     people: dict[str, Person] = {}
     exercises: dict[str, SetExercise] = {}
-    title, lateness, old_ids = "", {}, []
+    title, old_ids = "", []
     # Two spellings of one name become one student, whose later file is the later attempt.
     for old_id in dict.fromkeys(path.stem for path in sorted(files, key=_written)):
         result_path, work_path = (root / part / f"{old_id}.json" for part in ("results", "work"))
@@ -74,38 +80,36 @@ def migrate(root: Path, gradebook: Gradebook) -> None:
             continue
         student = result.student if result and result.student else Student(old_id)
         student = replace(student, id=printable(student.id))
-        person = people.setdefault(student.id, Person(len(people) + 1, student))
+        person = people.setdefault(student.id, Person(len(people) + 1, student, labels(student)))
         gradebook.keep_person(person)
         made = _written(result_path if result else work_path)
         work = Submission({})
         if work_path.exists():
             work = _read(work_path, _Work, "format").submission
+        history = gradebook.history_without_verdicts(person)
         if NOTHING_HANDED_IN not in (work.problem, result and result.problem):
-            _add_attempt(gradebook, person, student, work, result, made, run)
-        last_attempt = len(gradebook.attempts(person))
-        said = Decision(ruling=Drop(), last_attempt=last_attempt, by=FORMAT_1, made=made)
+            _add_attempt(gradebook, history, student, work, result, made, run)
+        said = Decision(ruling=Drop(), last_attempt=len(history.attempts), by=FORMAT_1, made=made)
         if result is None:  # deleting a student's result was the way to drop them
-            gradebook.add_decision(person, said)
+            gradebook.add_decision(history, said)
             continue
         for decision in _decisions(result, replace(said, source=source)):
-            gradebook.add_decision(person, decision)
+            gradebook.add_decision(history, decision)
         title = result.course
         exercises |= {one.name: _set_exercise(one, result) for one in result.exercises}
-        if result.lateness:
-            earned = result.score + result.lateness.penalty
-            lateness[student.id] = (result.lateness.reason, result.lateness.penalty / (earned or 1))
+        if late := result.lateness:
+            share = late.penalty / (result.score + late.penalty or 1)
+            gradebook.add_decision(history, penalty(late.reason, share, exercises, said))
         old_ids.append(old_id)
 
     rosters = dict.fromkeys(exercises, _location(run.roster, root)) if run.roster else {}
     groups = dict.fromkeys(run.selection, tuple(exercises)) if len(run.selection) == 1 else {}
+    gradebook.keep_state(Policy(title=title, exercises=exercises, groups=groups))
     gradebook.keep_state(
-        Policy(title=title, exercises=exercises, groups=groups, old_lateness=lateness)
-    )
-    gradebook.keep_state(
-        Memory(
+        LastRun(
             selection=run.selection,
             rosters=rosters,
-            sources={source: Source(overrides, run.overrides_digest)},
+            sources={source: OverridesFile(overrides, run.overrides_digest)},
             finished=run.complete,
             demo=run.demo,
         )
@@ -115,31 +119,67 @@ def migrate(root: Path, gradebook: Gradebook) -> None:
     )
 
 
+def as_upload(work: Submission) -> Upload:
+    """Format 1 kept each file under the name that it was matched to, and a notebook as its code."""
+    files = []
+    for path, file in work.files.items():
+        *folder, name = path.split("/")
+        found = Found(file.origin, tuple(folder), name, names.role(name), file.content)
+        if numbers := [number for _, number in file.cells]:
+            codes = [file.code_of(index) for index in range(max(numbers))]
+            cells = [
+                UNRUN | {"id": str(n), "metadata": {}, "source": code}
+                for n, code in enumerate(codes)
+            ]
+            name = f"{name.removesuffix('.py')}.ipynb"
+            found = replace(
+                found, name=name, role="notebook", content=notebook_text(cells).encode()
+            )
+        files.append(found)
+    return Upload(tuple(files), problem=work.problem, undecided=work.undecided)
+
+
+def penalty(reason: str, share: float, exercises: Iterable[str], like: Decision) -> Decision:
+    """Format 1 kept no late policy. The next run withdraws this, as it finds no such row."""
+    return replace(
+        like,
+        ruling=Penalty(share),
+        exercises=tuple(exercises),
+        comment=reason,
+        source=USUAL_OVERRIDES,
+    )
+
+
+def rank(submitter: Student) -> int | None:
+    return canvas.attachment(submitter) if submitter.platform == "canvas" else None
+
+
 def _add_attempt(
     gradebook: Gradebook,
-    person: Person,
+    history: History,
     student: Student,
     work: Submission,
     result: Result | None,
     written: datetime,
     run: _Run,
 ) -> None:
-    upload = Upload(matched=work)
+    upload = as_upload(work)
     marks = result.exercises if result else ()
     attempt = Attempt(
-        number=len(gradebook.attempts(person)) + 1,
+        number=len(history.attempts) + 1,
         upload=upload.digest(),
         files=upload.names,
         exercises=tuple(one.name for one in marks),
         submitter=student,
+        rank=rank(student),
         seen=written,
     )
     gradebook.add_upload(attempt.upload, upload)
-    gradebook.add_attempt(person, attempt)
+    gradebook.add_attempt(history, attempt)
     verdicts = {
         (attempt.number, one.name): Verdict(
             fingerprint=FORMAT_1 if run.complete else "",
-            answer=answer_to(one.name, "", work, upload),
+            answer=work_digest(one.name, "", work),
             result=_without_overrides(one),
             problem=result.problem,
             notes=result.notes,
@@ -148,7 +188,7 @@ def _add_attempt(
         for one in marks
         if result
     }
-    gradebook.keep_verdicts(person, verdicts)
+    gradebook.keep_verdicts(history.person, verdicts)
 
 
 def _without_overrides(exercise: ExerciseResult) -> ExerciseResult:

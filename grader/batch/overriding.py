@@ -1,8 +1,5 @@
 """Overrides files as decisions: a new row adds one, and a removed row withdraws it."""
 
-import getpass
-from collections.abc import Sequence
-from datetime import datetime, timezone
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,54 +7,32 @@ from msgspec.structs import replace
 
 from grader.batch.policy import whole_assignments
 from grader.errors import GraderError
-from grader.gradebook import attempts, bounds
+from grader.gradebook import bounds
 from grader.gradebook.database import Gradebook
+from grader.gradebook.deciding import new_decision, teammates
 from grader.gradebook.decisions import is_dropped, standing
-from grader.gradebook.folder import USUAL_OVERRIDES, Location, Source, content_digest
-from grader.gradebook.format1 import FORMAT_1
+from grader.gradebook.folder import content_digest
 from grader.gradebook.overrides import Override, read_overrides
 from grader.gradebook.records import (
-    Choice,
+    AnyRuling,
     Decision,
-    Drop,
     Extension,
-    FileChoice,
     History,
-    Marking,
     Policy,
     Score,
 )
+from grader.gradebook.state import USUAL_OVERRIDES, Location, OverridesFile
 from grader.result import Student
 from grader.text import folded, listed
 
 Subject = tuple[str, ...]
 
 
-def decision(
-    ruling: Score | Marking | Extension | Choice | FileChoice | Drop,
-    exercises: Sequence[str],
-    last_attempt: int,
-) -> Decision:
-    """One that is made now, by whoever runs the command."""
-    return Decision(
-        ruling=ruling,
-        exercises=tuple(exercises),
-        last_attempt=last_attempt,
-        by=user_name(),
-        made=datetime.now(timezone.utc),
-    )
-
-
-def user_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        return "staff"
-
-
-def with_source(sources: dict[str, Source], given: Path | None, root: Path) -> dict[str, Source]:
+def with_source(
+    sources: dict[str, OverridesFile], given: Path | None, root: Path
+) -> dict[str, OverridesFile]:
     """The overrides files that the folder knows, with the usual one and the one that is given."""
-    sources = {USUAL_OVERRIDES: Source(Location.of(root / USUAL_OVERRIDES, root))} | sources
+    sources = {USUAL_OVERRIDES: OverridesFile(Location.of(root / USUAL_OVERRIDES, root))} | sources
     if given is None:
         return sources
     if not given.is_file():
@@ -65,10 +40,10 @@ def with_source(sources: dict[str, Source], given: Path | None, root: Path) -> d
     if any(one.location.find(root) == given.resolve() for one in sources.values()):
         return sources
     name = str(given.resolve()) if given.name in sources else given.name
-    return sources | {name: Source(Location.of(given, root))}
+    return sources | {name: OverridesFile(Location.of(given, root))}
 
 
-class Deciding(Struct, frozen=True):
+class Overriding(Struct, frozen=True):
     gradebook: Gradebook
     policy: Policy
     selected: tuple[str, ...]
@@ -76,7 +51,9 @@ class Deciding(Struct, frozen=True):
     attempts_before: dict[str, int]  # how many each had before this run
     waiting: list[Student]  # in the download, but left for a later run by --only
 
-    def apply(self, sources: dict[str, Source], root: Path) -> tuple[dict[str, Source], list[str]]:
+    def apply(
+        self, sources: dict[str, OverridesFile], root: Path
+    ) -> tuple[dict[str, OverridesFile], list[str]]:
         """Returns the sources as they now are, and notes for staff."""
         paths = {name: source.location.find(root) for name, source in sources.items()}
         # Deleting the usual file removes its rows. Any other may only be out of reach.
@@ -86,7 +63,7 @@ class Deciding(Struct, frozen=True):
         for name, path in paths.items():
             if name not in absent:
                 location = Location.of(path or root / name, root)
-                read[name] = Source(location, content_digest(path))
+                read[name] = OverridesFile(location, content_digest(path))
                 rows = read_overrides(path, names, self.policy) if path else []
                 try:
                     self._apply(name, rows, absent)
@@ -113,13 +90,12 @@ class Deciding(Struct, frozen=True):
                 if old.source == source and same:
                     del own[old.subject]
                 elif (old.source == source and not new) or (old.source in absent and new):
-                    withdrawal = decision(old.ruling, old.exercises, old.last_attempt)
+                    withdrawal = new_decision(old.ruling, old.exercises, history)
                     changes.append(replace(withdrawal, source=old.source, withdrawn=True))
                     if new and same:  # its file has moved, which renews nothing
                         own[old.subject] = replace(old, source=source)
             for change in (*changes, *own.values()):
-                self.gradebook.add_decision(history.person, change)
-                history.decisions.append(change)
+                self.gradebook.add_decision(history, change)
 
     def _wanted(
         self, source: str, rows: list[Override], absent: set[str]
@@ -139,7 +115,11 @@ class Deciding(Struct, frozen=True):
             bound += self._with_exercises(own_rows, [one for one in earlier if not one.through])
 
         wanted: dict[str, dict[Subject, Decision]] = {}
-        shared = [(row, mate) for row in bound if row.for_team for mate in self._teammates(row)]
+        shared = []
+        for row in (row for row in bound if row.for_team):
+            made = replace(self._decision(row, row.student), source=source)
+            mates = teammates(self.histories[row.student], made, self.histories.values())
+            shared += [(row, mate.person.student.id) for mate in mates]
         for row, who in [(row, row.student) for row in bound] + shared:
             new = replace(self._decision(row, who), source=source)
             first = wanted.setdefault(who, {}).setdefault(new.subject, new)
@@ -180,14 +160,17 @@ class Deciding(Struct, frozen=True):
             bound.append(replace(row, exercises=now))
         every = sorted(named + bound, key=lambda row: row.line)
         for row in every:
-            self._check(row, is_new=all(one.ruling != row.ruling for one in earlier))
+            # An old row is left standing when the course changes under it. Its mark is reviewed.
+            same = [one for one in earlier if one.ruling == row.ruling]
+            if not any(isinstance(row.ruling, Extension) or _says(one, row) for one in same):
+                self._check(row)
         return every
 
-    def _check(self, row: Override, *, is_new: bool) -> None:
+    def _check(self, row: Override) -> None:
         try:
             if isinstance(row.ruling, Score):
                 bounds.check_score(row.ruling, row.exercises, self.policy, extra=row.extra_credit)
-            elif is_new:
+            else:
                 bounds.check_extension(row.ruling, row.exercises, self.policy)
         except ValueError as error:
             is_score = isinstance(row.ruling, Score)
@@ -200,27 +183,10 @@ class Deciding(Struct, frozen=True):
         seen = every[: self.attempts_before.get(who, 0)]
         if not any(set(one.exercises) & set(row.exercises) for one in seen):
             seen = every
-        made = decision(row.ruling, row.exercises, len(seen))
-        through = "" if who == row.student else row.student
-        return replace(made, comment=row.comment, by=row.by or made.by, through=through)
-
-    def _teammates(self, row: Override) -> list[str]:
-        if not any(one.team for one in self.histories[row.student].attempts):
-            return []
-        exercise = row.exercises[0]
-        own = attempts.team(self.histories[row.student], exercise)
-
-        def has_it(history: History) -> bool:
-            """A row stays with those whom it reached, though the team hands in apart later."""
-            reached = [one for one in standing(history.decisions) if one.through == row.student]
-            return any(one.exercises == row.exercises and _says(one, row) for one in reached)
-
-        return [
-            who
-            for who, history in self.histories.items()
-            if who != row.student
-            and ((own and attempts.team(history, exercise) == own) or has_it(history))
-        ]
+        made = new_decision(row.ruling, row.exercises, self.histories[who], row.by, row.comment)
+        return replace(
+            made, last_attempt=len(seen), through="" if who == row.student else row.student
+        )
 
     def _names(self) -> dict[str, set[str]]:
         """The ids that each name in a row can mean. A team's name means its first member."""
@@ -251,9 +217,12 @@ def _is_like(earlier: Decision, row: Override) -> bool:
 
 
 def _says(earlier: Decision, row: Override) -> bool:
-    """Whether the row is as it was. Format 1 kept an extension only in rounded words."""
-    old, new = earlier.ruling, row.ruling
-    if earlier.by == FORMAT_1 and isinstance(old, Extension) and isinstance(new, Extension):
-        until = new.until and new.until.replace(second=0, microsecond=0, tzinfo=None)
-        new = Extension(days=float(f"{new.days + new.hours / 24:.3g}"), until=until)
-    return (old, earlier.comment) == (new, row.comment)
+    """Whether the row is as it was, in the words of a report."""
+    return (_as_told(earlier.ruling), earlier.comment) == (_as_told(row.ruling), row.comment)
+
+
+def _as_told(ruling: AnyRuling) -> object:
+    if not isinstance(ruling, Extension):
+        return ruling
+    days = ruling.days + ruling.hours / 24
+    return f"{ruling.until:%Y-%m-%d %H:%M}" if ruling.until else f"{days:.3g}"

@@ -1,9 +1,12 @@
-"""Which names a piece of code needs from outside itself."""
+"""Which names a piece of code binds, and which it needs from outside itself."""
 
 import ast
-from collections.abc import Iterable
+import symtable
+import warnings
+from collections.abc import Iterable, Iterator
 
-from grader.submissions.program import bound_by, local_names
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 # The order in which Python reaches a node's parts, where that is not the order of its fields.
@@ -40,9 +43,8 @@ class Reads:
                 bound |= bound_by(node)
             case ast.ExceptHandler(name=str(name)):
                 bound.add(name)
-            case ast.FunctionDef() | ast.Lambda():
-                body = node.body if isinstance(node.body, list) else [node.body]
-                self.later |= Reads(body).needed - local_names(node) - bound
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
+                self.later |= _globals_of(node) - bound
                 for part in (node.args, *getattr(node, "decorator_list", ())):
                     self._visit(part, bound)
                 bound |= bound_by(node)
@@ -55,3 +57,35 @@ class Reads:
                     self._visit(part, inner)
         if isinstance(node, ast.ClassDef):
             bound.add(node.name)
+
+
+def bound_by(node: ast.AST) -> set[str]:
+    """The names that it binds or deletes in the scope where it stands."""
+    if isinstance(node, DEFINITIONS):
+        return {node.name}
+    if isinstance(node, ast.alias):
+        return {node.asname or node.name.partition(".")[0]}
+    if isinstance(node, ast.Name):
+        return set() if isinstance(node.ctx, ast.Load) else {node.id}
+    if isinstance(node, ast.Lambda | ast.comprehension):
+        return set()
+    return set().union(*map(bound_by, ast.iter_child_nodes(node)))
+
+
+def _globals_of(function: ast.AST) -> set[str]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            module = symtable.symtable(ast.unparse(function), "", "exec")
+    except SyntaxError:  # Python will not run it either
+        return set()
+    return set(_globals_below(module))
+
+
+def _globals_below(scope: symtable.SymbolTable) -> Iterator[str]:
+    for inner in scope.get_children():
+        # Python 3.10 takes any function called `top` for the module, and its locals for globals.
+        names = (symbol for symbol in inner.get_symbols() if symbol.is_global())
+        own = set(inner.get_locals()) if isinstance(inner, symtable.Function) else set()
+        yield from (symbol.get_name() for symbol in names if symbol.get_name() not in own)
+        yield from _globals_below(inner)

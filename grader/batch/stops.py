@@ -1,0 +1,75 @@
+"""What a run asks about before it stores anything, where to go on would be to guess."""
+
+from collections.abc import Sequence
+
+from grader.course import settings
+from grader.course.course import Course
+from grader.course.exercise import Exercise
+from grader.errors import GraderError
+from grader.gradebook.records import Policy
+from grader.lms.download import Download, read_entry
+from grader.submissions.matching import match
+from grader.submissions.work_digest import work_digest
+from grader.text import listed
+
+
+def require_no_untold_rename(course: Course, selected: Sequence[Exercise], policy: Policy) -> None:
+    """`policy` is the folder's, with the renames that were told."""
+    where, names = course.root / settings.FILE, [one.name for one in course.exercises]
+    gone = [name for name in policy.exercises if name not in (*names, *course.settings.retired)]
+    seen_before = {name for group in policy.groups.values() for name in group}
+    seen_before -= {exercise.name for exercise in selected}
+    new = [name for name in names if name not in policy.exercises and name not in seen_before]
+    if gone and new:
+        raise GraderError(
+            f"These results have marks for {listed(gone)}, which the course no longer has, and "
+            f'none for {listed(new)}. If it was renamed, write was = "{gone[0]}" under '
+            f'[exercises.{new[0]}] in {where}. If not, write retired = ["{gone[0]}"] at its top, '
+            "and its marks will stand."
+        )
+    for exercise in (exercise for exercise in selected if exercise.name in policy.exercises):
+        before, now = (
+            policy.exercises[exercise.name].asked,
+            [*exercise.parameters, *exercise.variables],
+        )
+        gone = [name for name in before if name not in now and name not in exercise.renamed]
+        new = [name for name in now if name not in map(exercise.present_name, before)]
+        if gone and new:
+            raise GraderError(
+                f"The work on {exercise.name} was written for {listed(gone)}, and its stub now "
+                f"asks for {listed(new)}. If that is a rename, write renamed.{gone[0]} = "
+                f'"{new[0]}" under [exercises.{exercise.name}] in {where}. If not, write '
+                f'renamed.{gone[0]} = "" there.'
+            )
+
+
+def require_work(
+    download: Download, course: Course, selected: Sequence[str], policy: Policy
+) -> None:
+    """Someone must have work for these exercises, unless this only adds latecomers to a class."""
+    stubs = course.stubs
+    files: dict[str, None] = {}
+    other_work: dict[str, None] = {}
+    for _, upload in (attempt for entry in download.entries for attempt in read_entry(entry)):
+        submission = match(upload, stubs)
+        answered = [
+            name for name, stub in stubs.sources.items() if work_digest(name, stub, submission)
+        ]
+        if set(answered) & set(selected):
+            return
+        files |= dict.fromkeys(name.rpartition("/")[2] for name in upload.names)
+        other_work |= dict.fromkeys(answered)
+    if other_work:
+        remedy = f"They answer {listed(list(other_work))}. Name what was set with -e."
+    elif policy.exercises.keys() & set(selected):
+        return
+    else:
+        remedy = (
+            "Check that this is the right download and the right course. If students were given "
+            f'another name for their file, write was = "THAT_NAME" under [exercises.{selected[0]}].'
+        )
+    seen = listed(list(files), 10) or "none that can be read"
+    raise GraderError(
+        f"Nobody has work for {listed(selected)}, so nothing was stored. "
+        f"The files are {seen}. {remedy}"
+    )

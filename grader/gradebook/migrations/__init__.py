@@ -1,0 +1,1 @@
+"""A module for each earlier format. It writes the present one, and nothing else knows of it."""

@@ -1,0 +1,106 @@
+"""Carrying a folder's records over to a course that has been edited.
+
+Nothing is rewritten. A record that an edit touches is added again, as it now reads.
+"""
+
+from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
+
+from grader.gradebook.database import Gradebook
+from grader.gradebook.decisions import standing
+from grader.gradebook.records import Decision, History, Marking, Policy, Score
+from grader.gradebook.state import LastRun, Shown
+from grader.gradebook.worth import change_since, worth_now
+
+
+def rename_exercises(gradebook: Gradebook, names: Mapping[str, str]) -> None:
+    """`names` has the new name for each old one."""
+
+    def new(name: str) -> str:
+        return names.get(name, name)
+
+    def all_new(old: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(new, old)))
+
+    def renamed(decision: Decision) -> Decision:
+        ruling = decision.ruling
+        if isinstance(ruling, Score | Marking):
+            ruling = replace(ruling, exercise=new(ruling.exercise))
+        return replace(decision, ruling=ruling, exercises=all_new(decision.exercises))
+
+    for history in map(gradebook.history, gradebook.people()):
+        for attempt in [one for one in history.attempts if names.keys() & set(one.exercises)]:
+            gradebook.add_attempt(history, replace(attempt, exercises=all_new(attempt.exercises)))
+        verdicts = {
+            (number, new(name)): replace(
+                one, result=one.result and replace(one.result, name=new(name))
+            )
+            for (number, name), one in history.verdicts.items()
+            if name in names
+        }
+        gradebook.keep_verdicts(history.person, verdicts)
+        _restate(gradebook, history, renamed)
+    for change in (change for change in gradebook.rubric_changes() if change.exercise in names):
+        gradebook.add_rubric_change(replace(change, exercise=new(change.exercise)))
+
+    policy, last_run, shown = (
+        gradebook.state(Policy),
+        gradebook.state(LastRun),
+        gradebook.state(Shown),
+    )
+    exercises = {
+        new(name): replace(
+            one, blank=replace(one.blank, name=new(name)), graded_with=all_new(one.graded_with)
+        )
+        for name, one in policy.exercises.items()
+    }
+    former = {old: new(name) for old, name in policy.former_names.items()} | dict(names)
+    gradebook.keep_state(replace(policy, exercises=exercises, former_names=former))
+    rosters = {new(name): location for name, location in last_run.rosters.items()}
+    gradebook.keep_state(replace(last_run, rosters=rosters))
+    gradebook.keep_state(replace(shown, exercises=all_new(shown.exercises)))
+
+
+def follow_checks(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
+    """Marks go to their checks' new names. One whose check has changed is noted for review."""
+
+    def present(exercise: str, check: str) -> str:
+        known = policy.exercises.get(exercise)
+        return known.former_checks.get(check, check) if known else check
+
+    def followed(decision: Decision) -> Decision:
+        ruling = decision.ruling
+        if not isinstance(ruling, Score | Marking):
+            return decision
+        moved = replace(
+            decision, ruling=replace(ruling, check=present(ruling.exercise, ruling.check))
+        )
+        noted = replace(moved, was_worth=decision.was_worth or worth_now(decision, last))
+        return noted if change_since(noted, policy) else moved
+
+    def outline(of: Policy) -> list[object]:
+        exercises = (of.exercises.get(name) for name in last.exercises)
+        return [one and (one.blank.checks, one.parameters, one.former_checks) for one in exercises]
+
+    if outline(last) == outline(policy):
+        return
+    for person in gradebook.people():
+        _restate(gradebook, gradebook.history_without_verdicts(person), followed)
+    changes = gradebook.rubric_changes()
+    for change in changes:
+        moved = replace(change, check=present(change.exercise, change.check))
+        if moved not in changes:
+            gradebook.add_rubric_change(moved)
+
+
+def _restate(
+    gradebook: Gradebook, history: History, revised: Callable[[Decision], Decision]
+) -> None:
+    """Those after the first that changes are added again too, since their order decides."""
+    current = standing(history.decisions)
+    first = next((n for n, old in enumerate(current) if revised(old) != old), len(current))
+    for old in current[first:]:
+        if revised(old).subject != old.subject:
+            gradebook.add_decision(history, replace(old, withdrawn=True))
+        gradebook.add_decision(history, revised(old))

@@ -1,0 +1,75 @@
+"""A question that fails where it usually ends is also tried at its other endings."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from grader.judge.calls.classes import raised_by_student
+from grader.judge.outcome import Outcome
+from grader.judge.suite.checks import Check
+from grader.judge.work import Work
+from grader.submissions.endings import Ending, Scope
+
+RunAt = Callable[[Check, int], Outcome]
+
+
+def at_best_endings(outcomes: Sequence[Outcome], work: Work, run: RunAt) -> list[Outcome]:
+    by_scope: dict[Scope, list[Outcome]] = {}
+    for outcome in (outcome for outcome in outcomes if not outcome.check.manual):
+        by_scope.setdefault(outcome.check.scope, []).append(outcome)
+    settled: dict[str, Outcome] = {}
+    for scope, best in by_scope.items():
+        for ending in work.endings(scope)[1:]:
+            if _could_gain(best, ending, work):
+                others = [run(outcome.check, ending.line) for outcome in best]
+                best = _better(best, others, ending, work)
+        settled |= {outcome.check.name: outcome for outcome in best}
+    return [settled.get(outcome.check.name, outcome) for outcome in outcomes]
+
+
+def _could_gain(outcomes: Sequence[Outcome], ending: Ending, work: Work) -> bool:
+    if ending.counts != "if unanswered":
+        return any(outcome.status != "passed" for outcome in outcomes)
+    for outcome in filter(_is_unanswered, outcomes):
+        names = set(map(work.own_name, outcome.names))
+        if work.program.sources(names, ending.line) != work.program.sources(names, outcome.until):
+            return True
+    return False
+
+
+def _better(
+    usual: list[Outcome], others: list[Outcome], ending: Ending, work: Work
+) -> list[Outcome]:
+    pairs = list(zip(usual, others, strict=True))
+    if ending.counts == "if unanswered":
+        return [other if _is_unanswered(outcome) else outcome for outcome, other in pairs]
+    passed, passed_there = _passed(usual), _passed(others)
+    if ending.counts == "yes":
+        # With more of it answered there, a slip in one part can be followed through the others.
+        is_fuller = _unanswered(others) < _unanswered(usual)
+        if passed < passed_there or (passed == passed_there and is_fuller):
+            return others
+    if ending.counts == "if whole" and len(passed_there) == len(others):
+        return others
+    last = [step for step in work.program.own_steps if step.line < ending.line][-1:]
+    where = f"after {work.file.place(last[0].line)}" if last else "at the top"
+    doubt = f"The answer is set more than once, and passes only as it stands {where}."
+    gained = passed_there - passed
+    return [
+        replace(outcome, status="review", doubt=doubt) if outcome.check.name in gained else outcome
+        for outcome in usual
+    ]
+
+
+def _passed(outcomes: Sequence[Outcome]) -> set[str]:
+    return {outcome.check.name for outcome in outcomes if outcome.status == "passed"}
+
+
+def _unanswered(outcomes: Sequence[Outcome]) -> int:
+    return sum(map(_is_unanswered, outcomes))
+
+
+def _is_unanswered(outcome: Outcome) -> bool:
+    """Or it needs a helper or an import that stands further down."""
+    raised = raised_by_student(outcome.error)
+    return outcome.status == "missing" or bool(raised and raised.builtin == "NameError")

@@ -1,0 +1,92 @@
+"""The mark of each check of one exercise."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.compare.failure import Failure
+from grader.judge.calls.channel import Rules
+from grader.judge.calls.workers import Workers
+from grader.judge.marks.bans import with_bans
+from grader.judge.marks.baseline import Baseline
+from grader.judge.marks.blame import Blame, lay_blame
+from grader.judge.marks.endings import at_best_endings
+from grader.judge.marks.excuses import excuse
+from grader.judge.marks.exhibits import run_manual
+from grader.judge.marks.follow_through import FollowThrough
+from grader.judge.marks.lending import Lender
+from grader.judge.outcome import Outcome
+from grader.judge.running import run_check
+from grader.judge.suite.checks import Check
+from grader.result import CheckResult, Points, Status, total
+from grader.sandbox.interruptions import OutOfTime
+
+
+class Mark(NamedTuple):
+    result: CheckResult  # its status and its score. Feedback adds the words
+    outcome: Outcome
+    doubt: str = ""  # why it is in review. It quotes nothing but the student's source
+
+
+class Marker(NamedTuple):
+    seed: str
+    baseline: Baseline
+
+    def mark(self, checks: Sequence[Check], workers: Workers) -> tuple[list[Mark], Blame]:
+        """Of the checks that the reference passes."""
+
+        def run_at(check: Check, until: int | None = None) -> Outcome:
+            return self.run(check, workers, graded_rules(check, until))
+
+        checks = [check for check in checks if check.name not in self.baseline.broken]
+        outcomes = at_best_endings(list(map(run_at, checks)), workers.work, run_at)
+        outcomes = with_bans(outcomes, workers.work)
+        with Lender(workers, self.baseline, self.run) as lender:
+            following = FollowThrough(workers, outcomes, self.baseline, lender, self.run)
+            blame = lay_blame(outcomes, following)
+        return [_mark(outcome, blame) for outcome in outcomes], blame
+
+    def run(self, check: Check, workers: Workers, rules: Rules) -> Outcome:
+        if check.manual:
+            return run_manual(check, workers, self.seed)
+        rules = rules._replace(plain=self.baseline.plain_names)
+        outcome = run_check(check, workers, self.seed, rules)
+        if isinstance(outcome.error, OutOfTime) and workers.has_timed_out:  # they took the time
+            return replace(outcome, status="timeout")
+        doubt = excuse(outcome, workers.work)
+        return replace(outcome, status="review", doubt=doubt) if doubt else outcome
+
+
+def graded_rules(check: Check, until: int | None = None) -> Rules:
+    return Rules(worker="secret" if check.hidden else "either", until=until)
+
+
+def unrun(check: Check, status: Status) -> CheckResult:
+    """A status that earns nothing."""
+    return _result(check, status, 0)
+
+
+def _mark(outcome: Outcome, blame: Blame) -> Mark:
+    check = outcome.check
+    if follows := blame.follows.get(check.name):
+        return Mark(replace(_result(check, "passed", check.points), follows=follows), outcome)
+    if doubt := outcome.doubt or blame.doubts.get(check.name):
+        return Mark(unrun(check, "review"), outcome, doubt)
+    score = check.points if outcome.status == "passed" else 0
+    if outcome.status == "failed" and isinstance(outcome.error, Failure):
+        score = total([round(check.points * outcome.error.credit, 2)])
+    return Mark(_result(check, outcome.status, score), outcome)
+
+
+def _result(check: Check, status: Status, score: Points) -> CheckResult:
+    return CheckResult(
+        check.name,
+        check.title,
+        status,
+        score,
+        check.points,
+        check.hidden,
+        question=check.question,
+        manual=check.manual,
+    )

@@ -1,0 +1,142 @@
+"""The signs that a file answers an exercise: its name, its stamp, and what it holds."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from functools import cached_property, lru_cache
+
+from msgspec import Struct
+
+from grader.result import Note
+from grader.submissions import names, notebook
+from grader.submissions.collect import Found
+from grader.submissions.outline import Definition
+from grader.submissions.questions import is_copy_of
+from grader.submissions.submission import File
+
+
+class Code(Struct, frozen=True, eq=False, dict=True):
+    """A script or a notebook that was handed in."""
+
+    found: Found
+    file: File
+    notes: list[Note]
+
+    @cached_property
+    def defines(self) -> dict[str, Definition]:
+        return _definitions(self.file)
+
+
+class Stubs(Struct, frozen=True, dict=True):
+    """What a course's exercises ask for."""
+
+    sources: Mapping[str, str]  # by exercise
+    former_names: Mapping[str, str] = {}  # of exercises, each with its present one
+    renamed: Mapping[str, Mapping[str, str]] = {}  # by exercise: what it asked for, and now does
+    given: Collection[str] = ()  # the names of the course's own helper modules
+
+    def named_for(self, file_name: str) -> str | None:
+        # The name as it stands comes first: the 2 in `part-2.py` may be the exercise's own.
+        stems = (file_name.partition(".")[0], names.proper_name(file_name).rpartition(".")[0])
+        spellings = map(names.spelling, stems)
+        return next((self._spellings[one] for one in spellings if one in self._spellings), None)
+
+    def asked(self, exercise: str) -> dict[str, Definition]:
+        return _asked(self.sources[exercise])
+
+    def is_notebook(self, exercise: str) -> bool:
+        return notebook.is_notebook(self.sources[exercise])
+
+    def master_name(self, exercise: str) -> str:
+        return notebook.own_file(self.sources[exercise]).former_name
+
+    def claims(self, exercise: str, codes: list[Code]) -> tuple[list[Code], list[Code]]:
+        """The files with the best claim to be the answer, and any others with work for it."""
+        named = [code for code in codes if self.named_for(code.found.name) == exercise]
+        others = [code for code in codes if code not in named and self._holds(exercise, code)]
+        stub = self.sources[exercise]
+        worked = _distinct([code for code in named + others if not is_unstarted(code.file, stub)])
+        if len(worked) < 2:
+            return worked or named[:1], []
+
+        def strength(code: Code) -> tuple[bool, bool, bool, int]:
+            has_work = self._holds(exercise, code)
+            # A file of the right name may import its answers. Older versions lie in a folder.
+            is_meant = code in named and (has_work or b"import" in code.file.content)
+            is_whole = self.asked(exercise).keys() <= code.defines.keys()
+            return is_meant, has_work, is_whole, -len(code.found.folder)
+
+        strongest = max(map(strength, worked))
+        best = [code for code in worked if strength(code) == strongest]
+        return best, [code for code in worked if code not in best]
+
+    def _holds(self, exercise: str, code: Code) -> bool:
+        """Whether what is in the file shows it to be work on the exercise."""
+        stub = notebook.own_file(self.sources[exercise])
+        stamp = self.former_names.get(code.file.stamp, code.file.stamp)
+        # A student may begin one exercise in a copy of another's file, so its name comes first.
+        told = self.named_for(code.found.name) or (stamp if stamp in self.sources else None)
+        if told in (None, exercise) and (stamp == exercise or is_copy_of(stub, code.file)):
+            return True
+        asked, renamed = self.asked(exercise), self.renamed.get(exercise, {})
+        defines = {renamed.get(name, name): one for name, one in code.defines.items()}
+        if not _has_changed(defines, asked):
+            return False
+        is_whole = asked.keys() <= defines.keys()
+        has_own_name = bool((asked.keys() - self._shared) & defines.keys())
+        if told in (None, exercise):
+            return is_whole or has_own_name
+        return is_whole and has_own_name
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        masters = [(self.master_name(one).removesuffix(".ipynb"), one) for one in self.sources]
+        counts = Counter(stem for stem, _ in masters)  # each nbgrader folder has a problem1.ipynb
+        known = [(stem, exercise) for stem, exercise in masters if stem and counts[stem] == 1]
+        known += [*self.former_names.items(), *((one, one) for one in self.sources)]
+        return {names.spelling(stem): exercise for stem, exercise in known}
+
+    @cached_property
+    def _shared(self) -> set[str]:
+        """The names that several exercises ask for."""
+        uses = Counter(name for exercise in self.sources for name in self.asked(exercise))
+        return {name for name in uses if uses[name] > 1}
+
+
+def is_unstarted(file: File, stub: str) -> bool:
+    """Whether it is empty, or has everything that the stub asks for just as the stub has it."""
+    given = notebook.own_file(stub)
+    if file.sheet and given.sheet:
+        texts = {notebook.EMPTY_CELL, *(cell.labels[0] for cell in given.sheet)}
+        return all(cell.labels[0] in texts or cell.checks for cell in file.sheet)
+    if not file.content.strip() or file.content.split() == given.content.split():
+        return True
+    has, asked = _definitions(file), _asked(stub)
+    is_blank = any(one.is_blank or one.awaits_value for one in asked.values())
+    if given.sheet or not is_blank:  # the work need not be in any definition
+        return False
+    return asked.keys() <= has.keys() and not _has_changed(has, asked)
+
+
+def _definitions(file: File) -> dict[str, Definition]:
+    return {definition.name: definition for definition in notebook.outline(file)}
+
+
+@lru_cache(maxsize=1024)
+def _asked(stub: str) -> dict[str, Definition]:
+    """What a stub asks for: its functions, and its variables that await a value."""
+    every = list(notebook.outline(notebook.own_file(stub)))
+    asked = [one for one in every if one.is_function or one.awaits_value]
+    last = {one.name: one for one in every}
+    return {one.name: last[one.name] for one in asked or every}
+
+
+def _has_changed(has: dict[str, Definition], asked: dict[str, Definition]) -> bool:
+    return any(name in has and has[name].text != was.text for name, was in asked.items())
+
+
+def _distinct(codes: list[Code]) -> list[Code]:
+    first: dict[object, Code] = {}
+    for code in codes:
+        prose = tuple(cell.prose for cell in code.file.sheet if cell.prose)
+        first.setdefault((code.file.content.rstrip(), prose), code)
+    return list(first.values())

@@ -1,0 +1,66 @@
+"""Telling whether two submissions hold the same work for an exercise."""
+
+import re
+from pathlib import PurePosixPath
+
+from grader.digest import digest
+from grader.submissions.claims import is_unstarted
+from grader.submissions.notebook import is_notebook
+from grader.submissions.submission import File, Submission
+
+WorkDigest = tuple[str, ...]  # empty where there is no work
+
+# Whole lines that do nothing when the work is graded.
+_IDLE = re.compile(
+    rb"|pass|from grader import check_notebook|check_notebook\([^()]*\)"
+    rb"|get_ipython\(\)\.(?:system\(|run_line_magic\('(?:matplotlib|pip|config|load_ext)', )"
+    rb"'[^']*'\)"
+)
+
+
+def work_digest(exercise: str, stub: str, submission: Submission) -> WorkDigest:
+    """Covers the exercise's file and the files that it uses, but not their names or blank lines."""
+    if reason := submission.undecided.get(exercise):
+        candidates = submission.candidates.get(exercise, ())
+        return digest(reason), *(_of_file(file, stub, submission) for file in candidates)
+    file = submission.files.get(f"{exercise}.py")
+    if file is None or is_unstarted(file, stub):
+        return ()
+    files = (file, *submission.rivals.get(exercise, ()))
+    return (digest([_of_file(one, stub, submission) for one in files]),)
+
+
+def is_same_work(one: WorkDigest, other: WorkDigest) -> bool:
+    """As far as both are known."""
+    if not (one and other):
+        return one == other
+    return all(a == b for a, b in zip(one, other, strict=False))
+
+
+def _of_file(file: File, stub: str, submission: Submission) -> str:
+    contents = {digest(_lines(used.content)) for used in _files_used(file, submission)}
+    # Prose matters only where the exercise is a notebook, which can ask for some.
+    cells = file.sheet if is_notebook(stub) else ()
+    prose = [cell.prose + "".join(map(digest, cell.pictures)) for cell in cells if cell.prose]
+    return digest(sorted(contents), prose)
+
+
+def _files_used(start: File, submission: Submission) -> list[File]:
+    """It errs towards more: a module named on a line that loads one, or data named anywhere."""
+    code, data, others = [start], [], dict(submission.files)
+    for file in code:
+        loading = [line for line in file.source.split("\n") if re.search("import|run|exec", line)]
+        imported = set(re.findall(r"\w+", " ".join(loading)))
+        mentioned = set(re.findall(r"\w+", file.source))
+        for name in list(others):
+            words = set(re.findall(r"\w+", str(PurePosixPath(name).with_suffix(""))))
+            if name.endswith(".py") and words & imported:
+                code.append(others.pop(name))
+            elif not name.endswith(".py") and words & mentioned:
+                data.append(others.pop(name))
+    return code + data
+
+
+def _lines(content: bytes) -> list[bytes]:
+    lines = (line.rstrip() for line in content.splitlines())
+    return [line for line in lines if not _IDLE.fullmatch(line)]

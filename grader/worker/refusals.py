@@ -1,0 +1,47 @@
+"""Noticing that the sandbox has denied student code something, even if the code carries on."""
+
+import ast
+import errno
+import socket
+import sys
+from collections.abc import Iterator
+
+NAME = "__refusals__"  # under which rewritten code finds the one instance of Refusals
+
+
+class Refusals:
+    def __init__(self) -> None:
+        self._seen = False
+
+    def note(self, error: BaseException | None = None) -> None:
+        """By default, the exception that is being handled."""
+        self._seen |= any(map(_is_refusal, chain_of(error or sys.exc_info()[1])))
+
+    def take(self) -> bool:
+        """Whether there has been one since the last time that this was asked."""
+        seen, self._seen = self._seen, False
+        return seen
+
+
+def watch_handlers(tree: ast.AST) -> None:
+    """Make each `except` clause begin by noting what it has caught."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ExceptHandler):
+            [noting] = ast.parse(f"{NAME}.note()").body
+            for part in ast.walk(noting):
+                ast.copy_location(part, node)
+            node.body.insert(0, noting)
+
+
+def chain_of(error: BaseException | None) -> Iterator[BaseException]:
+    """The exception, and those that led to it."""
+    for _ in range(20):  # a chain can be made to loop
+        if error is None:
+            return
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _is_refusal(error: BaseException) -> bool:
+    is_denied = isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM)
+    return is_denied or isinstance(error, socket.gaierror)
