@@ -19,7 +19,7 @@ from measure import GRADER, Cost, measured, run, scratch, watched, write
 from grader.authoring.mutate import mutants
 from grader.course.course import load_course
 from grader.judge.suite import chapter
-from grader.judge.suite.reference import import_file
+from grader.judge.suite.model_answer import import_file
 
 JOBS = 2
 EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)

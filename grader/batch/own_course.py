@@ -12,7 +12,8 @@ from grader.gradebook.state import LastRun
 
 def own_course(gradebook: Gradebook, results: Path, named: Path | None) -> Path | None:
     """`named` is what --course says. A course is known by its place, or by its title and seed."""
-    last_run, title = gradebook.state(LastRun), gradebook.state(Policy).title
+    last_run, policy = gradebook.state(LastRun), gradebook.state(Policy)
+    title = policy.title
     if not title:
         return named
 
@@ -33,10 +34,13 @@ def own_course(gradebook: Gradebook, results: Path, named: Path | None) -> Path 
         is_clear = named or not places or course.root in places
         if is_same(course) and is_clear:
             return course.root
+        # Where its course is not to be found, staff's word is taken for one that fits.
+        if named and not places and policy.exercises.keys() <= course.stubs.sources.keys():
+            return course.root
         raise GraderError(
             f"{results} holds the results of the course {title!r}{where}, and not of "
             f"{course.title!r}, at {course.root}. Name its course with --course, or choose another "
-            "--out. A course that has moved must keep its title and its seed for one run."
+            "--out."
         )
     for course in map(load_course, [*places, None]):
         if is_same(course):

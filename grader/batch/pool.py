@@ -9,7 +9,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 from multiprocessing.connection import wait
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from grader.course.course import Course
 from grader.course.exercise import Exercise
@@ -89,8 +89,7 @@ def in_parallel(
 
 def _start(judge: Judge, task: Task, processes: dict[Any, Any], core: int | None) -> Any:
     gc.freeze()  # so that a forked judge's collections neither walk nor copy all that is imported
-    launcher = judge.launcher
-    assert isinstance(launcher, Launcher)
+    launcher = cast("Launcher", judge.launcher)  # a class is always judged in processes
     forks = launcher.forks
     context: Any = multiprocessing.get_context("fork" if forks else "spawn")
     ours, theirs = context.Pipe()
@@ -122,8 +121,7 @@ def _end(pipe: Any, process: Any, *, gently: bool = False) -> None:
 def _forked(
     judge: Judge, branch: socket.socket | None, core: int | None, task: Task, pipe: Any
 ) -> None:
-    assert isinstance(judge.launcher, Launcher)
-    judge.launcher.adopt(branch)
+    cast("Launcher", judge.launcher).adopt(branch)
     system.stay_on(core)
     serve(judge, task, pipe)
 

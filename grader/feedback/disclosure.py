@@ -114,10 +114,13 @@ def _evidence(
             outcome.error.message, trace=tuple(filter(None, [outcome.error.place]))
         ), None
     seen = evidence_of(outcome, work)
+    is_public = isinstance(outcome, PublicOutcome) and not outcome.check.hidden
+    if mark.doubt and seen and is_public:
+        return replace(seen, advice=f"{mark.doubt} {FOR_STAFF}"), None
     if mark.doubt:
         secret = seen and replace(seen, message=f"{mark.doubt} {seen.message}")
         return Evidence(f"{mark.doubt} {FOR_STAFF}"), secret
-    if isinstance(outcome, PublicOutcome) and not outcome.check.hidden:
+    if is_public:
         return seen, None
     if rerun and not outcome.check.hidden:
         return evidence_of(rerun.outcome, work), seen

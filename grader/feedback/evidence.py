@@ -69,6 +69,8 @@ def describe(raised: Raised, work: Work) -> tuple[str, tuple[Place, ...], str]:
     trace = tuple(files[file].place(line) for file, line in raised.frames[:8] if file in files)
     name = "MemoryError" if raised.builtin == "MemoryError" else raised.name
     text = shorten(f"{name}: {raised.text}" if raised.text else name)
+    if raised.ban in work.exercise.forbid:
+        text = f"It uses `{raised.ban}`, which this exercise forbids"
     frames = [(file, line) for file, line in raised.frames[:8] if file in files]
     around = [ast.unparse(node) for node in _statements_at(work, *frames[-1])] if frames else []
     code = "\n".join([trace[-1].source if trace else "", *around])

@@ -19,7 +19,7 @@ from grader.judge.calls.exchange import Exchange, view
 from grader.judge.calls.workers import Workers
 from grader.judge.outcome import PublicOutcome
 from grader.judge.suite import chapter
-from grader.judge.suite.reference import import_file
+from grader.judge.suite.model_answer import import_file
 from grader.sandbox.interruptions import MachineFault, Stopped
 from grader.wire.protocol import MODULE
 from grader.wire.sketch import sketch

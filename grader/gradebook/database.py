@@ -209,12 +209,7 @@ def opened(path: Path) -> Iterator[Gradebook]:
             raise too_new(path)
         if version != FORMAT:
             raise damaged(path, "it holds no gradebook")
-        try:
-            [finding] = connection.execute("PRAGMA quick_check(1)").fetchone()
-        except UnicodeError:  # SQLite's message quotes the damage
-            finding = "its tables cannot be read"
-        if finding != "ok":
-            raise damaged(path, finding.splitlines()[-1])
+        _require_sound(connection, path)
         yield Gradebook(connection, path)
 
 
@@ -225,10 +220,23 @@ def upgrade(
     with _connected(path, shown=path) as connection:
         [version] = connection.execute("PRAGMA user_version").fetchone()
         if version in migrations:
+            _require_sound(connection, path)
             connection.execute("BEGIN IMMEDIATE")
-            migrations[version](connection, Gradebook(connection, path))
+            try:
+                migrations[version](connection, Gradebook(connection, path))
+            except (msgspec.DecodeError, TypeError) as error:
+                raise damaged(path, error) from None
             connection.execute(f"PRAGMA user_version = {FORMAT}")
             connection.commit()
+
+
+def _require_sound(connection: sqlite3.Connection, path: Path) -> None:
+    try:
+        [finding] = connection.execute("PRAGMA quick_check(1)").fetchone()
+    except UnicodeError:  # SQLite's message quotes the damage
+        finding = "its tables cannot be read"
+    if finding != "ok":
+        raise damaged(path, finding.splitlines()[-1])
 
 
 def damaged(path: Path, cause: object) -> GraderError:

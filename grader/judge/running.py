@@ -16,7 +16,7 @@ from grader.judge.outcome import Outcome, PublicOutcome
 from grader.judge.suite.checks import Check
 from grader.judge.suite.figures import Canvas
 from grader.judge.suite.fixtures import CheckInputs
-from grader.judge.suite.reference import Reference
+from grader.judge.suite.model_answer import Reference
 from grader.judge.suite.session import seed_global_generators
 from grader.result import Status
 from grader.sandbox.interruptions import MachineFault, Stopped

@@ -213,7 +213,7 @@ def test_an_exercise_that_nobody_submitted_points_to_the_option(trio, tmp_path):
         "max",
         "status",
     ]
-    grader(*command, "-e", "prevalence")
+    assert "Nobody has work for prevalence" in grader(*command, "-e", "prevalence", code=2).stderr
     assert totals(tmp_path / "out") == {"a": 20}
     grader(*command, "-e", "threshold")
     assert gradebook(tmp_path / "out")["a"]["max"] == "20"

@@ -48,7 +48,7 @@ def crowd(tmp_path_factory):
                 right_but(
                     f"def threshold(c_fp, c_fn):\n    if c_fp != 1: return c_fp / (c_fp + c_fn)\n    {body}"
                 ),
-                19,
+                18 if "os.kill" in body else 19,  # what the sandbox refuses lends nothing
             )
         files[f"s{number:02}/threshold.py"], expected[f"s{number:02}"] = source, score
     return write(tmp_path_factory.mktemp("crowd"), files), expected

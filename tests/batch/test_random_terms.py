@@ -42,6 +42,8 @@ class RandomTerm:
         self.extensions = {}  # (student, assignment) -> days
         self.scores_given = set()
         self.points = dict.fromkeys(("one", "two", "three"), 4)
+        self.graded_points = dict(self.points)  # as the folder knows them
+        self.points_seen = {}  # (student, exercise) -> those in force when its row was read
 
     def id(self, student):
         return {"canvas": f"s_4000{student}", "gradescope": f"user_{student}@example.edu"}.get(
@@ -74,6 +76,7 @@ class RandomTerm:
         else:
             score = len(self.scores_given) / 8
             self.rows[student, name] = (score, self.latest(student, name))
+            self.points_seen.pop((student, name), None)
             self.scores_given.add((self.id(student), Score(score, name)))
         lines = [
             f"{self.id(who)},,{name},{score}," for (who, name), (score, _) in self.rows.items()
@@ -95,6 +98,9 @@ class RandomTerm:
             self.killed_run(download, assignment)
         self.term.grade(download, assignment=assignment)
         self.seen.update(indices)
+        self.graded_points |= {name: self.points[name] for name in ASSIGNMENTS[assignment]}
+        for row in self.rows:
+            self.points_seen.setdefault(row, self.graded_points[row[1]])
 
     def killed_run(self, download, assignment):
         """It dies at a random write. What it had not committed is gone, as after a real kill."""
@@ -144,7 +150,10 @@ class RandomTerm:
                 _, _, time, scores = self.uploads[index]
                 earned = 6 + self.points[name] if scores[name] == 10 else scores[name]
                 earned, about = self.rows.get((student, name), (earned, index))
-                if about != index:
+                is_rescaled = (student, name) in self.rows and (
+                    self.points_seen[student, name] != self.points[name]
+                )
+                if about != index or is_rescaled:
                     return "review"
                 extension = self.extensions.get((student, assignment), 0)
                 days = max(0, -((DUE[assignment] - time) // timedelta(days=1)) - extension)

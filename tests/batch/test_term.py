@@ -337,7 +337,7 @@ def test_moodles_times_come_from_its_worksheet(term):
     assert "cannot tell whether the work of ada" in term.grade(dict(DOWNLOADS["moodle"]([again])))
     term.file("worksheet.csv", moodle_gradebook([again, members[1]]))
     term.grade()
-    assert list(term.totals.values()) == [18, 9]
+    assert list(term.totals.values()) == [19, 9]  # her first exercise has not changed
 
 
 def test_every_member_of_a_moodle_team_gets_its_mark(term):
@@ -372,7 +372,8 @@ def test_every_member_of_a_moodle_team_gets_its_mark(term):
 
 @pytest.mark.parametrize("inside", [True, False])
 @pytest.mark.parametrize("carry", [shutil.move, shutil.copytree])
-def test_the_folder_works_from_anywhere(term, carry, inside):
+def test_the_folder_works_from_anywhere(term, carry, inside, monkeypatch):
+    monkeypatch.chdir(term.root)
     name = "out/marks.csv" if inside else "marks.csv"
     term.out = term.root / "here/out"
     files = [
@@ -391,6 +392,7 @@ def test_the_folder_works_from_anywhere(term, carry, inside):
 def test_a_folder_is_graded_by_its_own_course_or_not_at_all(term, monkeypatch):
     term.grade({"ada/one.py": answer("one")})
     command = ("grade", term.last, "--out", term.out, "-ehw1")
+    monkeypatch.chdir(term.root)
     grader(*command)
     assert list(gradebook(term.out)["ada"].values()) == ["ada", "10", "0", "10", "20", "graded"]
     term.course.rename(term.root / "moved")

@@ -69,7 +69,9 @@ def test_a_check_file_that_cannot_be_collected_stops_the_run(tmp_path):
 
 
 def test_check_exits_by_the_mark(trio, tmp_path):
-    write(tmp_path, {"right/threshold.py": right(), "wrong/threshold.py": mistaken("always_half")})
+    write(
+        tmp_path, {"right/threshold.py": right(), "wrong/threshold.py": mistaken("swapped_costs")}
+    )
     assert "20 / 20" in grader("check", tmp_path / "right/threshold.py", "--course", trio).stdout
     document = json.loads(
         grader("check", tmp_path / "wrong", "--format", "json", "--course", trio, code=1).stdout
@@ -197,7 +199,7 @@ def test_a_self_check_fails_for_what_has_no_points_but_will_cost_some(tmp_path):
     grader("release", "--out", handout := tmp_path / "handout", "--course", course)
     for word, body, code, said in [
         ("optimization", "'a'", 1, "Did you mean 'optimisation'?"),
-        ("optimisation", "max('a')", 1, "`g` uses `max`"),
+        ("optimisation", "max('a')", 1, "`g` seems to use `max`"),
         ("optimisation", "'a'", 0, "Hidden checks will follow"),
     ]:
         write(

@@ -1,5 +1,7 @@
 """otter masters, from the import to a student's marks."""
 
+import re
+
 import nbformat
 import pytest
 from masters import (
@@ -229,4 +231,4 @@ def test_packages_are_declared_and_tables_are_read(course):
 def test_the_handout_does_not_tell_the_seed_that_marks(course):
     seed = "seed:\n  variable: seed\n  autograder_value: 4242\n  student_value: 7"
     course.run([config(seed), code("seed = 1"), *question("q", "x = 1 # SOLUTION", code("x", "1"))])
-    assert [path for path, text in course.handout().items() if "4242" in text] == []
+    assert [path for path, text in course.handout().items() if re.search(r"\b4242\b", text)] == []

@@ -55,7 +55,7 @@ def slips_in(exercise, name):
     """The reference, with this function alone made wrong."""
     reference = exercise.reference.read_text("utf-8")
     for path in exercise.mistakes:
-        if answers.defined(path) == {name}:
+        if answers.defined(path) == {name} and path.stem != "always_half":  # it is no attempt
             yield answers.overlay(exercise, path)
     for mutant in mutants(reference, exercise.source):
         if ast.dump(functions(mutant.source)[name]) != ast.dump(functions(reference)[name]):
@@ -121,16 +121,16 @@ def test_who_earns_follow_through(graded):
     )
     assert verdicts(results) == [
         "failed passed failed",
-        "error passed error",
+        "error error error",
         "failed failed failed",
         "missing missing missing",
         "failed error error",
-        "failed passed failed",
+        "failed failed failed",
         "failed failed failed",
         "failed passed failed",
     ]
     follows = [result.exercises[0].checks[1].follows for result in results]
-    assert follows == [("g",), ("g",), (), (), (), ("g",), (), ()]
+    assert follows == [("g",), (), (), (), (), (), (), ()]
     assert [one.function for one in results[0].exercises[0].checks] == ["g", "", "g"]
 
 
@@ -144,7 +144,7 @@ def test_no_wrong_function_earns_its_own_marks_from_the_loan(graded):
         def f(x):
             return g(x) + 1
     """
-    recursive = chain("return g(x - 1) + 3 if x > 0 else 0 * x")
+    recursive = chain("return g(x - 1) + 3 if x > 0 else x")
     assert (
         verdicts(graded(CHECKS, REFERENCE, sly, recursive, stub=STUB))
         == ["failed passed failed"] * 2

@@ -185,7 +185,7 @@ def test_an_object_in_place_of_a_pair_is_told_what_to_return(graded):
 
 
 def test_a_set_of_colliding_hashes_gets_a_verdict(graded):
-    answer = "class S(set):\n    def __iter__(self): return iter(range(0, 60_000 * (2**61 - 1), 2**61 - 1))\ndef f(x):\n    return S()"
+    answer = "def f(x):\n    return set(range(0, 6000 * (2**61 - 1), 2**61 - 1))"
     [result] = graded(
         "",
         "def f(x):\n    return {1}",

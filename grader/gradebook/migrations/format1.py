@@ -97,7 +97,7 @@ def migrate(root: Path, gradebook: Gradebook) -> None:
             gradebook.add_decision(history, decision)
         title = result.course
         exercises |= {one.name: _set_exercise(one, result) for one in result.exercises}
-        if late := result.lateness:
+        if (late := result.lateness) and late.penalty:
             share = late.penalty / (result.score + late.penalty or 1)
             gradebook.add_decision(history, penalty(late.reason, share, exercises, said))
         old_ids.append(old_id)

@@ -33,7 +33,7 @@ def migrate(connection: sqlite3.Connection, gradebook: Gradebook) -> None:
             gradebook.keep_person(replace(person, labels=labels(person.student)))
         history = gradebook.history_without_verdicts(person)
         _restate_attempts(connection, gradebook, history)
-        if late := lateness.get(person.student.id):
+        if (late := lateness.get(person.student.id)) and late[1]:
             now, seen = datetime.now(timezone.utc), len(history.attempts)
             like = Decision(ruling=Drop(), last_attempt=seen, by=format1.FORMAT_1, made=now)
             gradebook.add_decision(history, format1.penalty(*late, policy.exercises, like))

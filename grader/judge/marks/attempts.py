@@ -25,13 +25,11 @@ MAX_PROBES = 4
 
 def has_input(answer: Answer, dependence: Dependence) -> bool:
     """Whether it is worked out from anything at all, as far as its source shows."""
-    node = answer.step.node
-    if isinstance(node, ast.FunctionDef):
-        parameters = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
-        if any(isinstance(part, ast.Name) and part.id in parameters for part in ast.walk(node)):
-            return True
-        if parameters:
-            return False
+    nodes = list(ast.walk(answer.step.node))
+    if parameters := {node.arg for node in nodes if isinstance(node, ast.arg)}:
+        return any(isinstance(node, ast.Name) and node.id in parameters for node in nodes)
+    if answer.name in dependence.work.exercise.parameters and not answer.step.is_definition:
+        return True  # such as a library's function under this name
     others = dependence.sources(answer, surely=False) - {answer.source}
     reads_a_file = any(map(_names_a_file, answer.step.calls))
     return reads_a_file or any(not source.step.is_import for source in others)

@@ -20,7 +20,7 @@ from grader.judge.marks.dependence import Answer
 from grader.judge.outcome import Outcome
 from grader.judge.suite import chapter
 from grader.judge.suite.checks import Check
-from grader.judge.suite.reference import Reference
+from grader.judge.suite.model_answer import Reference
 from grader.judge.work import Work
 from grader.submissions.steps import Step
 from grader.wire.protocol import MODULE, Loan

@@ -13,7 +13,7 @@ import numpy as np
 from grader.course.course import PUBLIC_SEED, load_course, seed_for
 from grader.course.exercise import Exercise
 from grader.judge.suite import chapter
-from grader.judge.suite.reference import Reference, import_file
+from grader.judge.suite.model_answer import Reference, import_file
 from grader.wire.values import Codec
 
 

@@ -15,7 +15,7 @@ from grader.judge.calls.conversation import Conversation
 from grader.judge.calls.inputs import as_files
 from grader.judge.calls.module import Student
 from grader.judge.suite.figures import Canvas
-from grader.judge.suite.reference import Reference
+from grader.judge.suite.model_answer import Reference
 
 
 class CheckInputs(NamedTuple):
