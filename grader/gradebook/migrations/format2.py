@@ -26,12 +26,12 @@ def migrate(connection: sqlite3.Connection, gradebook: Gradebook) -> None:
     connection.execute("UPDATE state SET name = 'LastRun' WHERE name = 'Memory'")
     rows = connection.execute("SELECT record FROM state WHERE name = 'Policy'").fetchall()
     lateness = json.decode(rows[0][0] if rows else "{}", type=_Policy).old_lateness
-    policy = gradebook.state(Policy)
-    gradebook.keep_state(policy)
+    gradebook.keep_state(gradebook.state(Policy))
+    policy = gradebook.policy()
     for person in gradebook.people():
         if not person.labels:
             gradebook.keep_person(replace(person, labels=labels(person.student)))
-        history = gradebook.history_without_verdicts(person)
+        history = gradebook.history(person)  # all of it, so that a damaged one stays as it was
         _restate_attempts(connection, gradebook, history)
         if (late := lateness.get(person.student.id)) and late[1]:
             now, seen = datetime.now(timezone.utc), len(history.attempts)
