@@ -32,6 +32,7 @@ class Intake(Struct):
 def take_in(
     gradebook: Gradebook,
     entries: Sequence[Entry],
+    policy: Policy,
     selected: tuple[str, ...],
     only: Sequence[str] = (),
     drop: Sequence[str] = (),
@@ -56,6 +57,7 @@ def take_in(
     dropped = _ids(drop, everyone)
     held = gradebook.state(Policy).exercises
     added = tuple(name for name in selected if name not in held)
+    assignments = {name: policy.exercises[name].assignment for name in selected}
     absent = []
     for number, history in stored.items():
         who = history.person.student.id
@@ -65,7 +67,7 @@ def take_in(
         _widen(gradebook, history, selected, added)
         if entry and entry.handin:
             intake.notes += _add_attempts(
-                gradebook, history, entry, selected, chosen=who in intake.named
+                gradebook, history, entry, assignments, chosen=who in intake.named
             )
         # A team that was graded as one student gives way to its members.
         if who in dropped or (who in teams and not entry):
@@ -92,17 +94,23 @@ def take_in(
 
 
 def _add_attempts(
-    gradebook: Gradebook, history: History, entry: Entry, selected: tuple[str, ...], *, chosen: bool
+    gradebook: Gradebook,
+    history: History,
+    entry: Entry,
+    assignments: dict[str, str],
+    *,
+    chosen: bool,
 ) -> list[str]:
     """Returns notes for staff. If `chosen`, the entry counts even against a later attempt."""
     assert entry.handin
-    saved = saved_at(entry)
+    saved, selected = saved_at(entry), tuple(assignments)
     for time, upload in read_entry(entry):
         arriving = Attempt(
             number=len(history.attempts) + 1,
             upload=upload.digest(),
             files=upload.names,
             exercises=selected,
+            assignments=assignments,
             submitter=replace(entry.student, submitted=time),
             rank=entry.handin.rank,
             team=entry.handin.team,
@@ -151,9 +159,12 @@ def _recognised(
         },
     )
     used = {history.person.student.id.casefold() for history in stored.values()}
+    with_work = {person.number for number, person in found.items() if number not in blank}
     recognised = []
     for entry, arrival in zip(entries, arrivals, strict=True):
         known, new = found.get(arrival.number), arrival.student
+        if known and entry.handin is None and known.number in with_work:
+            continue  # the roster calls them by another name than their work does
         if known is None:
             free = identity.free_id(new.id, used)
             # An export must see that both have a claim on a row with that id.

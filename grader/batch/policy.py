@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from grader.course.exercise import Exercise
 from grader.engine import Judge
 from grader.engine.course_answers import CourseAnswers
+from grader.errors import GraderError
 from grader.gradebook.records import ManualQuestion, Policy, SetExercise
 from grader.submissions.notebook import own_file
 from grader.submissions.questions import question_of
@@ -54,8 +55,15 @@ def next_policy(
             or holding
         )
         assignment = meant[0] if len(meant) == 1 else ""
-        deadline = course.settings.assignments[assignment].deadline if assignment else None
-        exercises[name] = replace(one, assignment=assignment, deadline=deadline)
+        deadlines = {group: course.settings.assignments[group].deadline for group in holding}
+        # One that the course no longer sets keeps the deadline that it was graded by.
+        if holding or name in selected:
+            exercises[name] = replace(
+                one,
+                assignment=assignment,
+                deadline=deadlines.get(assignment),
+                deadlines=deadlines if len(deadlines) > 1 else {},
+            )
     order = dict.fromkeys([*(one.name for one in course.exercises), *exercises])
     return Policy(
         title=course.title,
@@ -68,6 +76,11 @@ def next_policy(
 
 
 def _former_checks(old: SetExercise, exercise: Exercise, present: set[str]) -> dict[str, str]:
+    for name in exercise.renamed.keys() & {check.partition("[")[0] for check in present}:
+        raise GraderError(
+            f"{exercise.name} has a check {name}, though the settings say that it was renamed. A "
+            "mark could then be meant for either. Give the new check a name that is not yet used."
+        )
     found = {}
     for name in {*old.former_checks, *(check.name for check in old.blank.checks)} - present:
         function, bracket, case = name.partition("[")
@@ -117,5 +130,5 @@ def whole_assignments(policy: Policy, names: Sequence[str]) -> tuple[str, ...]:
     """These exercises and those that were set with them."""
     whole: set[str] = set()
     for one in (policy.exercises[name] for name in names):
-        whole.update(policy.groups[one.assignment] if one.assignment else one.graded_with)
+        whole.update(policy.groups.get(one.assignment, one.graded_with))
     return tuple(name for name in policy.exercises if name in whole)

@@ -62,8 +62,8 @@ def record(
         download = with_roster(download, roster)
     stops.require_work(download, course, selected, last)
     policy = next_policy(last, judge, request.selection, fingerprints)
-    revising.follow_checks(gradebook, last, policy)
-    intake = take_in(gradebook, download.entries, selected, request.only, request.drop)
+    revising.follow_edits(gradebook, last, policy)
+    intake = take_in(gradebook, download.entries, policy, selected, request.only, request.drop)
     unset = left_out(policy, selected)
     if unset and not _anyone_has_marks(gradebook, policy, unset):
         policy = without(policy, unset)

@@ -101,7 +101,9 @@ def _readings(answer: Any) -> list[frozenset[str]]:
     words = [word for piece in listed for word in piece.split()]
     readings = [frozenset(map(_normalised, pieces)) for pieces in (parts, listed, words)]
     letters = "".join(map(_normalised, words))
-    return [*readings, frozenset(letters)] if letters.isalpha() else readings
+    is_numeral = re.fullmatch("[ivx]+", letters)
+    are_letters = letters.isalpha() and len(set(letters)) == len(letters) and not is_numeral
+    return [*readings, frozenset(letters)] if are_letters else readings
 
 
 def _parts(answer: Any) -> list[str] | None:
@@ -110,7 +112,7 @@ def _parts(answer: Any) -> list[str] | None:
     parts = parts if isinstance(parts, list | tuple | set | frozenset) else [parts]
     return (
         list(map(str, parts))
-        if all(isinstance(part, str | int | np.integer | np.bool_) for part in parts)
+        if all(isinstance(part, str | int | float | np.integer | np.bool_) for part in parts)
         else None
     )
 

@@ -146,6 +146,10 @@ def _is_numeric(expected: Any) -> bool:
             for one in expected
         ):
             return False
+        if array.dtype.kind == "f" and any(
+            type(one) is int and abs(one) > 2**53 for one in expected
+        ):
+            return False  # as a float it would lose digits
     if array.dtype == object:
         return all(number(item) is not None for item in array.flat)
     return array.dtype.kind in "biufc"
@@ -221,7 +225,8 @@ def _wrong_numbers(
     given: NDArray[Any], right: NDArray[Any], expected: Any, tolerance: Tolerance
 ) -> NDArray[np.bool_]:
     integers = _integers(right, expected)
-    if integers.all() and _integers(given, given).all():
+    is_stated = tolerance.rtol is not None or tolerance.scale is not None
+    if integers.all() and _integers(given, given).all() and not is_stated:
         return np.asarray(given != right)
     return beyond(
         inexact(given),

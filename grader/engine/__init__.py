@@ -3,6 +3,7 @@
 import copy
 import time
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 
 from msgspec.structs import replace
 
@@ -97,11 +98,9 @@ class Judge:
         exercise, submission = work.exercise, work.submission
         notes = submission.notes.get(exercise.name, ())
         if reason := submission.undecided.get(exercise.name):
-            files = submission.candidates.get(exercise.name, ()) if detail.is_final else ()
-            candidates = tuple(
-                self._as_answer(file, work, detail) for file in files[:MAX_CANDIDATES]
+            return self._among_equals(
+                submission.candidates.get(exercise.name, ()), reason, work, detail
             )
-            return replace(self.unmarked(exercise, "review", Note(reason)), candidates=candidates)
         if work.program_file not in submission.files:
             absent = (
                 () if submission.problem else (Note(f"No {exercise.stub.name} was handed in."),)
@@ -147,6 +146,18 @@ class Judge:
         }
         result = self.unmarked(exercise, *obstacle)
         return with_checks(result, (manual.get(check.name, check) for check in result.checks))
+
+    def _among_equals(
+        self, files: Sequence[File], reason: str, work: Work, detail: Detail
+    ) -> ExerciseResult:
+        """No file has a better claim than the rest. That matters only if their marks differ."""
+        results = tuple(self._as_answer(file, work, detail) for file in files[:MAX_CANDIDATES])
+        pairs = permutations(results, 2)
+        if 1 < len(files) <= MAX_CANDIDATES and not any(tripwires.outdoes(*two) for two in pairs):
+            note = Note(f"{listed([file.origin for file in files])} earn the same marks.")
+            return replace(results[0], notes=(note, *results[0].notes))
+        in_review = self.unmarked(work.exercise, "review", Note(reason))
+        return replace(in_review, candidates=results if detail.is_final else ())
 
     def _beside_rivals(
         self, result: ExerciseResult, rivals: Sequence[File], work: Work, detail: Detail

@@ -49,6 +49,7 @@ def recognise(
     """
     found: dict[int, Person] = {}
     taken: set[int] = set()
+    worked: set[int] = set()  # those of the taken whose arrival has work
     for kind in _KINDS:
         holders = _by_value(known, kind)
         claims = Counter(value for arrival in arrivals for value in _values(arrival, kind))
@@ -58,14 +59,18 @@ def recognise(
             candidates = list(fitting.values())
             if len(candidates) > 1 or any(claims[value] > 1 for value in values):
                 candidates = [one for one in candidates if one.student.id == arrival.student.id]
-            if len(candidates) != 1 or candidates[0].number in taken:
+            if len(candidates) != 1:
                 continue
             [person] = candidates
+            is_roster_row = arrival.number in blank and kind in _UNIQUE and person.number in worked
+            if person.number in taken and not is_roster_row:
+                continue
             if kind == "folded_id" and not (arrival.number in blank or person.number in blank):
                 continue
             if not _differ(arrival, person, kind, person.number in in_this_assignment):
                 found[arrival.number] = person
                 taken.add(person.number)
+                worked |= set() if arrival.number in blank else {person.number}
     return found
 
 

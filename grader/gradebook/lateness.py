@@ -30,7 +30,8 @@ def lateness(
         granted = [one.ruling for one in extensions if exercise in one.exercises]
         extension = granted[-1] if granted else None
         assert isinstance(extension, Extension | None)
-        handed_in, deadline = attempt.submitter.submitted, policy.exercises[exercise].deadline
+        handed_in, as_set = attempt.submitter.submitted, policy.exercises[exercise]
+        deadline = as_set.deadlines.get(attempt.assignments.get(exercise, ""), as_set.deadline)
         if handed_in and deadline:
             days = _days_late(handed_in, _extended(deadline, extension, policy), policy)
             how_late = f"{counted(days, 'day')} late"

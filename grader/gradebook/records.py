@@ -27,6 +27,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     upload: str  # the digest under which its files are stored
     files: tuple[str, ...]
     exercises: tuple[str, ...]  # those that it was handed in for
+    assignments: dict[str, str] = {}  # by exercise: the one that it was graded as part of
     submitter: Student  # as its download tells it, with the time or the late flag
     rank: int | None = None  # rises with each attempt, on a platform that gives no times
     team: str = ""
@@ -162,6 +163,7 @@ class SetExercise(Struct, frozen=True, kw_only=True):
     graded_with: tuple[str, ...]  # the exercises of that run
     assignment: str = ""
     deadline: datetime | None = None
+    deadlines: dict[str, datetime | None] = {}  # by assignment, if several set it
     manual: dict[str, ManualQuestion] = {}  # by check
     parameters: dict[str, str] = {}  # by parametrised check: a digest of them
     asked: tuple[str, ...] = ()  # the functions and variables of its stub

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import standing
-from grader.gradebook.records import Decision, History, Marking, Policy, Score
+from grader.gradebook.records import Decision, Extension, History, Marking, Penalty, Policy, Score
 from grader.gradebook.state import LastRun, Shown
 from grader.gradebook.worth import change_since, worth_now
 
@@ -31,7 +31,11 @@ def rename_exercises(gradebook: Gradebook, names: Mapping[str, str]) -> None:
 
     for history in map(gradebook.history, gradebook.people()):
         for attempt in [one for one in history.attempts if names.keys() & set(one.exercises)]:
-            gradebook.add_attempt(history, replace(attempt, exercises=all_new(attempt.exercises)))
+            assignments = {new(name): set_in for name, set_in in attempt.assignments.items()}
+            meant_for = all_new(attempt.exercises)
+            gradebook.add_attempt(
+                history, replace(attempt, exercises=meant_for, assignments=assignments)
+            )
         verdicts = {
             (number, new(name)): replace(
                 one, result=one.result and replace(one.result, name=new(name))
@@ -62,20 +66,26 @@ def rename_exercises(gradebook: Gradebook, names: Mapping[str, str]) -> None:
     gradebook.keep_state(replace(shown, exercises=all_new(shown.exercises)))
 
 
-def follow_checks(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
-    """Marks go to their checks' new names. One whose check has changed is noted for review."""
+def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
+    """Decisions go to their checks' new names, and to the exercises that their assignment now has.
+    A mark for something that has changed is noted for review."""
+    members = {
+        before: now
+        for name in {one.assignment for one in last.exercises.values()}
+        if (before := _members(name, last)) != (now := _members(name, policy)) and before and now
+    }
 
     def present(exercise: str, check: str) -> str:
         known = policy.exercises.get(exercise)
         return known.former_checks.get(check, check) if known else check
 
     def followed(decision: Decision) -> Decision:
-        ruling = decision.ruling
+        ruling, moved = decision.ruling, decision
+        if decision.is_total or isinstance(ruling, Extension | Penalty):
+            moved = replace(moved, exercises=members.get(moved.exercises, moved.exercises))
         if not isinstance(ruling, Score | Marking):
-            return decision
-        moved = replace(
-            decision, ruling=replace(ruling, check=present(ruling.exercise, ruling.check))
-        )
+            return moved
+        moved = replace(moved, ruling=replace(ruling, check=present(ruling.exercise, ruling.check)))
         noted = replace(moved, was_worth=decision.was_worth or worth_now(decision, last))
         return noted if change_since(noted, policy) else moved
 
@@ -83,7 +93,7 @@ def follow_checks(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         exercises = (of.exercises.get(name) for name in last.exercises)
         return [one and (one.blank.checks, one.parameters, one.former_checks) for one in exercises]
 
-    if outline(last) == outline(policy):
+    if outline(last) == outline(policy) and not members:
         return
     for person in gradebook.people():
         _restate(gradebook, gradebook.history_without_verdicts(person), followed)
@@ -92,6 +102,10 @@ def follow_checks(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         moved = replace(change, check=present(change.exercise, change.check))
         if moved not in changes:
             gradebook.add_rubric_change(moved)
+
+
+def _members(assignment: str, policy: Policy) -> tuple[str, ...]:
+    return tuple(name for name in policy.exercises if name in policy.groups.get(assignment, ()))
 
 
 def _restate(

@@ -20,7 +20,7 @@ class Scope(NamedTuple):
 
 
 # What a better result at another ending means. It is the mark: always; only if all the question's
-# checks pass there; only where the usual ending has no answer yet. Or else staff must choose.
+# checks pass there; only where the usual ending has no answer yet. Otherwise staff must choose.
 Counts = Literal["yes", "if whole", "if unanswered", "unsure"]
 
 
@@ -32,10 +32,17 @@ class Ending(NamedTuple):
 
 
 def endings(stub: File, program: Program, places: QuestionMap, scope: Scope) -> list[Ending]:
-    question = scope.question
-    if not (places.has(question) or program.files[program.main].cells):
-        return [Ending(END)]
-    asked = _names_by_question(stub)
+    file = program.files[program.main]
+    found = [Ending(END)]
+    if places.has(scope.question) or file.cells:
+        found = _of_question(stub, program, places, scope)
+    if file.others:
+        found[1:1] = _above_other_exercises(stub, program)
+    return _distinct(found, program)
+
+
+def _of_question(stub: File, program: Program, places: QuestionMap, scope: Scope) -> list[Ending]:
+    question, asked = scope.question, _names_by_question(stub)
     names = asked.get(question) or set(scope.names)
     sharers = [other for other in asked if other != question and asked[other] & names]
     lines, check = places.lines(question), places.check_line(question)
@@ -44,32 +51,72 @@ def endings(stub: File, program: Program, places: QuestionMap, scope: Scope) -> 
     setters = [
         step
         for step in program.own_steps
-        if (is_mingled or step.line >= lines.start)
-        and step.line < max(lines.stop, check or 0)
-        and not step.is_placeholder
-        and any(program.effect(step, name) == "yes" for name in names)
+        if not step.is_placeholder and any(program.effect(step, name) == "yes" for name in names)
     ]
-    # Two values that are only typed in could be two guesses.
-    typed = [(*step.binds, step.text) for step in setters if step.is_typed_in]
-    is_hedged = len(set(typed)) > len({parts[:-1] for parts in typed})
-    if check is not None:
-        found = [Ending(check), Ending(max(check, lines.stop), "unsure" if is_hedged else "yes")]
+    own = [
+        step for step in setters if step.line < lines.stop and (is_mingled or step.line in lines)
+    ]
+    if check is not None and not is_mingled:
+        is_again = _is_answered_again(own, check, names)
+        found = [
+            Ending(lines.stop),
+            Ending(min(check, lines.stop), "unsure" if is_again else "yes"),
+        ]
+        if not is_again:  # mostly the two are alike, and then the check cell is the plainer
+            found.reverse()
     else:
         found = [Ending(lines.stop)]
-        counts: Counts = "if whole" if is_mingled and not is_hedged else "unsure"
-        for line, later in _earlier(program, setters)[:MAX_EARLIER]:
-            in_passing = all(
-                step.binds & names and all(map(step.binds_in_passing, step.binds & names))
-                for step in later
-            )
-            found.append(Ending(line, "yes" if in_passing else counts))
+        is_guessable = _has_two_guesses(own)
+        counts: Counts = "if whole" if is_mingled and not is_guessable else "unsure"
+        for line, later in _earlier(program, own)[:MAX_EARLIER]:
+            found.append(Ending(line, "yes" if _are_in_passing(later, names) else counts))
         in_turn = [other for other in asked if other in (question, *sharers)]
         if is_mingled and len(found) == len(in_turn) and lines.stop == END:
             usual = found[-1 - in_turn.index(question)].line
             found = [Ending(usual), *(Ending(ending.line, counts) for ending in found)]
     if not sharers and not _is_given_later(stub, question, names):
-        found.append(Ending(END, "if unanswered"))
-    return _distinct(found, program)
+        scratch = (
+            step.line
+            for index, step in enumerate(setters)
+            if step.line >= lines.stop and _are_in_passing(setters[index:], names)
+        )
+        found.append(Ending(next(scratch, END), "if unanswered"))
+    return found
+
+
+def _above_other_exercises(stub: File, program: Program) -> list[Ending]:
+    """In a file for several exercises, the lines that give a new meaning to what this one needs."""
+    others = program.files[program.main].others
+    theirs = {step for name in others for step in program.setters(name)}
+    theirs.update(*(program.needed_by(step.binds, step.line + 1) for step in list(theirs)))
+    asked = {name for step in course_steps(stub) if not step.is_import for name in step.binds}
+    complete = max((step.line for name in asked for step in program.setters(name)[:1]), default=0)
+    found: list[Ending] = []
+    for step in (step for step in program.own_steps if step.line > complete and not step.is_import):
+        if len(found) < MAX_EARLIER and any(program.setters(one, step.line) for one in step.binds):
+            needed = {source.name for source in program.sources(asked, step.line)}
+            if step.binds & needed:
+                found.append(Ending(step.line, "yes" if step in theirs else "unsure"))
+    return found
+
+
+def _is_answered_again(setters: list[Step], check: int, names: set[str]) -> bool:
+    """Whether an answer is set above the check cell, and set afresh below it."""
+    above = {name for step in setters if step.line < check for name in step.binds & names}
+    below = (step for step in setters if step.line >= check and not _are_in_passing([step], names))
+    return any(above & (step.binds - step.reads.now) for step in below)
+
+
+def _are_in_passing(steps: list[Step], names: set[str]) -> bool:
+    return all(
+        step.binds & names and all(map(step.binds_in_passing, step.binds & names)) for step in steps
+    )
+
+
+def _has_two_guesses(setters: list[Step]) -> bool:
+    """Whether a name is given two values that are only typed in."""
+    typed = {(*step.binds, step.text) for step in setters if step.is_typed_in}
+    return len(typed) > len({parts[:-1] for parts in typed})
 
 
 def _earlier(program: Program, setters: list[Step]) -> list[tuple[int, list[Step]]]:

@@ -1,5 +1,6 @@
 """IPython's syntax as Python, by IPython's own transformer, with every line where it was."""
 
+import ast
 import re
 import warnings
 from functools import cache
@@ -9,8 +10,9 @@ from grader.wire import source
 
 MAX_EFFORT = 3_000_000  # the transformer reads a cell again for each magic in it
 
-# The bodies of these stay in place, so that their lines can be named.
-_PYTHON_CELLS = ("time", "capture", "prun")
+_QUOTED_CELL = re.compile(
+    rf"(get_ipython\(\)\.run_cell_magic\('(?:{'|'.join(source.ONLY_WATCH)})', '[^']*', )(.*)\)"
+)
 _SIGNS = re.compile(r"(?m)^\s*(?:[%!?]|>>>|In \[)|=\s*[%!]|\?$")
 
 
@@ -41,10 +43,25 @@ def as_python(cell: str) -> list[str]:
         return [""] * blank + _realigned(changed, lines[blank:])
     name = lines[blank].lstrip()[2:].partition(" ")[0]
     body = lines[blank + 1 :]
-    if name in _PYTHON_CELLS and body:
-        return [*[""] * (blank + 1), *as_python("\n".join(body))]
+    if name in source.ONLY_WATCH and body:  # it stays in place, so that its lines can be named
+        captured = re.fullmatch(r"%%capture.* (\w+)", lines[blank].strip())
+        head = f"{captured[1]} = get_ipython().getoutput('')" if captured else ""
+        return [*[""] * blank, head, *as_python("\n".join(body))]
     head = changed[0] if name in ("writefile", "file") else ""
     return [*[""] * blank, head, *[""] * len(body)]
+
+
+def unnested(line: str) -> str:
+    """An export quotes the body of a `%%time` cell, and leaves any magics in it as they were."""
+    found = _QUOTED_CELL.fullmatch(line)
+    try:
+        body = ast.literal_eval(found[2]) if found else ""
+    except (SyntaxError, ValueError):
+        return line
+    if not (found and isinstance(body, str) and effort(body) <= MAX_EFFORT):
+        return line
+    code = "\n".join(as_python(body))
+    return f"{found[1]}{code!r})"
 
 
 def _realigned(changed: list[str], original: list[str]) -> list[str]:

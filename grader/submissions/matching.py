@@ -11,13 +11,10 @@ from grader.submissions import names, notebook
 from grader.submissions.claims import Code, Stubs, is_unstarted
 from grader.submissions.collect import MAX_ALL_CODE, MB, Found, Refused, Upload, collect
 from grader.submissions.program import Program
-from grader.submissions.sections import Ambiguous, lines_of_others
 from grader.submissions.submission import File, Submission
 from grader.submissions.supporting import supporting_files, usable
 from grader.submissions.tree import on_disk
 from grader.text import decode, listed
-
-MAX_DEFINITIONS = 1000  # that are sorted into sections
 
 
 def read_submission(path: Path, stubs: Stubs) -> Submission:
@@ -89,22 +86,8 @@ def _add_answer(
     stubs: Stubs,
 ) -> None:
     """`served` has all the exercises that this file answers."""
-    file = _in_its_folder(code)
-    if len(served) > 1:
-        asked = {name: list(stubs.asked(name)) for name in served}
-        try:
-            defined = list(notebook.outline(file))[:MAX_DEFINITIONS]
-            file = replace(
-                file, others=lines_of_others(exercise, defined, asked), serves_others=True
-            )
-        except Ambiguous as name:
-            submission.candidates[exercise] = (file,)
-            submission.undecided[exercise] = (
-                f"{file.origin} defines `{name}` more than once, and which is this exercise's is "
-                "unclear."
-            )
-            return
-    submission.files[f"{exercise}.py"] = file
+    others = [name for other in served if other != exercise for name in stubs.asked(other)]
+    submission.files[f"{exercise}.py"] = replace(_in_its_folder(code), others=tuple(others))
     if rivals:
         submission.rivals[exercise] = tuple(map(_in_its_folder, rivals))
     notes = list(map(Note, _how_matched(exercise, code, stubs)))

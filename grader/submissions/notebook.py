@@ -123,6 +123,7 @@ def from_script(text: str, origin: str) -> File:
     ]
     if magics.has_magics(text) and _is_within_reach(cells):
         lines = [line for cell in cells for line in magics.as_python(cell)]
+    lines = list(map(magics.unnested, lines))
     exported = any(lines[number - 1].startswith("# In") for number in marks)
     return File(
         "\n".join(lines).encode(), origin, tuple((first, 0) for first in starts) if exported else ()

@@ -15,7 +15,6 @@ class Definition(Struct, frozen=True):
     line: int
     is_function: bool  # or a class; otherwise an assignment
     text: str  # without white space, for comparing
-    last_line: int
 
     @property
     def awaits_value(self) -> bool:
@@ -58,21 +57,21 @@ class Scanner:
 
 def definitions(source: str, first_line: int = 1) -> Iterator[Definition]:
     """The top-level functions, classes and assignments, in order."""
-    for line, last_line, block in _blocks(source, first_line):
+    for line, block in _blocks(source, first_line):
         if match := _DEFINITION.match(block[0]):
             text = "".join("".join(block).split())
-            yield Definition(match[1] or match[2], line, bool(match[1]), text, last_line)
+            yield Definition(match[1] or match[2], line, bool(match[1]), text)
 
 
-def _blocks(source: str, first_line: int) -> Iterator[tuple[int, int, list[str]]]:
+def _blocks(source: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
     scanner, start, block = Scanner(), first_line, [""]
     for number, line in enumerate(source.split("\n"), first_line):
         if scanner.between_statements:
             if line.lstrip().startswith("#"):
                 continue
             if line[:1].strip():
-                yield start, number - 1, block
+                yield start, block
                 start, block = number, []
         block.append(line)
         scanner.feed(line)
-    yield start, number, block
+    yield start, block

@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from grader.submissions.effects import arguments_of, base_name, changes_in
+from grader.submissions.effects import Changes, arguments_of, base_name, changes_in
+from grader.submissions.reads import bound_by
 from grader.submissions.steps import Step, steps_of
 from grader.submissions.submission import Submission
 
@@ -159,7 +160,8 @@ class Program:
         aliases: dict[str, set[str]] = {}  # the names that may share an object with each
         for step in self.steps:
             sure, unsure = step.changes
-            unsure = unsure | set(_changed_by_calls(step.calls, functions))
+            by_calls = _changed_by_calls(step.calls, functions)
+            sure, unsure = sure | by_calls.sure, unsure | by_calls.unsure
             unsure |= {other for name in sure | unsure for other in aliases.get(name, ())}
             effects[step] = dict.fromkeys(unsure - modules - functions.keys(), "unsure")
             binds = step.binds
@@ -205,28 +207,30 @@ def imported_by(statement: ast.AST) -> Iterator[str]:
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-def _changed_by_calls(
-    calls: list[ast.Call], functions: dict[str, ast.FunctionDef]
-) -> Iterator[str]:
-    """The globals and the arguments that the student's own functions may change."""
+def _changed_by_calls(calls: list[ast.Call], functions: dict[str, ast.FunctionDef]) -> Changes:
+    """The globals and the arguments that the student's own functions change, or may."""
+    found = Changes(set(), set())
     waiting, seen = list(calls), set()
     for call in waiting:
         function = functions.get(base_name(call.func))
         if function is None:
             continue
         body = ast.Module(function.body, [])
-        changed = set[str]().union(*changes_in(body))
-        parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
-        if changed & parameters and call in calls:
-            yield from filter(None, map(base_name, arguments_of(call)))
+        sure, unsure = changes_in(body)
+        parameters = [node.arg for node in function.args.args]
+        if call in calls:
+            passed = zip(parameters, map(base_name, call.args), strict=False)
+            found.sure.update(name for parameter, name in passed if parameter in sure and name)
+            if (sure | unsure) & set(parameters):
+                found.unsure.update(filter(None, map(base_name, arguments_of(call))))
         if function not in seen:
             seen.add(function)
             nodes = list(ast.walk(body))
-            yield from changed & Step("", function).reads.later
-            yield from (
-                name for node in nodes if isinstance(node, ast.Global) for name in node.names
-            )
+            found.unsure.update((sure | unsure) & Step("", function).reads.later)
+            declared = {one for node in nodes if isinstance(node, ast.Global) for one in node.names}
+            found.sure.update(declared & bound_by(body))
             waiting += [node for node in nodes if isinstance(node, ast.Call)]
+    return found
 
 
 def _aliases_made(step: Step) -> Iterator[tuple[str, str]]:

@@ -107,8 +107,10 @@ class QuestionMap:
         if own:
             earlier = [position + 1 for position in self._owners if position < min(own)]
             start = min(own) if first in self._found else max(earlier, default=0)
-        last = max(own, default=start - 1)
-        return range(start, min((one for one in self._owners if one > last), default=END))
+        # A check cell that has been moved further down does not take the question with it.
+        last = max(set(own) - self._checks.keys() or own, default=start - 1)
+        later = (position for position in self._owners if position > last and position not in own)
+        return range(start, min(later, default=END))
 
     def _is_written(self, index: int) -> bool:
         cell = self._file.sheet[index]

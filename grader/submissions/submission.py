@@ -24,8 +24,7 @@ class File(Struct, frozen=True, omit_defaults=True):
     cells: tuple[tuple[int, int], ...] = ()  # from a notebook: (first line, cell number), sorted
     sheet: tuple[Cell, ...] = ()  # from a notebook: every cell, the first at index 0
     folder: str = ""  # of an exercise's file: where it lay among the student's other files
-    others: tuple[int, int] | None = None  # the lines below this exercise's that answer others
-    serves_others: bool = False  # it is the answer to other exercises too
+    others: tuple[str, ...] = ()  # what other exercises ask for, if it answers those too
     stamp: str = ""  # from a notebook: the exercise that it was handed out for
     former_name: str = ""  # from an imported notebook: the name of its master's file
 

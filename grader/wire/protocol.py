@@ -96,7 +96,6 @@ class Load(Message, frozen=True):
     folder: str = ""  # where the student had its file
     cells: dict[str, tuple[int, ...]] = {}  # file -> the first line of each notebook cell
     skip: tuple[Statement, ...] = ()
-    others: tuple[int, int] | None = None  # lines that answer other exercises, and undo nothing
     forbid: tuple[str, ...] = ()
     given: tuple[int, ...] = ()  # the lines of the course's own statements, which no ban concerns
     former_names: dict[str, str] = {}  # for each name that was changed after the file was written

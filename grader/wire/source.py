@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-_ONLY_WATCH = ("time", "capture", "prun")  # these magics run their code just as Python would
+ONLY_WATCH = ("time", "capture", "prun")  # these magics run their code just as Python would
 
 
 def statements(
@@ -64,7 +64,7 @@ class _Unquoter(ast.NodeTransformer):
             case ast.Call(
                 ast.Attribute(attr="run_line_magic" | "run_cell_magic"),
                 [ast.Constant(magic), *_, ast.Constant(str(code))],
-            ) if magic in _ONLY_WATCH:
+            ) if magic in ONLY_WATCH:
                 with contextlib.suppress(SyntaxError):
                     tree: ast.Module = self.visit(_parse(code.strip()))
                     for part in ast.walk(tree):

@@ -50,6 +50,7 @@ _CLASSES: dict[str, type] = {
 _ABILITIES = """
     __array__ __call__ __len__ __getitem__ __setitem__ __iter__ __next__ __enter__ __exit__ __neg__
     __add__ __sub__ __mul__ __truediv__ __matmul__ __pow__ __radd__ __rsub__ __rmul__ __rtruediv__
+    __abs__ __contains__ __le__ __ge__ __mod__ __floordiv__ __rmatmul__
 """
 ABILITIES = _ABILITIES.split()
 _GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
@@ -235,7 +236,7 @@ class Codec:
         kind = f"function {value.__name__}" if named else type(value).__name__
         if isinstance(value, type):
             kind = f"class {value.__module__}.{value.__name__}"
-        bases = {name for base in type(value).__mro__ for name in vars(base)}
+        bases = {name for base in type(value).__mro__[:-1] for name in vars(base)}
         abilities = [name for name in ABILITIES if name in bases]
         return ["mine", len(self.lent) - 1, kind, abilities, lineage(type(value))]
 

@@ -8,6 +8,7 @@ import builtins
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -45,7 +46,10 @@ class Bans:
         """`stage` is the folder of the student's code."""
         self._bans, self._stage = bans, stage
         self._suspects = {ban.rpartition(".")[2] for ban in bans}
-        self._suspects |= {"getattr", "__builtins__", "__dict__"}
+        self._suspects |= {"getattr", "vars", "eval", "exec"}
+        self._suspects |= {"__builtins__", "__dict__", "__getattribute__"}
+        self._screened: dict[Any, Any] = {getattr: self.attribute, vars: self._vars}
+        self._screened |= {run: partial(self._run_text, run) for run in (eval, exec)}
         self._imported: set[str] = set()  # the names that imports give to what may be forbidden
 
     def read_imports(self, source: str, cells: Sequence[int]) -> None:
@@ -66,13 +70,16 @@ class Bans:
     # Rewritten code calls the rest.
 
     def screen(self, value: Any) -> Any:
-        if value is getattr:
-            return self.attribute
+        for fetcher, screened in self._screened.items():
+            if value is fetcher and fetcher.__name__ not in self._bans:
+                return screened
         if value is vars(builtins):
             return self._screen_all(value)
         if not (callable(value) or isinstance(value, ModuleType)) or type(value) is _StandIn:
             return value
         home = _module_of(value)
+        if str(getattr(sys.modules.get(home), "__file__", "")).startswith(self._stage):
+            return value  # their own module may have a library's name
         for ban in self._bans:
             if f"{home}.".startswith(f"{ban}.") or value is _named(ban):
                 return _StandIn(ban)
@@ -85,6 +92,11 @@ class Bans:
         value = getattr(owner, name, *default)
         if name == "__dict__" and isinstance(owner, ModuleType):
             return self._screen_all(value)
+        if name == "__dict__" and isinstance(owner, type):
+            suspects = (self._suspects - {name}) & value.keys()
+            return {**value, **{key: self.attribute(owner, key) for key in suspects}}
+        if name == "__getattribute__" and not isinstance(owner, type | super):
+            return partial(self.attribute, owner)
         for ban in self._bans:
             if ban.endswith(f".{name}") and self._belongs_to(ban, owner, value):
                 if not callable(value):
@@ -92,11 +104,16 @@ class Bans:
                 return _StandIn(ban)
         return self.screen(value)
 
-    def code(self, text: Any, mode: str) -> Any:
-        """For `eval` and `exec`."""
-        if not isinstance(text, str):
-            return text
-        return compile(self.rewritten(ast.parse(text.strip(), mode=mode)), "<string>", mode)
+    def _vars(self, *owner: Any) -> Any:
+        return self.attribute(owner[0], "__dict__") if owner else sys._getframe(1).f_locals
+
+    def _run_text(self, run: Any, text: Any, *scopes: Any) -> Any:
+        """`run` is `eval` or `exec`."""
+        if isinstance(text, str):
+            tree = ast.parse(text.strip(), mode=run.__name__)
+            text = compile(self.rewritten(tree), "<string>", run.__name__)
+        caller = sys._getframe(1)
+        return run(text, *(scopes or (caller.f_globals, caller.f_locals)))
 
     def _belongs_to(self, ban: str, owner: Any, value: Any) -> bool:
         """Whether this attribute is the banned method, and not the student's own of that name."""
@@ -154,12 +171,7 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> Any:
         name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
         is_worked_out = isinstance(node.func, ast.Call | ast.Subscript)
-        is_builtin = isinstance(node.func, ast.Name) and node.args and name not in self._suspects
         self.generic_visit(node)
-        if is_builtin and name in ("eval", "exec"):
-            node.args[0] = _asking("code", node, node.args[0], ast.Constant(name))
-        if is_builtin and name == "vars":
-            return _asking("attribute", node, node.args[0], ast.Constant("__dict__"))
         if is_worked_out:
             node.func = _asking("screen", node, node.func)
         return _asking("screen", node, node) if name in _FETCHERS else node

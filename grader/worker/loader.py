@@ -52,9 +52,7 @@ class Loader:
         request, names, is_main = self.request, shadows.names, shadows is self.shadows
         cells = request.cells.get(file, ())
         unbegun = list(cells) if is_main else []
-        others = request.others if is_main else None
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if cells else 0
-        before_others: dict[str, object] | None = None
         at_exit: dict[str, object] = {}
         for statement in statements(source, cells, str(path)):
             if isinstance(statement, SyntaxError):
@@ -67,11 +65,6 @@ class Loader:
             if unbegun and unbegun[0] <= line:
                 unbegun = [first for first in unbegun if first > line]
                 environment.begin_cell(request.seed)
-            if others and before_others is None and line >= others[0]:
-                before_others = dict(names)
-            if others and before_others and line > others[1]:
-                names.update(before_others)
-                before_others = {}
             if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
                 flags |= LAZY_ANNOTATIONS if "annotations" in ast.unparse(statement) else 0
             place = Statement(file, line)
@@ -84,7 +77,6 @@ class Loader:
             self._take_loans(place, names)
             if is_main:
                 names.update({name: request.pinned[name] for name in request.pinned.keys() & names})
-        names.update(before_others or {})
         names.update(at_exit)  # a draft that was parked below an exit() replaces nothing
 
     def _run(

@@ -1,20 +1,23 @@
-"""A worker may start no process. So code that asks for several gets threads of its own process.
+"""A worker may start no process. So a pool of processes runs its tasks here, one at a time.
 
-A pool runs one task at a time, which gives the result that the code has without a pool.
+Each task gets a copy of its arguments, as it would in a process of its own. Any other way to start
+a process is refused by the sandbox, and a failure after that goes to review.
 """
 
 import concurrent.futures
+import copy
 import errno
 import multiprocessing
 import multiprocessing.context
-import multiprocessing.dummy
 import multiprocessing.pool
 import os
+import pickle
+import sys
+import threading
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, NoReturn
 
 CORES = 4  # the same on every machine, and enough for `cpu_count() - 2` to be above 0
-_AS_FOR_THREADS = """Process Queue JoinableQueue Pipe Manager Value Array
-    Lock RLock Semaphore BoundedSemaphore Condition Event Barrier"""
 
 
 class _Pool(multiprocessing.pool.ThreadPool):
@@ -26,6 +29,10 @@ class _Pool(multiprocessing.pool.ThreadPool):
         maxtasksperchild: int | None = None,
     ) -> None:
         super().__init__(1, initializer, initargs)
+
+    def _setup_queues(self: Any) -> None:
+        super()._setup_queues()  # type: ignore[misc]
+        self._quick_put = lambda task: self._inqueue.put(_as_sent(task))
 
 
 class _Executor(concurrent.futures.ThreadPoolExecutor):
@@ -39,18 +46,59 @@ class _Executor(concurrent.futures.ThreadPoolExecutor):
     ) -> None:
         super().__init__(1, initializer=initializer, initargs=initargs)
 
+    def submit(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        function, args, kwargs = _as_sent((function, args, kwargs))
+        return super().submit(function, *args, **kwargs)
+
+
+class _JoblibFinder:
+    """Adapts joblib as it is imported, so that nobody else has to wait for it."""
+
+    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
+        spec: Any = PathFinder.find_spec(name) if name == "joblib" else None
+        if spec:
+            run = spec.loader.exec_module
+
+            def run_and_adapt(module: Any) -> None:
+                run(module)
+                _adapt_joblib(module)
+
+            spec.loader.exec_module = run_and_adapt
+        return spec  # type: ignore[no-any-return]
+
 
 def stay_in_one_process() -> None:
     os.environ["JOBLIB_MULTIPROCESSING"] = "0"  # behind every `n_jobs` of scikit-learn
-    stand_ins = {name: getattr(multiprocessing.dummy, name) for name in _AS_FOR_THREADS.split()}
-    stand_ins["Pool"] = _Pool
-    vars(multiprocessing).update(stand_ins)
-    for context in multiprocessing.context.BaseContext.__subclasses__():
-        for name, stand_in in stand_ins.items():
-            setattr(context, name, staticmethod(stand_in))
+    sys.meta_path.insert(0, _JoblibFinder())
+    vars(multiprocessing)["Pool"] = _Pool
+    # Even a pool of threads asks for locks between processes, which live in shared memory.
+    for name, stand_in in (("Pool", _Pool), ("Lock", threading.Lock), ("RLock", threading.RLock)):
+        setattr(multiprocessing.context.BaseContext, name, staticmethod(stand_in))
+    if sys.platform == "linux":  # a process is then refused plainly, also on Python 3.14
+        multiprocessing.set_start_method("fork", force=True)
     vars(concurrent.futures)["ProcessPoolExecutor"] = _Executor
     vars(os).update(cpu_count=lambda: CORES, system=_refuse_command)
     vars(os).update(process_cpu_count=os.cpu_count, sched_getaffinity=lambda _: set(range(CORES)))
+
+
+def _adapt_joblib(joblib: Any) -> None:
+    def wants_processes(n_jobs: int | None = None, backend: str = "loky", **options: Any) -> Any:
+        shares = backend == "threading" or options.get("prefer") == "threads"
+        return n_jobs not in (None, 1) and not (shares or options.get("require"))
+
+    class Parallel(joblib.Parallel):  # type: ignore[misc]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options)
+            self._copies = type(self) is Parallel and wants_processes(*args[:2], **options)
+
+        def __call__(self, tasks: Any) -> Any:
+            return super().__call__(map(copy.deepcopy, tasks) if self._copies else tasks)
+
+    vars(joblib).update(Parallel=Parallel, cpu_count=lambda *args, **options: CORES)
+
+
+def _as_sent(value: Any) -> Any:
+    return pickle.loads(pickle.dumps(value))
 
 
 def _refuse_command(command: str) -> NoReturn:

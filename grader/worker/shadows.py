@@ -32,6 +32,8 @@ class Shadows:
             for node in ast.walk(statement)
             if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)
         ]
+        if any(isinstance(node, ast.Lambda) for node in ast.walk(statement)):
+            self._definitions |= {f"{name} = lambda": statement for name in bound}
         before = {name: self._meaning(name) for name in bound}
         try:
             yield

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from grader.wire.source import ONLY_WATCH
+
 _PYLAB = """import numpy, numpy as np
 from numpy import *
 import matplotlib
@@ -13,8 +15,14 @@ from matplotlib import pylab, pyplot, pyplot as plt
 from matplotlib.pylab import *"""
 
 
+# Whether or not these run, every name has the same value.
+_IDLE = """matplotlib config load_ext reload_ext autoreload aimport pip conda who whos who_ls pwd ls
+    precision pprint xmode pinfo pinfo2 history lsmagic autosave timeit"""
+
+
 class Shell:
-    """The magics that set names do so. The others, and shell lines, do nothing.
+    """The magics that set names do so. One that cannot be run here raises OSError, and then a
+    failing answer that may need it goes to review.
 
     `wire/source.py` has already put the code of `%time` and its like in their place.
     """
@@ -24,26 +32,34 @@ class Shell:
 
     def run_line_magic(self, name: str, line: str) -> None:
         names = sys._getframe(1).f_globals
-        words = [word for word in line.split() if not word.startswith("-")]
+        options = {word for word in line.split() if word.startswith("-")}
         if name == "run":
-            [file, *_] = [word for word in shlex.split(line) if not word.startswith("-")]
-            self._run_file(file, names)
+            [file, *_] = [word for word in shlex.split(line) if word not in options]
+            own = names if "-i" in options else {"__name__": "__main__"}
+            self._run_file(file, own)
+            names.update({key: value for key, value in own.items() if not key.startswith("__")})
         elif name == "pylab":
             exec(_PYLAB, names)
-        elif name == "reset" and not words:
-            for own in [own for own in names if not own.startswith("_")]:
-                del names[own]
-        elif name in ("store", "load", "sql", "R"):
-            raise OSError(f"%{name} needs what is only on your own machine")
+        elif name == "reset" and options == set(line.split()):
+            for key in [key for key in names if not key.startswith("_")]:
+                del names[key]
+        elif name not in _IDLE.split() or "-o" in options:
+            raise OSError(f"%{name} cannot be run on the marking machine")
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> None:
         if name in ("writefile", "file"):
             *options, file = shlex.split(line)
             with Path(file).open("a" if options else "w", encoding="utf-8") as stream:
                 stream.write(cell)
+        elif name in ONLY_WATCH:
+            raise OSError(f"%%{name} cannot be run on the marking machine")
 
     def getoutput(self, command: str) -> list[str]:
-        return []
+        raise OSError("a shell command cannot be run on the marking machine")
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         return lambda *args, **kwargs: None
+
+
+def display(*values: Any, **options: Any) -> None:
+    print(*values)

@@ -14,7 +14,7 @@ from typing import Any
 from grader.wire.protocol import Load, Loan, Statement
 from grader.worker import bans, refusals
 from grader.worker.loader import Loader
-from grader.worker.shell import Shell
+from grader.worker.shell import Shell, display
 
 
 class StudentLoader(Loader):
@@ -39,7 +39,7 @@ class StudentLoader(Loader):
         """Raises SyntaxError for a script that Python cannot read."""
         self._find_own_modules()
         shell = Shell(self._run_named_file)
-        vars(builtins).update(get_ipython=lambda: shell, display=print)
+        vars(builtins).update(get_ipython=lambda: shell, display=display)
         vars(builtins).update({bans.NAME: self._bans, refusals.NAME: self.refusals})
         name = self.request.module
         self.module.__file__ = str(Path.cwd() / f"{name}.py")  # beside its data

@@ -16,6 +16,7 @@ begin_calls = gallery.begin_calls
 pictures = gallery.pictures
 equal = operator.eq
 less = operator.lt
+truth = operator.truth
 is_instance = isinstance
 set_attribute = setattr
 text = str

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, grader, write
+from support import ROOT, grader, tiny_course, write
 
 from grader.authoring.mutate import mutants
 
@@ -62,6 +62,7 @@ def test_a_copied_course_has_a_seed_of_its_own(tmp_path):
         (f"{SOLUTION}/test_spread_hidden.py", "points(4)", "points(0)", "spread", "uses `variance_of_mean`"),
         (f"{SOLUTION}/test_spread_hidden.py", "assert_close(student.sample_variance(x), reference.sample_variance(x))", "y = x.copy(); student.sample_variance(x); assert_close(x, y)", "test_spread_hidden.py:", "use assert_unchanged"),
         (f"{SOLUTION}/test_spread_hidden.py", "rng.normal(10, 3, size)", "__import__('numpy').arange(size * 1.0)", "test_spread_hidden.py:", "the same on every seed"),
+        ("exercises/01_basics/hints/spread.md", "## sample_variance", "## variance", "spread.md", "which the stub lacks"),
         ("exercises/course.toml", "order = []", '[exercises.spread]\nforbid = ["numpy.var"]', "with_numpy.py", "which this exercise forbids"),
     ],
 )  # fmt: skip
@@ -70,6 +71,18 @@ def test_verify_names_the_file_and_the_fault(course, file, old, new, blamed, sai
     output = " ".join(grader("verify", "--seeds", 2, "--course", course, code=1).stdout.split())
     assert blamed in output
     assert said in output
+
+
+@pytest.mark.parametrize("given", ["sympy.Matrix([[k, m]])", "k + m"])
+def test_symbols_are_no_fixed_inputs_for_a_practice_run(tmp_path, given):
+    check = f"""
+        @pytest.mark.practice
+        def test_it(student, reference):
+            k, m = sympy.symbols("k m")
+            assert_equivalent(student.f({given}), reference.f({given}))
+    """
+    public = "def test_three(student):\n    assert student.f(3) == 6"
+    grader("verify", "--seeds", 2, "--course", tiny_course(tmp_path, check, public=public))
 
 
 def test_mutation_lists_what_no_check_notices(course):

@@ -133,6 +133,9 @@ def test_a_value_equals_itself_after_noise_and_never_with_one_entry_moved(seed):
         (["a", "c"], ["(a) and (c)", "c a", "A) , C)", "ca", {"C", "a"}], ["a", "abc", []]),
         (["O(n)", "O(n, m)"], ["O(n, m), O(n)"], ["O(m, n), O(n)"]),
         ("a, c", [["c", "a"]], ["a"]),
+        (["I"], ["i"], ["II", "III"]),
+        (["i", "v"], ["i, v"], ["iv"]),
+        ("0.05", [0.05], [0.5]),
         ({"x < 1": "a", "x > 1": "b"}, [{"x>1": "B", "x<1": "a"}], [{"x < 1": "b", "x > 1": "a"}]),
     ],
 )
@@ -149,3 +152,11 @@ def test_a_word_that_is_no_option_is_refused():
     assert_options("Optimisation, p<0.05", options)
     with pytest.raises(AssertionError, match="Did you mean 'optimisation'"):
         assert_options("optimization", options)
+
+
+def test_integers_are_exact_unless_a_tolerance_is_stated():
+    assert_close(1003, 1000, rtol=0.01)
+    assert_close([4953, 5000], [5000, 5000], scale=100, rtol=1)
+    for given, right in [(1003, 1000), ((10**17 + 1, 0.5), (10**17, 0.5))]:
+        with pytest.raises(AssertionError):
+            assert_close(given, right)

@@ -40,7 +40,7 @@ def crossed(value):
     ],
 )
 def test_a_table_crosses_as_it_is(table):
-    pd.testing.assert_frame_equal(crossed(table), table, check_freq=False)
+    pd.testing.assert_frame_equal(crossed(table), table)
     assert_close(crossed(table), table)
 
 
@@ -85,3 +85,31 @@ def test_the_first_difference_is_marked_in_an_excerpt():
         "y",
         "-1",
     )
+
+
+SORTED = pd.DataFrame({"y": [3, 1, 2]}).sort_values("y")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (SORTED, SORTED.reset_index(drop=True)),
+        (pd.Series([1, 2], [0.1 * 3, 1.0]), pd.Series([1, 2], [0.3, 1.0])),
+    ],
+)
+def test_labels_that_differ_only_by_renumbering_or_rounding(one, other):
+    assert_close(one, other)
+    assert_close(other, one)
+
+
+@pytest.mark.parametrize(
+    ("answer", "right"),
+    [
+        (pd.Series([0.2, 0.5, 0.3], [1, 2, 3]), pd.Series([0.2, 0.5, 0.3], [0, 1, 2])),
+        (pd.Series([0.2, 0.5, 0.3], [0, 1, 2]), pd.Series([0.2, 0.5, 0.3], [1, 2, 3])),
+        (pd.Series([9, 1, 2], ["a", "a", "b"]), {"a": 1, "b": 2}),
+    ],
+)
+def test_labels_that_are_part_of_the_answer(answer, right):
+    with pytest.raises(Failure):
+        assert_close(answer, right)

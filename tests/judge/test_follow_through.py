@@ -225,3 +225,58 @@ def test_a_caller_of_an_unwritten_function_says_so(mark):
 )
 def test_however_it_is_written(graded, answer):
     assert verdicts(graded(CHECKS, REFERENCE, answer, stub=STUB)) == ["failed passed failed"]
+
+
+def checks_of(*names):
+    return "".join(
+        f"def test_{name}(student, reference):\n    for x in ([1, 2, 6], [4, 5, 30]):\n"
+        f"        assert_close(student.{name}(x), reference.{name}(x))\n"
+        for name in names
+    )
+
+
+MOMENTS = """
+def mean(x): return sum(x) / len(x)
+def var(x): return mean([v * v for v in x]) - mean(x) ** 2
+def se(x): return (var(x) / len(x)) ** 0.5
+"""
+PASSED_ON = "".join(
+    f"def {name}(x): return summary(x)[{n}]\n" for n, name in enumerate(["mean", "var", "se"])
+)
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [
+        ("def summary(x): return 0\n" + PASSED_ON, "error error error failed"),
+        ("def summary(x): return 0, 0, 0\n" + PASSED_ON, "failed failed failed failed"),
+        (
+            MOMENTS.replace(
+                "def mean(x): return sum(x) / len(x)",
+                "def mean(x, power=1): return sum(v**power for v in x) / (len(x) - 1)",
+            ).replace("mean([v * v for v in x])", "mean(x, 2)"),
+            "failed passed passed missing",
+        ),
+        (
+            MOMENTS.replace("mean(", "average(").replace("/ len(x)\n", "/ 2\nmean = average\n", 1),
+            "failed passed passed missing",
+        ),
+    ],
+)
+def test_what_a_wrong_helper_lends(graded, answer, verdict):
+    names = ("mean", "var", "se", "summary")
+    reference = MOMENTS + "def summary(x): return mean(x), var(x), se(x)\n"
+    stub = '"""Moments"""\n' + "".join(
+        f"def {name}(x):\n    raise NotImplementedError\n" for name in names
+    )
+    results = graded(checks_of(*names), reference, answer, stub=stub)
+    assert verdicts(results) == [verdict]
+
+
+def test_a_wrong_variable_is_followed_through_a_change_in_place(graded):
+    shift = "def shift(values, by):\n    values[:] = [v - by for v in values]\n"
+    source = "x = [1, 2, 6]\nm = {}\n" + shift + "dev = list(x)\nshift(dev, m)\n"
+    checks = "def test_m(student): assert student.m == 3\ndef test_dev(student): assert student.dev == [-2, -1, 3]"
+    stub = '"""Centre"""\nx = [1, 2, 6]\nm = ...\ndev = ...\n'
+    results = graded(checks, source.format("sum(x) / 3"), source.format("sum(x) / 2"), stub=stub)
+    assert verdicts(results) == ["failed passed"]

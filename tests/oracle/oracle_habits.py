@@ -83,7 +83,10 @@ def _answer(task, work, rng, cheats, is_mended):
         helper = plainly(task._replace(name=f"my_{task.name}"), expression)
         work.modules["mine.py"] = work.modules.get("mine.py", GIVEN["spread"]) + f"\n\n{helper}\n"
     if rng.random() < 0.15:  # a first try, which is then overwritten
-        tries = [*task.slips, *(one.replace("BANNED", BANNED[work.exercise]) for one in task.banned)]
+        tries = [
+            *task.slips,
+            *(one.replace("BANNED", BANNED[work.exercise]) for one in task.banned),
+        ]
         cells = [plainly(task, rng.choice(tries)), *cells]
     return cells
 
@@ -170,7 +173,10 @@ def _padded(task, rng):
     if task.parameters is None:
         return [rng.choice([plainly(task, task.junk), f"n = len(x)\n{task.name} = {task.junk}"])]
     first = task.parameters.split(",")[0]
-    bodies = [f"return {task.junk}", f"work = str({first})\n    print(work)\n    return {task.junk}"]
+    bodies = [
+        f"return {task.junk}",
+        f"work = str({first})\n    print(work)\n    return {task.junk}",
+    ]
     return [f"def {task.name}({task.parameters}):\n    {rng.choice(bodies)}"]
 
 

@@ -6,7 +6,6 @@ import pytest
 from downloads import notebook, write_folder
 from support import BUILT_IN, right, said, verdicts
 
-from grader.submissions.claims import Stubs
 from grader.submissions.matching import read_submission
 
 CHECKS = "def test_it(student):\n    assert student.f(3) == 6"
@@ -142,12 +141,3 @@ def test_one_file_can_hold_exercises_that_share_names(judge_of, tmp_path, order)
     work = read_submission(write_folder(tmp_path, {"hw1.py": source}), BUILT_IN.stubs)
     result = judge_of(BUILT_IN.root).grade(work)
     assert [one.name for one in result.exercises if one.score < one.max_score] == ["formulate"]
-
-
-def test_a_shared_name_that_could_be_either_exercises_is_left_to_staff(tmp_path):
-    stubs = Stubs({name: f"def {name}(): ...\ndef why(): ..." for name in "ab"})
-    source = "def a(): 1\ndef b(): 1\ndef why(): 1\ndef why(): 2"
-    assert (
-        "`why` more than once"
-        in read_submission(write_folder(tmp_path, {"hw.py": source}), stubs).undecided["a"]
-    )

@@ -10,7 +10,6 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from grader.compare.failure import Failure
 from grader.digest import digest
 from grader.judge.calls.channel import Rules
 from grader.judge.calls.classes import known_class
@@ -131,7 +130,7 @@ class StudentObject(Handle):
         return str(self._tool("representation", self))
 
     def __bool__(self) -> bool:
-        raise Failure(f"Your answer is an object of type {self!r}, where a plain value is needed.")
+        return self._tool("truth", self) is True
 
     def call_and_fetch_arguments(self, args: Any, kwargs: Any) -> Any:
         return self._conversation.call(self._origin, self._number, "", (args, kwargs), back=True)

@@ -148,7 +148,6 @@ class Workers:
                 work.file.folder,
                 cells={name: file.cell_starts for name, file in work.submission.files.items()},
                 skip=(*self._skipped, *self._unrun),
-                others=work.file.others,
                 forbid=bans,
                 given=self._given_lines() if bans else (),
                 former_names=work.former_names,

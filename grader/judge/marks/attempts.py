@@ -16,6 +16,7 @@ from grader.judge.calls.exchange import Exchange, view
 from grader.judge.calls.workers import Workers
 from grader.judge.marks.dependence import Answer, Dependence
 from grader.sandbox.interruptions import MachineFault, Stopped
+from grader.submissions.effects import arguments_of
 from grader.wire.protocol import MODULE
 from grader.wire.sketch import numbers, sketch
 from grader.wire.values import Handle
@@ -101,4 +102,6 @@ def _varies(values: Sequence[Any]) -> bool:
 
 
 def _names_a_file(call: ast.Call) -> bool:
-    return any(isinstance(one, ast.Constant) and isinstance(one.value, str) for one in call.args)
+    return any(
+        isinstance(one, ast.Constant) and isinstance(one.value, str) for one in arguments_of(call)
+    )

@@ -1,5 +1,6 @@
 """Which answers are built on which, as the source shows it."""
 
+import ast
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -34,7 +35,14 @@ class Dependence:
         steps = ran or steps
         if name in self.work.exercise.parameters:  # a later `f = f(3)` does not undo it
             steps = [step for step in steps if step.is_definition] or steps
-        return Answer(name, Source(own, steps[-1])) if steps else None
+        if not steps:
+            return None
+        match steps[-1].node:  # after `mean = average`, whoever calls `average` calls this answer
+            case ast.Assign(value=ast.Name(other)):
+                for step in program.setters(other, steps[-1].line)[-1:]:
+                    if step.is_definition:
+                        return Answer(name, Source(other, step))
+        return Answer(name, Source(own, steps[-1]))
 
     def is_built_on(self, answer: Answer, other: Answer, *, surely: bool = True) -> bool:
         """At any remove."""

@@ -28,9 +28,9 @@ def at_best_endings(outcomes: Sequence[Outcome], work: Work, run: RunAt) -> list
 
 
 def _could_gain(outcomes: Sequence[Outcome], ending: Ending, work: Work) -> bool:
-    if ending.counts != "if unanswered":
-        return any(outcome.status != "passed" for outcome in outcomes)
-    for outcome in filter(_is_unanswered, outcomes):
+    for outcome in (outcome for outcome in outcomes if outcome.status != "passed"):
+        if ending.counts != "if unanswered":
+            return True
         names = set(map(work.own_name, outcome.names))
         if work.program.sources(names, ending.line) != work.program.sources(names, outcome.until):
             return True
@@ -40,9 +40,9 @@ def _could_gain(outcomes: Sequence[Outcome], ending: Ending, work: Work) -> bool
 def _better(
     usual: list[Outcome], others: list[Outcome], ending: Ending, work: Work
 ) -> list[Outcome]:
-    pairs = list(zip(usual, others, strict=True))
     if ending.counts == "if unanswered":
-        return [other if _is_unanswered(outcome) else outcome for outcome, other in pairs]
+        pairs = zip(usual, others, strict=True)
+        usual = [other if _is_unanswered(outcome) else outcome for outcome, other in pairs]
     passed, passed_there = _passed(usual), _passed(others)
     if ending.counts == "yes":
         # With more of it answered there, a slip in one part can be followed through the others.
@@ -72,4 +72,6 @@ def _unanswered(outcomes: Sequence[Outcome]) -> int:
 def _is_unanswered(outcome: Outcome) -> bool:
     """Or it needs a helper or an import that stands further down."""
     raised = raised_by_student(outcome.error)
-    return outcome.status == "missing" or bool(raised and raised.builtin == "NameError")
+    gave_none = any(call.result and call.value is None for call in outcome.exchanges[-1:])
+    lacks_name = bool(raised and raised.builtin == "NameError")
+    return outcome.status == "missing" or (outcome.status != "passed" and (gave_none or lacks_name))

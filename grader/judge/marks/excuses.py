@@ -11,6 +11,7 @@ from grader.wire.protocol import Raised
 
 # At home the line may well work: the package, the file or someone to answer is there.
 _OF_THE_MACHINE = ("ModuleNotFoundError", "OSError", "EOFError")
+_SET_BY_JUPYTER = re.compile(r"name '(?:_{1,3}|_i?\d+|In|Out)' ")
 _REFUSED = "something that the marking machine does not allow, such as a program or the network"
 
 
@@ -26,7 +27,7 @@ def excuse(outcome: Outcome, work: Work) -> str:
         return _needs(package)
     if any(call.was_refused for call in outcome.exchanges):
         return f"The code tried {_REFUSED}."
-    if reason := _unrun_line(outcome, work):
+    if reason := _unrun_line(outcome, work) or _run_only_here(outcome, work):
         return reason
     if raised and raised.builtin == "FileNotFoundError" and not _is_the_checks(raised, outcome):
         return "The code opens a file that the marking machine does not have."
@@ -57,6 +58,24 @@ def _unrun_line(outcome: Outcome, work: Work) -> str:
     return ""
 
 
+def _run_only_here(outcome: Outcome, work: Work) -> str:
+    """Jupyter ends a cell at a line that fails. Here the rest is run, and may spoil a value."""
+    problems, program = outcome.loading.problems(work), work.program
+    stops = [
+        step.line
+        for step, raised in problems.items()
+        if step.file == program.main and not (is_of_the_machine(raised) or raised.ban)
+    ]
+    if not (stops and work.file.cells):
+        return ""
+    for name, step in program.sources(map(work.own_name, outcome.names), outcome.until):
+        cell = work.file.start_of_cell(step.line)
+        is_unreached = step.file == program.main and any(cell <= stop < step.line for stop in stops)
+        if is_unreached and any(map(work.is_written, program.setters(name, cell))):
+            return f"{_where(step, work)} changes an earlier value, below a line that fails."
+    return ""
+
+
 def _needs(package: str) -> str:
     return f"The code needs `{package}`, which the marking machine does not have."
 
@@ -66,6 +85,8 @@ def _where(step: Step, work: Work) -> str:
 
 
 def is_of_the_machine(raised: Raised) -> bool:
+    if raised.builtin == "NameError" and _SET_BY_JUPYTER.match(raised.text):
+        return True
     return any(module == "builtins" and name in _OF_THE_MACHINE for module, name in raised.lineage)
 
 

@@ -43,7 +43,7 @@ def _misnamed(work: Work) -> str:
     own = [
         step for step in _own_steps(work) if step.is_definition and not step.binds & _asked(work)
     ]
-    if not (absent and own) or work.file.serves_others:
+    if not (absent and own) or work.file.others:
         return ""
     names = listed([f"`{name}`" for step in own for name in step.binds])
     return f"`{absent[0]}` is not defined, but may be there as {names}. Staff will look."

@@ -1,0 +1,186 @@
+"""Honest work gets the mark that plain Python gives it, and a doubt goes to review."""
+
+import pickle
+
+import pytest
+from downloads import notebook, write_folder
+from support import said, verdicts
+from term import answer
+
+from grader.feedback.advice import explain
+from grader.reports.classroom import reasons_for_review
+from grader.submissions.matching import read_submission
+
+pytestmark = pytest.mark.slow
+
+DOUBLE = "def f(x):\n    return 2 * x\n"
+IS_DOUBLE = "def test_it(student):\n    assert student.f(3) == 6"
+POOLS = """import joblib, multiprocessing as mp
+from concurrent.futures import ProcessPoolExecutor
+def last(items):
+    return items.pop()
+def f(x):
+    same = [0, x]
+    """
+
+
+@pytest.mark.parametrize(
+    ("work", "verdict"),
+    [
+        (
+            '''def f(x):\n    """\n    >>> f(1)\n    """\n    return 2 * x\ndef g():\n    ...\n''',
+            "passed",
+        ),
+        (
+            "from numpy import poly1d\np = poly1d([1, 0, 0])\ndef f(t): return p(t)\np = p.deriv()",
+            "passed",
+        ),
+        ("def f(x): return sum([x, x])\nsum = 3", "passed"),
+        ("import numpy as np\nf = lambda x: np.sum([x, x])\nnp = 3", "passed"),
+        (
+            {"double.ipynb": notebook("def f(x):\n    display(x, raw=True)\n    return 2 * x")},
+            "passed",
+        ),
+        (
+            {
+                "double.py": "import pickle\ndef f(x): return x * pickle.load(open('slope.pkl', 'rb'))",
+                "slope.pkl": pickle.dumps(2),
+            },
+            "passed",
+        ),
+        ("def f(x): return x * int(open('slope.bin').read())", "review"),
+        (
+            POOLS
+            + "with mp.Pool(2) as pool: return sum(pool.starmap(last, [(same,), ([x],)], 1)) * len(same) // 2",
+            "passed",
+        ),
+        (
+            POOLS + "with ProcessPoolExecutor() as pool: return sum(pool.map(last, [same, same]))",
+            "passed",
+        ),
+        (
+            POOLS
+            + "return sum(joblib.Parallel(n_jobs=2)(joblib.delayed(last)(same) for _ in range(2)))",
+            "passed",
+        ),
+        (POOLS + "return x * min(2, joblib.cpu_count() - 1)", "passed"),
+        (POOLS + "with mp.Pool(2) as pool: return sum(pool.map(lambda v: v, [x, x]))", "error"),
+        (POOLS + "mp.Process(target=print).start()\n    return 6", "review"),
+        (POOLS + "with mp.Manager(): return 6", "review"),
+        (POOLS + "return mp.Value('i', 6).value", "review"),
+        (
+            "import os\ndef f(x):\n    try: os.system('true')\n    except OSError: return 0\n    return 6",
+            "review",
+        ),
+    ],
+)
+def test_a_function(graded, work, verdict):
+    results = graded(IS_DOUBLE, DOUBLE, work)
+    assert verdicts(results) == [verdict], said(results[0])
+
+
+@pytest.mark.parametrize("jobs", ["-j1", "-j2"])
+def test_n_jobs_whatever_the_graders_own_jobs(term, jobs):
+    source = """import numpy as np
+from sklearn.dummy import DummyRegressor
+from sklearn.model_selection import cross_val_score
+def one(x):
+    return x * len(cross_val_score(DummyRegressor(), np.eye(6), np.arange(6), cv=2, n_jobs={}))
+"""
+    settings = term.course / "exercises/course.toml"
+    settings.write_text('packages = ["scikit-learn"]\n' + settings.read_text())
+    term.grade({f"s{n}/one.py": source.format(n) for n in (-1, 2)}, jobs)
+    assert term.totals == {"s-1": 10, "s2": 10}
+
+
+@pytest.mark.parametrize(
+    ("source", "scores"),
+    [
+        (answer("one", 0) + answer("two") + answer("one"), [10, 10]),
+        ("k = 2\ndef one(x): return k * x\nk = 1\ndef two(x): return 2 * k * x\n", [10, 10]),
+    ],
+)
+def test_one_file_for_two_exercises(term, judge_of, source, scores):
+    judge = judge_of(term.course)
+    work = read_submission(write_folder(term.root / "in", {"hw.py": source}), judge.course.stubs)
+    assert [exercise.score for exercise in judge.grade(work).exercises[:2]] == scores
+
+
+@pytest.mark.parametrize(
+    ("check", "source"),
+    [
+        (
+            "A, S = sympy.Matrix([[1, 2], [3, 4]]), sympy.eye(2)\n    assert student.f(A, S) == A * A.T",
+            "def f(A, S): return A * S * A.T",
+        ),
+        (
+            "assert student.f().index.freqstr == 'D'",
+            "def f(): return pd.Series(0, pd.date_range('2027-01-01', periods=3))",
+        ),
+        (
+            "assert student.f().tzname() == 'BST'",
+            "import datetime, dateutil.tz\ndef f(): return datetime.datetime(2027, 7, 1, tzinfo=dateutil.tz.gettz('Europe/London'))",
+        ),
+        (
+            "a, b = student.f()\n    assert (type(a).__name__, type(b), b.ndim) == ('Fraction', np.ndarray, 0)\n    assert_close(student.f(), (0.5, 2))",
+            "from fractions import Fraction\ndef f(): return Fraction(1, 2), np.array(2.0)",
+        ),
+        (
+            "assert student.f().most_common(1) == [('a', 2)] and student.f()['z'] == 0 and student.f().own() == 1",
+            "from collections import Counter\nclass Tally(Counter):\n    def own(self): return 1\ndef f(): return Tally('aab')",
+        ),
+        (
+            "from collections import OrderedDict\n    assert student.f() != OrderedDict(b=2, a=1) and student.f() == OrderedDict(a=1, b=2)",
+            "from collections import OrderedDict\ndef f(): return OrderedDict(a=1, b=2)",
+        ),
+        (
+            "assert student.f('12') and not student.f('x')",
+            "import re\ndef f(text): return re.fullmatch('[0-9]+', text)",
+        ),
+    ],
+)
+def test_a_value_arrives_as_what_it_is(graded, check, source):
+    source = f"import numpy as np, pandas as pd\n{source}"
+    results = graded(
+        f"def test_it(student):\n    {check}", source, source, settings='packages = ["pandas"]'
+    )
+    assert verdicts(results) == ["passed"], said(results[0])
+
+
+def test_a_pinned_name_holds_in_the_reference_too(graded):
+    source = "k = 1\ndef f(x):\n    return k * x\n"
+    check = "def test_it(student, reference):\n    assert student.f(1) == reference.f(1) == 7"
+    results = graded(check, source, source, settings="[exercises.double]\npinned = { k = 7 }")
+    assert verdicts(results) == ["passed"]
+
+
+def test_a_missing_package_excuses_only_the_answers_that_need_it(graded):
+    source = "import absent_plots\ndef draw(): absent_plots.show()\ndef f(x): return {}"
+    results = graded(IS_DOUBLE, DOUBLE, source.format("x"), source.format("absent_plots.f(x)"))
+    assert verdicts(results) == ["failed", "review"]
+
+
+def test_the_call_that_is_shown_is_the_one_that_was_judged(graded):
+    check = "def test_it(student):\n    a, b = student.f(1), student.f(5)\n    assert_close(a, 2)\n    assert_close(b, 10)"
+    [result] = graded("", DOUBLE, "def f(x): return 3 if x == 1 else 2 * x", public=check)
+    evidence = result.exercises[0].checks[0].evidence
+    assert ("1" in evidence.call, "5" in evidence.call, evidence.got) == (True, False, "3")
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("open('/home/me/rents.csv')", "rents.csv"),
+        ("from absent_package import k", "absent_package"),
+    ],
+)
+def test_one_cause_makes_one_review(graded, line, named):
+    checks = "@pytest.mark.parametrize('x', range(15))\ndef test_it(student, x): assert student.f(x) == 2 * x"
+    setup = line if "import" in line else f"k = int({line}.read())"
+    [result] = graded(checks, DOUBLE, f"{setup}\ndef f(x): return k * x")
+    [reason] = reasons_for_review(result.exercises[0])
+    assert reason.startswith("15 checks") and named in reason and "Staff will" not in reason
+
+
+def test_advice_names_the_courses_own_packages():
+    assert "numpy, sympy, pandas and" in explain("ModuleNotFoundError", "", ["pandas>=2"])
