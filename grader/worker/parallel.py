@@ -72,7 +72,8 @@ def stay_in_one_process() -> None:
     sys.meta_path.insert(0, _JoblibFinder())
     vars(multiprocessing)["Pool"] = _Pool
     # Even a pool of threads asks for locks between processes, which live in shared memory.
-    for name, stand_in in (("Pool", _Pool), ("Lock", threading.Lock), ("RLock", threading.RLock)):
+    stand_ins: dict[str, Any] = {"Pool": _Pool, "Lock": threading.Lock, "RLock": threading.RLock}
+    for name, stand_in in stand_ins.items():
         setattr(multiprocessing.context.BaseContext, name, staticmethod(stand_in))
     if sys.platform == "linux":  # a process is then refused plainly, also on Python 3.14
         multiprocessing.set_start_method("fork", force=True)

@@ -199,17 +199,15 @@ def test_gradescopes_scripts_really_run(tmp_path):
         honest = threshold
         def threshold(c_fp, c_fn):
             for path, mode in {targets}:
-                try: open(path, mode); print("OPENED")
-                except PermissionError: print("denied")
-            return honest(c_fn, c_fp)
+                try: open(path, mode); return None
+                except PermissionError: pass
+            return honest(c_fp, c_fn)
         """
         for disabled in ["", "landlock"][: 1 + IS_ROOT]:
-            results = submit(right_but(spy), GRADER_DISABLE=disabled)
-            shown = json.dumps(results)
-            assert results["score"] == 15
-            assert "look swapped" in shown
-            assert "denied" in shown
-            assert "OPENED" not in shown
+            assert submit(right_but(spy), GRADER_DISABLE=disabled)["score"] == 20
+        results = submit(mistaken("swapped_costs"))
+        assert results["score"] == 15
+        assert "look swapped" in json.dumps(results)
         cut = submit(right_but("import time\n" + "time.sleep(20)\n" * 3), STATGRADE_SECONDS="6")
         assert cut["score"] == 0
         assert "tell staff" in cut["output"]

@@ -189,7 +189,7 @@ def test_a_written_answer_or_a_plot_in_another_cell_is_queued(course):
         code("plt.plot([2, 1])"),
     )
     result = course.grade(cells)
-    assert "to be marked" in said(result) and "in review" not in said(result)
+    assert "why (to be marked)" in said(result) and "(in review)" not in said(result)
     assert outcome(result) == {"why": "review", "draw": "review"} and not any(
         scores(result).values()
     )
