@@ -44,37 +44,30 @@ def endings(stub: File, program: Program, places: QuestionMap, scope: Scope) -> 
 def _of_question(stub: File, program: Program, places: QuestionMap, scope: Scope) -> list[Ending]:
     question, asked = scope.question, _names_by_question(stub)
     names = asked.get(question) or set(scope.names)
-    sharers = [other for other in asked if other != question and asked[other] & names]
+    in_turn = [other for other in asked if other == question or asked[other] & names]
     lines, check = places.lines(question), places.check_line(question)
-    # Where the questions that use these names cannot be told apart, any setting may be this one's.
-    is_mingled = bool(sharers) and not all(map(places.is_found, (question, *sharers)))
     setters = [
         step
         for step in program.own_steps
-        if not step.is_placeholder and any(program.effect(step, name) == "yes" for name in names)
+        if any(program.effect(step, name) == "yes" for name in names)
     ]
-    own = [
-        step for step in setters if step.line < lines.stop and (is_mingled or step.line in lines)
-    ]
-    if check is not None and not is_mingled:
-        is_again = _is_answered_again(own, check, names)
-        found = [
-            Ending(lines.stop),
-            Ending(min(check, lines.stop), "unsure" if is_again else "yes"),
-        ]
-        if not is_again:  # mostly the two are alike, and then the check cell is the plainer
-            found.reverse()
+    own = [step for step in setters if step.line in lines]
+    if len(in_turn) > 1 and not all(map(places.has_start, in_turn)):
+        # The questions that use these names cannot be told apart, so any setting may be this one's.
+        if not places.is_found(question):
+            own = [step for step in setters if step.line < lines.stop]
+        counts: Counts = "unsure" if _has_two_guesses(own) else "if whole"
+        found = [Ending(lines.stop, counts), *_earlier(program, own, names, counts)]
+        is_one_each = len(found) == len(in_turn) and lines.stop == END
+        usual = found[-1 - in_turn.index(question)].line if is_one_each else lines.stop
+        return [Ending(min(check or usual, lines.stop)), *found]
+    if check is None:
+        found = [Ending(lines.stop), *_earlier(program, own, names, "unsure")]
+    elif _is_answered_again(own, check, names):
+        found = [Ending(lines.stop), Ending(check, "unsure")]
     else:
-        found = [Ending(lines.stop)]
-        is_guessable = _has_two_guesses(own)
-        counts: Counts = "if whole" if is_mingled and not is_guessable else "unsure"
-        for line, later in _earlier(program, own)[:MAX_EARLIER]:
-            found.append(Ending(line, "yes" if _are_in_passing(later, names) else counts))
-        in_turn = [other for other in asked if other in (question, *sharers)]
-        if is_mingled and len(found) == len(in_turn) and lines.stop == END:
-            usual = found[-1 - in_turn.index(question)].line
-            found = [Ending(usual), *(Ending(ending.line, counts) for ending in found)]
-    if not sharers and not _is_given_later(stub, question, names):
+        found = [Ending(min(check, lines.stop)), Ending(lines.stop)]
+    if len(in_turn) < 2 and not _is_given_later(stub, question, names):
         scratch = (
             step.line
             for index, step in enumerate(setters)
@@ -102,34 +95,45 @@ def _above_other_exercises(stub: File, program: Program) -> list[Ending]:
 
 def _is_answered_again(setters: list[Step], check: int, names: set[str]) -> bool:
     """Whether an answer is set above the check cell, and set afresh below it."""
-    above = {name for step in setters if step.line < check for name in step.binds & names}
+    answers = [step for step in setters if step.line < check and not step.is_placeholder]
+    above = {name for step in answers for name in step.binds & names}
     below = (step for step in setters if step.line >= check and not _are_in_passing([step], names))
     return any(above & (step.binds - step.reads.now) for step in below)
 
 
 def _are_in_passing(steps: list[Step], names: set[str]) -> bool:
+    """Whether they only loop over these names, delete them, or are the stub's `= ...`."""
+    real = [step for step in steps if not step.is_placeholder]
     return all(
-        step.binds & names and all(map(step.binds_in_passing, step.binds & names)) for step in steps
+        step.binds & names and all(map(step.binds_in_passing, step.binds & names)) for step in real
     )
 
 
 def _has_two_guesses(setters: list[Step]) -> bool:
     """Whether a name is given two values that are only typed in."""
-    typed = {(*step.binds, step.text) for step in setters if step.is_typed_in}
+    typed = {
+        (*step.binds, step.text) for step in setters if step.is_typed_in and not step.is_placeholder
+    }
     return len(typed) > len({parts[:-1] for parts in typed})
 
 
-def _earlier(program: Program, setters: list[Step]) -> list[tuple[int, list[Step]]]:
-    """The start of each cell that sets an answer again, the last first, with all that follows."""
+def _earlier(
+    program: Program, setters: list[Step], names: set[str], counts: Counts
+) -> list[Ending]:
+    """The start of each cell that changes an answer which had been given, the last first."""
     file = program.files[program.main]
-    starts = [file.start_of_cell(step.line) for step in setters]
-    again = [
-        index
-        for index, step in enumerate(setters)
-        if starts[index] not in starts[:index]
-        and any(_changed(step) & _changed(earlier) for earlier in setters[:index])
-    ]
-    return [(starts[index], setters[index:]) for index in reversed(again)]
+    found: list[Ending] = []
+    answered: set[str] = set()
+    last_start = None
+    for index, step in enumerate(setters):
+        start = file.start_of_cell(step.line)
+        if start != last_start and _changed(step) & answered:
+            found.append(
+                Ending(start, "yes" if _are_in_passing(setters[index:], names) else counts)
+            )
+        answered = answered - step.binds if step.is_placeholder else answered | _changed(step)
+        last_start = start
+    return found[::-1][:MAX_EARLIER]
 
 
 def _changed(step: Step) -> set[str]:

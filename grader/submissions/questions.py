@@ -37,6 +37,10 @@ class QuestionMap:
     def is_found(self, question: str) -> bool:
         return question in self._owners.values()
 
+    def has_start(self, question: str) -> bool:
+        """Whether its first cell is found, so that the one before is known to end there."""
+        return self._asked.index(question) in self._found
+
     def lines(self, question: str) -> range:
         """Of all the code in it."""
         span = self._span(question)

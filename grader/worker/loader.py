@@ -53,6 +53,7 @@ class Loader:
         cells = request.cells.get(file, ())
         unbegun = list(cells) if is_main else []
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if cells else 0
+        failed: dict[str, BaseException] = {}  # the names that this cell could not set, and why
         at_exit: dict[str, object] = {}
         for statement in statements(source, cells, str(path)):
             if isinstance(statement, SyntaxError):
@@ -65,13 +66,26 @@ class Loader:
             if unbegun and unbegun[0] <= line:
                 unbegun = [first for first in unbegun if first > line]
                 environment.begin_cell(request.seed)
+                failed = {}
             if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
                 flags |= LAZY_ANNOTATIONS if "annotations" in ast.unparse(statement) else 0
             place = Statement(file, line)
             if is_main and request.keeps_figures:
                 gallery.watch(line)
             if place not in request.skip:
-                error = self._run(statement, place, path, flags, shadows)
+                # It must not go on with a value that some earlier cell has left behind.
+                stale = failed.keys() & names.keys() & _names(statement, ast.Load) if failed else ()
+                error = (
+                    failed[min(stale)]
+                    if stale
+                    else self._run(statement, place, path, flags, shadows)
+                )
+                if error:
+                    self.problems.append((place, error))
+                if cells and is_main and (error or failed):
+                    stored = _names(statement, ast.Store)
+                    failed = {name: why for name, why in failed.items() if name not in stored}
+                    failed |= dict.fromkeys(stored, error) if error else {}
                 if isinstance(error, SystemExit) and not cells:
                     at_exit = names | at_exit
             self._take_loans(place, names)
@@ -89,7 +103,6 @@ class Loader:
         except MemoryError:
             raise  # what it filled may still be held, so only a new worker will do
         except BaseException as error:
-            self.problems.append((place, error))
             return error
         if isinstance(statement, ast.Import | ast.ImportFrom):
             module = getattr(statement, "module", None) or statement.names[0].name
@@ -110,6 +123,12 @@ class Loader:
     def borrow(self, number: int, loan: Loan, own: Any) -> Any:
         """What stands in for the student's own value of a name."""
         raise NotImplementedError
+
+
+def _names(statement: ast.stmt, use: type[ast.expr_context]) -> set[str]:
+    """Those that it reads, or sets. A definition does neither yet."""
+    nodes = () if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ast.walk(statement)
+    return {node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is use}
 
 
 def _execute(tree: ast.Module, path: Path, flags: int, names: dict[str, Any]) -> None:

@@ -131,6 +131,7 @@ LAB = [
 ]
 TASKS = {"spread": SPREAD, "lab": LAB}
 BANNED = {"spread": "sorted", "lab": "np.std"}
+NOT_RUN = "  # with the library"  # ends a draft that a ban takes out of the run
 GIVEN = {
     "spread": "import heapq\nimport math\n\nimport numpy as np",
     "lab": "import numpy as np\nimport pandas as pd\n\n"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import nbformat
 from nbconvert import PythonExporter
 from nbformat import v4
-from oracle_course import BANNED, GIVEN, TASKS, blank, plainly
+from oracle_course import BANNED, GIVEN, NOT_RUN, TASKS, blank, plainly
 
 EXPORTER = PythonExporter()
 OTHER_NAMES = ["{} (1)", "{}_FINAL", "my {} answers", "Untitled3", "hw", "work/{}", "{}-checked"]
@@ -83,11 +83,8 @@ def _answer(task, work, rng, cheats, is_mended):
         helper = plainly(task._replace(name=f"my_{task.name}"), expression)
         work.modules["mine.py"] = work.modules.get("mine.py", GIVEN["spread"]) + f"\n\n{helper}\n"
     if rng.random() < 0.15:  # a first try, which is then overwritten
-        tries = [
-            *task.slips,
-            *(one.replace("BANNED", BANNED[work.exercise]) for one in task.banned),
-        ]
-        cells = [plainly(task, rng.choice(tries)), *cells]
+        banned = [one.replace("BANNED", BANNED[work.exercise]) + NOT_RUN for one in task.banned]
+        cells = [plainly(task, rng.choice(task.slips + banned)), *cells]
     return cells
 
 

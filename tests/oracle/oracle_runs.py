@@ -4,13 +4,14 @@ import contextlib
 import io
 import json
 import os
+import re
 import runpy
 import sys
 from types import SimpleNamespace
 
 from nbclient import NotebookClient
 from nbformat import v4
-from oracle_course import DATA, TASKS, check_name, checks
+from oracle_course import DATA, NOT_RUN, TASKS, check_name, checks
 from support import write
 
 
@@ -65,7 +66,7 @@ class PlainRuns:
     def _notebook(self, work):
         self._run("__import__('sys').modules.pop('mine', None)\n%reset -f")
         for cell in work.cells:
-            if cell.cell_type == "code" and "check_notebook" not in cell.source:
+            if cell.cell_type == "code" and not re.search(f"check_notebook|{NOT_RUN}", cell.source):
                 self._run(cell.source)
             for question in (one for one, last in work.last_cells.items() if last is cell):
                 call = f"passing({work.exercise!r}, {question!r}, globals())"

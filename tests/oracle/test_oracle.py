@@ -18,6 +18,8 @@ from support import grader
 pytestmark = pytest.mark.slow
 
 SEEDS = range(*map(int, os.environ.get("STATGRADE_SEEDS", "0:40").split(":")))
+if "STATGRADE_SEEDS" not in os.environ:  # and some that once got a wrong mark
+    SEEDS = [*SEEDS, 71, 73, 134, 315, 331]
 USED_BY = {"mean": ["var", "se"], "var": ["se"], "centre": ["deviations", "spread"]}
 USED_BY["deviations"] = ["spread"]
 
