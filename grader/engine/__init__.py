@@ -165,7 +165,8 @@ class Judge:
         """The file with the best claim is the answer, unless another could earn more."""
         if not all(check.status == "passed" for check in result.checks):
             others = [self._as_answer(file, work, detail) for file in rivals[:MAX_CANDIDATES]]
-            if any(tripwires.outdoes(other, result) for other in others):
+            is_outdone = any(tripwires.outdoes(other, result) for other in others)
+            if is_outdone or len(rivals) > MAX_CANDIDATES:
                 reason = Note(several_files([work.file, *rivals]))
                 candidates = (result, *others) if detail.is_final else ()
                 return replace(

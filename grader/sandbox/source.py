@@ -96,8 +96,7 @@ class WorkerSource(ABC):
     def _contents(self, task: Task) -> scratch.Contents:
         main, files = f"{task.exercise.name}.py", task.submission.files
         links = {Path(files[main].folder, main).as_posix(): task.stage / main}
-        if b"__file__" in files[main].content:  # it may find its other files from there
-            links |= {name: task.stage / name for name in files if name.endswith(".py")}
+        links |= {name: task.stage / name for name in files if name.endswith(".py")}
         given = task.exercise.given_files
         if len(given) > MAX_LINKED:
             opened = {name.partition("/")[0] for name in task.data}

@@ -54,7 +54,8 @@ class Stubs(Struct, frozen=True, dict=True):
         named = [code for code in codes if self.named_for(code.found.name) == exercise]
         others = [code for code in codes if code not in named and self._holds(exercise, code)]
         stub = self.sources[exercise]
-        worked = _distinct([code for code in named + others if not is_unstarted(code.file, stub)])
+        started = [code for code in named + others if not is_unstarted(code.file, stub)]
+        worked = _distinct(started, [code for code in codes if code not in named + others])
         if len(worked) < 2:
             return worked or named[:1], []
 
@@ -134,9 +135,13 @@ def _has_changed(has: dict[str, Definition], asked: dict[str, Definition]) -> bo
     return any(name in has and has[name].text != was.text for name, was in asked.items())
 
 
-def _distinct(codes: list[Code]) -> list[Code]:
+def _distinct(codes: list[Code], helpers: list[Code]) -> list[Code]:
+    """Two copies of a file are still two, if they import different helpers that lie beside them."""
     first: dict[object, Code] = {}
     for code in codes:
         prose = tuple(cell.prose for cell in code.file.sheet if cell.prose)
-        first.setdefault((code.file.content.rstrip(), prose), code)
+        beside = (one for one in helpers if one.found.folder == code.found.folder)
+        used = [one for one in beside if one.found.name.removesuffix(".py") in code.file.source]
+        contents = tuple(one.file.content.rstrip() for one in (code, *used))
+        first.setdefault((contents, prose), code)
     return list(first.values())

@@ -66,7 +66,9 @@ def _of_question(stub: File, program: Program, places: QuestionMap, scope: Scope
     elif _is_answered_again(own, check, names):
         found = [Ending(lines.stop), Ending(check, "unsure")]
     else:
+        above = [step for step in own if step.line < check]
         found = [Ending(min(check, lines.stop)), Ending(lines.stop)]
+        found += _earlier(program, above, names, "unsure")
     if len(in_turn) < 2 and not _is_given_later(stub, question, names):
         scratch = (
             step.line

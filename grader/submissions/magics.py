@@ -13,6 +13,8 @@ MAX_EFFORT = 3_000_000  # the transformer reads a cell again for each magic in i
 _QUOTED_CELL = re.compile(
     rf"(get_ipython\(\)\.run_cell_magic\('(?:{'|'.join(source.ONLY_WATCH)})', '[^']*', )(.*)\)"
 )
+# IPython takes a cell of one line for a magic, even without its %.
+_WITHOUT_SIGN = re.compile(r"(?:run|time|timeit|pip|conda|cd|matplotlib|pylab|load_ext) +\w.*")
 _SIGNS = re.compile(r"(?m)^\s*(?:[%!?]|>>>|In \[)|=\s*[%!]|\?$")
 
 
@@ -27,6 +29,8 @@ def effort(text: str) -> int:
 
 def as_python(cell: str) -> list[str]:
     """As many lines as the cell has."""
+    if _WITHOUT_SIGN.fullmatch(cell.strip()):
+        cell = re.sub(r"(?=\w)", "%", cell, count=1)
     lines = cell.split("\n")
     blank = next((n for n, line in enumerate(lines) if line.strip()), len(lines))
     if blank == len(lines) or not (has_magics(cell) or lines[blank][0] in " \t"):

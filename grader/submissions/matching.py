@@ -102,7 +102,7 @@ def _unplaced(unclaimed: list[Code], submission: Submission, stubs: Stubs) -> li
     own = [
         code.file
         for code in unclaimed
-        if code.found.name not in stubs.given
+        if not (code.found.name in stubs.given or names.is_test(code.found.name))
         and not any(is_unstarted(code.file, stub) for stub in stubs.sources.values())
     ]
     imported = set()
@@ -121,12 +121,12 @@ def _read_code(files: Iterable[Found], stubs: Stubs) -> tuple[list[Code], dict[s
     """Also why any could not be read, by its path."""
     codes, faults, size = [], {}, 0
     for found in files:
-        is_test = names.is_test(found.name) and not stubs.named_for(found.name)
-        if found.role == "data" or is_test:
+        if found.role == "data":
             continue
         try:
             text = decode(found.content).text
-            if found.role == "notebook":
+            is_export = found.name.endswith(".py") and not notebook.is_notebook(text)
+            if found.role == "notebook" and not is_export:
                 file, notes = notebook.from_json(text, found.origin)
             else:
                 file, notes = notebook.from_script(text, found.origin), []

@@ -1,6 +1,7 @@
 """Which names a piece of code binds, and which it needs from outside itself."""
 
 import ast
+import re
 import symtable
 import warnings
 from collections.abc import Iterable, Iterator
@@ -39,6 +40,8 @@ class Reads:
                 bound.add(name)
             case ast.Name(name) | ast.AugAssign(target=ast.Name(name)):
                 self.now |= {name} - bound
+            case ast.Constant(str(text)):  # as in `table.query("y > @limit")`
+                self.now |= set(re.findall(r"(?<!\w)@(\w+)", text)) - bound
             case ast.alias():
                 bound |= bound_by(node)
             case ast.ExceptHandler(name=str(name)):

@@ -85,6 +85,12 @@ class Bans:
                 return _StandIn(ban)
         return value
 
+    def screen_imported(self, imported: list[str]) -> None:
+        """So that a forbidden function cannot itself be given as an answer, or passed on."""
+        names = sys._getframe(1).f_globals
+        chosen = names if "*" in imported else names.keys() & imported
+        names.update({name: self.screen(names[name]) for name in chosen if callable(names[name])})
+
     def _screen_all(self, names: dict[str, Any]) -> dict[str, Any]:
         return {name: self.screen(value) for name, value in names.items()}
 
@@ -175,6 +181,10 @@ class _Rewriter(ast.NodeTransformer):
         if is_worked_out:
             node.func = _asking("screen", node, node.func)
         return _asking("screen", node, node) if name in _FETCHERS else node
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
+        imported = [alias.asname or alias.name for alias in node.names]
+        return [node, _at(node, f"{NAME}.screen_imported({imported})")]
 
     def visit_Assert(self, node: ast.Assert) -> Any:
         return self._skippable(node)

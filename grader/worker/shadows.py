@@ -89,7 +89,11 @@ def _is_result_of(name: str, statement: ast.stmt) -> bool:
 
 
 def _uses_as(value: Any, name: str, definition: ast.stmt) -> bool:
-    """Whether the definition calls the name or, if it was a module, looks inside it."""
-    part = "value" if isinstance(value, ModuleType) else "func"
-    uses = (node for node in ast.walk(definition) if isinstance(node, ast.Call | ast.Attribute))
-    return any(getattr(getattr(node, part, None), "id", "") == name for node in uses)
+    """Whether the definition calls the name, hands it to a call, or looks inside a module."""
+    uses: list[ast.expr] = []
+    for node in ast.walk(definition):
+        if isinstance(node, ast.Attribute) and isinstance(value, ModuleType):
+            uses.append(node.value)
+        elif isinstance(node, ast.Call) and not isinstance(value, ModuleType):
+            uses += [node.func, *node.args[:1], *(keyword.value for keyword in node.keywords)]
+    return any(isinstance(use, ast.Name) and use.id == name for use in uses)

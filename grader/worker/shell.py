@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections.abc import Callable
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +35,15 @@ class Shell:
         names = sys._getframe(1).f_globals
         options = {word for word in line.split() if word.startswith("-")}
         if name == "run":
-            [file, *_] = [word for word in shlex.split(line) if word not in options]
-            own = names if "-i" in options else {"__name__": "__main__"}
-            self._run_file(file, own)
+            words = list(
+                dropwhile(lambda word: word.startswith("-"), shlex.split(line, comments=True))
+            )
+            own = names if "-i" in options else {"__name__": "__main__", "__file__": words[0]}
+            before, sys.argv = sys.argv, words
+            try:
+                self._run_file(words[0], own)
+            finally:
+                sys.argv = before
             names.update({key: value for key, value in own.items() if not key.startswith("__")})
         elif name == "pylab":
             exec(_PYLAB, names)
@@ -49,6 +56,8 @@ class Shell:
     def run_cell_magic(self, name: str, line: str, cell: str) -> None:
         if name in ("writefile", "file"):
             *options, file = shlex.split(line)
+            if not options:  # it may be a link to the copy that they handed in
+                Path(file).unlink(missing_ok=True)
             with Path(file).open("a" if options else "w", encoding="utf-8") as stream:
                 stream.write(cell)
         elif name in ONLY_WATCH:

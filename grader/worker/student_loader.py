@@ -75,14 +75,15 @@ class StudentLoader(Loader):
 
     def _find_own_modules(self) -> None:
         """They are loaded in the same lenient way."""
-        run, work = self._run_own_file, str(Path.cwd())
+        run, work = self._run_own_file, Path.cwd()
+        top = work.parents[len(self._folders) - 2] if self.request.folder else work
 
         class Lenient(SourceFileLoader):
             def exec_module(self, module: ModuleType) -> None:
-                run(Path(self.path), vars(module))
+                run(Path(self.path).resolve(), vars(module))
 
         def finder(folder: str) -> FileFinder:
-            if not (Path(folder).is_relative_to(self._stage) or folder == work):
+            if not any(map(Path(folder).absolute().is_relative_to, (self._stage, top))):
                 raise ImportError
             return FileFinder(folder, (Lenient, [".py"]))
 
@@ -90,7 +91,7 @@ class StudentLoader(Loader):
         sys.path[:0] = map(str, self._folders)
         if self.request.shared:  # the course's copy of a module wins
             sys.path.insert(0, self.request.shared)
-        sys.path.append(work)  # for a module that their notebook writes
+        sys.path.append(str(work))  # for a module that their notebook writes
         sys.path_hooks.insert(0, finder)
 
     def _run_own_file(self, path: Path, names: dict[str, Any]) -> None:

@@ -258,6 +258,13 @@ PASSED_ON = "".join(
             "failed passed passed missing",
         ),
         (
+            "import numpy as np"
+            + MOMENTS.replace("sum(x) / len(x)", "np.median(x)").replace(
+                "mean([v * v for v in x]) - mean(x) ** 2", "((x - mean(x)) ** 2).mean()"
+            ),
+            "failed review review missing",
+        ),
+        (
             MOMENTS.replace("mean(", "average(").replace("/ len(x)\n", "/ 2\nmean = average\n", 1),
             "failed passed passed missing",
         ),

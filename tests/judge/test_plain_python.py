@@ -48,6 +48,41 @@ def f(x):
             },
             "passed",
         ),
+        (
+            {
+                "double.py": "import sys\nsys.path.append('src')\nfrom mine import k\ndef f(x): return k * x",
+                "src/mine.py": "k = 2",
+            },
+            "passed",
+        ),
+        (
+            {
+                "double.py": "exec(open('mine.py').read())\ndef f(x): return k * x",
+                "mine.py": "k = 2",
+            },
+            "passed",
+        ),
+        ({"double.ipynb.py": DOUBLE}, "passed"),
+        ({"test_double.py": DOUBLE}, "passed"),
+        (
+            {
+                "double.py": "from fractions import k\ndef f(x): return k * x",
+                "fractions.py": "k = 2",
+            },
+            "review",
+        ),
+        (
+            {
+                f"{folder}/{name}": text
+                for folder, k in (("old", 1), ("final", 2))
+                for name, text in (
+                    ("double.py", "from mine import k\ndef f(x): return k * x"),
+                    ("mine.py", f"k = {k}"),
+                )
+            },
+            "review",
+        ),
+        ("def f(x): return max([x, -2 * x], key=abs) * -1\nabs = 3", "passed"),
         ("def f(x): return x * int(open('slope.bin').read())", "review"),
         (
             POOLS

@@ -56,6 +56,10 @@ def marked(graded):
         ("def f(x):\n    return vars(__import__('numpy'))['me' + 'an'](x)", "numpy.mean", 2),
         ("from statistics import median as m\ndef f(x):\n    return m(x)", "statistics", 3),
         ("from statistics import *\ndef f(x):\n    return median(x)", "statistics", 3),
+        ("from builtins import sorted as f", "sorted", 0),
+        ("def f(x):\n    list.__dict__['sort'](x)", "list.sort", 2),
+        ("def f(x):\n    x.__getattribute__('sort')()", "list.sort", 2),
+        ("e = eval\ndef f(x):\n    return e('sorted(x)')", "sorted", 3),
         ("import statistics as s\ndef f(x):\n    return s.median(x)", "statistics", 3),
     ],
 )
@@ -94,6 +98,15 @@ def test_a_use_in_the_students_own_module_is_found(marked, source):
 )
 def test_a_namesake_or_a_scratch_line_is_no_use(marked, source):
     assert verdicts([marked(source)]) == ["passed"]
+
+
+def test_their_own_module_may_have_a_forbidden_name(graded):
+    files = {
+        "double.py": "import colorsys\ndef f(x): return colorsys.g(x)",
+        "colorsys.py": "def g(x): return x[::-1]",
+    }
+    settings = '[exercises.double]\nforbid = ["colorsys"]'
+    assert verdicts(graded(CHECK, RIGHT, files, settings=settings)) == ["passed"]
 
 
 OWN_MEAN = "m = sum(x) / len(x)"

@@ -63,8 +63,10 @@ def _uses(outcome: Outcome, work: Work) -> Iterator[tuple[str, Raised]]:
     if outcome.status == "passed" or not any(problem.ban for problem in problems.values()):
         return
     for name in sorted(outcome.names):
-        needed = work.program.needed_by([work.own_name(name)], outcome.until, problems)
-        yield from ((name, problems[step]) for step in needed if step in problems)
+        own = [work.own_name(name)]
+        sources = work.program.sources(own, outcome.until, failed=problems, surely=True)
+        needed = {source.step for source in sources}
+        yield from ((name, raised) for step, raised in problems.items() if step in needed)
     if raised := raised_by_student(outcome.error):
         yield outcome.exchanges[-1].function, raised
 

@@ -1,5 +1,6 @@
 """When a failure may be the marking machine's doing, the check is for staff to decide."""
 
+import builtins
 import re
 
 from grader.judge.calls.classes import raised_by_student
@@ -10,7 +11,7 @@ from grader.submissions.steps import Step
 from grader.wire.protocol import Raised
 
 # At home the line may well work: the package, the file or someone to answer is there.
-_OF_THE_MACHINE = ("ModuleNotFoundError", "OSError", "EOFError")
+_OF_THE_MACHINE = ("ImportError", "OSError", "EOFError")
 _SET_BY_JUPYTER = re.compile(r"name '(?:_{1,3}|_i?\d+|In|Out)' ")
 _REFUSED = "something that the marking machine does not allow, such as a program or the network"
 
@@ -51,6 +52,8 @@ def _unrun_line(outcome: Outcome, work: Work) -> str:
     needed = work.program.needed_by(names, outcome.until, failed=unrun | problems.keys())
     if lacks_name:  # what `from x import *` or a magic would have brought
         needed += [one for one in work.program.steps if "*" in one.binds or "_magic(" in one.text]
+        read = {name for step in needed for name in step.reads.now | step.reads.later}
+        needed += [one for one in work.program.steps if one.is_import and one.binds & read]
     for step in (step for step in needed if step in unrun):
         if step in problems and (package := _absent_package(problems[step], work)):
             return _needs(package)
@@ -71,7 +74,8 @@ def _run_only_here(outcome: Outcome, work: Work) -> str:
     for name, step in program.sources(map(work.own_name, outcome.names), outcome.until):
         cell = work.file.start_of_cell(step.line)
         is_unreached = step.file == program.main and any(cell <= stop < step.line for stop in stops)
-        if is_unreached and any(map(work.is_written, program.setters(name, cell))):
+        earlier = [one for one in program.setters(name, cell) if not one.is_placeholder]
+        if is_unreached and (earlier or hasattr(builtins, name)):
             return f"{_where(step, work)} changes an earlier value, below a line that fails."
     return ""
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from grader.judge.calls.channel import Rules
+from grader.judge.calls.classes import raised_by_student
 from grader.judge.calls.workers import Workers
 from grader.judge.marks import attempts
 from grader.judge.marks.baseline import Baseline
@@ -135,8 +136,14 @@ class FollowThrough:
             is_slowed = loan.outcome.status == "timeout" and outcome.status != "timeout"
             if loan.was_unfit:
                 return self._earns_once_mended(outcome)
+            # Their code may count on the type of their own value, and the reference's has another.
+            is_upset = raised_by_student(loan.outcome.error) and not raised_by_student(
+                outcome.error
+            )
+            if loan.outcome.status == "review" or is_slowed or is_upset:
+                return False, _COULD_NOT_RUN
             if loan.outcome.status != "passed":
-                return False, _COULD_NOT_RUN if loan.outcome.status == "review" or is_slowed else ""
+                return False, ""
         for (borrower, lent), direction in directions.items():
             if direction != "along" and _only_passes_on(borrower, runs[-1]):
                 return False, "" if borrower.name == lent.name else _ONLY_PASSES_ON
