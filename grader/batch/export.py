@@ -98,8 +98,19 @@ class Export:
             if not parts:
                 advice = nearest(name, [known for known in groups if groups[known]])
                 raise GraderError(f"{self._root} holds no marks for {name!r}.{advice}")
+            self._require_whole(name, parts)
             chosen |= parts
         return [name for name in exercises if name in chosen]
+
+    def _require_whole(self, name: str, graded: set[str]) -> None:
+        """Or else a part of an assignment would be scaled up to the whole."""
+        assignments = {self._policy.exercises[one].assignment for one in graded}
+        for assignment in (one for one in assignments if one.casefold() == name.casefold()):
+            if lacking := sorted(set(self._policy.groups.get(assignment, ())) - graded):
+                raise GraderError(
+                    f"{assignment} has no marks yet for {listed(lacking)}. Grade it with "
+                    f"-e {assignment}, or name the exercises to export."
+                )
 
     def _require_finished(self) -> None:
         if not self._last_run.finished:

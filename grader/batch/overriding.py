@@ -21,6 +21,7 @@ from grader.gradebook.records import (
     Policy,
     Score,
 )
+from grader.gradebook.revising import with_exercises
 from grader.gradebook.state import USUAL_OVERRIDES, Location, OverridesFile
 from grader.result import Student
 from grader.text import folded, listed
@@ -85,6 +86,10 @@ class Overriding(Struct, frozen=True):
             own = wanted.get(who, {})
             changes = []
             for old in standing(history.decisions):
+                if old.source == source and (moved := self._moved(old, own)):
+                    if moved != old:
+                        changes += [replace(old, withdrawn=True), moved]
+                    continue
                 new = own.get(old.subject)
                 same = new and (new.ruling, new.comment) == (old.ruling, old.comment)
                 if old.source == source and same:
@@ -96,6 +101,18 @@ class Overriding(Struct, frozen=True):
                         own[old.subject] = replace(old, source=source)
             for change in (*changes, *own.values()):
                 self.gradebook.add_decision(history, change)
+
+    def _moved(self, old: Decision, rows: dict[Subject, Decision]) -> Decision | None:
+        """An unchanged row whose assignment has other exercises now is the old decision still.
+
+        That row is taken out of `rows`.
+        """
+        for subject, new in rows.items() if old.subject not in rows else ():
+            is_same = _says(old, new) and subject[:2] == old.subject[:2]
+            if is_same and set(old.exercises) & set(new.exercises):
+                del rows[subject]
+                return with_exercises(old, new.exercises, self.policy, self.policy)
+        return None
 
     def _wanted(
         self, source: str, rows: list[Override], absent: set[str]
@@ -145,23 +162,30 @@ class Overriding(Struct, frozen=True):
         bound: list[Override] = []
         for row in sorted(unnamed, key=lambda row: not any(_says(one, row) for one in free)):
             now = whole_assignments(self.policy, [row.beside] if row.beside else self.selected)
+            assignments = {self.policy.exercises[name].assignment for name in now}
+            assignment = assignments.pop() if len(assignments) == 1 else ""
             alike = [one for one in free if _is_like(one, row)]
             same = [one for one in alike if _says(one, row)]
             current = [one for one in alike if set(one.exercises) & set(now)]
-            twin = any(one.ruling == row.ruling and one.exercises != now for one in bound)
+            twin = any(
+                _as_told(one.ruling) == _as_told(row.ruling) and one.exercises != now
+                for one in bound
+            )
             if same or current:
                 free.remove(old := (same or current)[0])
-                now = old.exercises
+                now, assignment = old.exercises, getattr(old.ruling, "assignment", "")
             elif alike or twin:
                 raise ValueError(
                     f"row {row.line}: it could be about {listed(now)} or about an earlier "
                     "assignment. Name the one that is meant in a column `assignment`."
                 )
+            if isinstance(row.ruling, Extension):
+                row = replace(row, ruling=replace(row.ruling, assignment=assignment))
             bound.append(replace(row, exercises=now))
         every = sorted(named + bound, key=lambda row: row.line)
         for row in every:
             # An old row is left standing when the course changes under it. Its mark is reviewed.
-            same = [one for one in earlier if one.ruling == row.ruling]
+            same = [one for one in earlier if _as_told(one.ruling) == _as_told(row.ruling)]
             if not any(isinstance(row.ruling, Extension) or _says(one, row) for one in same):
                 self._check(row)
         return every
@@ -216,7 +240,7 @@ def _is_like(earlier: Decision, row: Override) -> bool:
     )
 
 
-def _says(earlier: Decision, row: Override) -> bool:
+def _says(earlier: Decision, row: Override | Decision) -> bool:
     """Whether the row is as it was, in the words of a report."""
     return (_as_told(earlier.ruling), earlier.comment) == (_as_told(row.ruling), row.comment)
 

@@ -57,7 +57,7 @@ def next_policy(
         assignment = meant[0] if len(meant) == 1 else ""
         deadlines = {group: course.settings.assignments[group].deadline for group in holding}
         # One that the course no longer sets keeps the deadline that it was graded by.
-        if holding or name in selected:
+        if holding:
             exercises[name] = replace(
                 one,
                 assignment=assignment,

@@ -27,11 +27,17 @@ def lateness(
         attempt = attempts.dated_by(history, exercise)
         if not (attempt and policy.late):
             continue
-        granted = [one.ruling for one in extensions if exercise in one.exercises]
-        extension = granted[-1] if granted else None
-        assert isinstance(extension, Extension | None)
         handed_in, as_set = attempt.submitter.submitted, policy.exercises[exercise]
-        deadline = as_set.deadlines.get(attempt.assignments.get(exercise, ""), as_set.deadline)
+        assignment = attempt.assignments.get(exercise, as_set.assignment)
+        deadline = as_set.deadlines.get(assignment, as_set.deadline)
+        granted = [
+            one.ruling
+            for one in extensions
+            if exercise in one.exercises
+            and isinstance(one.ruling, Extension)
+            and one.ruling.assignment not in as_set.deadlines.keys() - {assignment}
+        ]
+        extension = granted[-1] if granted else None
         if handed_in and deadline:
             days = _days_late(handed_in, _extended(deadline, extension, policy), policy)
             how_late = f"{counted(days, 'day')} late"

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.errors import GraderError, nearest
 from grader.gradebook.records import Extension, Policy, Score
@@ -123,7 +124,9 @@ def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> 
         overrides.append(override(score, (exercise,) if exercise else assignment, row["comment"]))
     if row["extension"]:
         comment = "" if row["score"] else row["comment"]
-        overrides.append(override(read_extension(row["extension"]), assignment, comment))
+        named = _named("assignment", row["assignment"], [*policy.groups, row["assignment"]])
+        extension = replace(read_extension(row["extension"]), assignment=named)
+        overrides.append(override(extension, assignment, comment))
     return overrides
 
 

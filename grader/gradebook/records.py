@@ -78,6 +78,7 @@ class Extension(Ruling, frozen=True):
     days: float = 0  # by the calendar, so a change of the clocks does not shorten it
     hours: float = 0
     until: datetime | None = None
+    assignment: str = ""  # it matters where several set one exercise
 
 
 class Choice(Ruling, frozen=True):
@@ -121,9 +122,10 @@ class Decision(Struct, frozen=True, kw_only=True):
     @property
     def subject(self) -> tuple[str, ...]:
         """What it decides. Of one source's decisions on a subject, only the last stands."""
+        exercises = sorted(self.exercises)
         if isinstance(self.ruling, Score | Marking):
-            return ("Total" if self.is_total else "Score", self.ruling.check, *self.exercises)
-        return (type(self.ruling).__name__, "", *self.exercises)
+            return ("Total" if self.is_total else "Score", self.ruling.check, *exercises)
+        return (type(self.ruling).__name__, "", *exercises)
 
     @property
     def is_total(self) -> bool:

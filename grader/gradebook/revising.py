@@ -72,7 +72,8 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
     members = {
         before: now
         for name in {one.assignment for one in last.exercises.values()}
-        if (before := _members(name, last)) != (now := _members(name, policy)) and before and now
+        if (before := _members(name, last))
+        and (now := _members_now(name, before, policy)) != before
     }
 
     def present(exercise: str, check: str) -> str:
@@ -81,8 +82,10 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
 
     def followed(decision: Decision) -> Decision:
         ruling, moved = decision.ruling, decision
-        if decision.is_total or isinstance(ruling, Extension | Penalty):
-            moved = replace(moved, exercises=members.get(moved.exercises, moved.exercises))
+        if decision.exercises in members and (
+            decision.is_total or isinstance(ruling, Extension | Penalty)
+        ):
+            return with_exercises(decision, members[decision.exercises], last, policy)
         if not isinstance(ruling, Score | Marking):
             return moved
         moved = replace(moved, ruling=replace(ruling, check=present(ruling.exercise, ruling.check)))
@@ -102,6 +105,28 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         moved = replace(change, check=present(change.exercise, change.check))
         if moved not in changes:
             gradebook.add_rubric_change(moved)
+
+
+def with_exercises(
+    decision: Decision, exercises: tuple[str, ...], last: Policy, policy: Policy
+) -> Decision:
+    """A total or an extension, now that its assignment has these."""
+    if not decision.is_total:  # an exercise that keeps its old deadline keeps the extension too
+        gone = [name for name in decision.exercises if name in policy.exercises]
+        gone = [
+            name for name in gone if name not in _members(policy.exercises[name].assignment, policy)
+        ]
+        exercises = tuple(name for name in policy.exercises if name in (*exercises, *gone))
+    moved = replace(decision, exercises=exercises)
+    noted = replace(moved, was_worth=decision.was_worth or worth_now(decision, last))
+    return noted if change_since(noted, policy) else moved
+
+
+def _members_now(assignment: str, before: tuple[str, ...], policy: Policy) -> tuple[str, ...]:
+    """One that has been given another name is known by its exercises."""
+    names = {policy.exercises[name].assignment for name in before if name in policy.exercises}
+    is_renamed = assignment not in policy.groups and len(names) == 1
+    return _members(names.pop() if is_renamed else assignment, policy) or before
 
 
 def _members(assignment: str, policy: Policy) -> tuple[str, ...]:

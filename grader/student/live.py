@@ -22,7 +22,6 @@ from grader.sandbox.source import Task, WorkerSource
 from grader.submissions import notebook
 from grader.submissions.submission import Submission
 from grader.wire.protocol import Call, EditTrial, Load, Loaded, Raised, Returned
-from grader.worker.refusals import Refusals
 from grader.worker.serve import CallServer
 from grader.worker.shadows import Shadows
 
@@ -86,7 +85,6 @@ class _KernelConnection(Connection):
     def load(self, request: Load) -> None:
         self._server = CallServer(
             Shadows(self._names),
-            Refusals(),
             self.scratch,
             str(self.scratch),
             lambda call: self._call_back(call),

@@ -4,6 +4,7 @@ It crosses as its data under a class of the same name, which asks the real objec
 Comparisons and arithmetic go by the data alone, so the object cannot talk a check into a pass.
 """
 
+import contextlib
 import sys
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-REAL = "_real_object"
+REAL, _AS_SENT = "_real_object", "_data_as_sent"
 # Each with how to read an instance without running any method of its own class.
 _BASES: dict[type, Callable[[Any], Any]] = {
     Counter: lambda value: Counter(dict(dict.items(value))),
@@ -47,8 +48,17 @@ def stand_in(data: Any, name: str, has_default: bool, real: Any) -> Any:
     base: type = type(data)
     kind = _class(base, name[:100], has_default)
     value = data.view(kind) if isinstance(data, np.ndarray) else kind(data)
-    vars(value)[REAL] = real
+    vars(value).update({REAL: real, _AS_SENT: data})
     return value
+
+
+def real_of(value: Any) -> Any:
+    """The object that an unchanged stand-in stands for, or else None."""
+    own = getattr(value, "__dict__", {})
+    with contextlib.suppress(LookupError, TypeError, ValueError):
+        if data_of(value) == own[_AS_SENT]:
+            return own[REAL]
+    return None
 
 
 @lru_cache(maxsize=256)

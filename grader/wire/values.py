@@ -32,12 +32,12 @@ MAX_COLLISIONS = 25_000_000  # comparisons among members with equal hashes: a fi
 
 _NUMBER_NAMES = """
     bool int8 int16 int32 int64 uint8 uint16 uint32 uint64
-    float16 float32 float64 complex64 complex128
+    float16 float32 float64 longdouble complex64 complex128
 """
 _TIME_UNITS = (*"YMWDhms", "ms", "us", "ns")
 _TIME_NAMES = [f"{kind}[{unit}]" for kind in ("datetime64", "timedelta64") for unit in _TIME_UNITS]
 # By name, since C's `long long` is another class than np.int64, though it has the same name.
-_DTYPES = {name: np.dtype(name) for name in _NUMBER_NAMES.split() + _TIME_NAMES}
+_DTYPES = {np.dtype(name).name: np.dtype(name) for name in _NUMBER_NAMES.split() + _TIME_NAMES}
 _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 # Classes that can be an answer or an annotation. None does anything but hold data.
 _CLASSES: dict[str, type] = {
@@ -50,7 +50,7 @@ _CLASSES: dict[str, type] = {
 _ABILITIES = """
     __array__ __call__ __len__ __getitem__ __setitem__ __iter__ __next__ __enter__ __exit__ __neg__
     __add__ __sub__ __mul__ __truediv__ __matmul__ __pow__ __radd__ __rsub__ __rmul__ __rtruediv__
-    __abs__ __contains__ __le__ __ge__ __mod__ __floordiv__ __rmatmul__
+    __abs__ __contains__ __le__ __ge__ __gt__ __mod__ __floordiv__ __rmatmul__
 """
 ABILITIES = _ABILITIES.split()
 _GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
@@ -163,6 +163,9 @@ class Codec:
         try:
             if parts := self._parts_of(value):
                 return node(*parts)
+            real = None if isinstance(value, Handle) else subclasses.real_of(value)
+            if isinstance(real, Handle) and self.is_theirs(real):
+                return ["yours", real._number]
             data = None if self.may_pickle(value) else subclasses.data_of(value)
             if data is not None:
                 about = node("subclass", data, kind.__name__, hasattr(kind, "__missing__"))

@@ -1,21 +1,21 @@
 """A worker may start no process. So a pool of processes runs its tasks here, one at a time.
 
-Each task gets a copy of its arguments, as it would in a process of its own. Any other way to start
-a process is refused by the sandbox, and a failure after that goes to review.
+That gives the result which the code has without a pool. Code may count on its tasks being apart,
+so a failure after the use of a pool goes to review. The sandbox refuses any other process.
 """
 
 import concurrent.futures
-import copy
 import errno
 import multiprocessing
 import multiprocessing.context
 import multiprocessing.pool
 import os
-import pickle
 import sys
 import threading
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, NoReturn
+
+from grader.worker import refusals
 
 CORES = 4  # the same on every machine, and enough for `cpu_count() - 2` to be above 0
 
@@ -28,11 +28,8 @@ class _Pool(multiprocessing.pool.ThreadPool):
         initargs: Any = (),
         maxtasksperchild: int | None = None,
     ) -> None:
-        super().__init__(1, initializer, initargs)
-
-    def _setup_queues(self: Any) -> None:
-        super()._setup_queues()  # type: ignore[misc]
-        self._quick_put = lambda task: self._inqueue.put(_as_sent(task))
+        refusals.note_stand_in()
+        super().__init__(1 if processes is None else min(processes, 1), initializer, initargs)
 
 
 class _Executor(concurrent.futures.ThreadPoolExecutor):
@@ -44,11 +41,8 @@ class _Executor(concurrent.futures.ThreadPoolExecutor):
         initargs: Any = (),
         **_: Any,
     ) -> None:
+        refusals.note_stand_in()
         super().__init__(1, initializer=initializer, initargs=initargs)
-
-    def submit(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        function, args, kwargs = _as_sent((function, args, kwargs))
-        return super().submit(function, *args, **kwargs)
 
 
 class _JoblibFinder:
@@ -77,29 +71,20 @@ def stay_in_one_process() -> None:
         setattr(multiprocessing.context.BaseContext, name, staticmethod(stand_in))
     if sys.platform == "linux":  # a process is then refused plainly, also on Python 3.14
         multiprocessing.set_start_method("fork", force=True)
+        vars(multiprocessing)["set_start_method"] = lambda *args, **options: None
     vars(concurrent.futures)["ProcessPoolExecutor"] = _Executor
     vars(os).update(cpu_count=lambda: CORES, system=_refuse_command)
     vars(os).update(process_cpu_count=os.cpu_count, sched_getaffinity=lambda _: set(range(CORES)))
 
 
 def _adapt_joblib(joblib: Any) -> None:
-    def wants_processes(n_jobs: int | None = None, backend: str = "loky", **options: Any) -> Any:
-        shares = backend == "threading" or options.get("prefer") == "threads"
-        return n_jobs not in (None, 1) and not (shares or options.get("require"))
-
     class Parallel(joblib.Parallel):  # type: ignore[misc]
-        def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **options)
-            self._copies = type(self) is Parallel and wants_processes(*args[:2], **options)
-
         def __call__(self, tasks: Any) -> Any:
-            return super().__call__(map(copy.deepcopy, tasks) if self._copies else tasks)
+            if type(self) is Parallel:  # scikit-learn has its own, whose tasks need no process
+                refusals.note_stand_in()
+            return super().__call__(tasks)
 
     vars(joblib).update(Parallel=Parallel, cpu_count=lambda *args, **options: CORES)
-
-
-def _as_sent(value: Any) -> Any:
-    return pickle.loads(pickle.dumps(value))
 
 
 def _refuse_command(command: str) -> NoReturn:

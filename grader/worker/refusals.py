@@ -1,26 +1,35 @@
-"""Noticing that the sandbox has denied student code something, even if the code carries on."""
+"""Noticing that student code did not get what it asked for, even if it carries on.
+
+The sandbox may have denied it something, or it was given a stand-in that cannot do all that the
+real thing does. A failure after either is for staff to decide.
+"""
 
 import ast
 import errno
 import socket
 import sys
+import threading
 from collections.abc import Iterator
 
-NAME = "__refusals__"  # under which rewritten code finds the one instance of Refusals
+NAME = "__refusals__"  # under which rewritten code finds this module
+_seen = threading.Event()
 
 
-class Refusals:
-    def __init__(self) -> None:
-        self._seen = False
+def note(error: BaseException | None = None) -> None:
+    """By default, the exception that is being handled."""
+    if any(map(_is_refusal, chain_of(error or sys.exc_info()[1]))):
+        _seen.set()
 
-    def note(self, error: BaseException | None = None) -> None:
-        """By default, the exception that is being handled."""
-        self._seen |= any(map(_is_refusal, chain_of(error or sys.exc_info()[1])))
 
-    def take(self) -> bool:
-        """Whether there has been one since the last time that this was asked."""
-        seen, self._seen = self._seen, False
-        return seen
+def note_stand_in() -> None:
+    _seen.set()
+
+
+def take() -> bool:
+    """Whether there has been one since the last time that this was asked."""
+    was_seen = _seen.is_set()
+    _seen.clear()
+    return was_seen
 
 
 def watch_handlers(tree: ast.AST) -> None:

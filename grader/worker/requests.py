@@ -62,7 +62,6 @@ class RequestHandler:
         self._loader = StudentLoader(request, self.stage, self.announce, self._borrow)
         self._server = CallServer(
             self._loader.shadows,
-            self._loader.refusals,
             self.stage,
             self.scratch,
             self.ask_judge,

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from traceback import walk_tb
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -26,10 +26,10 @@ from grader.wire.protocol import (
     lineage,
 )
 from grader.wire.values import Codec, Handle, is_changeable, is_plain_class
-from grader.worker import environment, tools
+from grader.worker import environment, refusals, tools
 from grader.worker.bans import ForbiddenUse
 from grader.worker.console import Console
-from grader.worker.refusals import Refusals, chain_of
+from grader.worker.refusals import chain_of
 from grader.worker.shadows import Shadows
 from grader.worker.swaps import Swaps
 
@@ -43,14 +43,13 @@ class CallServer:
     def __init__(
         self,
         shadows: Shadows,
-        refusals: Refusals,
         stage: Path,
         scratch: str,
         ask_judge: Callable[[Call], Returned | Raised],
         former_names: Mapping[str, str],
     ) -> None:
         self.shadows, self.stage, self.scratch, self.ask_judge = shadows, stage, scratch, ask_judge
-        self._refusals, self._former_names = refusals, former_names
+        self._former_names = former_names
         self.console = Console()
         self.codec = Codec(
             lambda number, kind, *_: Callback(self, number, kind), trusting=True, folder=scratch
@@ -85,7 +84,7 @@ class CallServer:
             with self.set_up(request):
                 answer = self._with_hidden_names(self.answer, request)
         except BaseException as error:
-            self._refusals.note(error)
+            refusals.note(error)
             answer = self.describe(error)
             with contextlib.suppress(Exception):
                 answer = replace(answer, details=_small(self.codec.pack((error.args, vars(error)))))
@@ -94,7 +93,7 @@ class CallServer:
             answer,
             output=self.tidy(output),
             effects=effects if request.scene.watched else None,
-            was_refused=self._refusals.take(),
+            was_refused=refusals.take(),
         )
 
     def _with_hidden_names(self, run: Callable[[Call], Value], request: Call) -> Value:
@@ -181,6 +180,8 @@ class CallServer:
         with self.asking:
             answer = self.ask_judge(Call(handle, "", self.codec.pack((args, kwargs))))
             if isinstance(answer, Raised):
+                if not hasattr(builtins, answer.builtin):  # no `except` can name its class
+                    refusals.note_stand_in()
                 raise protocol.exception_class(answer.builtin)(answer.text)
             return self.codec.unpack(answer.value)
 
@@ -258,10 +259,19 @@ class Callback(Handle):
     def __init__(self, worker: CallServer, number: int, kind: str) -> None:
         super().__init__(number, kind)
         self._worker = worker
-        self.__name__ = kind
+        self.__name__ = kind.removeprefix("function ")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._worker.ask(self._number, *args, **kwargs)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name == "__signature__" or not name.startswith("_"):
+            refusals.note_stand_in()
+        raise AttributeError(name)
+
+    def __getitem__(self, key: object) -> NoReturn:
+        refusals.note_stand_in()
+        raise TypeError("a check's function cannot be indexed")
 
     def __deepcopy__(self, memo: object) -> "Callback":
         return self

@@ -16,6 +16,8 @@ from grader.worker import bans, refusals
 from grader.worker.loader import Loader
 from grader.worker.shell import Shell, display
 
+_AT_START = {*sys.builtin_module_names, "abc", "codecs", "io", "os", "site", "stat"}
+
 
 class StudentLoader(Loader):
     def __init__(
@@ -28,7 +30,6 @@ class StudentLoader(Loader):
         super().__init__(request)
         self._stage, self._announce, self._borrow = stage, announce, borrow
         self._bans = bans.Bans(request.forbid, str(stage))
-        self.refusals = refusals.Refusals()
         self.refused: list[Statement] = []
         self._has_handlers: dict[str, bool] = {}  # by file
         home = stage / request.folder
@@ -40,7 +41,7 @@ class StudentLoader(Loader):
         self._find_own_modules()
         shell = Shell(self._run_named_file)
         vars(builtins).update(get_ipython=lambda: shell, display=display)
-        vars(builtins).update({bans.NAME: self._bans, refusals.NAME: self.refusals})
+        vars(builtins).update({bans.NAME: self._bans, refusals.NAME: refusals})
         name = self.request.module
         self.module.__file__ = str(Path.cwd() / f"{name}.py")  # beside its data
         self.module.__package__ = self.request.folder.replace("/", ".")
@@ -64,10 +65,10 @@ class StudentLoader(Loader):
         try:
             yield tree
         except BaseException as error:
-            self.refusals.note(error)
+            refusals.note(error)
             raise
         finally:
-            if self.refusals.take():
+            if refusals.take():
                 self.refused.append(place)
 
     def borrow(self, number: int, loan: Loan, own: Any) -> Any:
@@ -89,6 +90,12 @@ class StudentLoader(Loader):
 
         # First, as at home. A student's numpy.py hides nothing, since numpy is imported already.
         sys.path[:0] = map(str, self._folders)
+        # Most of Python's own modules are loaded only because the grader needs them.
+        for name in self.request.cells:
+            path = self._stage / name
+            is_module = path.suffix == ".py" and path.parent in self._folders and name != self._main
+            if is_module and path.stem in sys.stdlib_module_names - _AT_START:
+                sys.modules.pop(path.stem, None)
         if self.request.shared:  # the course's copy of a module wins
             sys.path.insert(0, self.request.shared)
         sys.path.append(str(work))  # for a module that their notebook writes

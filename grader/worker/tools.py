@@ -17,10 +17,15 @@ pictures = gallery.pictures
 equal = operator.eq
 less = operator.lt
 truth = operator.truth
-is_instance = isinstance
 set_attribute = setattr
 text = str
 representation = repr
+
+
+def is_instance(value: Any, kind: type) -> bool:
+    """A named tuple has crossed as data, and so is known by its name and its fields."""
+    marks = [(one.__name__, getattr(one, "_fields", ())) for one in (type(value), kind)]
+    return isinstance(value, kind) or (bool(marks[0][1]) and marks[0] == marks[1])
 
 
 def definition(thing: Any) -> tuple[str, int]:

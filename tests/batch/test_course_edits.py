@@ -147,6 +147,50 @@ def test_an_assignment_that_is_no_longer_set_keeps_its_deadline(term):
     assert term.totals == {ADA: 26}
 
 
+@pytest.mark.parametrize("named", ["hw1", ""])
+def test_an_exercise_that_is_taken_out_keeps_its_extension(term, named):
+    term.overrides(HEADER + f"{ADA},{named},,,,5,\n")
+    term.grade(handed_in(work(one=10, two=10), LATE))
+    settings(term, "", '["one", "two"]', '["one"]')
+    for _ in range(2):
+        term.grade()
+        assert term.totals == {ADA: 20}
+
+
+def test_a_new_order_of_exercises_does_not_renew_a_total(term):
+    term.overrides(HEADER + f"{ADA},hw1,,,15,,\n")
+    term.grade(handed_in(work(one=0, two=10)))
+    term.grade(handed_in(work(one=10), datetime(2027, 1, 14, 10)))
+    settings(term, "", 'order = ["one", "two"', 'order = ["two", "one"')
+    term.grade()
+    assert term.totals == {ADA: "review"}
+
+
+def test_a_total_is_reviewed_when_its_assignment_is_renamed_and_grows(term):
+    term.overrides(HEADER + f"{ADA},hw1,,,15,,\n")
+    term.grade(handed_in(work(one=10, two=10, three=10)))
+    settings(term, "", "hw1", "week1", '["one", "two"]', '["one", "two", "three"]')
+    term.overrides(HEADER + f"{ADA},week1,,,15,,\n")
+    term.grade(assignment="week1")
+    assert term.totals == {ADA: "review"}
+
+
+def test_a_part_of_an_assignment_is_not_exported_as_the_whole(term):
+    term.grade(handed_in(work(one=10)), assignment="one")
+    sheet = term.file("sheet.csv", blackboard_gradebook([Member(1, "Ada", "Example1")]))
+    said = grader("export", term.out, "--gradebook", sheet, "-ehw1", code=2).output
+    assert "no marks yet for two" in said
+
+
+@pytest.mark.parametrize("named", ["hw1", ""])
+def test_an_extension_is_not_for_the_resit(term, named):
+    settings(term, '[assignments.resit]\nexercises = ["one"]\ndue = 2027-01-20T17:00:00\n')
+    term.overrides(HEADER + f"{ADA},{named},,,,5,\n")
+    term.grade(handed_in(work(one=0, two=10), LATE))
+    term.grade(handed_in(work(one=10), datetime(2027, 1, 22, 9)), assignment="resit")
+    assert term.totals == {ADA: 18}
+
+
 def test_a_resit_has_its_own_deadline(term):
     settings(term, '[assignments.resit]\nexercises = ["one"]\ndue = 2027-03-01T17:00:00\n')
     first = term.download(handed_in(work(one=10), LATE))

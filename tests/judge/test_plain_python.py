@@ -69,7 +69,7 @@ def f(x):
                 "double.py": "from fractions import k\ndef f(x): return k * x",
                 "fractions.py": "k = 2",
             },
-            "review",
+            "passed",
         ),
         (
             {
@@ -84,22 +84,18 @@ def f(x):
         ),
         ("def f(x): return max([x, -2 * x], key=abs) * -1\nabs = 3", "passed"),
         ("def f(x): return x * int(open('slope.bin').read())", "review"),
+        (POOLS + "with mp.Pool(2) as pool: return sum(pool.map(abs, [x, -x]))", "passed"),
         (
-            POOLS
-            + "with mp.Pool(2) as pool: return sum(pool.starmap(last, [(same,), ([x],)], 1)) * len(same) // 2",
+            POOLS + "with ProcessPoolExecutor() as pool: return sum(pool.map(abs, [x, -x]))",
             "passed",
         ),
+        (POOLS + "return sum(joblib.Parallel(2)(map(joblib.delayed(abs), [x, -x])))", "passed"),
+        (POOLS + "with mp.Pool(2) as pool: return sum(pool.map(last, [same, same], 1))", "review"),
         (
-            POOLS + "with ProcessPoolExecutor() as pool: return sum(pool.map(last, [same, same]))",
-            "passed",
-        ),
-        (
-            POOLS
-            + "return sum(joblib.Parallel(n_jobs=2)(joblib.delayed(last)(same) for _ in range(2)))",
-            "passed",
+            POOLS + "return sum(joblib.Parallel(2)(map(joblib.delayed(last), [same, same])))",
+            "review",
         ),
         (POOLS + "return x * min(2, joblib.cpu_count() - 1)", "passed"),
-        (POOLS + "with mp.Pool(2) as pool: return sum(pool.map(lambda v: v, [x, x]))", "error"),
         (POOLS + "mp.Process(target=print).start()\n    return 6", "review"),
         (POOLS + "with mp.Manager(): return 6", "review"),
         (POOLS + "return mp.Value('i', 6).value", "review"),
@@ -180,6 +176,32 @@ def test_a_value_arrives_as_what_it_is(graded, check, source):
         f"def test_it(student):\n    {check}", source, source, settings='packages = ["pandas"]'
     )
     assert verdicts(results) == ["passed"], said(results[0])
+
+
+def test_an_object_that_goes_back_is_itself_again(graded):
+    source = """
+        from typing import NamedTuple
+        from collections import defaultdict
+        class Fit(NamedTuple):
+            slope: float
+        def f(): return defaultdict(int, a=1), Fit(2)
+        def g(counts): return counts["z"]
+    """
+    check = "def test_it(student):\n    counts, fit = student.f()\n    assert student.g(counts) == 0 and isinstance(fit, student.Fit)"
+    assert verdicts(graded(check, source, source)) == ["passed"]
+
+
+def test_asking_a_checks_function_for_more_than_a_call_is_for_review(graded):
+    check = "def test_it(student):\n    assert student.f(lambda t: 2 * t) == 6"
+    answers = ("def f(g): return g.pdf(3)", "def f(g): return g(2)")
+    assert verdicts(graded(check, "def f(g): return g(3)", *answers)) == ["review", "failed"]
+
+
+def test_a_practice_run_does_not_show_a_fixed_function(graded):
+    check = "@pytest.mark.practice\ndef test_it(student, rng):\n    k = {}\n    assert student.f(lambda t: t + k) == k + 1"
+    for given, is_shown in (("7771", False), ("int(rng.integers(77710, 77719))", True)):
+        [result] = graded(check.format(given), "def f(g): return g(1)", "def f(g): return g(0)")
+        assert ("7771" in said(result)) == is_shown
 
 
 def test_a_pinned_name_holds_in_the_reference_too(graded):

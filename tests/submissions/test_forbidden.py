@@ -102,11 +102,10 @@ def test_a_namesake_or_a_scratch_line_is_no_use(marked, source):
 
 def test_their_own_module_may_have_a_forbidden_name(graded):
     files = {
-        "double.py": "import colorsys\ndef f(x): return colorsys.g(x)",
-        "colorsys.py": "def g(x): return x[::-1]",
+        "double.py": "import statistics\ndef f(x): return statistics.g(x)",
+        "statistics.py": "def g(x): return x[::-1]",
     }
-    settings = '[exercises.double]\nforbid = ["colorsys"]'
-    assert verdicts(graded(CHECK, RIGHT, files, settings=settings)) == ["passed"]
+    assert verdicts(graded(CHECK, RIGHT, files, settings=SETTINGS)) == ["passed"]
 
 
 OWN_MEAN = "m = sum(x) / len(x)"

@@ -9,7 +9,7 @@ from grader.digest import digest
 from grader.judge.calls.channel import Channel
 from grader.judge.calls.classes import Exceptions
 from grader.judge.calls.exchange import MAX_KEPT, Exchange, abridged, site_in
-from grader.judge.calls.inputs import contains_data, files_in, is_library_object
+from grader.judge.calls.inputs import contains_data, data_in_functions, files_in, is_library_object
 from grader.judge.calls.proxy import StudentFunction, StudentObject, stand_in
 from grader.judge.calls.scene import Surroundings, replay
 from grader.judge.calls.transcript import Transcript
@@ -136,6 +136,8 @@ class Conversation:
         files = files_in(self._folders)
         if files or (packed and contains_data(arguments)):
             self._give(function, attribute, exchange.arguments, files)
+        elif packed and (built_in := data_in_functions((*arguments[0], *arguments[1].values()))):
+            self._give(function, attribute, built_in)
         self.exchanges.append(exchange)
         scene = self._surroundings.scene(connection.scratch, self.rules.imported)
         request = Call(handle, attribute, packed, self._reseed, scene, back)

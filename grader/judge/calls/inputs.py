@@ -1,8 +1,10 @@
 """Which of a check's inputs would tell a student something, were they shown."""
 
+import contextlib
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,21 @@ def contains_data(value: Any) -> bool:
     if isinstance(value, sympy.Basic | sympy.MatrixBase):  # such as `k - m`, or a diagonal matrix
         return not value.free_symbols or not value.atoms(sympy.Number) <= {-1, 0, 1}
     return not (value is None or isinstance(value, Handle) or callable(value))
+
+
+def data_in_functions(values: Iterable[Any]) -> list[str]:
+    """The constants that are built into any of these, such as the 7 of `lambda x: x + 7`."""
+    found: list[Any] = []
+    for value in values:
+        if isinstance(value, FunctionType):
+            with contextlib.suppress(ValueError):  # one of its variables is not set yet
+                found += [cell.cell_contents for cell in value.__closure__ or ()]
+            found += value.__defaults__ or ()
+            found += [one for one in value.__code__.co_consts if isinstance(one, int | float)]
+        elif callable(value) and not isinstance(value, Handle) and hasattr(value, "__array__"):
+            found.append(np.asarray(value))
+    plain = (one for one in found if not (isinstance(one, int) and abs(one) <= 2))
+    return [repr(one) for one in plain if contains_data(one)]
 
 
 def files_in(folders: Sequence[Path]) -> list[str]:

@@ -13,7 +13,7 @@ from grader.wire.protocol import Raised
 # At home the line may well work: the package, the file or someone to answer is there.
 _OF_THE_MACHINE = ("ImportError", "OSError", "EOFError")
 _SET_BY_JUPYTER = re.compile(r"name '(?:_{1,3}|_i?\d+|In|Out)' ")
-_REFUSED = "something that the marking machine does not allow, such as a program or the network"
+_REFUSED = "something that does not work here as at home, such as processes or the network"
 
 
 def excuse(outcome: Outcome, work: Work) -> str:
