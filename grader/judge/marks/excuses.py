@@ -75,7 +75,8 @@ def _run_only_here(outcome: Outcome, work: Work) -> str:
         cell = work.file.start_of_cell(step.line)
         is_unreached = step.file == program.main and any(cell <= stop < step.line for stop in stops)
         earlier = [one for one in program.setters(name, cell) if not one.is_placeholder]
-        if is_unreached and (earlier or hasattr(builtins, name)):
+        has_changed_it = step not in problems and (earlier or hasattr(builtins, name))
+        if is_unreached and has_changed_it and work.is_written(step):
             return f"{_where(step, work)} changes an earlier value, below a line that fails."
     return ""
 
