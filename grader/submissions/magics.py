@@ -51,8 +51,7 @@ def as_python(cell: str) -> list[str]:
         captured = re.fullmatch(r"%%capture.* (\w+)", lines[blank].strip())
         head = f"{captured[1]} = get_ipython().getoutput('')" if captured else ""
         return [*[""] * blank, head, *as_python("\n".join(body))]
-    head = changed[0] if name in ("writefile", "file") else ""
-    return [*[""] * blank, head, *[""] * len(body)]
+    return [*[""] * blank, changed[0], *[""] * len(body)]
 
 
 def unnested(line: str) -> str:

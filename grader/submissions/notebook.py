@@ -1,5 +1,6 @@
 """A notebook's code cells as one Python file."""
 
+import ast
 import base64
 import contextlib
 import re
@@ -17,6 +18,7 @@ from grader.submissions import magics
 from grader.submissions.outline import Definition, definitions
 from grader.submissions.submission import Cell, File, Submission
 from grader.text import as_source
+from grader.wire import source as python
 
 MAX_CODE = 2_000_000  # characters, as for a .py file
 
@@ -117,6 +119,9 @@ def from_script(text: str, origin: str) -> File:
     """A notebook that was exported as a script keeps its cells, and may still have magics."""
     lines = as_source(text).decode().split("\n")
     marks = [number for number, line in enumerate(lines, 1) if _CELL_MARK.match(line)]
+    for whole in python.statements("\n".join(lines)) if marks else ():
+        if isinstance(whole, ast.stmt):  # a mark inside a text or a function begins no cell
+            marks = [mark for mark in marks if not whole.lineno < mark < (whole.end_lineno or 0)]
     starts = sorted({1, *marks})
     cells = [
         "\n".join(lines[first - 1 : end - 1]) for first, end in pairwise([*starts, len(lines) + 1])

@@ -149,7 +149,7 @@ class Program:
         words = set(map(_module_name, self.used_files[1:]))
         imports = [step for step in self.steps if step.is_import]
         own = [step for step in imports if words & set(re.findall(r"\w+", step.text))]
-        return {name for step in own for name in step.binds}
+        return words | {name for step in own for name in step.binds}
 
     @cached_property
     def _effects(self) -> dict[Step, dict[str, Effect]]:

@@ -42,6 +42,18 @@ def reseed(seed: int) -> None:
     sympy.core.random.seed(seed)
 
 
+def saved_chance() -> Callable[[], None]:
+    """Returns a function that puts the generators back as they are now."""
+    own, of_python, of_numpy = _entropy.getstate(), random.getstate(), np.random.get_state()
+
+    def restore() -> None:
+        _entropy.setstate(own)
+        random.setstate(of_python)
+        np.random.set_state(of_numpy)
+
+    return restore
+
+
 def adapt_libraries() -> None:
     """Spare the standard library some calls that it does not need, and a worker may not make."""
 

@@ -126,9 +126,13 @@ class Loader:
 
 
 def _names(statement: ast.stmt, use: type[ast.expr_context]) -> set[str]:
-    """Those that it reads, or sets. A definition does neither yet."""
-    nodes = () if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ast.walk(statement)
-    return {node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is use}
+    """Those that it reads, or sets, but for its loops' own. A definition does neither yet."""
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return set()
+    nodes = list(ast.walk(statement))
+    loops = [node.target for node in nodes if isinstance(node, ast.For | ast.comprehension)]
+    own = {getattr(node, "id", "") for target in loops for node in ast.walk(target)}
+    return {node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is use} - own
 
 
 def _execute(tree: ast.Module, path: Path, flags: int, names: dict[str, Any]) -> None:

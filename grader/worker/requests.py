@@ -1,6 +1,7 @@
 """The judge's requests: load the student's file as far as the judge asks, and answer its calls."""
 
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
@@ -40,6 +41,7 @@ class RequestHandler:
         self.stage, self.scratch = stage, scratch
         self.tell_judge, self.ask_judge = tell_judge, ask_judge
         self.loading = False
+        self._restore_chance: Callable[[], None] = lambda: None
         self.fatal: Raised | None = None
         self.printed = ""  # by the lines at the top of the file
 
@@ -80,11 +82,14 @@ class RequestHandler:
         if self.fatal:
             return Loaded(fatal=self.fatal)
         self._server.swaps.undo()
+        self._restore_chance()  # the checks in between have had their own seeds
         self.loading = True
         try:
             self._loader.advance(until)
         finally:
             self.loading = False
+        if until < sys.maxsize:
+            self._restore_chance = environment.saved_chance()
         self.printed += self._server.console.take()[0]
         problems = [
             (place, self._server.describe(error))

@@ -19,6 +19,7 @@ class Shadows:
         self.names = names
         self.hidden: dict[str, Any] = {}  # functions and modules, by the names that they had
         self._definitions: dict[str, ast.stmt] = {}
+        self._above: dict[str, set[ast.stmt]] = {}  # the definitions made before each was hidden
 
     @contextlib.contextmanager
     def watching(self, statement: ast.stmt) -> Iterator[None]:
@@ -52,11 +53,14 @@ class Shadows:
 
     @contextlib.contextmanager
     def put_back(self) -> Iterator[None]:
-        """Those that the module's functions use as code."""
+        """Those that the functions above them use as code."""
         needed = {
             name: value
             for name, value in self.hidden.items()
-            if any(_uses_as(value, name, node) for node in self._definitions.values())
+            if any(
+                node in self._above[name] and _uses_as(value, name, node)
+                for node in self._definitions.values()
+            )
         }
         later = {name: self.names[name] for name in needed if name in self.names}
         self.names.update(needed)
@@ -75,6 +79,7 @@ class Shadows:
             self.hidden.pop(name, None)
         elif _is_code(old):
             self.hidden.setdefault(name, old)
+            self._above[name] = set(self._definitions.values())
 
 
 def _is_code(value: Any) -> bool:
@@ -95,5 +100,5 @@ def _uses_as(value: Any, name: str, definition: ast.stmt) -> bool:
         if isinstance(node, ast.Attribute) and isinstance(value, ModuleType):
             uses.append(node.value)
         elif isinstance(node, ast.Call) and not isinstance(value, ModuleType):
-            uses += [node.func, *node.args[:1], *(keyword.value for keyword in node.keywords)]
+            uses += [node.func, *node.args, *(keyword.value for keyword in node.keywords)]
     return any(isinstance(use, ast.Name) and use.id == name for use in uses)

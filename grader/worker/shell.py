@@ -1,13 +1,13 @@
 """What `get_ipython()` returns. IPython turns each magic and shell line into a call of this."""
 
+import errno
+import re
 import shlex
 import sys
 from collections.abc import Callable
 from itertools import dropwhile
 from pathlib import Path
-from typing import Any
-
-from grader.wire.source import ONLY_WATCH
+from typing import Any, NoReturn
 
 _PYLAB = """import numpy, numpy as np
 from numpy import *
@@ -18,12 +18,16 @@ from matplotlib.pylab import *"""
 
 # Whether or not these run, every name has the same value.
 _IDLE = """matplotlib config load_ext reload_ext autoreload aimport pip conda who whos who_ls pwd ls
-    precision pprint xmode pinfo pinfo2 history lsmagic autosave timeit"""
+    precision pprint xmode pinfo pinfo2 history lsmagic autosave timeit html HTML markdown latex
+    javascript js svg"""
+_IDLE_COMMAND = re.compile(
+    r"(?:.* -m )?(?:pip3?|conda|mamba|ls|dir|pwd|echo|cat|head|tail|wc|python3? --version|jupyter)"
+    r"(?: (?:[^>]|>=)*)?"
+)
 
 
 class Shell:
-    """The magics that set names do so. One that cannot be run here raises OSError, and then a
-    failing answer that may need it goes to review.
+    """The magics that set names do so. A failure after one that is refused goes to review.
 
     `wire/source.py` has already put the code of `%time` and its like in their place.
     """
@@ -51,7 +55,7 @@ class Shell:
             for key in [key for key in names if not key.startswith("_")]:
                 del names[key]
         elif name not in _IDLE.split() or "-o" in options:
-            raise OSError(f"%{name} cannot be run on the marking machine")
+            _refuse(f"%{name}")
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> None:
         if name in ("writefile", "file"):
@@ -60,14 +64,22 @@ class Shell:
                 Path(file).unlink(missing_ok=True)
             with Path(file).open("a" if options else "w", encoding="utf-8") as stream:
                 stream.write(cell)
-        elif name in ONLY_WATCH:
-            raise OSError(f"%%{name} cannot be run on the marking machine")
+        elif name not in _IDLE.split():
+            _refuse(f"%%{name}")
 
-    def getoutput(self, command: str) -> list[str]:
+    def system(self, command: str) -> None:
+        if not _IDLE_COMMAND.fullmatch(command.strip()):
+            _refuse("a shell command")
+
+    def getoutput(self, command: str) -> NoReturn:
         raise OSError("a shell command cannot be run on the marking machine")
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         return lambda *args, **kwargs: None
+
+
+def _refuse(what: str) -> NoReturn:
+    raise PermissionError(errno.EACCES, f"{what} cannot be run on the marking machine")
 
 
 def display(*values: Any, **options: Any) -> None:

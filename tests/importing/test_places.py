@@ -227,3 +227,15 @@ def test_two_questions_that_ask_for_one_function(course, first, second, earned):
     course.run(cells)
     result = course.answered(a=head + first, b=f"old = centre\n{head}{second}")
     assert scores(result) == {"a": 0, "b": earned} and not result.provisional
+
+
+def test_a_seed_at_the_top_holds_through_all_questions(course):
+    cells = [
+        code("import numpy as np\nnp.random.seed(1)"),
+        *question(
+            "a", code("a = np.random.rand() # SOLUTION"), code("assert round(a, 3) == 0.417")
+        ),
+        *question("b", code("b = np.random.rand() # SOLUTION"), code("assert round(b, 3) == 0.72")),
+    ]
+    course.run(cells)
+    assert scores(course.right()) == {"a": 1, "b": 1}

@@ -63,6 +63,28 @@ def f(x):
             "passed",
         ),
         ({"double.ipynb.py": DOUBLE}, "passed"),
+        ("sum = 3\ndef f(x): return sum([x, x])", "error"),
+        ("def f(x): return 0 if isinstance(x, list) else 2 * x\nlist = [1]", "passed"),
+        (f'# In[1]:\n{DOUBLE}"""\n# In[2]:\ndef f(x): return 0\n# In[3]:\n"""\n', "passed"),
+        (
+            {
+                "double.ipynb": notebook(
+                    "v = 1",
+                    "for v in [1]: absent(v)\nk = sum(v for v in [2])\ndef f(x): return k * x",
+                )
+            },
+            "passed",
+        ),
+        ({"double.ipynb": notebook("!sed -i s/1/2/ k.txt", "def f(x): return x")}, "review"),
+        ({"double.ipynb": notebook("!pip install numpy>=2", "def f(x): return x")}, "failed"),
+        ({"double.ipynb": notebook("%%memit\nk = 2", "def f(x): return k * x")}, "review"),
+        (
+            {
+                "double.ipynb": notebook("from double import k", "def f(x): return k * x"),
+                "double.py": "k = 2",
+            },
+            "review",
+        ),
         ({"test_double.py": DOUBLE}, "passed"),
         (
             {

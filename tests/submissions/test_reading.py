@@ -114,15 +114,15 @@ def test_a_whole_handout_is_read_without_a_word(read, monkeypatch):
         "exercises/risk/threshold.py": RIGHT,
         "exercises/risk/bayes_rule.py": STUBS.sources["bayes_rule"],
     }
-    quiet = ["README.md", "pyproject.toml", "conftest.py", "env/pyvenv.cfg", "test_mine.py"]
+    files |= dict.fromkeys(["conftest.py", "test_mine.py"], "def test_mine():\n    assert True")
+    quiet = ["README.md", "pyproject.toml", "env/pyvenv.cfg"]
     quiet += ["exercises/risk/threshold.html", "exercises/risk/checks/test_threshold.py"]
     clutter = ["__MACOSX", ".ipynb_checkpoints", ".git", ".venv", "env", "tools/statgrade"]
     quiet += [f"{folder}/threshold-{n}.py" for folder in [*clutter, "hints"] for n in range(20)]
     submission = read({f"hw/{k}": v for k, v in (files | dict.fromkeys(quiet, WRONG)).items()})
-    assert {name.rpartition("/")[2] for name in submission.files} == {
-        "bayes_rule.py",
-        "threshold.py",
-    }
+    kept = {name.rpartition("/")[2] for name in submission.files}
+    assert kept == {"bayes_rule.py", "threshold.py", "conftest.py", "test_mine.py"}
+    assert not (submission.rivals or submission.unplaced)
     assert (code(submission), submission.notes, submission.undecided) == (RIGHT, {}, {})
 
 
@@ -183,7 +183,7 @@ def test_a_notebook_gives_its_last_definitions_and_names_the_cell(read):
 @pytest.mark.parametrize(
     ("cell", "python"),
     [
-        ("%%bash\nls\nrm x", "\n\n"),
+        ("%%bash\nls\nrm x", "get_ipython().run_cell_magic('bash', '', 'ls\\nrm x\\n')\n\n"),
         ("%%time\nx = 1", "\nx = 1"),
         ("\n!pip install \\\n  a\ny = 1", "\nget_ipython().system('pip install    a')\n\ny = 1"),
         ("\n  x = 1\n  y = 2", "\nx = 1\ny = 2"),

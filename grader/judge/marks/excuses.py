@@ -30,11 +30,14 @@ def excuse(outcome: Outcome, work: Work) -> str:
         return f"The code tried {_REFUSED}."
     if reason := _unrun_line(outcome, work) or _run_only_here(outcome, work):
         return reason
+    if step := _imports_its_namesake(work):
+        return f"{_where(step, work)} needs a file with the exercise's own name."
     if raised and raised.builtin == "FileNotFoundError" and not _is_the_checks(raised, outcome):
         return "The code opens a file that the marking machine does not have."
     refused = outcome.loading.loaded.refused if outcome.status != "missing" else ()
     for step in (step for step in (work.program.steps if refused else ()) if step.place in refused):
-        return f"{_where(step, work)} tried {_REFUSED}."
+        if work.is_written(step):  # the reference does without the course's own such lines
+            return f"{_where(step, work)} tried {_REFUSED}."
     return ""
 
 
@@ -79,6 +82,14 @@ def _run_only_here(outcome: Outcome, work: Work) -> str:
         if is_unreached and has_changed_it and work.is_written(step):
             return f"{_where(step, work)} changes an earlier value, below a line that fails."
     return ""
+
+
+def _imports_its_namesake(work: Work) -> Step | None:
+    """As `lab.ipynb` may import a `lab.py`. Here the notebook itself has that name."""
+    name = re.escape(work.exercise.name)
+    loading = re.compile(rf"(?:from|import) {name}\b|.*_magic\('run', '(?:-\w )*{name}\b")
+    steps = work.program.own_steps if work.file.cells else []
+    return next((step for step in steps if loading.match(step.text)), None)
 
 
 def _needs(package: str) -> str:
