@@ -1,7 +1,9 @@
 """What a mark depends on. A stored mark is kept only while all of it stays the same."""
 
+import os
+import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -41,6 +43,7 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
             common,
             data[one.chapter],
             _files(owned[one.name]),
+            _files(_named_beside(course, [*owned[one.name], *shared])),
             one.settings,
             # Which file answers it depends on the exercises that ask for the same names.
             {name: sorted(asked[name]) for name in asked if asked[name] & asked[one.name]},
@@ -59,6 +62,18 @@ def of_grader() -> str:
 
 def of_views() -> str:
     return digest(_files(own_code()), _files(TEMPLATES.iterdir()))
+
+
+def _named_beside(course: Course, code: Iterable[Path]) -> Iterator[Path]:
+    """The course's other files, such as `keys/hw1.json`, that this code names in quotes."""
+    text = b"".join(path.read_bytes() for path in code if path.suffix == ".py" and path.is_file())
+    named = set(re.findall(rb"""(?<=["'/])[\w.-]+(?=["'/])""", text))
+    for entry in course.root.iterdir():
+        is_other = (
+            entry.name not in ("exercises", "solutions") and not (entry / "run.json").exists()
+        )
+        if is_other and os.fsencode(entry.name) in named:
+            yield from (entry, *entry.glob("**/*"))
 
 
 def _files(paths: Iterable[Path]) -> list[tuple[str, str]]:

@@ -32,11 +32,12 @@ class Intake(Struct):
 def take_in(
     gradebook: Gradebook,
     entries: Sequence[Entry],
-    policy: Policy,
-    selected: tuple[str, ...],
+    assignments: dict[str, str],
     only: Sequence[str] = (),
     drop: Sequence[str] = (),
 ) -> Intake:
+    """`assignments` has the exercises of this run, each with its assignment if that is known."""
+    selected = tuple(assignments)
     stored = {one.number: gradebook.history_without_verdicts(one) for one in gradebook.people()}
     arrived = _recognised(entries, stored, selected)
     everyone = {number: one.person for number, one in stored.items()}
@@ -57,7 +58,6 @@ def take_in(
     dropped = _ids(drop, everyone)
     held = gradebook.state(Policy).exercises
     added = tuple(name for name in selected if name not in held)
-    assignments = {name: policy.exercises[name].assignment for name in selected}
     absent = []
     for number, history in stored.items():
         who = history.person.student.id
@@ -110,7 +110,7 @@ def _add_attempts(
             upload=upload.digest(),
             files=upload.names,
             exercises=selected,
-            assignments=assignments,
+            assignments={name: named for name, named in assignments.items() if named},
             submitter=replace(entry.student, submitted=time),
             rank=entry.handin.rank,
             team=entry.handin.team,

@@ -31,6 +31,8 @@ def next_policy(
             if old and set(selected) <= set(old.graded_with)
             else selected,
             assignment=old.assignment if old else "",
+            deadline=old.deadline if old else None,
+            deadlines=old.deadlines if old else {},
             manual=old.manual
             if old and old.fingerprint == fingerprints[exercise.name]
             else _manual_questions(judge.known(exercise)),
@@ -56,6 +58,7 @@ def next_policy(
         )
         assignment = meant[0] if len(meant) == 1 else ""
         deadlines = {group: course.settings.assignments[group].deadline for group in holding}
+        deadlines |= {old: due for old, due in one.deadlines.items() if old not in groups}
         # One that the course no longer sets keeps the deadline that it was graded by.
         if holding:
             exercises[name] = replace(
@@ -107,6 +110,12 @@ def _manual_questions(known: CourseAnswers) -> dict[str, ManualQuestion]:
         model = models[check.name].pieces if check.name in models else ()
         questions[check.name] = ManualQuestion(prompt, model, check.rubric)
     return questions
+
+
+def told_assignment(policy: Policy, exercise: str, selection: Collection[str]) -> str:
+    """The one that this run is for, if it was named or is the only one that sets the exercise."""
+    as_set = policy.exercises[exercise]
+    return as_set.assignment if as_set.assignment in selection or not as_set.deadlines else ""
 
 
 def left_out(policy: Policy, selected: Collection[str]) -> set[str]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from grader.batch import stops
 from grader.batch.intake import Intake, take_in
 from grader.batch.overriding import Overriding, with_source
-from grader.batch.policy import left_out, next_policy, without
+from grader.batch.policy import left_out, next_policy, told_assignment, without
 from grader.digest import digest
 from grader.engine import Judge
 from grader.errors import GraderError
@@ -63,7 +63,8 @@ def record(
     stops.require_work(download, course, selected, last)
     policy = next_policy(last, judge, request.selection, fingerprints)
     revising.follow_edits(gradebook, last, policy)
-    intake = take_in(gradebook, download.entries, policy, selected, request.only, request.drop)
+    assignments = {name: told_assignment(policy, name, request.selection) for name in selected}
+    intake = take_in(gradebook, download.entries, assignments, request.only, request.drop)
     unset = left_out(policy, selected)
     if unset and not _anyone_has_marks(gradebook, policy, unset):
         policy = without(policy, unset)

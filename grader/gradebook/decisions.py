@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.gradebook.records import Decision, Drop, History, Marking, Score
+from grader.gradebook.records import Decision, Drop, Extension, History, Marking, Score
 
 
 def standing(decisions: Sequence[Decision]) -> list[Decision]:
@@ -45,5 +45,8 @@ def _replaces(later: Decision, earlier: Decision) -> bool:
         return not set(later.exercises).isdisjoint(earlier.exercises)
     if isinstance(later.ruling, Score | Marking):
         return later.subject == earlier.subject
+    extensions = [one.ruling for one in (later, earlier) if isinstance(one.ruling, Extension)]
+    if len({extension.assignment for extension in extensions} - {""}) == 2:  # as for a resit
+        return False
     same_kind = type(later.ruling) is type(earlier.ruling)
     return same_kind and set(later.exercises) >= set(earlier.exercises)

@@ -30,12 +30,13 @@ def lateness(
         handed_in, as_set = attempt.submitter.submitted, policy.exercises[exercise]
         assignment = attempt.assignments.get(exercise, as_set.assignment)
         deadline = as_set.deadlines.get(assignment, as_set.deadline)
+        others = {other for other, due in as_set.deadlines.items() if due} - {assignment}
         granted = [
             one.ruling
             for one in extensions
             if exercise in one.exercises
             and isinstance(one.ruling, Extension)
-            and one.ruling.assignment not in as_set.deadlines.keys() - {assignment}
+            and one.ruling.assignment not in others
         ]
         extension = granted[-1] if granted else None
         if handed_in and deadline:

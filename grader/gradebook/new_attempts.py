@@ -29,7 +29,7 @@ def hand_in(
         times.append(arriving.submitter.submitted)
     told = replace(told, submitted=min(filter(None, times), default=None))
     exercises = tuple(dict.fromkeys(known.exercises + arriving.exercises))
-    assignments = arriving.assignments | known.assignments
+    assignments = known.assignments | arriving.assignments
     restated = replace(known, submitter=told, exercises=exercises, assignments=assignments)
     if restated != known:
         gradebook.add_attempt(history, replace(restated, saved=max(known.saved, arriving.saved)))

@@ -104,7 +104,7 @@ class Worth(Struct, frozen=True):
     """Of what a mark is given for."""
 
     points: Points
-    parameters: str = ""  # a digest of those of a parametrised check
+    parameters: str = ""  # a digest of those of a parametrised check, or the exercises of a total
 
 
 class Decision(Struct, frozen=True, kw_only=True):

@@ -9,7 +9,16 @@ from msgspec.structs import replace
 
 from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import standing
-from grader.gradebook.records import Decision, Extension, History, Marking, Penalty, Policy, Score
+from grader.gradebook.records import (
+    Choice,
+    Decision,
+    Extension,
+    History,
+    Marking,
+    Penalty,
+    Policy,
+    Score,
+)
 from grader.gradebook.state import LastRun, Shown
 from grader.gradebook.worth import change_since, worth_now
 
@@ -83,7 +92,7 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
     def followed(decision: Decision) -> Decision:
         ruling, moved = decision.ruling, decision
         if decision.exercises in members and (
-            decision.is_total or isinstance(ruling, Extension | Penalty)
+            decision.is_total or isinstance(ruling, Extension | Penalty | Choice)
         ):
             return with_exercises(decision, members[decision.exercises], last, policy)
         if not isinstance(ruling, Score | Marking):

@@ -10,7 +10,8 @@ def worth_now(decision: Decision, policy: Policy) -> Worth | None:
         return None
     exercises = [policy.exercises[name] for name in decision.exercises if name in policy.exercises]
     if not decision.ruling.check:
-        return Worth(total(exercise.blank.max_score for exercise in exercises))
+        parts = " ".join(sorted(decision.exercises)) if decision.is_total else ""
+        return Worth(total(exercise.blank.max_score for exercise in exercises), parts)
     for exercise in exercises:
         for check in exercise.blank.checks:
             if check.name == decision.ruling.check:
@@ -28,4 +29,8 @@ def change_since(decision: Decision, policy: Policy) -> str:
         return "that check is gone, or has another name"
     if now.points != then.points:
         return f"that was out of {then.points:g}, and is now out of {now.points:g}"
-    return "that check now has other inputs" if then.parameters not in ("", now.parameters) else ""
+    if then.parameters in ("", now.parameters):
+        return ""
+    return (
+        "that was for other exercises" if decision.is_total else "that check now has other inputs"
+    )

@@ -9,7 +9,7 @@ from grader.wire.tables import is_table
 
 def copy_into(original: Any, now: Any) -> None:
     """Change a list, dict, set, array or table in place, as a call has changed its copy."""
-    if type(now) is not type(original):
+    if not isinstance(original, type(now)):
         return
     if isinstance(original, list):
         original[:] = now

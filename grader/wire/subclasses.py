@@ -10,10 +10,12 @@ from collections import Counter, OrderedDict, deque
 from collections.abc import Callable
 from copy import deepcopy
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+
+from grader.wire.in_place import copy_into
 
 REAL, _AS_SENT = "_real_object", "_data_as_sent"
 # Each with how to read an instance without running any method of its own class.
@@ -61,12 +63,22 @@ def real_of(value: Any) -> Any:
     return None
 
 
+def _call_and_follow(value: Any, method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """A method such as `push` changes the real object, and the stand-in must keep up."""
+    result = method(*args, **kwargs)
+    if isinstance(value, list | dict | set):
+        vars(value)[_AS_SENT] = now = vars(value)[REAL].as_data()
+        copy_into(value, now)
+    return result
+
+
 @lru_cache(maxsize=256)
 def _class(base: type, name: str, has_default: bool) -> Any:
     def ask_real(self: Any, attribute: str) -> Any:
         if attribute.startswith("_"):
             raise AttributeError(attribute)
-        return getattr(vars(self).get(REAL), attribute)
+        found = getattr(vars(self).get(REAL), attribute)
+        return partial(_call_and_follow, self, found) if callable(found) else found
 
     def default(self: Any, key: Any) -> Any:
         return self.setdefault(key, vars(self)[REAL][key])

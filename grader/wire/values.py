@@ -181,7 +181,7 @@ class Codec:
         kind = type(value)
         if kind in (list, tuple):
             kinds = set(map(type, value)) if len(value) > 16 else set()
-            if kinds in ({float}, {np.float64}, {np.int64}):  # these travel as bulk
+            if kinds in ({float}, {np.float64}, {np.int64}, {np.bool_}):  # these travel as bulk
                 return "numbers", np.array(value), kind is tuple, float in kinds
             return kind.__name__, *value
         if kind is dict:

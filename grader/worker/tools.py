@@ -2,13 +2,14 @@
 
 import inspect
 import operator
-from collections.abc import ItemsView, KeysView, ValuesView
+from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 import sympy
 
+from grader.wire import subclasses
 from grader.wire.tables import is_table
 from grader.worker import gallery
 
@@ -57,6 +58,10 @@ def as_data(thing: Any) -> Any:
         return plain.set_axis(plain.index.astype(object)).infer_objects()
     if isinstance(thing, datetime) and thing.tzinfo:
         return datetime.fromisoformat(thing.isoformat())
+    if isinstance(thing, list | dict | set):
+        return subclasses.data_of(thing)
+    if isinstance(thing, Mapping):
+        return dict(thing)
     if isinstance(thing, KeysView | ValuesView | ItemsView):
         return list(thing)
     if isinstance(thing, np.generic) or hasattr(type(thing), "_mpf_"):

@@ -128,7 +128,7 @@ def test_an_extension_covers_all_that_its_assignment_comes_to_have(term):
     assert term.totals == {ADA: 30}
 
 
-@pytest.mark.parametrize("members", ['["one"]', '["one", "two", "three"]'])
+@pytest.mark.parametrize("members", ['["one"]', '["one", "two", "three"]', '["one", "three"]'])
 @pytest.mark.parametrize("named", ["hw1", ""])
 def test_a_total_is_reviewed_when_its_assignment_gains_or_loses_an_exercise(term, members, named):
     term.overrides(HEADER + f"{ADA},{named},,,15,,\n")
@@ -144,6 +144,8 @@ def test_an_assignment_that_is_no_longer_set_keeps_its_deadline(term):
         term, "", '[assignments.hw1]\nexercises = ["one", "two"]\ndue = 2027-01-15T17:00:00\n', ""
     )
     term.grade(handed_in(work(three=10)), assignment="hw2")
+    assert term.totals == {ADA: 26}
+    term.grade(handed_in(work(one=10, two=10), LATE), assignment="one two")
     assert term.totals == {ADA: 26}
 
 
@@ -199,6 +201,31 @@ def test_a_resit_has_its_own_deadline(term):
     assert term.totals == {ADA: 8, "user_2": 10}
     term.grade(first)
     assert term.totals == {ADA: 8, "user_2": 10}
+    settings(term)
+    term.grade(first)
+    assert term.totals == {ADA: 8, "user_2": 10}
+
+
+def test_naming_the_right_assignment_mends_a_run_under_another(term):
+    settings(term, '[assignments.all]\nexercises = ["one", "two", "three"]\n')
+    term.grade(handed_in(work(one=10), LATE), assignment="all")
+    term.grade()
+    assert term.totals == {ADA: 8}
+    term.overrides(HEADER + f"{ADA},all,,,,5,\n")
+    term.grade()
+    assert term.totals == {ADA: 10}
+
+
+def test_a_mended_key_beside_the_courses_folders_regrades(term):
+    read = "int((Path(__file__).parents[3] / 'keys/one.txt').read_text())"
+    checks(
+        term,
+        f"from pathlib import Path\ndef test_it(student):\n    assert student.one(3) in (6, {read})",
+    )
+    for key, total in (("0", 0), ("9", 1)):
+        write(term.course, {"keys/one.txt": key})
+        term.grade(handed_in(work(one=6)))
+        assert term.totals == {ADA: total}
 
 
 # The wrong course, assignment or person

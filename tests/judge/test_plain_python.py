@@ -213,6 +213,22 @@ def test_an_object_that_goes_back_is_itself_again(graded):
     assert verdicts(graded(check, source, source)) == ["passed"]
 
 
+def test_a_subclass_keeps_up_with_its_own_methods(graded):
+    source = "class Stack(list):\n    def push(self, x): self.append(x)"
+    check = "def test_it(student):\n    s = student.Stack()\n    s.push(1); s.push(2)\n    assert s == [1, 2]"
+    assert verdicts(graded(check, source, source)) == ["passed"]
+
+
+def test_running_out_of_time_where_the_grader_slows_it_is_for_review(graded):
+    check = "def test_it(student):\n    assert student.f(lambda t: 2 * t) == 6"
+    answers = (
+        "def f(g): return max(g(3) for _ in range(10**7))",
+        "import multiprocessing, time\ndef f(g):\n    multiprocessing.Pool(4).map(time.sleep, [1] * 4)\n    return 6",
+    )
+    results = graded(check, "def f(g): return g(3)", *answers, settings="[limits]\nseconds = 2")
+    assert verdicts(results) == ["review", "review"]
+
+
 def test_asking_a_checks_function_for_more_than_a_call_is_for_review(graded):
     check = "def test_it(student):\n    assert student.f(lambda t: 2 * t) == 6"
     answers = ("def f(g): return g.pdf(3)", "def f(g): return g(2)")

@@ -37,6 +37,7 @@ from grader.wire.protocol import (
 from grader.wire.values import Codec
 
 MAX_CALLS = 200_000  # in one check; an endless generator gets here before it gets to the time limit
+MANY_CALLS_BACK = 5000
 
 
 class Withheld(Stopped):
@@ -65,6 +66,7 @@ class Conversation:
         self.lent = self._codec.lent  # the check's own functions, which the student's may call
         self._connection: Connection | None = None
         self._folders: list[Path] = []
+        self._calls_back = 0  # during the present call
 
     def names(self) -> list[str]:
         self._connect()
@@ -175,7 +177,7 @@ class Conversation:
     def _answer(
         self, request: Call, exchange: Exchange, connection: Connection
     ) -> Returned | Raised:
-        function = exchange.function
+        function, self._calls_back = exchange.function, 0
         try:
             answer = self.channel.ask(request, self._call_back)
             exchange.was_refused = answer.was_refused
@@ -187,7 +189,10 @@ class Conversation:
         except Died as death:
             if death.status == "timeout":
                 self.channel.workers.timeouts[function] += 1
-            self.stop(Stopped(death.status, f"`{function}` {death.message}."))
+            # Each call of a check's function is a trip to the judge, which takes our time too.
+            is_ours = death.status == "timeout" and self._calls_back > MANY_CALLS_BACK
+            status = "review" if is_ours and not self.rules.lend else death.status
+            self.stop(Stopped(status, f"`{function}` {death.message}."))
         except Unlisted:
             self.stop(
                 Stopped("review", f"`{function}` uses a sympy function that the grader lacks.")
@@ -294,6 +299,7 @@ class Conversation:
 
     def _call_back(self, request: Call) -> Returned | Raised:
         """Run a function that the check handed to the student. Nothing else can be reached."""
+        self._calls_back += 1
         try:
             if request.attribute or request.arguments is None or request.handle < LOANS:
                 raise TypeError("a function from a check can only be called")

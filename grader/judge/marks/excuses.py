@@ -28,6 +28,8 @@ def excuse(outcome: Outcome, work: Work) -> str:
         return _needs(package)
     if any(call.was_refused for call in outcome.exchanges):
         return f"The code tried {_REFUSED}."
+    if outcome.status == "timeout" and _may_use_a_pool(outcome, work):
+        return "The code ran out of time, and here the tasks of a pool do not run side by side."
     if reason := _unrun_line(outcome, work) or _run_only_here(outcome, work):
         return reason
     if step := _imports_its_namesake(work):
@@ -90,6 +92,11 @@ def _imports_its_namesake(work: Work) -> Step | None:
     loading = re.compile(rf"(?:from|import) {name}\b|.*_magic\('run', '(?:-\w )*{name}\b")
     steps = work.program.own_steps if work.file.cells else []
     return next((step for step in steps if loading.match(step.text)), None)
+
+
+def _may_use_a_pool(outcome: Outcome, work: Work) -> bool:
+    needed = work.program.needed_by(map(work.own_name, outcome.names), outcome.until)
+    return any(re.search(r"(?:Pool|PoolExecutor|Parallel)\(|n_jobs=", step.text) for step in needed)
 
 
 def _needs(package: str) -> str:
