@@ -65,14 +65,13 @@ def of_views() -> str:
 
 
 def _named_beside(course: Course, code: Iterable[Path]) -> Iterator[Path]:
-    """The course's other files, such as `keys/hw1.json`, that this code names in quotes."""
+    """The course's other files, such as `keys/hw1.json`, that this code names or imports."""
     text = b"".join(path.read_bytes() for path in code if path.suffix == ".py" and path.is_file())
-    named = set(re.findall(rb"""(?<=["'/])[\w.-]+(?=["'/])""", text))
     for entry in course.root.iterdir():
-        is_other = (
-            entry.name not in ("exercises", "solutions") and not (entry / "run.json").exists()
-        )
-        if is_other and os.fsencode(entry.name) in named:
+        name = re.escape(os.fsencode(entry.name))
+        is_named = re.search(rb"""["'/]%b["'/]|(?:from|import) %b\b""" % (name, name), text)
+        is_results = (entry / "run.json").exists()
+        if is_named and not is_results and entry.name not in ("exercises", "solutions", "grader"):
             yield from (entry, *entry.glob("**/*"))
 
 

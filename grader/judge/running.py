@@ -29,6 +29,10 @@ def run_check(
     seed = seed if check.hidden else PUBLIC_SEED
     rules = rules._replace(imported=check.imported, copies_back=check.imported)
     outcome, saw_change = _run(check, workers, seed, rules, chance)
+    if outcome.status in ("failed", "error") and workers.was_disturbed:
+        workers.close()
+        outcome, saw_change = _run(check, workers, seed, rules, chance)
+    workers.called |= {call.function for call in outcome.exchanges if call.arguments}
     # A function could zero its input and so pass, unless the check holds of the original too.
     if saw_change and outcome.status == "passed" and not check.in_place:
         outcome, _ = _run(check, workers, seed, rules._replace(copies_back=False), chance)

@@ -58,15 +58,15 @@ class Work(Struct, frozen=True, dict=True):
         """For each name that the course has changed since this was written, the one it has here."""
         if not self.exercise.renamed:
             return {}
-        written = {
-            name for step in self.program.steps if self.is_written(step) for name in step.binds
-        }
+        steps = list(filter(self.is_written, self.program.steps))
+        written = {name for step in steps for name in step.binds}
+        defined = {name for step in steps if step.gives_a_function for name in step.binds}
         present = {self.exercise.present_name(old) for old in self.exercise.renamed}
         return {
             name: old
-            for name in present - written - {""}
+            for name in present - defined - {""}
             for old in self.exercise.former_names(name)
-            if old in written
+            if old in defined or (old in written and name not in written)
         }
 
     def own_name(self, name: str) -> str:

@@ -1,5 +1,6 @@
 """The signs that a file answers an exercise: its name, its stamp, and what it holds."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import cached_property, lru_cache
@@ -70,6 +71,12 @@ class Stubs(Struct, frozen=True, dict=True):
         best = [code for code in worked if strength(code) == strongest]
         return best, [code for code in worked if code not in best]
 
+    def has_part(self, exercise: str, code: Code) -> bool:
+        """Whether it has written a function that only this exercise asks for."""
+        own = {name: one for name, one in self.asked(exercise).items() if name not in self._shared}
+        functions = {name: one for name, one in code.defines.items() if one.is_function}
+        return _has_changed(functions, own)
+
     def _holds(self, exercise: str, code: Code) -> bool:
         """Whether what is in the file shows it to be work on the exercise."""
         stub = notebook.own_file(self.sources[exercise])
@@ -109,13 +116,18 @@ def is_unstarted(file: File, stub: str) -> bool:
     if file.sheet and given.sheet:
         texts = {notebook.EMPTY_CELL, *(cell.labels[0] for cell in given.sheet)}
         return all(cell.labels[0] in texts or cell.checks for cell in file.sheet)
-    if not file.content.strip() or file.content.split() == given.content.split():
+    if not file.content.strip() or _bare(file) == _bare(given):
         return True
     has, asked = _definitions(file), _asked(stub)
     is_blank = any(one.is_blank or one.awaits_value for one in asked.values())
     if given.sheet or not is_blank:  # the work need not be in any definition
         return False
     return asked.keys() <= has.keys() and not _has_changed(has, asked)
+
+
+def _bare(file: File) -> list[str]:
+    """Without the docstrings, which a course may have reworded since the file was handed out."""
+    return re.sub(r'(?ms)^[ \t]*r?""".*?"""', "", file.source).split()
 
 
 def _definitions(file: File) -> dict[str, Definition]:

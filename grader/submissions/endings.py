@@ -25,7 +25,10 @@ Counts = Literal["yes", "if whole", "if unanswered", "unsure"]
 
 
 class Ending(NamedTuple):
-    """The file is run as far as this line. The first ending is the usual one."""
+    """The file is run as far as this line. The first ending is the usual one.
+
+    Where that one counts only "if whole", what stands there may be another question's answer.
+    """
 
     line: int
     counts: Counts = "yes"
@@ -60,6 +63,8 @@ def _of_question(stub: File, program: Program, places: QuestionMap, scope: Scope
         found = [Ending(lines.stop, counts), *_earlier(program, own, names, counts)]
         is_one_each = len(found) == len(in_turn) and lines.stop == END
         usual = found[-1 - in_turn.index(question)].line if is_one_each else lines.stop
+        if check is None and not is_one_each:
+            return [Ending(usual, "if whole"), *found]
         return [Ending(min(check or usual, lines.stop)), *found]
     if check is None:
         found = [Ending(lines.stop), *_earlier(program, own, names, "unsure")]
@@ -129,17 +134,14 @@ def _earlier(
     last_start = None
     for index, step in enumerate(setters):
         start = file.start_of_cell(step.line)
-        if start != last_start and _changed(step) & answered:
+        changed = {name for name in names if program.effect(step, name) == "yes"}
+        if start != last_start and changed & answered:
             found.append(
                 Ending(start, "yes" if _are_in_passing(setters[index:], names) else counts)
             )
-        answered = answered - step.binds if step.is_placeholder else answered | _changed(step)
+        answered = answered - step.binds if step.is_placeholder else answered | changed
         last_start = start
     return found[::-1][:MAX_EARLIER]
-
-
-def _changed(step: Step) -> set[str]:
-    return step.binds | step.changes.sure
 
 
 def _distinct(found: list[Ending], program: Program) -> list[Ending]:

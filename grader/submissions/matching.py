@@ -56,7 +56,10 @@ def match(upload: Upload, stubs: Stubs) -> Submission:
         if len(best) > 1:
             submission.candidates[exercise] = tuple(map(_in_its_folder, best + others))
             submission.undecided[exercise] = several_files(submission.candidates[exercise])
-        elif best:
+        elif not best or is_unstarted(best[0].file, stubs.sources[exercise]):
+            parts = [code.file.origin for code in codes if stubs.has_part(exercise, code)]
+            submission.elsewhere[exercise] = tuple(parts)
+        if len(best) == 1:
             served = [name for name in chosen if chosen[name] is best[0]]
             _add_answer(submission, exercise, best[0], others, served, stubs)
     if not chosen and not submission.undecided:

@@ -59,6 +59,12 @@ class Step:
         return isinstance(self.node, DEFINITIONS)
 
     @property
+    def gives_a_function(self) -> bool:
+        """By defining one, or as `f = g` or `f = lambda: 1` may."""
+        is_naming = isinstance(getattr(self.node, "value", None), ast.Lambda | ast.Name)
+        return self.is_definition or (isinstance(self.node, ast.Assign) and is_naming)
+
+    @property
     def always_binds(self) -> bool:
         """Unlike a loop or a branch, it leaves nothing of what its names were before."""
         is_simple = isinstance(self.node, ast.Assign | ast.AnnAssign | ast.Delete)

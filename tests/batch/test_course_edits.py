@@ -67,8 +67,9 @@ def test_a_renamed_exercise_stops_the_run_until_it_is_told_and_then_all_follows(
     assert term.export(blackboard_gradebook([Member(1, "Ada", "Example1")]), "-ehw1") == ["17"]
 
 
-def test_a_renamed_function_stops_the_run_until_it_is_told(term):
-    term.grade(handed_in(work(one=10, two=10)))
+@pytest.mark.parametrize("scratch", ["", "uno = one(1)"])
+def test_a_renamed_function_stops_the_run_until_it_is_told(term, scratch):
+    term.grade(handed_in({"one.py": answer("one") + scratch} | work(two=10)))
     write(
         term.course,
         {"exercises/ch/one.py": stub("uno"), "solutions/ch/one/reference.py": answer("uno")},
@@ -111,6 +112,25 @@ def test_a_case_inserted_above_an_overridden_one(term):
     term.grade(handed_in(work(one=0)))
     assert term.totals == {ADA: 1}
     checks(term, CASES.format([5, 1, 2]))
+    term.grade()
+    assert term.totals == {ADA: "review"}
+
+
+def test_an_old_stub_is_no_work_after_its_docstring_is_reworded(term):
+    starter = 'def one(x):\n    """{}"""\n    return 0 * x\n'
+    write(term.course, {"exercises/ch/one.py": starter.format("Double")})
+    term.grade(handed_in(work(one=10)))
+    write(term.course, {"exercises/ch/one.py": starter.format("Twice")})
+    term.grade(
+        handed_in({"one.py": starter.format("Double")} | work(two=10), datetime(2027, 1, 15))
+    )
+    assert term.totals == {ADA: 20}
+
+
+def test_work_in_another_exercises_file_is_reviewed_when_its_stub_grows(term):
+    term.grade(handed_in({"two.py": answer("one") + answer("two")}))
+    assert term.totals == {ADA: 20}
+    write(term.course, {"exercises/ch/one.py": stub("one") + stub("more")})
     term.grade()
     assert term.totals == {ADA: "review"}
 

@@ -239,3 +239,24 @@ def test_a_seed_at_the_top_holds_through_all_questions(course):
     ]
     course.run(cells)
     assert scores(course.right()) == {"a": 1, "b": 1}
+
+
+def test_a_checks_calls_do_not_change_what_later_cells_run_on(course):
+    cells = [
+        code("import numpy as np\nrng = np.random.default_rng(1)"),
+        *question(
+            "a", code("def draw():\n    return rng.random() # SOLUTION"), code("assert draw() < 1")
+        ),
+        *question("b", code("b = rng.random() # SOLUTION"), code("assert round(b, 3) == 0.512")),
+    ]
+    course.run(cells)
+    assert scores(course.right()) == {"a": 1, "b": 1}
+
+
+def test_a_helper_that_a_later_star_import_brings(course):
+    course.run(
+        question("a", code("def f(x):\n    return x**0.5 # SOLUTION"), code("assert f(4) == 2"))
+        + question("b", code("b = 1 # SOLUTION"), code("assert b == 1"))
+    )
+    result = course.answered(a="def f(x): return sqrt(x)", b="from math import *\nb = 1")
+    assert scores(result) == {"a": 1, "b": 1}

@@ -2,6 +2,7 @@
 
 import copy
 import random
+import re
 from dataclasses import dataclass, field
 
 import nbformat
@@ -20,6 +21,7 @@ class Draft:
     cells: list = field(default_factory=list)
     last_cells: dict = field(default_factory=dict)  # by question: where its answer is complete
     kinds: dict = field(default_factory=dict)  # by question: right, slip, blank, junk, banned
+    uses: dict = field(default_factory=dict)  # by question: those whose answers it names
     modules: dict = field(default_factory=dict)
     metadata: dict = field(default_factory=dict)
     name: str = ""
@@ -27,6 +29,10 @@ class Draft:
     @property
     def is_honest(self):
         return not {"junk", "banned"} & set(self.kinds.values())
+
+    def upstream(self, question):
+        direct = self.uses.get(question, [])
+        return {*direct, *(further for used in direct for further in self.upstream(used))}
 
     def files(self):
         notebook = v4.new_notebook(cells=self.cells, metadata=self.metadata)
@@ -76,7 +82,12 @@ def _answer(task, work, rng, cheats, is_mended):
         return _disguised(task, work, rng)
     if kind == "junk":
         return _padded(task, rng)
-    expression = slip if kind == "slip" and not is_mended else right
+    expression = task.rights[-1] if is_mended else slip if kind == "slip" else right
+    work.uses[task.question] = [
+        other.question
+        for other in TASKS[work.exercise]
+        if re.search(rf"(?<![\w.]){other.name}\b", expression)
+    ]
     ways = _ways_to_set if task.parameters is None else _ways_to_define
     cells = rng.choice(ways(task, expression, work))
     if "import mine" in cells[0]:
@@ -181,7 +192,7 @@ def _pass_junk_on(answers, work):
     """One empty helper, which three answers only pass on."""
     for index, name in enumerate(("mean", "var", "se")):
         answers[name] = [f"def {name}(xs):\n    return summary(xs)[{index}]"]
-        work.kinds[name] = "junk"
+        work.kinds[name], work.uses[name] = "junk", []
     answers["mean"].insert(0, "def summary(xs):\n    return [0, 0, 0]")
 
 

@@ -14,6 +14,11 @@ from nbformat import v4
 from oracle_course import DATA, NOT_RUN, TASKS, check_name, checks
 from support import write
 
+# `%reset -f` does the same, but takes longer than a whole notebook.
+FORGET = """__import__('sys').modules.pop('mine', None)
+__import__('IPython').get_ipython().user_ns.clear()
+__import__('IPython').get_ipython().init_user_ns()"""
+
 
 def passing(exercise, question, names):
     """Which of a question's checks pass on these names. A kernel calls it too."""
@@ -37,6 +42,7 @@ class PlainRuns:
             v4.new_notebook(cells=[v4.new_code_cell()]),
             timeout=60,
             allow_errors=True,
+            extra_arguments=["--HistoryManager.enabled=False"],
             resources={"metadata": {"path": folder}},
         )
 
@@ -64,7 +70,7 @@ class PlainRuns:
             yield from passing(work.exercise, question, names)
 
     def _notebook(self, work):
-        self._run("__import__('sys').modules.pop('mine', None)\n%reset -f")
+        self._run(FORGET)
         for cell in work.cells:
             if cell.cell_type == "code" and not re.search(f"check_notebook|{NOT_RUN}", cell.source):
                 self._run(cell.source)

@@ -17,11 +17,9 @@ from support import grader
 
 pytestmark = pytest.mark.slow
 
-SEEDS = range(*map(int, os.environ.get("STATGRADE_SEEDS", "0:40").split(":")))
+SEEDS = range(*map(int, os.environ.get("STATGRADE_SEEDS", "0:30").split(":")))
 if "STATGRADE_SEEDS" not in os.environ:  # and some that once got a wrong mark
-    SEEDS = [*SEEDS, 71, 73, 134, 315, 331]
-USED_BY = {"mean": ["var", "se"], "var": ["se"], "centre": ["deviations", "spread"]}
-USED_BY["deviations"] = ["spread"]
+    SEEDS = [*SEEDS, 71, 134, 315, 331, 423, 664, 766, 883, 1186, 1236, 1252, 1259, 1589]
 
 
 def question_of(check):
@@ -29,13 +27,15 @@ def question_of(check):
 
 
 def fair(seed, handout, runs):
-    """The checks that earn their marks. A slip is charged once, and a banned answer earns none."""
+    """The checks that earn their marks. A slip is charged once, but a blank or junk answer lends
+    nothing, and a banned one earns nothing."""
     work = draft(seed, handout)
     passed = runs.passed(work)
     for task in TASKS[work.exercise]:
-        slips = [one for one, users in USED_BY.items() if task.question in users]
-        slips = [one for one in slips if work.kinds.get(one) == "slip"]
-        if slips:
+        kinds = {used: work.kinds[used] for used in work.upstream(task.question)}
+        slips = [used for used, kind in kinds.items() if kind == "slip"]
+        are_attempts = not {"blank", "junk"} & set(kinds.values())
+        if slips and are_attempts:
             if_mended = runs.passed(draft(seed, handout, mended=slips))
             passed |= {check for check in if_mended if question_of(check) == task.question}
     return {check for check in passed if work.kinds[question_of(check)] != "banned"}

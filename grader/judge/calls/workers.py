@@ -59,6 +59,8 @@ class Workers:
         self.public_loading = Loading()  # the furthest that a public worker has come
         self.timeouts: Counter[str] = Counter()  # by function
         self.protections: tuple[str, ...] = ()
+        self.called: set[str] = set()  # the functions that checks have called in the worker at hand
+        self.was_disturbed = False  # such a call may have changed what later lines then ran on
         self._connection: Connection | None = None
         self._is_secret = self._begins_secret = bool(data or loans)
         self._skipped: dict[Statement, Died] = {}
@@ -141,6 +143,7 @@ class Workers:
         connection = self._connection = self.source.connect(task)
         self.protections = connection.protections
         self._is_secret, self.loading = self._begins_secret, Loading()
+        self.called, self.was_disturbed = set(), False
         bans = exercise.forbid if work.enforces_bans else ()
         connection.load(
             Load(
@@ -168,6 +171,9 @@ class Workers:
 
     def _advance(self, connection: Connection, until: int, call_back: CallBack | None) -> None:
         """Try once. A statement that kills the worker is skipped from then on."""
+        if self.called:
+            used = self.work.program.needed_by(self.called, self.loading.until)
+            self.was_disturbed |= not all(step.is_definition or step.is_import for step in used)
         try:
             loaded = connection.advance(until, call_back)
         except Died as death:

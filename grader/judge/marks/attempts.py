@@ -47,6 +47,8 @@ def looks_attempted(
     distinct = list({call.result: call for call in right if call.is_data}.values())[:MAX_PROBES]
     probed = [value for call in distinct for value in _probe(call, workers, until)]
     values = probed or [call.value for call in own if call.result]
+    if all(map(_is_empty, values)) and not any(_is_empty(call.value) for call in right):
+        return False
     if not {_kind(call.value) for call in right} & set(map(_kind, values)):
         return False
     return len(probed) < 2 or _varies(probed) or not _varies([call.value for call in distinct])
@@ -89,6 +91,10 @@ def _kind(value: Any) -> str:
         return "object"
     is_sized = isinstance(value, Collection) and getattr(value, "ndim", 1) > 0
     return "collection" if is_sized or hasattr(value, "rows") else "number"
+
+
+def _is_empty(value: Any) -> bool:
+    return _kind(value) == "collection" and isinstance(value, Collection) and len(value) == 0
 
 
 def _varies(values: Sequence[Any]) -> bool:

@@ -65,7 +65,13 @@ def _uses(outcome: Outcome, work: Work) -> Iterator[tuple[str, Raised]]:
     for name in sorted(outcome.names):
         own = [work.own_name(name)]
         sources = work.program.sources(own, outcome.until, failed=problems, surely=True)
-        needed = {source.step for source in sources}
+        # A line that a later one has made good is only a draft.
+        ran = [source for source in sources if source.step not in problems]
+        needed = {
+            step
+            for variable, step in sources
+            if not any(one.name == variable and one.step.line > step.line for one in ran)
+        }
         yield from ((name, raised) for step, raised in problems.items() if step in needed)
     if raised := raised_by_student(outcome.error):
         yield outcome.exchanges[-1].function, raised

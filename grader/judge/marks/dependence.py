@@ -34,7 +34,7 @@ class Dependence:
         ran = [step for step in steps if step not in self._failed and not step.is_placeholder]
         steps = ran or steps
         if name in self.work.exercise.parameters:  # a later `f = f(3)` does not undo it
-            steps = [step for step in steps if step.is_definition] or steps
+            steps = [step for step in steps if step.gives_a_function] or steps
         if not steps:
             return None
         match steps[-1].node:  # after `mean = average`, whoever calls `average` calls this answer

@@ -10,6 +10,7 @@ from grader.judge.suite.checks import Check
 from grader.judge.work import Work
 from grader.submissions.endings import Ending, Scope
 
+_MAY_BE_ANOTHERS = "Several questions set this name, and it is unclear which this answer is for."
 RunAt = Callable[[Check, int], Outcome]
 
 
@@ -23,13 +24,15 @@ def at_best_endings(outcomes: Sequence[Outcome], work: Work, run: RunAt) -> list
             if _could_gain(best, ending, work):
                 others = [run(outcome.check, ending.line) for outcome in best]
                 best = _better(best, others, ending, work)
+        if work.endings(scope)[0].counts == "if whole" and len(_passed(best)) < len(best):
+            best = _in_review(best, _passed(best), _MAY_BE_ANOTHERS)
         settled |= {outcome.check.name: outcome for outcome in best}
     return [settled.get(outcome.check.name, outcome) for outcome in outcomes]
 
 
 def _could_gain(outcomes: Sequence[Outcome], ending: Ending, work: Work) -> bool:
     for outcome in (outcome for outcome in outcomes if outcome.status != "passed"):
-        if ending.counts != "if unanswered":
+        if ending.counts != "if unanswered" or _lacks_name(outcome):
             return True
         names = set(map(work.own_name, outcome.names))
         if work.program.sources(names, ending.line) != work.program.sources(names, outcome.until):
@@ -54,10 +57,13 @@ def _better(
     last = [step for step in work.program.own_steps if step.line < ending.line][-1:]
     where = f"after {work.file.place(last[0].line)}" if last else "at the top"
     doubt = f"The answer is set more than once, and passes only as it stands {where}."
-    gained = passed_there - passed
+    return _in_review(usual, passed_there - passed, doubt)
+
+
+def _in_review(outcomes: list[Outcome], checks: set[str], doubt: str) -> list[Outcome]:
     return [
-        replace(outcome, status="review", doubt=doubt) if outcome.check.name in gained else outcome
-        for outcome in usual
+        replace(outcome, status="review", doubt=doubt) if outcome.check.name in checks else outcome
+        for outcome in outcomes
     ]
 
 
@@ -71,7 +77,11 @@ def _unanswered(outcomes: Sequence[Outcome]) -> int:
 
 def _is_unanswered(outcome: Outcome) -> bool:
     """Or it needs a helper or an import that stands further down."""
-    raised = raised_by_student(outcome.error)
     gave_none = any(call.result and call.value is None for call in outcome.exchanges[-1:])
-    lacks_name = bool(raised and raised.builtin == "NameError")
-    return outcome.status == "missing" or (outcome.status != "passed" and (gave_none or lacks_name))
+    is_empty = outcome.status != "passed" and (gave_none or _lacks_name(outcome))
+    return outcome.status == "missing" or is_empty
+
+
+def _lacks_name(outcome: Outcome) -> bool:
+    raised = raised_by_student(outcome.error)
+    return bool(raised and raised.builtin == "NameError")

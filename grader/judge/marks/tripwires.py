@@ -16,7 +16,8 @@ def overlooked(work: Work, checks: Sequence[CheckResult]) -> str:
         return misnamed
     if statuses != {"missing"}:
         return ""
-    origins = list(work.submission.unplaced)
+    elsewhere = work.submission.elsewhere.get(work.exercise.name, ())
+    origins = list(dict.fromkeys([*work.submission.unplaced, *elsewhere]))
     if has_file and _answers_nothing(work):
         origins.insert(0, work.file.origin)
     if not origins:
