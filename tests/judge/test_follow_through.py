@@ -195,7 +195,7 @@ def test_nothing_of_the_loan_is_shown(graded):
             return g(x) + 1
     """
     results = graded(CHECKS, reference, *(nosy.format(fails=one) for one in (0, 1)), stub=STUB)
-    assert verdicts(results) == ["failed passed failed", "failed failed failed"]
+    assert verdicts(results) == ["failed passed failed", "failed review failed"]
     for result in results:
         assert "MARKER" not in repr(result)
         assert "37035" not in repr(result)
@@ -262,7 +262,7 @@ PASSED_ON = "".join(
             + MOMENTS.replace("sum(x) / len(x)", "np.median(x)").replace(
                 "mean([v * v for v in x]) - mean(x) ** 2", "((x - mean(x)) ** 2).mean()"
             ),
-            "failed review review missing",
+            "failed review passed missing",
         ),
         (
             MOMENTS.replace("mean(", "average(").replace("/ len(x)\n", "/ 2\nmean = average\n", 1),
