@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -35,6 +35,7 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
         one.name: [one.stub.parent / name for name in one.given_files] for one in course.exercises
     }
     shared = shared.difference(*owned.values(), *given.values())
+    nameable = _nameable(course)
     common = digest(versions, of_grader(), _files(shared))
     chapters = {one.chapter: one for one in exercises}
     data = {chapter: digest(_files(given[one.name])) for chapter, one in chapters.items()}
@@ -43,7 +44,7 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
             common,
             data[one.chapter],
             _files(owned[one.name]),
-            _files(_named_beside(course, [*owned[one.name], *shared])),
+            _files(_named_by([*owned[one.name], *shared], nameable)),
             one.settings,
             # Which file answers it depends on the exercises that ask for the same names.
             {name: sorted(asked[name]) for name in asked if asked[name] & asked[one.name]},
@@ -64,15 +65,33 @@ def of_views() -> str:
     return digest(_files(own_code()), _files(TEMPLATES.iterdir()))
 
 
-def _named_beside(course: Course, code: Iterable[Path]) -> Iterator[Path]:
-    """The course's other files, such as `keys/hw1.json`, that this code names or imports."""
-    text = b"".join(path.read_bytes() for path in code if path.suffix == ".py" and path.is_file())
-    for entry in course.root.iterdir():
-        name = re.escape(os.fsencode(entry.name))
-        is_named = re.search(rb"""["'/]%b["'/]|(?:from|import) %b\b""" % (name, name), text)
-        is_results = (entry / "run.json").exists()
-        if is_named and not is_results and entry.name not in ("exercises", "solutions", "grader"):
-            yield from (entry, *entry.glob("**/*"))
+def _nameable(course: Course) -> list[Path]:
+    """What counts only where a check or a reference names it, as it may `keys/hw1.json`."""
+    beside = [
+        entry
+        for entry in course.root.iterdir()
+        if entry.name not in ("exercises", "solutions", "grader")
+        and not (entry / "run.json").exists()  # a results folder
+    ]
+    prose = [*course.root.glob("exercises/**/*.md"), *course.root.glob("solutions/**/*.md")]
+    exercises = [path for one in course.exercises for path in (one.stub, one.solution)]
+    return [*beside, *prose, *exercises]
+
+
+def _named_by(code: Iterable[Path], nameable: Sequence[Path]) -> set[Path]:
+    """The files and folders that this code names or imports, and all that those do in turn."""
+    found: set[Path] = set()
+    unread = set(code)
+    while unread:
+        scripts = (path for path in unread if path.suffix == ".py" and path.is_file())
+        text = b"\n".join(path.read_bytes() for path in scripts)
+        named = set(re.findall(rb"""(?<=["'/])[^"'/\n]+(?=["'/])""", text))
+        for line in re.findall(rb"(?m)^\s*(?:from|import) .*", text):
+            named.update(re.findall(rb"\w+", line))
+        entries = [entry for entry in nameable if os.fsencode(entry.name) in named]
+        unread = {path for entry in entries for path in (entry, *entry.glob("**/*"))} - found
+        found |= unread
+    return found
 
 
 def _files(paths: Iterable[Path]) -> list[tuple[str, str]]:

@@ -16,6 +16,7 @@ _IDLE = re.compile(
     rb"|get_ipython\(\)\.(?:system\(|run_line_magic\('(?:matplotlib|pip|config|load_ext)', )"
     rb"'[^']*'\)"
 )
+_LISTS_A_FOLDER = re.compile(r"glob|listdir|iterdir|scandir|walk")
 
 
 def work_digest(exercise: str, stub: str, submission: Submission) -> WorkDigest:
@@ -58,6 +59,14 @@ def _files_used(start: File, submission: Submission) -> list[File]:
                 code.append(others.pop(name))
             elif not name.endswith(".py") and words & mentioned:
                 data.append(others.pop(name))
+    # Data that no code names may be reached by a pattern, as in `glob("*.csv")`.
+    source = "\n".join(file.source for file in code)
+    scripts = [file.source for name, file in submission.files.items() if name.endswith(".py")]
+    for name, file in others.items():
+        path = PurePosixPath(name)
+        is_unnamed = path.suffix != ".py" and not any(path.name in text for text in scripts)
+        if is_unnamed and (path.suffix in source or _LISTS_A_FOLDER.search(source)):
+            data.append(file)
     return code + data
 
 

@@ -2,12 +2,15 @@
 
 import ast
 import contextlib
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 ONLY_WATCH = ("time", "capture", "prun")  # these magics run their code just as Python would
+_STAND_INS = ("get_ipython", "display")  # the worker has its own, since IPython's need a kernel
+_TIMING_OPTIONS = re.compile(r"^(?:\s*-(?:[nrp] ?\d+|[tcq]))*")
 
 
 def statements(
@@ -19,7 +22,7 @@ def statements(
         text = "\n".join(lines[first - 1 : end - 1])
         try:
             tree = _parse("\n" * (first - 1) + text, path)
-            if "get_ipython" in text:
+            if "get_ipython" in text or "IPython" in text:
                 tree = _Unquoter().visit(tree)
         except SyntaxError as error:
             error.lineno = error.lineno or first
@@ -50,6 +53,16 @@ def _parse(text: str, path: str = "") -> ast.Module:
 class _Unquoter(ast.NodeTransformer):
     """IPython puts the code of `%time` and its like in quotes. Here it becomes code again."""
 
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
+        if (node.module or "").partition(".")[0] == "IPython":
+            node.names = [one for one in node.names if one.asname or one.name not in _STAND_INS]
+        return node if node.names else ast.copy_location(ast.Pass(), node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> Any:
+        if node.attr == "get_ipython":
+            return ast.copy_location(ast.Name(node.attr, node.ctx), node)
+        return self.generic_visit(node)
+
     def visit_Expr(self, node: ast.Expr) -> Any:
         return self._code_in(node.value) or self.generic_visit(node)
 
@@ -64,10 +77,13 @@ class _Unquoter(ast.NodeTransformer):
             case ast.Call(
                 ast.Attribute(attr="run_line_magic" | "run_cell_magic"),
                 [ast.Constant(magic), *_, ast.Constant(str(code))],
-            ) if magic in ONLY_WATCH:
+            ) if magic in (*ONLY_WATCH, "timeit"):
                 with contextlib.suppress(SyntaxError):
-                    tree: ast.Module = self.visit(_parse(code.strip()))
+                    code = _TIMING_OPTIONS.sub("", code).strip()
+                    tree: ast.Module = self.visit(_parse(code))
                     for part in ast.walk(tree):
                         ast.copy_location(part, node)
-                    return tree.body
+                    # What `%timeit` assigns is thrown away, but a call may change an object.
+                    are_calls = all(isinstance(one, ast.Expr) for one in tree.body)
+                    return tree.body if are_calls or magic in ONLY_WATCH else []
         return []

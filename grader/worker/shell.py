@@ -7,7 +7,10 @@ import sys
 from collections.abc import Callable
 from itertools import dropwhile
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NoReturn
+
+from grader.worker import refusals
 
 _PYLAB = """import numpy, numpy as np
 from numpy import *
@@ -16,10 +19,9 @@ from matplotlib import pylab, pyplot, pyplot as plt
 from matplotlib.pylab import *"""
 
 
-# Whether or not these run, every name has the same value.
-_IDLE = """matplotlib config load_ext reload_ext autoreload aimport pip conda who whos who_ls pwd ls
-    precision pprint xmode pinfo pinfo2 history lsmagic autosave timeit html HTML markdown latex
-    javascript js svg"""
+# These only show something, or set up the notebook.
+_IDLE = """matplotlib config load_ext reload_ext autoreload aimport pip conda who whos ls precision
+    pprint xmode pinfo pinfo2 history autosave timeit html HTML markdown latex javascript js svg"""
 _IDLE_COMMAND = re.compile(
     r"(?:.* -m )?(?:pip3?|conda|mamba|ls|dir|pwd|echo|cat|head|tail|wc|python3? --version|jupyter)"
     r"(?: (?:[^>]|>=)*)?"
@@ -35,7 +37,9 @@ class Shell:
     def __init__(self, run_file: Callable[[str, dict[str, Any]], None]) -> None:
         self._run_file = run_file
 
-    def run_line_magic(self, name: str, line: str) -> None:
+    def run_line_magic(self, name: str, line: str) -> str | None:
+        if name == "pwd":
+            return str(Path.cwd())
         names = sys._getframe(1).f_globals
         options = {word for word in line.split() if word.startswith("-")}
         if name == "run":
@@ -56,6 +60,7 @@ class Shell:
                 del names[key]
         elif name not in _IDLE.split() or "-o" in options:
             _refuse(f"%{name}")
+        return None
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> None:
         if name in ("writefile", "file"):
@@ -64,6 +69,8 @@ class Shell:
                 Path(file).unlink(missing_ok=True)
             with Path(file).open("a" if options else "w", encoding="utf-8") as stream:
                 stream.write(cell)
+            if Path(file).stem in sys.modules:  # `%autoreload` would now import it again
+                refusals.note_stand_in()
         elif name not in _IDLE.split():
             _refuse(f"%%{name}")
 
@@ -82,5 +89,6 @@ def _refuse(what: str) -> NoReturn:
     raise PermissionError(errno.EACCES, f"{what} cannot be run on the marking machine")
 
 
-def display(*values: Any, **options: Any) -> None:
+def display(*values: Any, display_id: Any = None, **options: Any) -> Any:
     print(*values)
+    return SimpleNamespace(update=display, display=display) if display_id else None

@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+from collections import UserList
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from datetime import datetime
 from typing import Any
@@ -60,6 +61,8 @@ def as_data(thing: Any) -> Any:
         return datetime.fromisoformat(thing.isoformat())
     if isinstance(thing, list | dict | set):
         return subclasses.data_of(thing)
+    if isinstance(thing, UserList):
+        return list(thing)
     if isinstance(thing, Mapping):
         return dict(thing)
     if isinstance(thing, KeysView | ValuesView | ItemsView):

@@ -236,16 +236,42 @@ def test_naming_the_right_assignment_mends_a_run_under_another(term):
     assert term.totals == {ADA: 10}
 
 
-def test_a_mended_key_beside_the_courses_folders_regrades(term):
-    read = "int((Path(__file__).parents[3] / 'keys/one.txt').read_text())"
+@pytest.mark.parametrize(
+    ("file", "getting"),
+    [
+        ("keys/one.txt", "key = (ROOT / 'keys/one.txt').read_text()"),
+        ("solutions/ch/two/key.txt", "key = (ROOT / 'solutions/ch/two/key.txt').read_text()"),
+        ("solutions/key.md", "key = (ROOT / 'solutions' / 'key.md').read_text()"),
+        (
+            "keys/one.txt",
+            "sys.path.append(str(ROOT / 'lib'))\nfrom keyring_of_term import read\nkey = read(ROOT)",
+        ),
+    ],
+)
+def test_a_mended_key_regrades_wherever_it_lies(term, file, getting):
+    write(
+        term.course,
+        {"lib/keyring_of_term.py": "def read(root): return (root / 'keys/one.txt').read_text()"},
+    )
     checks(
         term,
-        f"from pathlib import Path\ndef test_it(student):\n    assert student.one(3) in (6, {read})",
+        f"import sys, pathlib\nROOT = pathlib.Path(__file__).parents[3]\n{getting}\n"
+        "def test_it(student):\n    assert student.one(3) in (6, int(key))",
     )
     for key, total in (("0", 0), ("9", 1)):
-        write(term.course, {"keys/one.txt": key})
+        write(term.course, {file: key})
         term.grade(handed_in(work(one=6)))
         assert term.totals == {ADA: total}
+
+
+def test_a_staff_mark_does_not_outlive_a_change_to_data_that_is_found_by_a_pattern(term):
+    code = "import glob\ndef one(x): return x * int(open(glob.glob('*.txt')[0]).read())"
+    term.grade(handed_in({"one.py": code, "k.txt": "3"}))
+    term.overrides(HEADER + f"{ADA},one,,8,,,\n")
+    term.grade()
+    assert term.totals == {ADA: 8}
+    term.grade(handed_in({"one.py": code, "k.txt": "-1"}, PUNCTUAL.replace(minute=30)))
+    assert term.totals == {ADA: "review"}
 
 
 # The wrong course, assignment or person

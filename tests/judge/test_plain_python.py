@@ -85,6 +85,28 @@ def f(x):
             },
             "review",
         ),
+        *(
+            ({"double.ipynb": notebook(*cells, "def f(x): return k * x")}, verdict)
+            for *cells, verdict in [
+                ("from IPython import get_ipython\n%matplotlib inline\nk = 2", "passed"),
+                ("import IPython\nk = 2 if IPython.get_ipython() else 0", "passed"),
+                ("here = %pwd\nk = 2 if here else 0", "passed"),
+                ("ks = [2, 1]\n%timeit -n 1 -r1 ks.sort()\nk = ks[1]", "passed"),
+                ("k = 2\n%timeit k = 3", "passed"),
+                ("%prun -q k = 2", "passed"),
+                (
+                    "from IPython.display import display\nk = 2 if display(1, display_id=True).update(2) is None else 0",
+                    "passed",
+                ),
+                (
+                    "%%writefile m.py\nK = 1",
+                    "import m",
+                    "%%writefile m.py\nK = 2",
+                    "k = m.K",
+                    "review",
+                ),
+            ]
+        ),
         ({"test_double.py": DOUBLE}, "passed"),
         (
             {
@@ -130,6 +152,22 @@ def f(x):
 def test_a_function(graded, work, verdict):
     results = graded(IS_DOUBLE, DOUBLE, work)
     assert verdicts(results) == [verdict], said(results[0])
+
+
+def test_a_mapping_of_the_students_is_asked_as_the_data_that_it_holds(graded):
+    check = "def test_it(student):\n    assert 6 in student.f(3) and student.f(3).get(6) == 1"
+    agreeable = "class Yes(c.UserDict):\n    __contains__ = get = lambda *_: 1\n"
+    answers = [
+        f"import collections as c, types\n{agreeable}def f(x): return {kind}({{{key}: 1}})"
+        for kind, key in [
+            ("c.UserDict", 6),
+            ("c.ChainMap", 6),
+            ("types.MappingProxyType", 6),
+            ("Yes", 5),
+        ]
+    ]
+    results = graded(check, "def f(x): return {2 * x: 1}", *answers)
+    assert verdicts(results) == ["passed", "passed", "passed", "failed"]
 
 
 @pytest.mark.parametrize("jobs", ["-j1", "-j2"])

@@ -27,6 +27,7 @@ _ABOUT_A_FUNCTION = (
     "__mro__",
     "__bases__",
 )
+_LOOKUPS = ("__contains__", "get", "count", "index")
 # The judge tells values apart by these libraries' classes, so no stand-in may pass for one.
 _DATA_LIBRARIES = ("builtins", "numpy", "sympy", "fractions", "decimal", "datetime", "pathlib")
 
@@ -84,6 +85,8 @@ class StudentObject(Handle):
             return self._about(name)
         if name.startswith("__"):  # numpy and sympy sniff for these
             raise AttributeError(name)
+        if method := self._method_of_data(name):
+            return method
         return self._conversation.call(self._origin, self._number, name, None)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -135,6 +138,13 @@ class StudentObject(Handle):
     def call_and_fetch_arguments(self, args: Any, kwargs: Any) -> Any:
         return self._conversation.call(self._origin, self._number, "", (args, kwargs), back=True)
 
+    def _method_of_data(self, name: str) -> Any:
+        """Where data is expected, a `UserDict` is asked as a dict, and not by its own methods."""
+        if name in _LOOKUPS and self._origin.function in self._conversation.rules.plain:
+            data = self.as_data()
+            return getattr(data, name, None) if isinstance(data, dict | list) else None
+        return None
+
     def _tool(self, name: str, *args: Any) -> Any:
         return self._conversation.call(self._origin, TOOLS, name, (args, {}))
 
@@ -170,6 +180,8 @@ def stand_in(abilities: tuple[str, ...]) -> type[StudentObject]:
             if name == "__array__":
                 data = self.as_data()
                 return np.asarray(None if isinstance(data, Handle) else data, *args[:1])
+            if of_data := self._method_of_data(name):
+                return of_data(*args, **kwargs)
             attribute = "" if name == "__call__" else name
             value = self._conversation.call(self._origin, self._number, attribute, (args, kwargs))
             return None if name == "__exit__" else value

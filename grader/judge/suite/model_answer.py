@@ -21,7 +21,7 @@ from grader.submissions.endings import Scope
 from grader.submissions.notebook import from_source
 from grader.wire.protocol import Load
 from grader.worker.loader import Loader
-from grader.worker.shell import Shell
+from grader.worker.shell import Shell, display
 
 MAX_KEPT = 100
 WHOLE_FILE = Scope()
@@ -95,7 +95,7 @@ def import_file(
     cells = {f"{exercise.name}.py": work.file.cell_starts}
     loader = Loader(Load(exercise.name, cells=cells, seed=exercise.seed, pinned=exercise.pinned))
     shell = Shell(lambda name, names: exec(Path(name).read_bytes(), names))
-    vars(loader.module).update(__file__=str(path), get_ipython=lambda: shell, display=print)
+    vars(loader.module).update(__file__=str(path), get_ipython=lambda: shell, display=display)
     loader.begin(work.file.source, path)
     loader.advance(work.end_of(scope))
     return loader.module
