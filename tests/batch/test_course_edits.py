@@ -267,7 +267,7 @@ def test_a_mended_key_regrades_wherever_it_lies(term, file, getting):
 def test_a_staff_mark_does_not_outlive_a_change_to_data_that_is_found_by_a_pattern(term):
     code = "import glob\ndef one(x): return x * int(open(glob.glob('*.txt')[0]).read())"
     term.grade(handed_in({"one.py": code, "k.txt": "3"}))
-    term.overrides(HEADER + f"{ADA},one,,8,,,\n")
+    term.overrides(HEADER + f"{ADA},,one,,8,,\n")
     term.grade()
     assert term.totals == {ADA: 8}
     term.grade(handed_in({"one.py": code, "k.txt": "-1"}, PUNCTUAL.replace(minute=30)))
