@@ -13,6 +13,7 @@ from grader.wire.protocol import Raised
 # At home the line may well work: the package, the file or someone to answer is there.
 _OF_THE_MACHINE = ("ImportError", "OSError", "EOFError")
 _SET_BY_JUPYTER = re.compile(r"name '(?:_{1,3}|_i?\d+|In|Out)' ")
+_POOL_OF_PROCESSES = re.compile(r"(?<!Thread)(?:Pool|PoolExecutor|Parallel)\(|n_jobs=")
 _REFUSED = "something that does not work here as at home, such as processes or the network"
 
 
@@ -96,7 +97,7 @@ def _imports_its_namesake(work: Work) -> Step | None:
 
 def _may_use_a_pool(outcome: Outcome, work: Work) -> bool:
     needed = work.program.needed_by(map(work.own_name, outcome.names), outcome.until)
-    return any(re.search(r"(?:Pool|PoolExecutor|Parallel)\(|n_jobs=", step.text) for step in needed)
+    return any(_POOL_OF_PROCESSES.search(step.text) for step in needed)
 
 
 def _needs(package: str) -> str:
