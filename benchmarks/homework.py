@@ -7,7 +7,6 @@ import json
 import os
 import random
 import re
-import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import click
 from measure import GRADER, Cost, measured, run, scratch, watched, write
+from their_tools import tool_for
 
 from grader.authoring.mutate import mutants
 from grader.course.course import load_course
@@ -32,61 +32,6 @@ def main() -> None:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
-class Otter:
-    def __init__(self, root: Path, master: Path) -> None:
-        self.root, self.name = root, master.name
-        shutil.copytree(master.parent, root, ignore=shutil.ignore_patterns("dist"))
-        run("otter", "assign", self.name, "dist", "--no-run-tests", "--no-pdfs", cwd=root)
-        self.solved = (root / "dist/autograder" / self.name).read_text("utf-8")
-        self.stub = (root / "dist/student" / self.name).read_text("utf-8")
-
-    def grade(self, work: dict[str, str]) -> tuple[Marks, Cost]:
-        [bundle] = self.root.glob("dist/autograder/*autograder*.zip")
-
-        def grade_one(who: str) -> float:
-            folder = write(self.root / "class" / who, {self.name: work[who]})
-            run("otter", "run", self.name, "-a", bundle, "-o", folder, cwd=folder)
-            tests = json.loads((folder / "results.json").read_bytes())["tests"]
-            return float(sum(test.get("score", 0) for test in tests))
-
-        with measured() as cost, ThreadPoolExecutor(JOBS) as pool:
-            marks = dict(zip(work, pool.map(grade_one, work), strict=True))
-        return marks, cost
-
-
-class Nbgrader:
-    def __init__(self, root: Path, master: Path) -> None:
-        self.name = master.name
-        self.courses = [root / str(job) for job in range(JOBS)]  # its database takes one writer
-        for course in self.courses:
-            shutil.copytree(master.parent, course / "source/a")
-            run("nbgrader", "update", "source", cwd=course)
-            run("nbgrader", "generate_assignment", "a", cwd=course)
-        source, release = (
-            self.courses[0] / part / "a" / self.name for part in ("source", "release")
-        )
-        self.stub = release.read_text("utf-8")
-        solved = json.loads(self.stub)
-        for cell, original in zip(
-            solved["cells"], json.loads(source.read_bytes())["cells"], strict=True
-        ):
-            if cell["metadata"].get("nbgrader", {}).get("solution"):
-                cell["source"] = original["source"]
-        self.solved = json.dumps(solved)
-
-    def grade(self, work: dict[str, str]) -> tuple[Marks, Cost]:
-        for number, who in enumerate(work):
-            write(self.courses[number % JOBS], {f"submitted/{who}/a/{self.name}": work[who]})
-        with measured() as cost, ThreadPoolExecutor(JOBS) as pool:
-            list(pool.map(lambda one: run("nbgrader", "autograde", "a", cwd=one), self.courses))
-        marks: Marks = {}
-        for course in self.courses:
-            run("nbgrader", "export", cwd=course)
-            rows = csv.DictReader((course / "grades.csv").read_text().splitlines())
-            marks |= {row["student_id"]: float(row["score"]) for row in rows}
-        return marks, cost
-
-
 @main.command()
 @click.argument("peers", type=EXISTING)
 @click.argument("master", type=EXISTING)
@@ -94,10 +39,8 @@ class Nbgrader:
 @click.option("--theirs", default=12, help="Submissions for the master's own tool.")
 def imported(peers: Path, master: Path, ours: int, theirs: int) -> None:
     """MASTER in both tools. PEERS is an environment with otter, nbgrader and its packages."""
-    os.environ["PATH"] = f"{peers / 'bin'}{os.pathsep}{os.environ['PATH']}"
-    kind = Otter if "BEGIN QUESTION" in master.read_text("utf-8") else Nbgrader
     with scratch() as root:
-        tool = kind(root / "theirs", master)
+        tool = tool_for(master, root / "theirs", peers)
         work = _class_of(tool.solved, tool.stub, ours)
         course = root / "course"
         run(GRADER, "new", "course", course)
@@ -109,7 +52,8 @@ def imported(peers: Path, master: Path, ours: int, theirs: int) -> None:
         with measured() as cost:
             run(*_grading(root))
         marks = _totals(root)
-        their_marks, their_cost = tool.grade(dict(list(work.items())[:theirs]))
+        with measured() as their_cost:
+            their_marks = tool.grade(dict(list(work.items())[:theirs]), JOBS)
         own = _running_time(course)
     for who, mark in their_marks.items():
         if abs(marks[who] - mark) > 0.011:

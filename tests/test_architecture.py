@@ -10,7 +10,18 @@ from support import BUILT_IN, ROOT
 from grader.result import CheckResult, ExerciseResult, Result
 
 # Each part may import those above it in this table, and no others.
-BASICS = {"__version__", "atomic", "digest", "errors", "resources", "result", "spreadsheet", "text"}
+BASICS = {
+    "__all__",
+    "__version__",
+    "atomic",
+    "digest",
+    "errors",
+    "master",
+    "resources",
+    "result",
+    "spreadsheet",
+    "text",
+}
 MAY_IMPORT = {
     "wire": set(),
     "worker": {"wire"},

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import random
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -57,6 +58,9 @@ def write_class(root: Path, exercises: Sequence[Exercise], students: int) -> Pat
                 source = _with_samples(source, exercise, chance)
             suffix = ".ipynb" if is_notebook(source) else ".py"
             (home / (exercise.name + suffix)).write_text(source, "utf-8")
+            for name, path in exercise.reference_files.items():
+                (home / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, home / name)
     return submissions
 
 

@@ -1,5 +1,6 @@
 """Writing a release into a folder without ever overwriting what someone has edited."""
 
+from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import msgspec
 
 from grader import atomic
 from grader.errors import GraderError
+
+RECORD = ".released.json"
 
 
 class Manifest(msgspec.Struct):
@@ -17,7 +20,7 @@ class Manifest(msgspec.Struct):
 
 def write_release(out: Path, files: dict[str, bytes], *, secret: bool) -> list[Path]:
     """Returns the edited files, which stay as they are."""
-    record, manifest = out / ".released.json", Manifest(secret=secret)
+    record, manifest = out / RECORD, Manifest(secret=secret)
     if record.exists():
         try:
             manifest = msgspec.json.decode(record.read_bytes(), type=Manifest)
@@ -40,3 +43,12 @@ def write_release(out: Path, files: dict[str, bytes], *, secret: bool) -> list[P
         manifest.files[name] = digest
     atomic.write(record, msgspec.json.format(msgspec.json.encode(manifest)))
     return kept
+
+
+def remove_unedited(out: Path, is_unwanted: Callable[[str], bool]) -> None:
+    """Of the files of earlier releases. One may have been withdrawn since it was a secret."""
+    manifest = msgspec.json.decode((out / RECORD).read_bytes(), type=Manifest)
+    for name in filter(is_unwanted, manifest.files):
+        path = out / name
+        if path.is_file() and sha256(path.read_bytes()).hexdigest() == manifest.files[name]:
+            path.unlink()

@@ -1,10 +1,7 @@
 """A course of one's own, and the skeleton of an exercise."""
 
-import importlib.util
-import keyword
 import re
 import secrets
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.authoring import contents
 from grader.course.course import SEED_FILE, Course
-from grader.course.exercise import Exercise
+from grader.course.exercise import Exercise, why_unusable
 from grader.course.settings import Settings
 from grader.errors import GraderError
 
@@ -29,9 +26,13 @@ def new_course(root: Path, origin: Course, exercises: Sequence[Exercise]) -> Non
         _write(root / name, content)
 
 
-def new_exercise(course: Course, name: str, chapter: str | None) -> list[Path]:
+def new_exercise(
+    course: Course, name: str, chapter: str | None, *, notebook: bool = False
+) -> list[Path]:
+    """A `notebook` starts as a master with its data. Its other files are made from that."""
     chapter = chapter or (course.exercises[-1].chapter if course.exercises else "01_basics")
-    require_usable(name)
+    if why := why_unusable(name):
+        raise GraderError(why)
     if not re.fullmatch(r"\w[\w-]{0,60}", chapter):
         raise GraderError(f"{chapter!r} cannot name a chapter. Use a name such as 01_basics.")
     exercise = Exercise(course.root, chapter, name)
@@ -44,22 +45,18 @@ def new_exercise(course: Course, name: str, chapter: str | None) -> list[Path]:
         exercise.solution / "mistakes" / "divided_by_n.py": "mistake.py",
         exercise.solution / "alternatives" / "with_numpy.py": "alternative.py",
     }
+    if notebook:
+        files = {
+            exercise.master_folder / f"{name}.ipynb": "master.ipynb",
+            exercise.master_folder / "data" / f"{name}.csv": "heights.csv",
+        }
     taken = [one.stub for one in course.exercises if one.name == name]
     if taken := taken + [path for path in files if path.exists()]:
         raise GraderError(f"{taken[0]} exists already. Choose another name.")
+    title = name.replace("_", " ").capitalize()
     for path, template in files.items():
-        _write(path, contents.page(f"new/{template}", title=name.replace("_", " ").capitalize()))
+        _write(path, contents.page(f"new/{template}", title=title, name=name))
     return list(files)
-
-
-def require_usable(name: str) -> None:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,60}", name) or keyword.iskeyword(name):
-        raise GraderError(f"{name!r} cannot name a Python file. Use a name such as sample_mean.")
-    is_module = name in sys.stdlib_module_names or importlib.util.find_spec(name)
-    if is_module or name.startswith("test_"):
-        raise GraderError(
-            f"Python or pytest already gives {name!r} a meaning. Choose another name."
-        )
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -3,20 +3,23 @@
 import time
 import uuid
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from grader.authoring import contents, pages
+from grader.authoring import contents, leaks, pages, platform_limits
 from grader.authoring.contents import Files, page
-from grader.authoring.manifest import write_release
+from grader.authoring.manifest import remove_unedited, write_release
 from grader.authoring.notebooks import from_stub
 from grader.authoring.site import site
 from grader.authoring.verify import stub_findings
 from grader.course.course import Course
-from grader.course.exercise import Exercise
+from grader.course.exercise import OWN_IN_CHAPTER, Exercise
 from grader.digest import digest
 from grader.engine import Judge
 from grader.errors import GraderError
 
+# The grader and Python themselves, and the site's two zips, which hold a handout.
+_NOT_THE_COURSES = (contents.TOOLS, "python/", "editor/", "course.zip", "handout.zip")
 _ENTRYPOINT = "question/tests/run.sh"
 _ADVICE = {
     "handout": "Give students that folder. Its README tells them how to start.",
@@ -45,12 +48,15 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
             )
         for finding in stub_findings(judge, exercise):
             raise GraderError(f"{finding.path}: {finding.text}")
-    remarks = []
+    is_secret = target in ("gradescope", "prairielearn", "solutions")
+    remarks, handout = [], {}
     if target == "web":
-        files, obstacles = site(judge, _handout(judge, judge.exercises, notebooks=False))
-        remarks = [f"{name} is left for local work: {why}." for name, why in obstacles.items()]
+        handout = _handout(judge, judge.exercises, notebooks=False)
+        files, obstacles = site(judge, handout)
+        remarks += [f"{name} is left for local work: {why}." for name, why in obstacles.items()]
     elif target == "gradescope":
         files = {"autograder.zip": _gradescope(judge)}
+        remarks += platform_limits.of_gradescope(judge.exercises)
     elif target == "prairielearn":
         files = _prairielearn(judge)
     elif target == "solutions":
@@ -61,6 +67,7 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
             judge, judge.exercises, "course/"
         )
         files["autograder.py"] = page("release/autograder.py")
+        remarks += platform_limits.of_classroom(files)
     else:
         listed = [
             one
@@ -68,10 +75,39 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
             if one in judge.exercises or (out / one.stub.relative_to(course.root)).exists()
         ]
         files = _handout(judge, listed, notebooks=target == "notebook")
-    kept = write_release(out, files, secret=target in ("gradescope", "prairielearn", "solutions"))
+    if not is_secret:
+        remarks[:0] = _guard(judge, handout | files)
+    kept = write_release(out, files, secret=is_secret)
+    remove_unedited(out, partial(_is_withdrawn, course))
     if _ENTRYPOINT in files:
         (out / _ENTRYPOINT).chmod(0o755)
     return "\n".join([*remarks, _ADVICE[target]]), kept
+
+
+def _guard(judge: Judge, files: Files) -> list[str]:
+    """Returns a list of the unusual files that students get."""
+    root = judge.course.root
+    paths = {path for exercise in judge.exercises for path in exercise.public_files}
+    sources = {path.relative_to(root).as_posix(): path.read_bytes() for path in sorted(paths)}
+    made = {
+        name: content
+        for name, content in files.items()
+        if not (name.startswith(_NOT_THE_COURSES) or content in sources.values())
+    }
+    leaks.require_none(judge.course, sources, made)
+    for one in judge.exercises:
+        paths -= {one.stub, one.public_checks, one.hint_file, one.lesson}
+    others = [f"  {path.relative_to(root).as_posix()}" for path in sorted(paths)]
+    return ["Besides stubs, checks, hints and lessons, students get:", *others] if others else []
+
+
+def _is_withdrawn(course: Course, name: str) -> bool:
+    """Whether this file of an earlier release was a given one, and is so no longer."""
+    parts = name.removeprefix("course/").split("/", 2)
+    if len(parts) < 3 or parts[0] != "exercises" or parts[2].startswith(OWN_IN_CHAPTER):
+        return False
+    own = [one for one in course.exercises if one.chapter == parts[1]]
+    return bool(own) and not any(parts[2] in (one.stub.name, *one.given_files) for one in own)
 
 
 def _require_closed(course: Course, exercises: Sequence[Exercise]) -> None:

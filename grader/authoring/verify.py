@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from grader.authoring import typed_in
 from grader.authoring.mutate import mutants
-from grader.course import answers
+from grader.course import answers, masters
 from grader.course.course import PUBLIC_SEED, Course
 from grader.course.exercise import Exercise, read_source
 from grader.engine import Detail, Judge
 from grader.errors import nearest
 from grader.feedback.evidence import evidence_of
+from grader.judge.marks.baseline import Baseline
 from grader.judge.outcome import Outcome
 from grader.judge.pairs import calls
-from grader.submissions.notebook import from_source
 from grader.submissions.steps import course_steps
 
 _NAMING = Detail(is_final=True, has_lines=False)
@@ -49,6 +51,8 @@ class Finding(NamedTuple):
     path: Path
     text: str  # the fault, then the remedy
     line: int = 0
+    check: str = ""  # that it is about
+    cell: int = 0  # of the master that is the path
 
 
 class Proof(Struct, frozen=True):
@@ -56,6 +60,7 @@ class Proof(Struct, frozen=True):
     mutants: int = 0
     survivors: list[Finding] = []
     caught_publicly: int = 0
+    warnings: list[Finding] = []
 
 
 class Verifier(Struct, frozen=True):
@@ -63,6 +68,20 @@ class Verifier(Struct, frozen=True):
     mutate: bool
 
     def __call__(self, judge: Judge, exercise: Exercise) -> Proof:
+        proof = self._prove(judge, exercise)
+        baseline = judge.known(exercise).baseline if exercise.reference.exists() else Baseline()
+        warnings = [
+            _about(baseline.by_check[check], "")._replace(text=text)
+            for check, text in typed_in.warnings(exercise, baseline)
+        ]
+        return replace(
+            proof,
+            findings=_in_master(exercise, proof.findings),
+            survivors=_in_master(exercise, proof.survivors),
+            warnings=_in_master(exercise, warnings),
+        )
+
+    def _prove(self, judge: Judge, exercise: Exercise) -> Proof:
         if not exercise.reference.exists():
             return Proof(
                 [Finding(exercise.reference, "It is missing. Write the model answer there.")]
@@ -74,8 +93,9 @@ class Verifier(Struct, frozen=True):
             findings[:0] = _signatures(exercise)
         if wrong := list(_full_marks(judge, exercise, exercise.reference, seeds)):
             return Proof(findings + wrong)  # nothing else can be judged against it
-        if not _is_imported(judge, exercise):
-            findings += _checks(judge, exercise)
+        if not all(check.imported or check.manual for check in judge.checks[exercise.name]):
+            imported = {check.name for check in judge.checks[exercise.name] if check.imported}
+            findings += [one for one in _checks(judge, exercise) if one.check not in imported]
         for path in exercise.alternatives:
             findings += _full_marks(judge, exercise, path, seeds)
         for seeded in (judge, *map(judge.reseeded, seeds[9::10])):
@@ -91,6 +111,21 @@ class Verifier(Struct, frozen=True):
             if not loses_marks
         ]
         return Proof(findings, len(changes), survivors, sum(is_warned for _, is_warned in caught))
+
+
+def _in_master(exercise: Exercise, findings: list[Finding]) -> list[Finding]:
+    """What is found in a file that is made from a master is to be mended in the master."""
+    links = [link for link in masters.links(exercise.root) if link.name == exercise.name]
+    if not (links and findings):
+        return findings
+    record = masters.read_record(exercise.solution)
+    made = {exercise.solution, *(exercise.root / name for name in record.files)}
+    return [
+        Finding(links[0].master, one.text, cell=record.cells.get(one.check or one.path.name, 0))
+        if one.path in made
+        else one
+        for one in findings
+    ]
 
 
 def strays(course: Course) -> Iterator[Finding]:
@@ -162,7 +197,8 @@ def _full_marks(
             yield Finding(
                 path,
                 f"It does not pass {outcome.check.name} on {which}. {seen.call} {seen.message} "
-                f"Mend this file, or else the check in {outcome.check.file.path.name}.",
+                "Mend the answer, or else that check.",
+                check=outcome.check.name,
             )
         if failed:
             return
@@ -177,7 +213,7 @@ def _checks(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
         if one.check.hidden and one.figures:
             yield _about(one, "draws a figure, which nobody sees. Draw it in a public check.")
     if first and not any(one.check.hidden and one.check.points for one in first):
-        text = f"No hidden check is worth anything. Write one in test_{exercise.name}_hidden.py."
+        text = "No hidden check is worth anything. Write one."
         yield Finding(exercise.solution, text)
     asked = answers.blank_functions(exercise.file.source)
     asked |= {name for name, placeholder in exercise.variables.items() if placeholder is ...}
@@ -252,7 +288,7 @@ def _mistake(judge: Judge, exercise: Exercise, path: Path) -> Iterator[Finding]:
     if not answers.message(path):
         yield Finding(path, "It has no message. Open the file with one, as a docstring.")
     source = answers.overlay(exercise, path)
-    [result] = judge.grade_each(from_source(exercise.name, source), [exercise], _NAMING)
+    [result] = judge.grade_each(exercise.submission(source), [exercise], _NAMING)
     named = [mistake.id for mistake in result.mistakes]
     checks = [check for check in result.checks if not check.manual]
     if all(check.score == check.max_score for check in checks):
@@ -286,4 +322,4 @@ def _inputs(outcome: Outcome) -> list[object]:
 
 def _about(outcome: Outcome, text: str) -> Finding:
     check = outcome.check
-    return Finding(check.file.path, f"{check.name} {text}", check.line)
+    return Finding(check.file.path, f"{check.name} {text}", check.line, check.name)

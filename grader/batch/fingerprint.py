@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.course import packages
 from grader.course.course import Course
 from grader.course.exercise import Exercise
@@ -32,20 +34,22 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
     shared = {path for path in shared if path.suffix != ".md" and path.name != "course.toml"}
     asked = {one.name: {*one.parameters, *one.variables} for one in course.exercises}
     given = {
-        one.name: [one.stub.parent / name for name in one.given_files] for one in course.exercises
+        one.name: tuple(one.stub.parent / name for name in one.given_files)
+        for one in course.exercises
     }
     shared = shared.difference(*owned.values(), *given.values())
     nameable = _nameable(course)
     common = digest(versions, of_grader(), _files(shared))
-    chapters = {one.chapter: one for one in exercises}
-    data = {chapter: digest(_files(given[one.name])) for chapter, one in chapters.items()}
+    data = {paths: digest(_files(paths)) for paths in {given[one.name] for one in exercises}}
+    # A master counts by the files that are made from it.
+    masters = {path for one in course.exercises for path in one.master_folder.rglob("*")}
     return {
         one.name: digest(
             common,
-            data[one.chapter],
-            _files(owned[one.name]),
+            data[given[one.name]],
+            _files(set(owned[one.name]) - masters),
             _files(_named_by([*owned[one.name], *shared], nameable)),
-            one.settings,
+            replace(one.settings, shown_in=(), submitted_as=""),
             # Which file answers it depends on the exercises that ask for the same names.
             {name: sorted(asked[name]) for name in asked if asked[name] & asked[one.name]},
             packages.versions(one.packages),

@@ -104,26 +104,31 @@ def _add_attempts(
     """Returns notes for staff. If `chosen`, the entry counts even against a later attempt."""
     assert entry.handin
     saved, selected = saved_at(entry), tuple(assignments)
-    for time, upload in read_entry(entry):
+    sittings, numbers = entry.handin.sittings, {}
+    for index, (time, upload) in enumerate(read_entry(entry)):
+        own = sittings[index].exercises if sittings else selected
         arriving = Attempt(
             number=len(history.attempts) + 1,
             upload=upload.digest(),
             files=upload.names,
-            exercises=selected,
-            assignments={name: named for name, named in assignments.items() if named},
+            exercises=own,
+            is_for_these_alone=bool(sittings),
+            assignments={name: assignments[name] for name in own if assignments[name]},
             submitter=replace(entry.student, submitted=time),
             rank=entry.handin.rank,
             team=entry.handin.team,
             seen=datetime.now(timezone.utc),
             saved=saved,
         )
-        attempt = hand_in(gradebook, history, arriving, upload, entry.timed_at)
-    if all(handed_in_for(history, name)[0].number == attempt.number for name in selected):
+        numbers[own] = hand_in(gradebook, history, arriving, upload, entry.timed_at).number
+    latest = {name: number for own, number in numbers.items() for name in own}
+    if all(handed_in_for(history, name)[0].number == latest[name] for name in latest):
         return []
     if not chosen:
         who = history.person.student.id
         return [f"{who} keeps a later attempt than this one. --only takes this one."]
-    gradebook.add_decision(history, new_decision(Choice(attempt.number), selected, history))
+    for own, number in numbers.items():
+        gradebook.add_decision(history, new_decision(Choice(number), own, history))
     return []
 
 
@@ -133,7 +138,7 @@ def _widen(
     """When a run adds exercises to all those that an attempt was for, it counts for them too."""
     for attempt in list(history.attempts):
         missing = tuple(name for name in added if name not in attempt.exercises)
-        if missing and set(attempt.exercises) <= set(selected):
+        if missing and set(attempt.exercises) <= set(selected) and not attempt.is_for_these_alone:
             gradebook.add_attempt(history, replace(attempt, exercises=attempt.exercises + missing))
 
 

@@ -105,8 +105,10 @@ def _manual_questions(known: CourseAnswers) -> dict[str, ManualQuestion]:
         asked = "\n\n".join(
             cell.prose for cell in cells if cell.prose and (cell.labels[0] in kept or not kept)
         )
-        is_only_title = "\n" not in check.prompt.strip()
-        prompt = asked or (exercise.statement if is_only_title else check.prompt)
+        guidance = check.prompt.strip().partition("\n")[2].strip()  # all but its title
+        prompt = check.prompt if guidance else exercise.statement
+        if asked:
+            prompt = f"{asked}\n\n{guidance}".strip()
         model = models[check.name].pieces if check.name in models else ()
         questions[check.name] = ManualQuestion(prompt, model, check.rubric)
     return questions

@@ -8,6 +8,8 @@ from grader.batch import stops
 from grader.batch.intake import Intake, take_in
 from grader.batch.overriding import Overriding, with_source
 from grader.batch.policy import left_out, next_policy, told_assignment, without
+from grader.course.course import Course
+from grader.course.exercise import Exercise
 from grader.digest import digest
 from grader.engine import Judge
 from grader.errors import GraderError
@@ -17,6 +19,7 @@ from grader.gradebook.grade import grade
 from grader.gradebook.records import Policy
 from grader.gradebook.state import LastRun, Location
 from grader.lms.download import open_download
+from grader.lms.nbgrader import Wanted
 from grader.lms.roster import is_of_another_assignment, read_roster, with_roster
 from grader.lms.sheets import Sheet
 
@@ -52,7 +55,8 @@ def record(
     if roster:
         staff_files.append(roster.table.path)
         known.update(key for person in roster.people for key in person.keys.values())
-    download = open_download(request.submissions, skip=staff_files, known=known)
+    wanted = {exercise.name: _folders_of(exercise, course) for exercise in judge.exercises}
+    download = open_download(request.submissions, skip=staff_files, known=known, wanted=wanted)
     if roster and is_of_another_assignment(roster, download):
         notes.append(
             f"{roster.table.path} was not used: it is the worksheet of another assignment."
@@ -91,6 +95,15 @@ def record(
         )
     )
     return gradebook.policy(), intake
+
+
+def _folders_of(exercise: Exercise, course: Course) -> Wanted:
+    """Among those in which nbgrader collects each assignment."""
+    if exercise.submitted_as:
+        folder, _, notebook = exercise.submitted_as.partition("/")
+        return Wanted((folder,), notebook, is_told=True)
+    groups = [name for name, members in course.groups.items() if exercise.name in members]
+    return Wanted((exercise.name, *exercise.was, *reversed(groups)))
 
 
 def _roster(

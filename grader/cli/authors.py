@@ -1,6 +1,5 @@
 """The commands for writing a course and handing it out."""
 
-import os
 import sys
 import textwrap
 from pathlib import Path
@@ -15,10 +14,10 @@ from grader.cli.common import (
     exercise_option,
     jobs_option,
     judging,
+    own_course,
     staff_course,
 )
-from grader.course.course import Course, root_around
-from grader.errors import GraderError
+from grader.cli.importing import import_masters
 from grader.resources import BUNDLED
 from grader.text import counted
 
@@ -46,7 +45,7 @@ LEAST_CAUGHT = 0.8  # not 1, since some changes alter nothing that a right answe
 @course_option
 def verify(names: tuple[str, ...], seeds: int, mutate: bool, jobs: int, root: Path | None) -> None:
     """Prove a course's checks. Exits with 1 if anything is found."""
-    course = staff_course(root)
+    course = staff_course(root, names)
     exercises = course.select(names)
     with judging(course, exercises) as judge, console.progress("Verifying") as advance:
         from grader.authoring.verify import Finding, Proof, Verifier, strays
@@ -70,6 +69,7 @@ def verify(names: tuple[str, ...], seeds: int, mutate: bool, jobs: int, root: Pa
             f"{counted(len(one.mistakes), 'mistake')}{caught}"
         )
         _tell(proof.findings)
+        _tell(proof.warnings, "Warning: ")
         _tell(proof.survivors, "No check noticed when ")
     _tell(stray := list(strays(course)))
     faults = len(stray) + sum(len(proof.findings) for proof in proofs.values())
@@ -91,8 +91,9 @@ def verify(names: tuple[str, ...], seeds: int, mutate: bool, jobs: int, root: Pa
 
 
 def _tell(findings: list["Finding"], opening: str = "") -> None:
-    for path, text, line in findings:
-        console.say(f"    {console.near(path)}:{line}" if line else f"    {console.near(path)}")
+    for path, text, line, _, cell in findings:
+        place = f", cell {cell}" if cell else f":{line}" if line else ""
+        console.say(f"    {console.near(path)}{place}")
         console.say(textwrap.indent(textwrap.fill(opening + " ".join(text.split()), 92), " " * 8))
 
 
@@ -116,7 +117,7 @@ def start_course(folder: Path, names: tuple[str, ...], root: Path | None) -> Non
     """Make a course in FOLDER, with a fresh secret seed."""
     from grader.authoring.new import new_course
 
-    origin = staff_course(root or BUNDLED)
+    origin = staff_course(root or BUNDLED, names or None)
     exercises = origin.select(names) if names else ()
     new_course(folder, origin, exercises)
     console.say(f"Made a course of {counted(len(exercises), 'exercise')} in {folder}.")
@@ -127,49 +128,18 @@ def start_course(folder: Path, names: tuple[str, ...], root: Path | None) -> Non
 @new.command("exercise")
 @click.argument("name")
 @click.option("--chapter", metavar="NAME", help="By default the last one.")
+@click.option("--notebook", is_flag=True, help="Write all of it in one master notebook.")
 @course_option
-def start_exercise(name: str, chapter: str | None, root: Path | None) -> None:
+def start_exercise(name: str, chapter: str | None, notebook: bool, root: Path | None) -> None:
     """Add an exercise that already verifies, for you to rewrite."""
     from grader.authoring.new import new_exercise
 
-    for path in new_exercise(_own_course(root), name, chapter):
+    course = own_course(root)
+    for path in new_exercise(course, name, chapter, notebook=notebook):
         console.say(console.near(path))
+    if notebook:
+        staff_course(course.root, [name])
     console.say(f"\nRewrite these, then run: grader verify -e {name}")
-
-
-@click.command("import")
-@click.argument("notebook", type=PATH)
-@click.option("--name", required=True, metavar="NAME", help="The exercise to make or update.")
-@click.option("--overwrite", is_flag=True, help="Replace files that you have edited since.")
-@course_option
-def import_notebook(notebook: Path, name: str, overwrite: bool, root: Path | None) -> None:
-    """Make an exercise from an otter master or an nbgrader source NOTEBOOK.
-
-    Exits with 1 if any points, or any changes to the master, did not carry over.
-    """
-    from grader.sandbox.processes import JUDGE_ENVIRONMENT
-
-    os.environ.update(JUDGE_ENVIRONMENT)  # before the master's libraries are imported
-    from grader.authoring.new import require_usable
-    from grader.importing import convert, install, reading
-    from grader.reports.rendering import render
-
-    course = _own_course(root)
-    require_usable(name)
-    install.require_free(course, name)
-    converted = convert.convert(reading.read_master(notebook), name)
-    kept = install.install(course, name, converted, overwrite=overwrite)
-    lost = sum(remark.lost for remark in converted.master.remarks)
-    place = console.near(course.root / "exercises" / name / f"{name}.ipynb")
-    about = {"name": name, "place": place, "lost": lost, "kept": list(map(console.near, kept))}
-    console.say(render("imported/summary.txt", converted=converted, **about))
-    sys.exit(1 if lost or kept else 0)
-
-
-def _own_course(root: Path | None) -> Course:
-    if not (root or root_around(Path.cwd())):
-        raise GraderError("There is no course around this folder. Make one: grader new course DIR")
-    return staff_course(root)
 
 
 @click.command()
@@ -186,7 +156,7 @@ def _own_course(root: Path | None) -> Course:
 @course_option
 def release(out: Path, target: str, names: tuple[str, ...], root: Path | None) -> None:
     """Write the students' handout or site, the worked solutions, or a platform's bundle."""
-    course = staff_course(root)
+    course = staff_course(root, names)
     with judging(course, course.select(names)) as judge:
         from grader.authoring.release import release as write
 
@@ -196,4 +166,4 @@ def release(out: Path, target: str, names: tuple[str, ...], root: Path | None) -
         console.say(f"Kept as it is, since it was edited there: {console.near(path)}")
 
 
-COMMANDS = (new, import_notebook, verify, release)
+COMMANDS = (new, import_masters, verify, release)

@@ -2,15 +2,15 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from grader.cli import console
-from grader.course import packages
-from grader.course.course import Course, load_course
+from grader.course import masters, packages
+from grader.course.course import Course, course_root, load_course, root_around
 from grader.course.exercise import Exercise
 from grader.course.snapshot import snapshot
 from grader.errors import GraderError
@@ -18,6 +18,8 @@ from grader.sandbox import system
 
 if TYPE_CHECKING:
     from grader.engine import Judge
+
+Value = TypeVar("Value")
 
 PATH = click.Path(path_type=Path)
 
@@ -50,8 +52,51 @@ unconfined_option = click.option(
 )
 
 
-def staff_course(root: Path | None) -> Course:
-    course = load_course(root)
+def current_course(root: Path | None, names: Sequence[str] | None) -> Course:
+    """With the exercises that `names` selects made anew, wherever their masters have changed."""
+    root = course_root(root)
+    links = [] if names is None else masters.links(root)
+    if names and links:
+        with contextlib.suppress(GraderError):  # one of them may not have been made yet
+            selected = {exercise.name for exercise in load_course(root).select(names)}
+            links = [link for link in links if link.name in selected]
+    for link in (link for link in links if link.is_outdated):
+        console.warn(f"Making {link.name} from {console.near(link.master)}")
+        if notes := apart(_remake, link):
+            console.warn(notes.rstrip())
+    return load_course(root)
+
+
+def _remake(link: masters.Link) -> str:
+    from grader.importing.making import remake
+
+    return remake(link)
+
+
+def apart(function: Callable[..., Value], *args: object) -> Value:
+    """Call it in a new process. A master's checks must meet no module that another has loaded."""
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    from grader.sandbox.processes import JUDGE_ENVIRONMENT
+
+    os.environ.update(JUDGE_ENVIRONMENT)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        try:
+            return process.submit(function, *args).result()
+        except BrokenExecutor:
+            raise GraderError("One of the master's tests crashes Python. Mend it.") from None
+
+
+def own_course(root: Path | None) -> Course:
+    """One that exercises can be added to."""
+    if not (root or root_around(Path.cwd())):
+        raise GraderError("There is no course around this folder. Make one: grader new course DIR")
+    return staff_course(root)
+
+
+def staff_course(root: Path | None, names: Sequence[str] | None = None) -> Course:
+    course = current_course(root, names)
     if not course.has_solutions:
         raise GraderError(
             f"{course.root} has no solutions folder, so it is a handout. "

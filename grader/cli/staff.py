@@ -82,13 +82,13 @@ def grade(
     if submissions.resolve() == out.resolve():
         raise GraderError("The results need a folder of their own. Choose another --out.")
     if not folder.holds_results(out):
-        staff_course(root).select(names)  # so that a mistyped command leaves no folder behind
+        staff_course(root, names).select(names)  # so that a mistyped command leaves no folder
     if address and unconfined:
         raise GraderError("A cluster's machines always confine the code. Leave out --unconfined.")
     with _connected(address) as cluster, folder.claimed(out) as gradebook:
-        course = staff_course(own_course(gradebook, out, root))
         if options["only"] and not names:
             names = gradebook.state(LastRun).selection
+        course = staff_course(own_course(gradebook, out, root), names)
         closed = (out, submissions)
         canary = not (unconfined or cluster)  # a cluster's machines each have their own
         with judging(course, course.select(names), *closed, canary=canary, frozen=True) as judge:
@@ -124,7 +124,7 @@ def demo(students: int, out: Path, names: tuple[str, ...], jobs: int, root: Path
     from grader.authoring.demo import clear, write_class
     from grader.gradebook import folder
 
-    course = staff_course(root)
+    course = staff_course(root, names)
     exercises = course.select(names)
     clear(out)
     with folder.claimed(out) as gradebook, judging(course, exercises, out, frozen=True) as judge:

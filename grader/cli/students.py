@@ -8,8 +8,14 @@ from pathlib import Path
 import click
 
 from grader.cli import console
-from grader.cli.common import PATH, course_option, exercise_option, judging, unconfined_option
-from grader.course.course import load_course
+from grader.cli.common import (
+    PATH,
+    course_option,
+    current_course,
+    exercise_option,
+    judging,
+    unconfined_option,
+)
 from grader.errors import GraderError, nearest
 from grader.reports.plain import points
 
@@ -54,7 +60,7 @@ def check(
     start = time.monotonic()
     from grader.student import work
 
-    course = load_course(root)
+    course = current_course(root, names)
     submission = work.read(course, path)
     exercises = work.chosen(course, names, submission, path)
     if output and output.suffix in (".py", ".ipynb"):
@@ -84,7 +90,7 @@ def list_exercises(names: tuple[str, ...], root: Path | None) -> None:
     """Show the exercises, your progress, and what comes next."""
     from grader.student import work
 
-    course = load_course(root)
+    course = current_course(root, names)
     exercises, submission = course.select(names), work.read(course, None)
     results = {}
     if begun := [one for one in exercises if work.is_begun(one, submission)]:
@@ -119,7 +125,7 @@ def show(name: str, root: Path | None) -> None:
     """Show an exercise's statement, or a chapter's lesson."""
     from grader.cli.prose import print_markdown
 
-    print_markdown(load_course(root).reading(name))
+    print_markdown(current_course(root, [name]).reading(name))
 
 
 @click.command()
@@ -131,7 +137,7 @@ def hint(name: str, function: str | None, root: Path | None) -> None:
     from grader.cli.prose import print_markdown
     from grader.student import hints, work
 
-    course = load_course(root)
+    course = current_course(root, [name])
     exercise = course.one(name)
     names = [one for one in exercise.hints if one]
     if function and function not in (*names, *exercise.parameters, *exercise.variables):
@@ -157,7 +163,7 @@ def solution(name: str, root: Path | None) -> None:
     """Show an exercise's worked solution. A handout has none."""
     from grader.cli.prose import print_markdown
 
-    course = load_course(root)
+    course = current_course(root, [name])
     exercise = course.one(name)
     if not (course.has_solutions and exercise.reference.exists()):
         raise GraderError(

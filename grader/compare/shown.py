@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from grader.compare.display import shorten
-from grader.compare.failure import Failure, Undecided
+from grader.compare.failure import Failure
 from grader.wire.values import Handle
 
 _NUMPY_SCALAR = re.compile(r"np\.(True|False)_|np\.(?:u?int|float|str_)\d*\(([^()]*)\)")
@@ -31,12 +31,12 @@ def assert_shows(cell: Callable[[], Any], expected: str) -> None:
 
 
 def assert_credit(value: Any, points: float) -> None:
-    """In nbgrader, a number as a test's last value is its mark. A check has no part marks."""
+    """In nbgrader, a number as a test's last value is its mark."""
     __tracebackhide__ = True
     if not isinstance(value, int | float | np.number) or isinstance(value, bool) or value >= points:
         return
     if value > 0:
-        raise Undecided(f"The test gives {value:g} of its {points:g} points. Set that mark.")
+        raise Failure(f"The test gives {value:g} of its {points:g} points.", credit=value / points)
     raise Failure("The test gives this answer no points.")
 
 

@@ -58,6 +58,7 @@ class Course(Struct, frozen=True, dict=True):
             self.former_names,
             {exercise.name: exercise.renamed for exercise in self.exercises},
             {Path(name).name for exercise in self.exercises for name in exercise.given_files},
+            {exercise.name: exercise.starting_files for exercise in self.exercises},
         )
 
     @property
@@ -145,9 +146,13 @@ def root_around(path: Path) -> Path | None:
     return None
 
 
+def course_root(root: Path | None = None) -> Path:
+    """By default that of the course around the current folder, or of the built-in one."""
+    return (root or root_around(Path.cwd()) or BUNDLED).resolve()
+
+
 def load_course(root: Path | None = None) -> Course:
-    """The course at `root`; by default the one around the current folder, or the built-in one."""
-    root = (root or root_around(Path.cwd()) or BUNDLED).resolve()
+    root = course_root(root)
     if not (root / "exercises").is_dir():
         raise GraderError(
             f"{root} is not a course: it has no exercises folder. "

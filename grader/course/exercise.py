@@ -1,9 +1,13 @@
 """One exercise, and where each of its parts lies."""
 
 import ast
+import keyword
 import re
+import sys
+from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
+from importlib.util import find_spec
+from pathlib import Path, PurePath
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -11,11 +15,13 @@ from msgspec.structs import asdict, replace
 from grader.course.settings import ExerciseSettings, Limits
 from grader.errors import GraderError
 from grader.submissions import listing, names, steps
-from grader.submissions.notebook import own_file
+from grader.submissions.notebook import from_source, own_file
 from grader.submissions.reads import bound_by
-from grader.submissions.submission import File
+from grader.submissions.submission import File, Submission
 
 OWN_IN_CHAPTER = ("checks", "hints", "lesson.md", "conftest.py")
+# In an exercise's folder under solutions/.
+MASTER_FOLDER, REFERENCE_FILES, RECORD = "master", "files", ".imported.json"
 _DOCSTRING = re.compile(r'\A(?:\s*#.*\n)*\s*r?"""(?s:(.*?))"""')
 
 
@@ -35,6 +41,10 @@ class Exercise(Struct, frozen=True, dict=True):
     course_packages: tuple[str, ...] = ()
     was: tuple[str, ...] = ()
     renamed: dict[str, str] = {}
+    student_files: tuple[str, ...] = ()
+    notebooks: tuple[str, ...] = ()
+    submitted_as: str = ""
+    shown_in: tuple[str, ...] = ()
     suffix: str = ".py"  # or ".ipynb"
 
     def with_settings(self, settings: Limits) -> "Exercise":
@@ -116,7 +126,7 @@ class Exercise(Struct, frozen=True, dict=True):
             path
             for path in chapter.iterdir()
             if path.name not in OWN_IN_CHAPTER
-            and path.suffix != ".ipynb"
+            and (path.suffix != ".ipynb" or path.name in self.notebooks)
             and not is_stub(self.root, path)
         ]
         paths = [
@@ -125,9 +135,18 @@ class Exercise(Struct, frozen=True, dict=True):
             for path in (top, *top.rglob("*"))
             if path.is_file()
         ]
-        return tuple(
-            sorted(path.as_posix() for path in paths if not any(map(names.is_clutter, path.parts)))
-        )
+        return tuple(sorted(path.as_posix() for path in paths if not names.is_litter(path)))
+
+    @cached_property
+    def fixed_files(self) -> tuple[str, ...]:
+        """The given files of which the course's copy is used, and not the student's."""
+        return tuple(name for name in self.given_files if name not in self.student_files)
+
+    @property
+    def starting_files(self) -> dict[str, bytes]:
+        """Each of the students' own files, as it is handed out. Most start from nothing."""
+        paths = {name: self.stub.parent / name for name in self.student_files}
+        return {name: path.read_bytes() if path.is_file() else b"" for name, path in paths.items()}
 
     # What they may not.
 
@@ -139,6 +158,22 @@ class Exercise(Struct, frozen=True, dict=True):
     def reference(self) -> Path:
         notebook = self.solution / "reference.ipynb"
         return notebook if notebook.exists() else self.solution / "reference.py"
+
+    @cached_property
+    def reference_files(self) -> dict[str, Path]:
+        """What the reference has beside it, as a student has their own modules and data."""
+        folder = self.solution / REFERENCE_FILES
+        return {path.relative_to(folder).as_posix(): path for path in _files(folder.rglob("*"))}
+
+    def submission(self, source: str) -> Submission:
+        """One of the course's own answers, as if it had been handed in."""
+        files = {name: File(path.read_bytes(), name) for name, path in self.reference_files.items()}
+        return Submission(files | from_source(self.name, source).files)
+
+    @property
+    def master_folder(self) -> Path:
+        """Where the course keeps a master notebook, from which all its other files are made."""
+        return self.solution / MASTER_FOLDER
 
     @property
     def hidden_checks(self) -> list[Path]:
@@ -176,7 +211,8 @@ class Exercise(Struct, frozen=True, dict=True):
     @property
     def hidden_files(self) -> list[Path]:
         shared = [folder / "conftest.py" for folder in self.solution.parents[:2]]
-        return _files([*self.solution.rglob("*"), *shared])
+        record = [self.solution / RECORD] if self.master_folder.is_dir() else []
+        return _files([*self.solution.rglob("*"), *shared]) + list(filter(Path.exists, record))
 
     @cached_property
     def source(self) -> str:
@@ -241,6 +277,15 @@ class Exercise(Struct, frozen=True, dict=True):
         return found
 
 
+def why_unusable(name: str) -> str:
+    """Why no exercise can have this name, or nothing."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,60}", name) or keyword.iskeyword(name):
+        return f"{name!r} cannot name a Python file. Use a name such as sample_mean."
+    if name in sys.stdlib_module_names or find_spec(name) or name.startswith("test_"):
+        return f"Python or pytest already gives {name!r} a meaning. Choose another name."
+    return ""
+
+
 def is_stub(root: Path, path: Path) -> bool:
     """Any other Python file in a chapter is a helper module."""
     has_checks = (path.parent / "checks" / f"test_{path.stem}.py").exists()
@@ -248,8 +293,9 @@ def is_stub(root: Path, path: Path) -> bool:
     return path.suffix in (".py", ".ipynb") and (has_checks or has_solution)
 
 
-def _files(paths: list[Path]) -> list[Path]:
-    return [p for p in paths if p.is_file() and p.suffix != ".pyc" and not p.name.startswith(".")]
+def _files(paths: Iterable[Path]) -> list[Path]:
+    files = (path for path in paths if path.is_file() and path.parent.name != ".ipynb_checkpoints")
+    return [path for path in files if not names.is_litter(PurePath(path.name))]
 
 
 def read_source(path: Path) -> str:

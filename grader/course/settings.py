@@ -38,6 +38,10 @@ class ExerciseSettings(Limits, frozen=True):
     packages: tuple[str, ...] = ()
     was: tuple[str, ...] | str = ()  # its earlier names, the first one first
     renamed: dict[str, str] = {}  # its checks, functions and variables: old name -> new name
+    student_files: tuple[str, ...] = ()  # that students write or edit, and hand in beside it
+    notebooks: tuple[str, ...] = ()  # of its chapter, that are handed out and not marked
+    submitted_as: str = ""  # where nbgrader collects it, as "assignment/notebook.ipynb"
+    shown_in: tuple[str, ...] = ()  # the files of a release that may hold its solution
 
     def __post_init__(self) -> None:
         for package in self.packages:

@@ -27,7 +27,6 @@ from grader.judge.suite.checks import Check
 from grader.judge.work import Work
 from grader.result import CheckResult, Exhibit
 from grader.sandbox.source import WorkerSource
-from grader.submissions.notebook import from_source
 
 
 class CourseAnswers:
@@ -60,11 +59,11 @@ class CourseAnswers:
 
     def work_of(self, source: str) -> Work:
         """For reading an answer from the course's own files."""
-        return Work(self.exercise, from_source(self.exercise.name, source), Path())
+        return Work(self.exercise, self.exercise.submission(source), Path())
 
     @contextlib.contextmanager
     def _workers(self, source: str, **options: bool) -> Iterator[Workers]:
-        submission = from_source(self.exercise.name, source)
+        submission = self.exercise.submission(source)
         with (
             self.launcher.staged(submission) as stage,
             Workers(self.launcher, Work(self.exercise, submission, stage, **options)) as workers,

@@ -27,6 +27,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     upload: str  # the digest under which its files are stored
     files: tuple[str, ...]
     exercises: tuple[str, ...]  # those that it was handed in for
+    is_for_these_alone: bool = False  # its download said so, and not only the run
     assignments: dict[str, str] = {}  # by exercise: the one that it was graded as part of
     submitter: Student  # as its download tells it, with the time or the late flag
     rank: int | None = None  # rises with each attempt, on a platform that gives no times

@@ -4,24 +4,27 @@ import ast
 import re
 import textwrap
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import NamedTuple
 
-from grader.importing.history import MasterStep
-from grader.importing.master import Master, Test
+from grader import __all__ as grader_names
+from grader.importing.history import FIXTURES, MasterStep, import_folders
+from grader.importing.master import Manual, Master, Test
 from grader.importing.preamble import Trust
 from grader.importing.translate import Translator
 from grader.reports.rendering import render
 
-_TOOLS = ("assert_close", "assert_credit", "assert_shows", "names_of", "type_of")
 _OPENING_COMMENT = re.compile(r"\s*#+ *(\w.{5,70})\n")
 _OPENING_DOCSTRING = re.compile(r'\s*""" *(\w.{5,90}?) *"""\n')
-_FIXTURES = {"reference": r"cell\(reference\)", "tmp_path": r"\(tmp_path /|, tmp_path\)"}
+_ADDED_FIXTURES = {"reference": r"cell\(reference\)", "tmp_path": r"\(tmp_path /|, tmp_path\)"}
 _LIBRARIES = {
     "ast.literal_eval(text)": "import ast",
     "numpy.set_printoptions(": "import numpy",
     "copy.deepcopy(": "import copy",
     "shutil.copy(": "import shutil",
     "Path(__file__)": "from pathlib import Path",
+    "sys.path.append(": "import sys",
+    "os.path.abspath(": "import os",
 }
 
 
@@ -53,9 +56,20 @@ def drafts(master: Master) -> list[Draft]:
     return found
 
 
+def manual_checks(master: Master, taken: list[Draft], *, plain: bool) -> dict[str, Manual]:
+    """By name. A `plain` one is just its question's."""
+    ending = "" if plain else "_by_hand"
+    return {_name(one.question + ending, taken): one for one in master.manual}
+
+
+def is_secret(manual: Manual) -> bool:
+    return bool(manual.rubric or manual.scheme)
+
+
 def check_file(
     master: Master,
     checks: list[Draft],
+    manual: Mapping[str, Manual],
     translate: Translator,
     trusts: Mapping[str, Trust],
     *,
@@ -64,35 +78,56 @@ def check_file(
     """`trusts` has one for each test, by its name."""
     written = []
     shared: dict[str, MasterStep] = {}
+    submodules: set[str] = set()
+    path = [
+        f"sys.path.append(os.path.abspath({folder!r}))"
+        for folder in import_folders(master)
+        if not (folder.startswith("..") or PurePath(folder).is_absolute())
+    ]
     for draft in (draft for draft in checks if draft.hidden == hidden):
         bodies = [translate(test, trusts[test.name]) for test in draft.tests]
         shared |= {step.text: step for body in bodies for step in body.shared}
+        submodules.update(*(body.submodules for body in bodies))
         code = bodies[0].code if len(bodies) == 1 else _in_turn([body.code for body in bodies])
-        options = {
-            "in_place": any(trusts[test.name].shares for test in draft.tests),
-            "advice": "" if hidden else draft.tests[0].advice,
-        }
+        code = "\n".join([*path, code]) if "import " in code else code
+        in_place = any(trusts[test.name].shares for test in draft.tests)
+        options = {"in_place": in_place, "advice": "" if hidden else draft.tests[0].advice}
+        fixtures = {name for body in bodies for name in body.fixtures}
+        fixtures |= {name for name, use in _ADDED_FIXTURES.items() if re.search(use, code)}
         written.append(
             {
                 "draft": draft,
+                "title": _docstring(draft.title),
                 "code": textwrap.indent(code.strip() or "pass", "    "),
-                "fixtures": [name for name, use in _FIXTURES.items() if re.search(use, code)],
+                "fixtures": [name for name in (*FIXTURES, "tmp_path") if name in fixtures],
+                "is_imported": any(options.values()) or not all(one.is_native for one in bodies),
                 "options": ", ".join(f"{key}={value!r}" for key, value in options.items() if value),
             }
         )
-    code = "\n".join(str(check["code"]) for check in written)
-    imports = [line for use, line in _LIBRARIES.items() if use in code]
+    definitions = [text for text, step in shared.items() if not step.is_import]
+    code = "\n".join([*path, *definitions, *(str(check["code"]) for check in written)])
+    bound = {name for step in shared.values() for name in step.binds}
     return render(
         "imported/checks.py",
         hidden=hidden,
-        imports=imports + [text for text, step in shared.items() if step.is_import],
-        tools=[name for name in _TOOLS if f"{name}(" in code],
-        definitions=[text for text, step in shared.items() if not step.is_import],
+        libraries=sorted({line for use, line in _LIBRARIES.items() if use in code}),
+        path=path,
+        imports=[text for text, step in shared.items() if step.is_import],
+        submodules=sorted(submodules),
+        tools=[name for name in sorted(grader_names) if f"{name}(" in code and name not in bound],
+        definitions=definitions,
         checks=written,
-        manual=[]
-        if hidden
-        else [(_name(f"{one.question}_by_hand", []), one) for one in master.manual],
+        manual=[
+            (name, one, _docstring(f"{one.title or 'Marked by a person'}\n\n{one.scheme}"))
+            for name, one in manual.items()
+            if is_secret(one) == hidden
+        ],
     )
+
+
+def _docstring(text: str) -> str:
+    text = text.strip().replace("\\", "\\\\").replace('"', '\\"').replace("\0", "")
+    return textwrap.indent(f'"""{text}"""', "    ")
 
 
 def _in_turn(codes: list[str]) -> str:
@@ -112,12 +147,14 @@ def _name(name: str, taken: list[Draft]) -> str:
 
 
 def _title(test: Test, number: int) -> str:
-    """Students see every title, so a hidden test's says nothing about it."""
+    """Students see every title, so a hidden test's says nothing unless its author gives one."""
+    if test.title:
+        return " ".join(test.title.split())
     if test.hidden:
         return f"Hidden test {number}"
     comment = _OPENING_COMMENT.match(test.source) or _OPENING_DOCSTRING.match(test.source)
     if comment and not _is_python(comment[1]):
-        return re.sub(r'["\\]', "'", comment[1].strip())
+        return comment[1].strip()
     return f"Test {number}"
 
 

@@ -1,29 +1,33 @@
 """The statements that lie above each test, and which of them the judge can run for itself.
 
 A test must not take its tools from the student's notebook, where they could be anything. So it
-gets its own copy of what the instructor wrote, and from the student only the answers.
+gets its own copy of the instructor's imports and functions, and from the student only data.
 """
 
 import ast
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal
-
-import numpy as np
 
 from grader.course.exercise import read_source
 from grader.importing.master import Master, Test
-from grader.judge.suite import chapter
+from grader.importing.probe import Probe
 from grader.submissions.magics import as_python
+from grader.submissions.notebook import is_run
 from grader.submissions.reads import IMPORTS
 from grader.submissions.steps import Step
 from grader.wire.source import statements
 
 Origin = Literal["given", "answer", "visible test", "hidden test"]
 
+# What a test may use without setting it. They are the fixtures of any check.
+FIXTURES = ("student", "reference", "rng", "replace_data")
+# How the translation names the first of them, whatever the notebook calls `student`.
+STUDENT = "__student__"
+
+_ON_THE_PATH = re.compile(r"""sys\.path\.(?:append|insert)\([^"'\n]*["']([^"'\n]+)["']""")
 _RUN = re.compile(r"run_line_magic\('run', '(?:-\w+ +)*([^' ]+)")
 _NOSE = re.compile(r"(?m)^(\s*from )nose\.tools( import)")
 
@@ -50,27 +54,30 @@ class MasterStep(Step):
 
 
 class History:
-    def __init__(self, master: Master) -> None:
+    def __init__(self, master: Master, probe: Probe, student_modules: Collection[str]) -> None:
         self._folder = master.path.parent.resolve()
-        self.pinned = master.pinned
+        self._probe, self._student_modules = probe, student_modules
+        self.pinned, self.shares_names = master.pinned, master.tests_share_names
         self.steps: list[MasterStep] = []
         self.unavailable: dict[str, int] = {}  # imports that fail here, each with its cell
-        with np.printoptions() as usual:
-            for cell in master.cells:
-                if cell.is_code and cell.solved:
-                    origin: Origin = "answer" if cell.is_answer else "given"
-                    self._add(cell.solved, cell.number, "visible test" if cell.is_test else origin)
-            now: dict[str, Any] = dict(np.get_printoptions())
-        # Importing a package, such as datascience, may change how arrays are shown.
-        self.printing = {key: now[key] for key, value in usual.items() if value != now[key]}
-        for test in master.tests:
-            if test.hidden and master.tests_share_names:
-                self._add(test.source, test.number, "hidden test")
+        for cell in master.cells:
+            if is_run(cell.original) and cell.solved:
+                origin: Origin = "answer" if cell.is_answer else "given"
+                self._add(cell.solved, cell.number, "visible test" if cell.is_test else origin)
+        self.printing = probe.printing()
+        shared = [test for test in master.tests if test.hidden and master.tests_share_names]
+        for test in (*shared, *master.helpers):
+            self._add(test.source, test.number, "hidden test")
         self.steps.sort(key=lambda step: step.cell)
+        self.loaded_modules = probe.loaded_modules()
 
     def above(self, test: Test) -> list[MasterStep]:
         """A public test is told nothing of hidden ones."""
-        steps = [step for step in self.steps if step.cell < test.number]
+        steps = [
+            step
+            for step in self.steps
+            if step.cell < test.number or (step.cell == test.number and "test" not in step.origin)
+        ]
         if not test.hidden:
             return [step for step in steps if step.origin != "hidden test"]
         whole = {step.cell for step in steps if step.origin == "hidden test"}
@@ -78,16 +85,23 @@ class History:
 
     def statements(self, source: str, cell: int) -> Iterator[ast.stmt]:
         """Without magics, with `%run` files read in, and with one name to each import."""
+        theirs = _StudentImports(self._student_modules)
+        for node in self._statements(source, cell):
+            yield from theirs.visit(ast.Module([node], [])).body
+
+    def _statements(self, source: str, cell: int) -> Iterator[ast.stmt]:
         found = statements(python_of(source))
         for node in (_Unquoter().visit(one) for one in found if isinstance(one, ast.stmt)):
             text = ast.unparse(node)
+            if text.startswith(("sys.path.", "from grader.master")):  # a check has its own
+                continue
             if isinstance(node, IMPORTS):
                 yield from self._each_name(node, cell)
             elif "get_ipython()" not in text:
                 yield node
             elif (run := _RUN.search(text)) and (self._folder / run[1]).is_file():
                 script = read_source(self._folder / run[1])
-                yield from self.statements(script.replace("%run", "# %run"), cell)
+                yield from self._statements(script.replace("%run", "# %run"), cell)
 
     @cached_property
     def globals_of_answers(self) -> set[str]:
@@ -104,7 +118,7 @@ class History:
     def _each_name(self, node: ast.Import | ast.ImportFrom, cell: int) -> Iterator[ast.stmt]:
         for alias in node.names:
             single = _importing(node, alias)
-            names = _run_import(ast.unparse(single), self._folder)
+            names = self._probe.names(ast.unparse(single))
             if names is None:
                 self.unavailable.setdefault(ast.unparse(single), cell)
             elif alias.name == "*":
@@ -124,6 +138,41 @@ class _Unquoter(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
+class _StudentImports(ast.NodeTransformer):
+    """A module that students write is run by their worker, and never by the judge."""
+
+    def __init__(self, modules: Collection[str]) -> None:
+        self._modules = modules
+
+    def visit_Import(self, node: ast.Import) -> Any:
+        return [
+            self._fetching(node, alias, alias.name, "")
+            if alias.name in self._modules
+            else _importing(node, alias)
+            for alias in node.names
+        ]
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
+        if not node.module or node.module not in self._modules:
+            return node
+        return [self._fetching(node, alias, node.module, f".{alias.name}") for alias in node.names]
+
+    def _fetching(self, node: ast.stmt, alias: ast.alias, module: str, part: str) -> ast.stmt:
+        name = (alias.asname or alias.name).replace(".", "_")
+        [fetching] = ast.parse(f"{name} = module_of({STUDENT}, {module!r}){part}").body
+        for inner in ast.walk(fetching):
+            ast.copy_location(inner, node)
+        return fetching
+
+
+def import_folders(master: Master) -> list[str]:
+    """Those that its cells put on the import path, from the master's own folder."""
+    sources = [cell.solved or "" for cell in master.cells if cell.is_code]
+    sources += [test.source for test in master.tests]
+    named = dict.fromkeys(_ON_THE_PATH.findall("\n".join(sources)))
+    return [name for name in named if "\0" not in name and (master.path.parent / name).is_dir()]
+
+
 def python_of(source: str) -> str:
     """nose no longer runs, so its helpers come from a module of ours."""
     python = "\n".join(as_python(_without_stray_indent(source)))
@@ -140,12 +189,3 @@ def _importing(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> ast.stmt:
     if isinstance(node, ast.Import):
         return ast.copy_location(ast.Import([alias]), node)
     return ast.copy_location(ast.ImportFrom(node.module, [alias], node.level), node)
-
-
-def _run_import(statement: str, folder: Path) -> list[str] | None:
-    """The names that it binds, or None if it fails."""
-    names: dict[str, Any] = {}
-    with contextlib.suppress(Exception), chapter.inside((folder,)):
-        exec(statement, names)
-        return [name for name in names if not name.startswith("__")]
-    return None

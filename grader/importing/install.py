@@ -1,85 +1,98 @@
 """Putting an imported exercise into a course, without losing what its author has edited since."""
 
+import os
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import tomlkit
 
 from grader import atomic
-from grader.course import packages, settings
-from grader.course.course import Course
-from grader.errors import GraderError
+from grader.course import masters, packages, settings
+from grader.course.masters import Link
 from grader.importing.convert import Converted
 
 
-class Record(msgspec.Struct):
-    """What the last import wrote."""
-
-    format: int = 1
-    files: dict[str, str] = {}  # path -> digest
-    settings: dict[str, Any] = {}
-
-
-def require_free(course: Course, name: str) -> None:
-    taken = [one.stub for one in course.exercises if one.name == name]
-    taken += [path for path in [course.root / "exercises" / name] if path.exists()]
-    if taken and not _record_file(course, name).exists():
-        raise GraderError(f"{taken[0]} exists, and was not imported. Choose another --name.")
+def conflicts(link: Link, converted: Converted) -> list[str]:
+    """The edited files that the master would change."""
+    last = masters.read_record(link.solution).files
+    found = []
+    for name in sorted(converted.files.keys() | last.keys()):
+        path, new = link.root / name, _digest(converted.files.get(name))
+        now = _digest(path.read_bytes() if path.is_file() else None)
+        if now not in (None, last.get(name), new) and new != last.get(name):
+            found.append(name)
+    return found
 
 
-def install(course: Course, name: str, converted: Converted, *, overwrite: bool) -> list[Path]:
+def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     """Returns the edited files that the master would have changed. They stay as they are."""
-    file, record = _record_file(course, name), Record()
-    if file.exists():
-        try:
-            record = msgspec.json.decode(file.read_bytes(), type=Record)
-        except msgspec.DecodeError as error:
-            raise GraderError(f"{file} is damaged ({error}). Put it back as it was.") from None
-    kept = []
-    for relative in sorted(converted.files.keys() | record.files.keys()):
-        path, new = course.root / relative, converted.files.get(relative)
-        found, last = (
-            _digest(path.read_bytes() if path.is_file() else None),
-            record.files.get(relative),
-        )
-        if found not in (None, last, _digest(new)) and not overwrite:
-            kept += [path] if _digest(new) != last else []
-        elif new is None:
-            path.unlink(missing_ok=True)
-            del record.files[relative]
-        else:
+    record = masters.read_record(link.solution)
+    kept = [] if overwrite else conflicts(link, converted)
+    data = {f"exercises/{link.chapter}/{name}" for name in converted.supplies.given}
+    for name in sorted((converted.files.keys() | record.files.keys()) - set(kept)):
+        path, new = link.root / name, converted.files.get(name)
+        # An edit stands, and so does the removal of a file that students were not to get.
+        may_stand = path.exists() or (name in data and not link.is_inside)
+        if new is None:
+            if not _is_anothers(name, link):
+                path.unlink(missing_ok=True)
+            del record.files[name]
+        elif overwrite or _digest(new) != record.files.get(name) or not may_stand:
             path.parent.mkdir(parents=True, exist_ok=True)
             atomic.update(path, new)
-            record.files[relative] = sha256(new).hexdigest()
-    _update_settings(course, name, converted, None if overwrite else record.settings)
-    record.settings = converted.settings
-    atomic.write(file, msgspec.json.format(msgspec.json.encode(record)))
+            record.files[name] = sha256(new).hexdigest()
+    _update_settings(link, converted, None if overwrite else record.settings)
+    master = converted.master
+    read = [*master.settings_files, *master.hidden_files, *master.files, *converted.supplies.paths]
+    paths = {path.resolve() for path in read}
+    tops = sorted(path for path in paths if paths.isdisjoint(path.parents))
+    sources = [master.path.resolve(), *tops]
+    record.sources = [Path(os.path.relpath(path, link.root)).as_posix() for path in sources]
+    record.read = "" if kept else masters.digest_of(sources)
+    record.settings, record.cells = converted.settings, converted.cells
+    record.faults = converted.faults
+    masters.write_record(link.solution, record)
     return kept
 
 
-def _update_settings(
-    course: Course, name: str, converted: Converted, last: dict[str, Any] | None
-) -> None:
+def add_assignment(root: Path, name: str, exercises: list[str], due: object) -> None:
+    """One that the course has already keeps its date, and gains any new exercises."""
+    document = _read_settings(root)
+    assignments = document.setdefault("assignments", tomlkit.table(is_super_table=True))
+    own = assignments.setdefault(name, {"exercises": []} | ({"due": due} if due else {}))
+    own["exercises"] = list(dict.fromkeys([*own["exercises"], *exercises]))
+    atomic.update(root / settings.FILE, tomlkit.dumps(document))
+
+
+def _update_settings(link: Link, converted: Converted, last: dict[str, Any] | None) -> None:
     """A setting that is no longer as in `last` is the author's."""
-    path = course.root / settings.FILE
-    document: Any = tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
-    declared = set(map(packages.name_of, course.settings.packages))
+    document = _read_settings(link.root)
+    own = document.get("exercises", {}).get(link.name, {})
+    listed = [*document.get("packages", []), *own.get("packages", [])]
+    declared = {packages.name_of(str(package)) for package in listed}
     if new := [package for package in converted.packages if package not in declared]:
-        document["packages"] = [*course.settings.packages, *new]
-    own = document.setdefault("exercises", tomlkit.table(is_super_table=True)).setdefault(name, {})
+        document["packages"] = [*document.get("packages", []), *new]
     for key in (*converted.settings, *(last or ())):
+        every = document.setdefault("exercises", tomlkit.table(is_super_table=True))
+        own = every.setdefault(link.name, {})
         if last is None or own.get(key) == last.get(key):
             if key in converted.settings:
                 own[key] = converted.settings[key]
             else:
                 own.pop(key, None)
-    atomic.update(path, tomlkit.dumps(document))
+    atomic.update(link.root / settings.FILE, tomlkit.dumps(document))
 
 
-def _record_file(course: Course, name: str) -> Path:
-    return course.root / "solutions" / name / name / ".imported.json"
+def _read_settings(root: Path) -> Any:
+    path = root / settings.FILE
+    return tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
+
+
+def _is_anothers(name: str, link: Link) -> bool:
+    """The exercises of a chapter share its data."""
+    others = set(link.solution.parent.iterdir()) - {link.solution}
+    return any(name in masters.read_record(other).files for other in others)
 
 
 def _digest(content: bytes | None) -> str | None:

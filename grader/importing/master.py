@@ -1,6 +1,8 @@
 """An instructor's notebook, whichever tool it was written for."""
 
 import re
+from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
@@ -9,6 +11,10 @@ from msgspec import Struct
 from grader.errors import GraderError
 
 ANSWER_PROMPT = "_Type your answer here, replacing this text._"
+READ_ONLY = {"editable": False, "deletable": False}  # as Jupyter is told it
+
+# The cells as nbformat has them, each with its place in the master. Several may share one.
+Numbered = Iterable[tuple[int, dict[str, Any]]]
 
 
 class Cell(Struct):
@@ -19,6 +25,9 @@ class Cell(Struct):
     question: str = ""
     is_answer: bool = False
     is_test: bool = False  # one that students keep, to run for themselves
+    is_restored: bool = False  # a student's changes to it are undone when it is graded
+    is_unmarked: bool = False  # it should hold a solution, and yet students get all of it
+    protection: dict[str, bool] = {}
 
     @property
     def is_code(self) -> bool:
@@ -35,11 +44,24 @@ class Test(Struct):
     shows: str | None = None  # the output that it must have, if that is looked at
     advice: str = ""
     gives_credit: bool = False  # a number as its last value is the mark
+    title: str = ""
+    practice: bool = False
 
 
-class Manual(NamedTuple):
+class Manual(Struct, frozen=True):
+    number: int
     question: str
     points: float
+    title: str = ""
+    rubric: dict[str, float] = {}
+    scheme: str = ""  # for the marker's eyes
+
+
+class Mistake(NamedTuple):
+    number: int
+    name: str
+    message: str
+    source: str
 
 
 class Remark(NamedTuple):
@@ -47,6 +69,7 @@ class Remark(NamedTuple):
 
     cell: int
     text: str
+    is_fault: bool  # it changes what students get, or their marks
     lost: float = 0  # points
 
 
@@ -54,18 +77,36 @@ class Master(Struct):
     path: Path
     cells: list[Cell] = []
     tests: list[Test] = []
+    helpers: list[Test] = []  # no tests themselves: the hidden ones can use what these define
     manual: list[Manual] = []
+    mistakes: list[Mistake] = []
+    hints: list[tuple[str, str]] = []  # a question, and Markdown
     all_or_nothing: set[str] = set()  # of these questions
-    tests_share_names: bool = False  # a test sees what the tests above it have defined
+    unchecked: set[str] = set()  # these get no check cell
+    checks_all: bool = False  # a last cell runs every public check
+    tests_share_names: bool = False  # a test's names are the notebook's, and later tests see them
     files: list[Path] = []
     hidden_files: list[Path] = []
+    student_files: list[Path] = []  # the instructor's copies of what students write
+    made_files: dict[str, bytes] = {}  # for students, by name
+    ignored: list[str] = []  # patterns for the names of files that are never handed out
+    settings_files: list[Path] = []
     requirements: list[str] = []
+    seconds: int | None = None
     seed: int | None = None
     pinned: dict[str, int] = {}
+    assignment: str = ""  # the folder of nbgrader's that it lies in
+    due: datetime | None = None
     remarks: list[Remark] = []
 
     def error(self, cell: int, text: str) -> GraderError:
-        return GraderError(f"{self.path}, cell {cell}: {text}")
+        return GraderError(f"{self.path}, cell {cell}: {text}" if cell else f"{self.path}: {text}")
+
+    def note(self, cell: int, text: str) -> None:
+        self.remarks.append(Remark(cell, text, is_fault=False))
+
+    def fault(self, cell: int, text: str, lost: float = 0) -> None:
+        self.remarks.append(Remark(cell, text, is_fault=True, lost=lost))
 
 
 def question_name(name: object) -> str:
@@ -75,6 +116,12 @@ def question_name(name: object) -> str:
 
 def is_points(value: Any) -> TypeGuard[float]:
     return type(value) in (int, float) and 0 <= value < 1e9
+
+
+def in_regions(text: str, begin: str, end: str) -> str:
+    """The lines that `without_regions` takes out, but for the markers."""
+    pattern = rf"{re.escape(begin)}.*\n((?:.*\n)*?).*{re.escape(end)}"
+    return "".join(re.findall(pattern, text)).strip()
 
 
 def without_regions(text: str, begin: str, end: str, replacement: str = "") -> str:

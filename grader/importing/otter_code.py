@@ -13,11 +13,13 @@ _UNSHOWN = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED")
 _SOLUTION = re.compile(r"# ?SOLUTION")
 _BEGIN_SOLUTION = re.compile(r"\s*#+ *BEGIN SOLUTION")
 _END_SOLUTION = re.compile(r"# *END SOLUTION")
+_MISSPELT = re.compile(r"(?i)^[^#]*[^#\s][^#]*# *solution *$|^\s*#+ *begin solution *$")
 _ASSIGNED = re.compile(r"""\s*[\w.]+(?:\[[^=#]*\]|, *[\w.]+|\.\w+)*\s*=(?!=)""")
 _TEST_CONFIG = re.compile(
     r"\A[^\n]*# BEGIN TEST CONFIG[^\n]*\n(.*?)^[^\n]*# END TEST CONFIG[^\n]*$",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
+_HIDDEN = re.compile(r"(?i)\bhidden\b")
 _LONG_FLOAT = re.compile(r"-?(?=[\d.]{18})\d+\.\d+(?:e[+-]\d+)?")
 _PREDICATES = ("all", "any", "allclose", "isclose", "array_equal", "equals", "isinstance")
 
@@ -34,8 +36,19 @@ def settings(text: str) -> dict[str, Any]:
 
 
 def without_ignored(source: str) -> str:
+    source = re.sub(r"(?im)^[ \t]*#[ \t]*BEGIN[ \t]*IGNORE.*", "# BEGIN IGNORE", source)
     source = without_regions(source, "# BEGIN IGNORE", "# END IGNORE")
     return "\n".join(line for line in source.split("\n") if not line.rstrip().endswith("# IGNORE"))
+
+
+def without_plugins(source: str) -> str:
+    return without_regions(source, "# BEGIN PLUGIN", "# END PLUGIN")
+
+
+def has_code(source: str) -> bool:
+    """More than comments, and the dots that stand for an answer."""
+    lines = (line.partition("#")[0].strip() for line in source.split("\n"))
+    return any(line and not line.endswith("...") for line in lines)
 
 
 def without_solutions(source: str) -> str:
@@ -54,6 +67,8 @@ def without_solutions(source: str) -> str:
             if not is_inside:
                 raise ValueError("`# END SOLUTION` has no `# BEGIN SOLUTION` above it. Add one.")
             is_inside = False
+        elif not is_inside and _MISSPELT.search(line) and not _SOLUTION.search(line):
+            raise ValueError(f"otter would hand out `{line.strip()}`. Write `SOLUTION` there.")
         elif not is_inside and not line.rstrip().endswith(_UNSHOWN):
             lines.append(_blanked(line))
     if is_inside:
@@ -84,8 +99,9 @@ def split_test(source: str) -> tuple[dict[str, Any], str]:
         return settings(found[1]), source[found.end() :]
     if "BEGIN TEST CONFIG" in first.upper():
         raise ValueError("`# BEGIN TEST CONFIG` has no `# END TEST CONFIG` below it. Add one.")
-    if first.lstrip().startswith("#") and re.search(r"(?i)\bhidden\b", first):
-        return {"hidden": True}, rest
+    if first.lstrip().startswith("#") and _HIDDEN.search(first):
+        about, rest = split_test(rest) if _TEST_CONFIG.match(rest) else ({}, rest)
+        return {"hidden": True} | about, rest
     return {}, rest if re.fullmatch(r"(?i)[#\s]*test[#\s]*", first) else source
 
 
@@ -120,12 +136,16 @@ def saved_output(cell: dict[str, Any], source: str) -> str:
     if shown := "".join(map("".join, texts)):
         # Old versions of numpy showed 0.17 as 0.17000000000000001.
         return repr(float(shown)) if _LONG_FLOAT.fullmatch(shown) else shown
-    match _parse(source)[-1:]:
+    return "True" if ends_in_a_condition(_parse(source)) else ""
+
+
+def ends_in_a_condition(statements: list[ast.stmt]) -> bool:
+    match statements[-1:]:
         case [ast.Expr(ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()))]:
-            return "True"
-        case [ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name)))] if name in _PREDICATES:
-            return "True"
-    return ""
+            return True
+        case [ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name)))]:
+            return name in _PREDICATES
+    return False
 
 
 def _parse(source: str) -> list[ast.stmt]:

@@ -5,7 +5,8 @@ import builtins
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.importing.history import MasterStep
+from grader import __all__ as grader_names
+from grader.importing.history import FIXTURES, STUDENT, MasterStep
 from grader.submissions.reads import Reads
 
 
@@ -13,17 +14,20 @@ class Trust(NamedTuple):
     """How much a test takes from the student's notebook, besides the answers."""
 
     data: bool = False  # what the instructor's own cells have computed
+    objects: bool = False  # also where that is no plain data, and so might be a test's tool
     shares: bool = False  # changes to arguments come back, and assignments go across
     everything: bool = False
 
 
 # A test gets the first of these under which the instructor's solution passes it.
 TRUSTS = (
-    Trust(),
-    Trust(shares=True),
     Trust(data=True),
     Trust(data=True, shares=True),
-    Trust(data=True, shares=True, everything=True),
+    Trust(),
+    Trust(shares=True),
+    Trust(data=True, objects=True),
+    Trust(data=True, objects=True, shares=True),
+    Trust(data=True, objects=True, shares=True, everything=True),
 )
 
 
@@ -54,8 +58,8 @@ def preamble(
                     wanted = wanted | {name}
         elif _is_submodule(step, found):
             found.append(step)
-    if trust.data:  # names that were bound in some way that cannot be seen
-        found += sorted(wanted - set(dir(builtins)))
+    if trust.objects:  # names that were bound in some way that cannot be seen
+        found += sorted(wanted - set(dir(builtins)) - {STUDENT, *FIXTURES, *grader_names})
     return found[::-1]
 
 
@@ -64,7 +68,7 @@ def _is_theirs(step: MasterStep, trust: Trust) -> bool:
         return step.origin != "hidden test" and not (step.is_import and step.origin != "answer")
     if step.origin == "answer":
         return not step.is_import
-    return trust.data and step.origin == "given" and not step.is_code
+    return trust.data and step.origin == "given" and not (step.is_code or STUDENT in step.text)
 
 
 def _sets_printing(step: MasterStep) -> bool:

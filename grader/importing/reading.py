@@ -1,66 +1,33 @@
-"""Reading a master's file, and telling which tool it was written for."""
+"""Reading a master, and telling which tool it was written for."""
 
 from pathlib import Path
-from typing import Any, TypedDict
-
-import msgspec
 
 from grader.errors import GraderError
-from grader.importing import nbgrader, otter
+from grader.importing import nbgrader, otter, otter_solved
 from grader.importing.master import Master
-from grader.submissions.notebook import from_json, read_notebook
-
-MAX_MASTER = 100 * 2**20
+from grader.importing.notebook_file import read_file
 
 
-# What an import reads of a notebook. Real masters break nbformat's full schema in harmless ways.
-_Shown = TypedDict("_Shown", {"text/plain": str}, total=False)
-
-
-class _Output(TypedDict, total=False):
-    text: str
-    data: _Shown
-
-
-class _CellMetadata(TypedDict, total=False):
-    tags: list[str]
-    nbgrader: dict[str, Any]
-
-
-class _Cell(TypedDict, total=False):
-    metadata: _CellMetadata
-    outputs: list[_Output]
-    attachments: dict[str, Any]
-
-
-class _Metadata(TypedDict, total=False):
-    kernelspec: dict[str, Any]
-
-
-class _Notebook(TypedDict):
-    metadata: _Metadata
-    cells: list[_Cell]
+class NoMaster(GraderError):
+    """The notebook has nothing to mark."""
 
 
 def read_master(path: Path) -> Master:
-    if path.stat().st_size > MAX_MASTER:
-        raise GraderError(f"{path} is larger than {MAX_MASTER // 2**20} MB. Clear its outputs.")
-    text = path.read_text("utf-8-sig", errors="replace")
-    try:
-        from_json(text, path.name)  # for its limits
-        notebook = read_notebook(text)
-        msgspec.convert(notebook, _Notebook)
-    except (ValueError, msgspec.ValidationError) as error:
-        raise GraderError(f"{path} could not be read: {error}.") from None
-    language = notebook["metadata"].get("kernelspec", {}).get("language", "python")
-    if "python" not in str(language).lower():
-        raise GraderError(f"{path} is written in {language}. Only Python can be graded.")
-    for tool in (otter, nbgrader):
-        if tool.is_master(notebook["cells"]):
-            master: Master = tool.read(path, notebook["cells"])
-            if master.tests or master.manual:
-                return master
-    raise GraderError(
+    notebook = read_file(path)
+    cells = notebook["cells"]
+    masters = []
+    if otter.is_master(cells):
+        masters.append(otter.read(path, enumerate(cells, 1)))
+    if nbgrader.is_master(cells) and not any(master.tests for master in masters):
+        masters.append(nbgrader.read(path, cells))
+    if not masters and otter_solved.is_solved(path, notebook):
+        masters.append(otter_solved.read(path, notebook))
+    for master in (master for master in masters if master.tests or master.manual):
+        return master
+    for master in (master for master in masters if master.remarks):
+        remark = master.remarks[0]
+        raise NoMaster(str(master.error(remark.cell, f"{remark.text} Nothing is left to mark.")))
+    raise NoMaster(
         f"{path} is neither an otter master nor an nbgrader source: no cell has "
         "`# BEGIN QUESTION` with tests, or nbgrader's points. "
         "Import the instructor's notebook, and not the students' copy."

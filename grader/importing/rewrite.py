@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from grader.importing.history import STUDENT
+
 _CURRENT_PLOT = ("gca", "gcf", "get_fignums")
 _IN_THE_NOTEBOOK = re.compile(r"__main__\.(\w+)")
 _FILE_NAME = re.compile(r"(\./)?[\w-]+\.(txt|[ct]sv|json|dat|log|np[yz]|png|jpg|xml|md|bin|tmp)")
@@ -24,12 +26,16 @@ class Rewriter(ast.NodeTransformer):
         *,
         own: Collection[str],
         plots: bool,
+        student_files: Collection[str],
+        offered: Collection[str],
     ) -> None:
         """An assignment to one of the `shared` names is passed on to the student's notebook.
 
+        So is one to an `offered` name, if their functions read it.
+
         The `own` names were the notebook's globals, and become the check's local variables.
         """
-        self.own = own
+        self.own, self.student_files, self.offered = own, student_files, offered
         self.student, self.shared, self.hidden_files = student, shared, hidden_files
         self.scratch_files, self.plots = scratch_files, plots
         self._depth = 0  # of functions
@@ -61,6 +67,8 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Name(self, node: ast.Name) -> Any:
+        if node.id == STUDENT:
+            return _expression(self.student)
         if self.plots and node.id == "plt" and isinstance(node.ctx, ast.Load):
             return _expression(f"{self.student}.plt")
         return node
@@ -68,6 +76,8 @@ class Rewriter(ast.NodeTransformer):
     def visit_Constant(self, node: ast.Constant) -> Any:
         if isinstance(node.value, str) and node.value.removeprefix("./") in self.hidden_files:
             return _expression(f"shutil.copy(Path(__file__).parent / {node.value!r}, tmp_path)")
+        if isinstance(node.value, str) and node.value.removeprefix("./") in self.student_files:
+            return _expression(f"file_of({self.student}, {node.value!r}, tmp_path)")
         if node.value in self.scratch_files:
             return _expression(f"str(tmp_path / {node.value!r})")
         return node
@@ -87,7 +97,13 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Assign(self, node: ast.Assign) -> Any:
         self.generic_visit(node)
-        return self._passed_on(node, _stored(node.targets))
+        names = _stored(node.targets)
+        return [*self._passed_on(node, names), *self._offered(names)]
+
+    def visit_For(self, node: ast.For) -> Any:
+        self.generic_visit(node)
+        node.body[:0] = self._offered(_stored([node.target]))
+        return node
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
         return self._passed_on(node, [alias.asname or alias.name for alias in node.names])
@@ -100,6 +116,12 @@ class Rewriter(ast.NodeTransformer):
         passing = [f"{self.student}.{name} = {name}" for name in self._shared(names)]
         return [node, *map(_statement, passing)]
 
+    def _offered(self, names: list[str]) -> list[ast.stmt]:
+        names = [name for name in names if name in self.offered and name not in self.shared]
+        values = ", ".join(f"{name}={name}" for name in dict.fromkeys(names))
+        is_due = names and not self._depth
+        return [_statement(f"set_globals({self.student}, {values})")] if is_due else []
+
     def _shared(self, names: list[str]) -> list[str]:
         return [name for name in names if name in self.shared and not self._depth]
 
@@ -110,6 +132,25 @@ class Rewriter(ast.NodeTransformer):
 def looks_at_plot(statements: list[ast.stmt]) -> bool:
     nodes = (node for statement in statements for node in ast.walk(statement))
     return any(isinstance(node, ast.Attribute) and node.attr in _CURRENT_PLOT for node in nodes)
+
+
+def submodules_used(statements: list[ast.stmt], loaded: Collection[str]) -> list[str]:
+    """Such as `matplotlib.patches`, which some other import has loaded for the notebook."""
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    imports = (node for node in nodes if isinstance(node, ast.Import))
+    modules = {
+        alias.asname or alias.name.partition(".")[0]: alias.name
+        if alias.asname
+        else alias.name.partition(".")[0]
+        for node in imports
+        for alias in node.names
+    }
+    used = set()
+    for node in (node for node in nodes if isinstance(node, ast.Attribute)):
+        name, _, rest = ast.unparse(node).partition(".")
+        if name in modules and f"{modules[name]}.{rest}" in loaded:
+            used.add(f"{modules[name]}.{rest}")
+    return sorted(name for name in used if not name.startswith(("os.", "numpy.")))
 
 
 def runs_text(code: str) -> bool:

@@ -1,53 +1,92 @@
 """The files and packages that an imported notebook needs."""
 
+import fnmatch
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from grader.course import packages
 from grader.course.exercise import OWN_IN_CHAPTER, read_source
-from grader.importing.history import python_of
-from grader.importing.master import Master, Remark
+from grader.importing.history import import_folders, python_of
+from grader.importing.master import Master
 from grader.submissions import names, program, steps
 from grader.submissions.submission import File
 
 MAX_BYTES = 1000 * 2**20
+
 _PATH = re.compile(r"""["'(]([^"'()\n]{1,200})["')]|%run +(?:-\w+ +)*(\S+)""")
 _NOTEBOOK_TOOLS = re.compile(r"otter|nb[a-z]+$|jupyter|notebook$|ipykernel|ipython|nose|statgrade")
 
+Files = dict[str, Path]  # by their new paths
 
-def files(master: Master, name: str) -> tuple[dict[str, Path], dict[str, Path]]:
-    """Those that students get, and those that only hidden checks do, by their new paths."""
-    seen = [cell.solved if cell.is_code else cell.stub for cell in master.cells]
-    seen += [test.source for test in master.tests if not test.hidden]
-    unseen = [test.source for test in master.tests if test.hidden]
-    hidden = _under(master, master.hidden_files)
-    mentioned = _under(master, _mentioned(master, filter(None, seen)))
-    given = {path: file for path, file in mentioned.items() if path not in hidden}
-    given |= _under(master, master.files)
-    hidden |= _under(master, _mentioned(master, unseen))
+
+class Supplies(NamedTuple):
+    given: Files  # to students
+    hidden: Files  # for hidden checks
+    own: Files  # beside the reference, as a student's own files are beside their notebook
+    student_files: list[str]  # those of its own that students write too
+
+    @property
+    def paths(self) -> list[Path]:
+        return sorted({*self.given.values(), *self.hidden.values(), *self.own.values()})
+
+
+def files(master: Master, name: str) -> Supplies:
+    code = [cell.stub for cell in master.cells if cell.is_code and cell.stub]
+    code += [test.source for test in master.tests if not test.hidden]
+    prose = [cell.stub for cell in master.cells if cell.stub and not cell.is_code]
+    unseen = [test.source for test in (*master.tests, *master.helpers) if test.hidden]
+    hidden, own = _under(master, master.hidden_files), _under(master, master.student_files)
+    student_files = sorted(own)
+
+    mentioned = [*_mentioned(master, code), *filter(Path.is_file, _named(master, prose))]
+    given = _without(_under(master, mentioned), hidden, own) | _under(master, master.files)
+    if not master.assignment:  # nbgrader's are handed out, to be edited
+        given = _without(given, own)
+    for cell in (cell for cell in master.cells if cell.is_code and cell.solved != cell.stub):
+        needed = _under(master, _mentioned(master, [cell.solved or ""]))
+        for path, file in _without(needed, given, hidden, own).items():
+            if file.suffix != ".py" and any(file.name in text for text in (*code, *prose)):
+                given[path] = file
+            else:
+                own[path] = file
+                text = f"Only the solution names {path}, so students do not get it."
+                master.fault(cell.number, f"{text} List it under `files` or `student_files`.")
+    hidden = _without(hidden | _under(master, _mentioned(master, unseen)), given, own)
+
     for path in list(given):
-        if path.partition("/")[0] in (*OWN_IN_CHAPTER, f"{name}.py") or path.endswith(".ipynb"):
-            master.remarks.append(
-                Remark(0, f"{path} was left out: an exercise has its own use for that name.")
-            )
+        if path.partition("/")[0] in (*OWN_IN_CHAPTER, f"{name}.py", f"{name}.ipynb"):
+            master.fault(0, f"{path} was left out: an exercise has its own use for that name.")
             del given[path]
-    if sum(file.stat().st_size for file in (given | hidden).values()) > MAX_BYTES:
-        raise master.error(1, f"its files take more than {MAX_BYTES // 2**20} MB. Use a sample.")
-    return given, {path: file for path, file in hidden.items() if path not in given}
+    for path in (path for path in hidden if _is_reserved(path)):
+        raise master.error(0, f"an exercise has its own use for the name {path}. Rename that file.")
+    supplies = Supplies(given, hidden, own, student_files)
+    if sum(file.stat().st_size for file in supplies.paths) > MAX_BYTES:
+        raise master.error(0, f"its files take more than {MAX_BYTES // 2**20} MB. Use a sample.")
+    return supplies
+
+
+def _without(found: Files, *others: Files) -> Files:
+    return {path: file for path, file in found.items() if not any(path in one for one in others)}
+
+
+def _is_reserved(path: str) -> bool:
+    """In an exercise's folder under solutions/."""
+    return bool(re.match(r"(?:files|master|mistakes|alternatives)/|reference\.(?:py|ipynb)$", path))
 
 
 def needed_packages(master: Master, own_files: Iterable[Path]) -> list[str]:
     """Those that it imports or lists, as far as they are installed here."""
     own_files = list(own_files)
     sources = [cell.solved or "" for cell in master.cells if cell.is_code]
-    sources += [test.source for test in master.tests]
+    sources += [test.source for test in (*master.tests, *master.helpers)]
     sources += [read_source(path) for path in own_files if path.suffix == ".py"]
     own = {part.removesuffix(".py") for path in own_files for part in path.parts}
-    modules = {module for source in sources for module in _modules(source)} - own
+    modules = {module for source in sources for module in modules_in(source)} - own
     wanted = {packages.package_of(one) for one in modules if not packages.is_provided(one, ())}
     unpinned = []
     for line in master.requirements:
@@ -64,29 +103,51 @@ def needed_packages(master: Master, own_files: Iterable[Path]) -> list[str]:
         text = (
             f"It asks for {', '.join(unpinned)}, and was tried with what is installed here instead."
         )
-        master.remarks.append(Remark(0, text))
+        master.note(0, text)
     return sorted(filter(packages.is_installed, wanted))
 
 
-def _modules(source: str) -> list[str]:
+def modules_in(source: str) -> list[str]:
     statements = steps.parse(File(python_of(source).encode(), ""))
     imported = [name for node in statements for name in program.imported_by(node)]
     return [name.partition(".")[0] for name in imported if not name.startswith(".")]
 
 
-def _mentioned(master: Master, texts: Iterable[str]) -> Iterator[Path]:
-    """The files beside the master that these cells name or import."""
+def _mentioned(master: Master, code: Iterable[str]) -> list[Path]:
+    """The files beside the master that this code names or imports, and those that they import."""
+    folders = [master.path.parent / folder for folder in ("", *import_folders(master))]
+    sources = list(code)
+    found = list(_named(master, sources))
+    for source in sources:
+        options = [
+            folder / (module + suffix)
+            for module in modules_in(source)
+            for folder in folders
+            for suffix in ("", ".py")
+        ]
+        new = [path for path in options if _is_module(path) and path not in found]
+        found += new
+        sources += [read_source(path) for path in new if path.is_file()]
+    return found
+
+
+def _is_module(path: Path) -> bool:
+    return path.is_file() if path.suffix == ".py" else any(path.glob("*.py"))
+
+
+def _named(master: Master, texts: Iterable[str]) -> Iterator[Path]:
+    """A folder that is only put on the import path is not handed out whole."""
     folder = master.path.parent
     for text in texts:
-        paths = [quoted or run for quoted, run in _PATH.findall(text)]
-        paths += [module + suffix for module in _modules(text) for suffix in ("", ".py")]
-        for path in (path for path in paths if "\0" not in path and len(path.encode()) < 250):
-            is_inside = folder.resolve() in (folder / path).resolve().parents
-            if is_inside and (folder / path).exists() and not path.endswith(".ipynb"):
-                yield folder / path
+        text = re.sub(r"sys\.path\..*", "", text)
+        for path in (quoted or run for quoted, run in _PATH.findall(text)):
+            if "\0" not in path and len(path.encode()) < 250 and not path.endswith(".ipynb"):
+                is_inside = folder.resolve() in (folder / path).resolve().parents
+                if is_inside and (folder / path).exists():
+                    yield folder / path
 
 
-def _under(master: Master, paths: Iterable[Path]) -> dict[str, Path]:
+def _under(master: Master, paths: Iterable[Path]) -> Files:
     """Each file by its path from the master's folder. One from elsewhere comes to lie in it."""
     folder, found = master.path.parent.resolve(), {}
     for path in paths:
@@ -94,9 +155,8 @@ def _under(master: Master, paths: Iterable[Path]) -> dict[str, Path]:
         base = folder if top.is_relative_to(folder) else top.parent
         for file in (one for one in (top, *sorted(top.rglob("*"))) if one.is_file()):
             relative = file.relative_to(base)
-            if (
-                not any(map(names.is_clutter, relative.parts))
-                and file.resolve() != master.path.resolve()
-            ):
+            is_ignored = any(fnmatch.filter(relative.parts, pattern) for pattern in master.ignored)
+            is_master = file.resolve() == master.path.resolve()
+            if not (is_ignored or is_master or names.is_litter(relative)):
                 found[relative.as_posix()] = file
     return found

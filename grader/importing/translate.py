@@ -4,67 +4,119 @@ import ast
 import copy
 import re
 import textwrap
-from collections.abc import Collection
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.importing.history import History, MasterStep, python_of
+from msgspec.structs import replace
+
+from grader import __all__ as grader_names
+from grader.importing.history import FIXTURES, STUDENT, History, MasterStep, python_of
 from grader.importing.master import Test
 from grader.importing.nbgrader import AUTOTEST
+from grader.importing.otter_code import ends_in_a_condition
 from grader.importing.preamble import Trust, preamble
-from grader.importing.rewrite import Rewriter, files_opened, looks_at_plot
+from grader.importing.rewrite import Rewriter, files_opened, looks_at_plot, submodules_used
+from grader.importing.supplies import Supplies
+from grader.submissions.effects import arguments_of
 from grader.submissions.reads import Reads
 
 _NOT_A_VALUE = re.compile(r"(?i)[\w.]*(assert|print|display|ok_|eq_)[\w.]*\(.*", re.DOTALL)
-_PYTEST_NAMES = re.compile(r"(?i)test|setup|teardown|pytest|student$|reference$|tmp_path$")
+_PYTEST_NAMES = re.compile(r"(?i)test|setup|teardown|pytest|tmp_path$")
+_FOR_NOTEBOOK_TESTS = {"assert_shows", "module_of"}  # the translation itself writes these
+_ASKS_FOR_OURS = re.compile(r"(?m)^from grader\.master import (.*)")
 
 
 class Body(NamedTuple):
     code: str
     shared: list[MasterStep]  # imports and functions that stand at the top of the file
+    fixtures: list[str]  # those that the test itself uses
+    is_native: bool  # it uses our fixtures or assertions, and so was written for this grader
+    given: set[str]  # what it fetches that the instructor's cells set, and set without chance
+    submodules: list[str]
 
 
 class Translator:
-    def __init__(
-        self, history: History, given_files: Collection[str], hidden_files: Collection[str]
-    ) -> None:
-        self.history, self.hidden_files = history, hidden_files
-        self.course_files = {*given_files, *hidden_files}
+    def __init__(self, history: History, supplies: Supplies) -> None:
+        self.history, self.supplies = history, supplies
 
     def __call__(self, test: Test, trust: Trust) -> Body:
         source = python_of(AUTOTEST.sub(_recording, test.source)).lstrip("\n")
         nodes = list(self.history.statements(source, test.number))
-        before = preamble(nodes, self.history.above(test), trust)
+        asked = set(re.findall(r"\w+", " ".join(_ASKS_FOR_OURS.findall(source))))
+        above = [step for step in self.history.above(test) if not step.binds & asked]
+        before = preamble(nodes, above, trust)
         steps = [one for one in before if isinstance(one, MasterStep)]
-        reads = Reads([*(step.node for step in steps), *nodes])
+        fetched = [one for one in before if isinstance(one, str) and one != "recorded"]
+        everything = [*(step.node for step in steps), *nodes]
+        reads = Reads(everything)
+        ours = (reads.needed - set(fetched)) & {*FIXTURES, *grader_names} - _FOR_NOTEBOOK_TESTS
+        is_native = bool(ours or test.practice or any("from grader " in one.text for one in steps))
+        if is_native:  # what it showed in Jupyter came from other random numbers
+            shows = "True" if ends_in_a_condition(nodes) else None
+            test = replace(test, shows=shows, gives_credit=False)
+
         shared = self._shareable(steps, Reads(nodes).bound)
-        student = "notebook" if "student" in reads.bound | reads.needed else "student"
+        student = "notebook" if "student" in {*reads.bound, *fetched} else "student"
         opened = files_opened([*(step.node for step in steps if step not in shared), *nodes])
+        course_files = {*self.supplies.given, *self.supplies.hidden}
         rewriter = Rewriter(
             student,
             self.history.globals_of_answers if trust.shares else (),
-            self.hidden_files if test.hidden else (),
-            [name for name in opened if name.removeprefix("./") not in self.course_files],
-            own=reads.bound | {one for one in before if isinstance(one, str)},
+            self.supplies.hidden if test.hidden else (),
+            [name for name in opened if name.removeprefix("./") not in course_files],
+            own={*reads.bound, *fetched},
             plots=looks_at_plot(nodes),
+            student_files=[name for name in self.supplies.student_files if name[-3:] != ".py"],
+            offered=self._offered(test, nodes, fetched),
         )
+
+        def fetch(name: str) -> str:
+            is_pinned = test.hidden and name in self.history.pinned
+            return f"{name} = {self.history.pinned[name] if is_pinned else f'{student}.{name}'}"
+
         lines = [] if student == "student" else [f"{student} = student"]
         if printing := self.history.printing:
             options = ", ".join(f"{key}={value!r}" for key, value in printing.items())
             lines.append(f"numpy.set_printoptions({options})")
         if "builtins.print" in source:  # their calls must reach the `print` that the test patches
             lines.append(f"{student}.print = lambda *args, **kwargs: print(*args, **kwargs)")
+        # A name is fetched when it is first used, since the lines above may change its value.
+        late = set(fetched) - {name for step in steps for name in _mentions(step.node)}
         for one in before:
-            if isinstance(one, str) and test.hidden and one in self.history.pinned:
-                lines.append(f"{one} = {self.history.pinned[one]}")
-            elif isinstance(one, str):
-                lines += [] if one == "recorded" else [f"{one} = {student}.{one}"]
+            if isinstance(one, str):
+                lines += [fetch(one)] if one in fetched and one not in late else []
             elif one not in shared:
                 lines.append(_rewritten(one.node, rewriter))
         value = _last_value(test, nodes, source)
-        lines += _as_written(nodes[:-1] if value else nodes, source, rewriter)
+        for node, (comments, text) in zip(nodes, _as_written(nodes, source, rewriter), strict=True):
+            now = late & _mentions(node)
+            late -= now
+            lines += [*comments, *map(fetch, sorted(now)), *([] if node is value else [text])]
         if trust.everything:
             lines.append(f"dir({student})  # the test may ask nothing of the student's work")
-        return Body(_concluded(test, lines, _rewritten(value, rewriter) if value else ""), shared)
+        return Body(
+            _concluded(test, lines, _rewritten(value, rewriter) if value else ""),
+            shared,
+            fixtures=[name for name in FIXTURES[1:] if name in ours],
+            is_native=is_native,
+            given={name for name in fetched if _is_given_without_chance(name, above)},
+            submodules=submodules_used(everything, self.history.loaded_modules),
+        )
+
+    def _offered(self, test: Test, nodes: list[ast.stmt], fetched: list[str]) -> set[str]:
+        """A hidden test offers only what it hands to the student's code anyway."""
+        if not self.history.shares_names:
+            return set()
+        if not test.hidden:
+            return Reads(nodes).bound
+        calls = (node for one in nodes for node in ast.walk(one) if isinstance(node, ast.Call))
+        return {
+            argument.id
+            for call in calls
+            if isinstance(call.func, ast.Name) and call.func.id in fetched
+            for argument in arguments_of(call)
+            if isinstance(argument, ast.Name)
+        }
 
     def _shareable(self, steps: list[MasterStep], rebound: set[str]) -> list[MasterStep]:
         """Those that mean the same wherever they stand in the notebook."""
@@ -72,9 +124,10 @@ class Translator:
         for step in (step for step in steps if step.is_code and not step.binds & rebound):
             others = [one for one in self.history.steps if one.binds & step.binds]
             is_alone = all(one.text == step.text for one in others)
-            is_reserved = any(map(_PYTEST_NAMES.match, step.binds))
+            is_reserved = any(map(_PYTEST_NAMES.match, step.binds)) or step.binds & set(FIXTURES)
             local = {name for one in self.history.steps if one not in shared for name in one.binds}
             local -= {name for one in shared for name in one.binds} | step.binds
+            local |= {STUDENT, *FIXTURES}
             is_plain = (
                 not re.search(r"\b(type|globals|global|plt|eval|patch)\b", step.text)
                 or step.is_import
@@ -87,6 +140,17 @@ class Translator:
             ):
                 shared.append(step)
         return shared
+
+
+def _mentions(node: ast.AST) -> set[str]:
+    reads = Reads([node])
+    return reads.now | reads.later | reads.bound
+
+
+def _is_given_without_chance(name: str, above: list[MasterStep]) -> bool:
+    found = preamble([ast.Expr(ast.Name(name, ast.Load()))], above, Trust())
+    steps = [one for one in found if isinstance(one, MasterStep)]
+    return name not in found and not any(step.may_draw for step in steps)
 
 
 def _recording(directive: re.Match[str]) -> str:
@@ -122,19 +186,20 @@ def _concluded(test: Test, lines: list[str], value: str) -> str:
     return code
 
 
-def _as_written(nodes: list[ast.stmt], source: str, rewriter: Rewriter) -> list[str]:
-    """With the author's comments and layout, wherever a statement stays as it is."""
-    lines, parts, done = source.split("\n"), [], 0
+def _as_written(
+    nodes: list[ast.stmt], source: str, rewriter: Rewriter
+) -> Iterator[tuple[list[str], str]]:
+    """The comments above each statement, and its text. That keeps its layout if it can."""
+    lines, done = source.split("\n"), 0
     starts = [node.lineno for node in nodes]
     for node in nodes:
         first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-        parts += [line for line in lines[done : first - 1] if line.strip()[:1] in ("", "#")]
+        comments = [line for line in lines[done : first - 1] if line.strip()[:1] in ("", "#")]
         done = max(done, node.end_lineno or first)
         text, new = "\n".join(lines[first - 1 : done]), _rewritten(node, rewriter)
         is_alone = starts.count(node.lineno) == 1 and not node.col_offset
         can_indent = not re.search(r"'''|\"\"\"|\\\n|;|import\b|\beval\(|get_ipython", text)
-        parts.append(text if is_alone and can_indent and new == ast.unparse(node) else new)
-    return parts
+        yield comments, text if is_alone and can_indent and new == ast.unparse(node) else new
 
 
 def _rewritten(node: ast.stmt, rewriter: Rewriter) -> str:

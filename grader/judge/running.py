@@ -45,7 +45,7 @@ def _run(
     """Also whether the student's code changed an argument."""
     channel = Channel(workers, rules.until or workers.work.end_of(check.scope), rules)
     precedents, run = check.file.precedents, (check.index, seed, chance, rules.copies_back)
-    is_ordinary = not (rules.edited or rules.alter or rules.lend)
+    is_ordinary = not (rules.edited or rules.alter or rules.lend or rules.given)
     conversation, error = None, None
     canvases: list[Canvas] = []
     try:

@@ -1,7 +1,7 @@
 """A class's submissions: who handed in what, without reading any of it yet."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import GraderError
-from grader.lms import layouts, platforms
+from grader.lms import layouts, nbgrader, platforms
 from grader.lms.layouts import Handin, Parts
 from grader.lms.platforms import PLATFORMS
 from grader.result import Platform, Student
@@ -39,12 +39,16 @@ class Download(Struct, frozen=True):
 
 
 def open_download(
-    path: Path, *, skip: Collection[Path] = (), known: Collection[str] = ()
+    path: Path,
+    *,
+    skip: Collection[Path] = (),
+    known: Collection[str] = (),
+    wanted: Mapping[str, nbgrader.Wanted] = {},
 ) -> Download:
     """Recognise a folder or zip of submissions.
 
     Paths in `skip` are passed over. `known` has the names that settle a doubt: the identifiers
-    of those in the class, and the files of the exercises.
+    of those in the class, and the files of the exercises. `wanted` has those of this run.
     """
     source = path.resolve()
     if not source.exists():
@@ -63,7 +67,10 @@ def open_download(
             "entry for each student. For one student's file, use `grader check`."
         ) from None
     try:
-        folder, layout = _find_layout(root, source, {str(other.resolve()) for other in skip}, known)
+        skipped = {str(other.resolve()) for other in skip}
+        folder, layout = _as_nbgraders(root, source, skipped, wanted) or _find_layout(
+            root, source, skipped, known
+        )
     except Unreadable as error:
         raise GraderError(f"{path} {error}") from None
     finally:
@@ -83,6 +90,8 @@ def read_entry(entry: Entry) -> list[tuple[datetime | None, Upload]]:
     handin = entry.handin
     if handin is None:
         return []
+    if handin.sittings:
+        return [(sitting.time, _collect(entry, sitting.parts)) for sitting in handin.sittings]
     if handin.problem:
         latest = Upload(problem=handin.problem)
     else:
@@ -155,6 +164,18 @@ def with_unique_ids(entries: list[Entry]) -> list[Entry]:
         used.add(candidate.casefold())
         unique.append(replace(entry, student=replace(entry.student, id=candidate)))
     return sorted(unique, key=lambda entry: entry.student.id)
+
+
+def _as_nbgraders(
+    root: Node, source: Path, skip: set[str], wanted: Mapping[str, nbgrader.Wanted]
+) -> tuple[tuple[str, ...], layouts.Layout] | None:
+    """The download may be its folder of submissions, or the course that holds that."""
+    nodes = _listing(root, skip)
+    inner = [node for node in nodes if node.name == nbgrader.FOLDER and node.kind == "folder"]
+    is_named = bool(inner) or source.stem == nbgrader.FOLDER
+    students = _listing(inner[0], skip) if inner else nodes
+    layout = nbgrader.recognise(students, wanted, is_named=is_named) if wanted else None
+    return (tuple(node.name for node in inner[:1]), layout) if layout else None
 
 
 def _find_layout(
@@ -233,7 +254,8 @@ def _locate(entry: Entry, stored: str) -> list[Node]:
         return [on_disk(str(source.joinpath(*entry.folder, stored)))]
     status = source.stat()
     folder = _zip_of(source, status.st_mtime_ns, status.st_size)
-    for name in entry.folder:
+    *above, stored = stored.split("/")
+    for name in (*entry.folder, *above):
         folder = folder.below[name][0]
     return list(folder.below[stored])
 

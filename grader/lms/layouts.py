@@ -19,6 +19,14 @@ _STAFF_FILES = (".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".log", ".md",
 Parts = list[tuple[str, str]]  # (name in the download, the student's name for it or "")
 
 
+class Sitting(Struct, frozen=True):
+    """What a student handed in for one assignment, where a download holds several."""
+
+    time: datetime | None
+    parts: Parts
+    exercises: tuple[str, ...]
+
+
 class Handin(Struct, frozen=True):
     """One student's part of a download."""
 
@@ -29,6 +37,7 @@ class Handin(Struct, frozen=True):
     earlier: list[tuple[datetime, Parts]] = []  # their other attempts, where a platform keeps them
     rank: int | None = None  # rises with each attempt, on a platform that gives no times
     team: str = ""  # the same for all who handed this in together
+    sittings: list[Sitting] = []  # where there are any, they are the attempts
 
 
 class Layout(Struct, frozen=True):

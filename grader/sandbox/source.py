@@ -39,7 +39,7 @@ class WorkerSource(ABC):
         self.base = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
         self.base.chmod(0o711)  # a worker under another user id may pass through, but not look
         self.deadline = math.inf  # by time.monotonic; no worker runs past it
-        self._shared: dict[Path, Path] = {}
+        self._shared: dict[tuple[Path, tuple[str, ...]], Path] = {}
 
     def __enter__(self: Source) -> Source:
         return self
@@ -67,17 +67,18 @@ class WorkerSource(ABC):
 
     def shared(self, exercise: Exercise) -> str:
         """A copy of its chapter's files that workers may read, if it has any. It is made once."""
-        if not exercise.given_files:
+        if not exercise.fixed_files:
             return ""
         chapter = exercise.stub.parent
-        if chapter not in self._shared:
+        key = (chapter, exercise.fixed_files)
+        if key not in self._shared:
             made = self.new_folder()
-            for name in exercise.given_files:
+            for name in exercise.fixed_files:
                 scratch.make_folder(made, Path(name).parent)
                 shutil.copyfile(chapter / name, made / name)
                 (made / name).chmod(0o444)
-            self._shared[chapter] = made
-        return str(self._shared[chapter])
+            self._shared[key] = made
+        return str(self._shared[key])
 
     def new_scratch(self, task: Task | None = None) -> Path:
         folder = self.new_folder()
@@ -97,7 +98,7 @@ class WorkerSource(ABC):
         main, files = f"{task.exercise.name}.py", task.submission.files
         links = {Path(files[main].folder, main).as_posix(): task.stage / main}
         links |= {name: task.stage / name for name in files if name.endswith(".py")}
-        given = task.exercise.given_files
+        given = task.exercise.fixed_files
         if len(given) > MAX_LINKED:
             opened = {name.partition("/")[0] for name in task.data}
             tops = [(name, name.partition("/")[0]) for name in given]

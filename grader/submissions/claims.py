@@ -34,6 +34,8 @@ class Stubs(Struct, frozen=True, dict=True):
     former_names: Mapping[str, str] = {}  # of exercises, each with its present one
     renamed: Mapping[str, Mapping[str, str]] = {}  # by exercise: what it asked for, and now does
     given: Collection[str] = ()  # the names of the course's own helper modules
+    # By exercise: the other files that students write for it, each as it was handed out.
+    student_files: Mapping[str, Mapping[str, bytes]] = {}
 
     def named_for(self, file_name: str) -> str | None:
         # The name as it stands comes first: the 2 in `part-2.py` may be the exercise's own.
@@ -112,6 +114,8 @@ class Stubs(Struct, frozen=True, dict=True):
 
 def is_unstarted(file: File, stub: str) -> bool:
     """Whether it is empty, or has everything that the stub asks for just as the stub has it."""
+    if file.beside:
+        return False
     given = notebook.own_file(stub)
     if file.sheet and given.sheet:
         texts = {notebook.EMPTY_CELL, *(cell.labels[0] for cell in given.sheet)}

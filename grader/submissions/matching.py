@@ -1,13 +1,13 @@
 """Which of a student's files answers which exercise."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.result import Note
-from grader.submissions import names, notebook
+from grader.submissions import locked, names, notebook
 from grader.submissions.claims import Code, Stubs, is_unstarted
 from grader.submissions.collect import MAX_ALL_CODE, MB, Found, Refused, Upload, collect
 from grader.submissions.program import Program
@@ -54,7 +54,9 @@ def match(upload: Upload, stubs: Stubs) -> Submission:
     submission = Submission(files, undecided=dict(upload.undecided))
     for exercise, (best, others) in claims.items():
         if len(best) > 1:
-            submission.candidates[exercise] = tuple(map(_in_its_folder, best + others))
+            submission.candidates[exercise] = tuple(
+                _as_answer(code, exercise, stubs)[0] for code in best + others
+            )
             submission.undecided[exercise] = several_files(submission.candidates[exercise])
         elif not best or is_unstarted(best[0].file, stubs.sources[exercise]):
             parts = [code.file.origin for code in codes if stubs.has_part(exercise, code)]
@@ -90,10 +92,13 @@ def _add_answer(
 ) -> None:
     """`served` has all the exercises that this file answers."""
     others = [name for other in served if other != exercise for name in stubs.asked(other)]
-    submission.files[f"{exercise}.py"] = replace(_in_its_folder(code), others=tuple(others))
+    file, changed = _as_answer(code, exercise, stubs)
+    beside = _written_beside(file, stubs.student_files.get(exercise, {}), submission)
+    submission.files[f"{exercise}.py"] = replace(file, others=tuple(others), beside=beside)
     if rivals:
-        submission.rivals[exercise] = tuple(map(_in_its_folder, rivals))
+        submission.rivals[exercise] = tuple(_as_answer(one, exercise, stubs)[0] for one in rivals)
     notes = list(map(Note, _how_matched(exercise, code, stubs)))
+    notes += [Note(f"Cell {n} is locked, so it was run without your changes.") for n in changed]
     if not stubs.is_notebook(exercise):  # there each question has the definitions above it
         notes += [note for note in code.notes if note.function in stubs.asked(exercise)]
     if notes:
@@ -116,8 +121,23 @@ def _unplaced(unclaimed: list[Code], submission: Submission, stubs: Stubs) -> li
     return [file.origin for file in own if file.content not in imported]
 
 
-def _in_its_folder(code: Code) -> File:
-    return replace(code.file, folder="/".join(usable(code.found.folder)))
+def _as_answer(code: Code, exercise: str, stubs: Stubs) -> tuple[File, list[int]]:
+    """Also the numbers of the locked cells that the student had changed."""
+    file, changed = locked.restored(notebook.own_file(stubs.sources[exercise]), code.file)
+    return replace(file, folder="/".join(usable(code.found.folder))), changed
+
+
+def _written_beside(
+    answer: File, starting: Mapping[str, bytes], submission: Submission
+) -> tuple[str, ...]:
+    """Of the other files that the exercise asks for, those that are not as they were handed out."""
+    paths = {name: f"{answer.folder}/{name}".lstrip("/") for name in starting}
+    return tuple(
+        path
+        for name, path in paths.items()
+        if path in submission.files
+        and submission.files[path].content.split() != starting[name].split()
+    )
 
 
 def _read_code(files: Iterable[Found], stubs: Stubs) -> tuple[list[Code], dict[str, str]]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from pathlib import PurePath
 from typing import Literal
 
 Role = Literal["code", "notebook", "zip", "data", "handout", "other"]
@@ -17,6 +18,7 @@ _ROLES: dict[str, Role] = {
 }
 MAY_HOLD_CODE = (".txt", ".json", ".rtf", ".doc", ".docx", ".pyw")
 _CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
+_BACKUP = re.compile(r"#.*#|.*~|.+\.(?:bak\d*|backup|orig|old|rej|save|sw[po]|tmp)", re.IGNORECASE)
 _HANDOUT_FOLDERS = {"checks", "hints"}
 # Every repetition is bounded, so the time is linear in the name's length.
 _COPY_MARK = re.compile(
@@ -50,6 +52,13 @@ def spelling(stem: str) -> str:
 def is_clutter(name: str) -> bool:
     """Left by a system or a tool, not by a person."""
     return name.startswith((".", "~$")) or name.lower() in _CLUTTER or name.endswith(".egg-info")
+
+
+def is_litter(path: PurePath) -> bool:
+    """Clutter, or an editor's backup, which may be of a file that still had its solutions."""
+    return path.suffix == ".pyc" or any(
+        is_clutter(part) or _BACKUP.fullmatch(part) for part in path.parts
+    )
 
 
 def is_handout_folder(parent: str, name: str) -> bool:

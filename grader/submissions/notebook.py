@@ -26,6 +26,7 @@ MAX_CELLS = 10_000
 MAX_ATTACHED = 6  # pictures in one cell
 MAX_PROSE = 50_000  # characters of one Markdown cell
 STAMP = "statgrade"  # the key in a notebook's metadata that says what it answers
+NOT_RUN = "otter_ignore"  # the tag of a cell that is left out when the notebook is graded
 EMPTY_CELL = f"text:{digest([])}"
 
 _COMMENT = re.compile(r"<!-- (?:BEGIN|END) QUESTION -->")  # otter adds these to its handouts
@@ -42,7 +43,7 @@ def from_json(text: str, origin: str) -> tuple[File, list[Note]]:
     notebook = read_notebook(text)
     cells = notebook["cells"]
     # Other cells stay as empty ones, so that a cell's number is its place on the page.
-    code = [cell["source"] if cell["cell_type"] == "code" else "" for cell in cells]
+    code = [cell["source"] if is_run(cell) else "" for cell in cells]
     if sum(map(len, code)) > MAX_CODE or len(cells) > MAX_CELLS:
         raise ValueError(
             f"it has more than {MAX_CODE:,} characters of code, or {MAX_CELLS:,} cells"
@@ -69,6 +70,17 @@ def from_source(exercise: str, source: str) -> Submission:
 
 def is_notebook(source: str) -> bool:
     return source.lstrip().startswith("{")
+
+
+def is_run(cell: dict[str, Any]) -> bool:
+    """Whether it is code that is run when the notebook is graded. otter has two ways to say no."""
+    with contextlib.suppress(LookupError, TypeError):
+        if NOT_RUN in cell["metadata"]["tags"]:
+            return False
+    with contextlib.suppress(LookupError, TypeError):
+        if cell["metadata"]["otter"]["ignore"]:
+            return False
+    return bool(cell["cell_type"] == "code")
 
 
 def _cell(cell: dict[str, Any]) -> Cell:

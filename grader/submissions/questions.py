@@ -29,7 +29,7 @@ class QuestionMap:
         self._given = {cell.labels[0] for cell in stub.sheet}
         self._asked = _questions_with_prompts(stub.sheet)
         # The position of each cell of the stub that was found, by its index.
-        self._found = _aligned(stub.sheet, file.sheet) if file.sheet else _quoted(stub, file)
+        self._found = aligned(stub.sheet, file.sheet) if file.sheet else _quoted(stub, file)
 
     def has(self, question: str) -> bool:
         return bool(question) and question in self._asked
@@ -136,7 +136,7 @@ def _questions_with_prompts(sheet: tuple[Cell, ...]) -> list[str]:
     ]
 
 
-def _aligned(stub: tuple[Cell, ...], sheet: tuple[Cell, ...]) -> dict[int, int]:
+def aligned(stub: tuple[Cell, ...], sheet: tuple[Cell, ...]) -> dict[int, int]:
     """The student's cell for each of the stub's, told by the labels that only that one has."""
     uses = Counter(label for cell in stub for label in set(cell.labels))
     uses.update(["tag:check", EMPTY_CELL] * 2)

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import re
 from functools import cached_property, lru_cache
 
 from grader.submissions.effects import Changes, base_name, changes_in, run_now
@@ -9,6 +10,8 @@ from grader.submissions.reads import DEFINITIONS, IMPORTS, Reads, bound_by
 from grader.submissions.submission import File
 from grader.wire import source
 from grader.wire.protocol import Statement
+
+_CHANCE = re.compile(r"rand|rng|rvs|sample|shuffle|choice|permut|_split\(|\bmake_")
 
 
 class Step:
@@ -82,6 +85,11 @@ class Step:
     @property
     def is_placeholder(self) -> bool:
         return self.is_typed_in and self.text.endswith(("= ...", "= None"))
+
+    @property
+    def may_draw(self) -> bool:
+        """Whether its words suggest random numbers."""
+        return not self.is_import and bool(_CHANCE.search(self.text))
 
     @property
     def is_text(self) -> bool:

@@ -27,6 +27,7 @@ class File(Struct, frozen=True, omit_defaults=True):
     others: tuple[str, ...] = ()  # what other exercises ask for, if it answers those too
     stamp: str = ""  # from a notebook: the exercise that it was handed out for
     former_name: str = ""  # from an imported notebook: the name of its master's file
+    beside: tuple[str, ...] = ()  # the student's other files that are part of this answer
 
     @property
     def source(self) -> str:

@@ -49,6 +49,7 @@ def _of_file(file: File, stub: str, submission: Submission) -> str:
 def _files_used(start: File, submission: Submission) -> list[File]:
     """It errs towards more: a module named on a line that loads one, or data named anywhere."""
     code, data, others = [start], [], dict(submission.files)
+    code += [others.pop(name) for name in start.beside]
     for file in code:
         loading = [line for line in file.source.split("\n") if re.search("import|run|exec", line)]
         imported = set(re.findall(r"\w+", " ".join(loading)))

@@ -1,10 +1,12 @@
 """What a check can ask about one of the student's objects, besides its attributes."""
 
+import importlib
 import inspect
 import operator
 from collections import UserList
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,12 @@ truth = operator.truth
 set_attribute = setattr
 text = str
 representation = repr
+names = dir
+imported = importlib.import_module
+
+
+def contents(name: str) -> bytes:
+    return Path(name).read_bytes()
 
 
 def is_instance(value: Any, kind: type) -> bool:

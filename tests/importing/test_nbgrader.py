@@ -107,10 +107,9 @@ def test_the_handout_has_the_whole_folder_and_no_secret(squares):
     assert [(path, one) for path in files for one in secrets if one in files[path]] == []
 
 
-def test_a_part_mark_goes_to_a_person(course):
+def test_a_number_as_a_tests_last_value_is_its_mark(course):
     course.run([answer("a", "x = 2"), graded("q", 2, "min(x, 2)")])
-    results = [course.answered(q=f"x = {x}").exercises[0] for x in (2, 1, 0)]
-    assert [one.checks[0].status for one in results] == ["passed", "review", "failed"]
+    assert [course.answered(q=f"x = {x}").score for x in (2, 0.5, 0)] == [2, 0.5, 0]
 
 
 def test_a_test_sees_what_earlier_tests_defined(course):

@@ -184,8 +184,8 @@ def test_students_hand_in_under_the_masters_own_name(tmp_path):
 def test_a_written_answer_or_a_plot_in_another_cell_is_queued(course):
     cells = [
         code("import matplotlib.pyplot as plt"),
-        *question("why", prose("Because."), settings="manual: true"),
-        *question("draw", code("plt.plot([1, 2]) # SOLUTION"), settings="manual: true"),
+        *question("why", prose("Because."), settings="manual: true\npoints: 1"),
+        *question("draw", code("plt.plot([1, 2]) # SOLUTION"), settings="manual: true\npoints: 1"),
     ]
     course.run(cells)
     assert set(outcome(course.grade(course.cells())).values()) == {"missing"}

@@ -23,6 +23,7 @@ class Rules(NamedTuple):
     copies_back: bool = False  # a change to an argument reaches the check
     seconds: float = 0  # for each call, in place of the exercise's limit
     edited: str = ""  # definitions that take the place of the student's, for this run
+    given: Mapping[str, Any] = {}  # what the check gets for these variables, in place of theirs
     alter: Callable[[Any], Any] | None = None  # changes each value before the check sees it
     lend: Callable[..., Any] | None = None  # answers a worker that asks for the reference's answer
 

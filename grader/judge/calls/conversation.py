@@ -77,6 +77,9 @@ class Conversation:
     def attribute(self, name: str) -> Any:
         __tracebackhide__ = True
         self._connect()
+        if name in self.rules.given:
+            self.looked_at(name)
+            return self.rules.given[name]
         kind = self.transcript.kinds[name] = self.channel.kind_of(name)
         if kind == "exception":
             self.looked_at(name)

@@ -1,11 +1,15 @@
 """The stand-in for the student's module."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from grader.judge.calls.conversation import Conversation
+from grader.judge.calls.exchange import Exchange
 from grader.judge.calls.proxy import StudentFunction, as_file
+from grader.wire.protocol import TOOLS
+from grader.worker import tools
 
 
 class Student(ModuleType):
@@ -65,3 +69,39 @@ class _Names(Mapping[str, Any]):
 def names_of(student: Any) -> Mapping[str, Any]:
     """What `globals()` is inside the student's file."""
     return _Names(student)
+
+
+def module_of(student: Any, name: str) -> Any:
+    """Another module that the student has handed in."""
+    return _tool(student, "imported", name)
+
+
+def file_of(student: Any, name: str, folder: Path) -> str:
+    """The path of a copy, in `folder`, of a data file that the student has handed in."""
+    copy = folder / Path(name).name
+    copy.unlink(missing_ok=True)  # their code may have left a link there
+    with copy.open("xb") as file:
+        file.write(_tool(student, "contents", name))
+    return str(copy)
+
+
+def set_globals(student: Any, /, **values: Any) -> None:
+    """As a cell of their notebook would, for those of the names that their functions read."""
+    conversation = _conversation_of(student)
+    if conversation:
+        steps = filter(conversation.work.is_written, conversation.work.program.steps)
+        read = {name for step in steps for name in step.reads.later}
+        for name in sorted(read & values.keys()):
+            setattr(student, name, values[name])
+
+
+def _tool(student: Any, tool: str, name: str) -> Any:
+    conversation = _conversation_of(student)
+    if conversation is None:
+        return getattr(tools, tool)(name)
+    return conversation.call(Exchange(name, name, None), TOOLS, tool, ((name,), {}))
+
+
+def _conversation_of(student: Any) -> Conversation | None:
+    """There is none under plain `pytest`."""
+    return vars(student)["_Student__conversation"] if isinstance(student, Student) else None

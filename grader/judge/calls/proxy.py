@@ -122,6 +122,10 @@ class StudentObject(Handle):
     def __hash__(self) -> int:
         return self._number
 
+    def __dir__(self) -> list[str]:
+        self._conversation.looked_at(self._origin.function)
+        return list(map(str, self._tool("names", self)))
+
     def __str__(self) -> str:
         return str(self._tool("text", self))
 
@@ -221,6 +225,9 @@ class StudentFunction:
 
     def __instancecheck__(self, instance: Any) -> bool:
         return isinstance(instance, self._itself())
+
+    def __dir__(self) -> list[str]:
+        return dir(self._itself())
 
     def __repr__(self) -> str:
         return self._name

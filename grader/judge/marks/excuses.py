@@ -27,6 +27,8 @@ def excuse(outcome: Outcome, work: Work) -> str:
         return ""  # it is still the stub
     if raised and (package := _absent_package(raised, work)):
         return _needs(package)
+    if raised and (name := _set_by_the_test(raised, outcome, work)):
+        return f"The code reads `{name}`, which only the test's own cell sets."
     if any(call.was_refused for call in outcome.exchanges):
         return f"The code tried {_REFUSED}."
     if outcome.status == "timeout" and _may_use_a_pool(outcome, work):
@@ -93,6 +95,14 @@ def _imports_its_namesake(work: Work) -> Step | None:
     loading = re.compile(rf"(?:from|import) {name}\b|.*_magic\('run', '(?:-\w )*{name}\b")
     steps = work.program.own_steps if work.file.cells else []
     return next((step for step in steps if loading.match(step.text)), None)
+
+
+def _set_by_the_test(raised: Raised, outcome: Outcome, work: Work) -> str:
+    """In a notebook a test's variables are everyone's. Here a hidden test keeps its own."""
+    named = re.match(r"name '(\w+)' is not defined", raised.text)
+    if not (named and outcome.check.imported and named[1] in outcome.check.variables):
+        return ""
+    return named[1] if any(named[1] in step.reads.later for step in work.program.steps) else ""
 
 
 def _may_use_a_pool(outcome: Outcome, work: Work) -> bool:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from grader.compare.failure import Failure
 from grader.judge.calls.channel import Rules
 from grader.judge.calls.workers import Workers
+from grader.judge.marks import given_data
 from grader.judge.marks.bans import with_bans
 from grader.judge.marks.baseline import Baseline
 from grader.judge.marks.blame import Blame, lay_blame
@@ -54,8 +55,18 @@ class Marker(NamedTuple):
         outcome = run_check(check, workers, self.seed, rules)
         if isinstance(outcome.error, OutOfTime) and workers.has_timed_out:  # they took the time
             return replace(outcome, status="timeout")
-        doubt = excuse(outcome, workers.work)
+        doubt = excuse(outcome, workers.work) or self._doubt_about_data(outcome, workers, rules)
         return replace(outcome, status="review", doubt=doubt) if doubt else outcome
+
+    def _doubt_about_data(self, outcome: Outcome, workers: Workers, rules: Rules) -> str:
+        if outcome.status != "passed":
+            return ""
+        given = given_data.changed(outcome, workers.work, self.baseline)
+        if not given:
+            return ""
+        rules = rules._replace(worker="secret", until=outcome.until, given=given)
+        passes = run_check(outcome.check, workers, self.seed, rules).status == "passed"
+        return "" if passes else given_data.DOUBT.format(min(given))
 
 
 def graded_rules(check: Check, until: int | None = None) -> Rules:

@@ -75,6 +75,11 @@ class Check(Struct, frozen=True, kw_only=True):
     def line(self) -> int:
         return (self.file.items[self.index].location[1] or 0) + 1
 
+    @property
+    def variables(self) -> tuple[str, ...]:
+        code = inspect.unwrap(self.file.items[self.index].function).__code__
+        return (*code.co_varnames, *code.co_cellvars)
+
     @contextlib.contextmanager
     def beginning(self) -> Iterator[None]:
         """All that is set up around a run."""

@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from grader.compare.arguments import copied
-from grader.course.exercise import Exercise, read_source
+from grader.course.exercise import REFERENCE_FILES, Exercise, read_source
 from grader.digest import digest
 from grader.judge.suite import chapter
 from grader.judge.suite.leftovers import Watch
@@ -103,12 +103,14 @@ def import_file(
 
 @contextlib.contextmanager
 def _beside(exercise: Exercise, data: Mapping[str, bytes]) -> Iterator[None]:
-    """In a folder where these files stand in for the course's."""
-    if not data:
+    """In a folder where these files stand in for the course's, with the reference's own."""
+    if not (data or exercise.reference_files):
         yield
         return
     with tempfile.TemporaryDirectory() as folder:
         given = {name: exercise.stub.parent / name for name in exercise.given_files}
+        given |= exercise.reference_files
         scratch.fill(Path(folder), scratch.Contents(given={**given, **data}))
-        with chapter.inside((), Path(folder)):
+        modules = (exercise.solution / REFERENCE_FILES,) if exercise.reference_files else ()
+        with chapter.inside(modules, Path(folder)):
             yield

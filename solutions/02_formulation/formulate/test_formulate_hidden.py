@@ -1,36 +1,23 @@
-import io
+"""The hidden checks, as they were made from a master notebook.
+
+Each takes the answers from `student`, and has its own copy of the imports and helpers.
+"""
 
 import numpy as np
+import io
 import pytest
 
 from grader import as_numbers, assert_choice, assert_close, require
 
-COLUMNS = "shop,day,weekend,temperature,footfall,queue,sold"
 
-
-def cost(ordered, wanted):
+def mean_loss(ordered, wanted):
     return np.mean(np.maximum(ordered - wanted, 0) + 3 * np.maximum(wanted - ordered, 0))
 
 
-@pytest.fixture
-def other_shops(replace_data, rng):
-    """The training rows and the test rows of another chain."""
-    shop, day = np.repeat(np.arange(1, 13), 28), np.tile(np.arange(1, 29), 12)
-    weekend = np.isin(day % 7, (6, 0))
-    temperature, footfall = rng.integers(0, 30, 336), rng.integers(200, 900, 336)
-    own = rng.normal(0, 12, 13)[shop]
-    sold = np.round(70 + 0.2 * footfall + 30 * weekend - temperature + own + rng.normal(0, 9, 336))
-    queue = np.round(sold / 14 + rng.normal(0, 1, 336))
-    table = np.column_stack([shop, day, weekend, temperature, footfall, queue, sold])
-    text = "\n".join([COLUMNS, *(",".join(f"{value:.0f}" for value in row) for row in table)])
-    replace_data({"data/bakery.csv": text + "\n"})
-    data = np.genfromtxt(io.StringIO(text), delimiter=",", names=True)
-    return data[shop <= 9], data[shop > 9]
-
-
 @pytest.mark.question("choices")
+@pytest.mark.points(1)
 def test_inputs(student):
-    """The inputs are all that is useful and known in time."""
+    """The inputs are all that is useful and known in time"""
     why = {
         "shop": "No training row has a new shop's number, and that number measures nothing.",
         "day": "The day of the month is only a label. What matters of it is in `weekend`.",
@@ -40,18 +27,130 @@ def test_inputs(student):
         "queue": "The queue is known only once the day is over, too late for the order.",
         "sold": "That is what has to be predicted.",
     }
-    assert_choice(student.inputs, ["weekend", "temperature", "footfall"], why)
+    inputs = student.inputs
+    assert_choice(inputs, ["weekend", "temperature", "footfall"], why)
 
 
 @pytest.mark.question("choices")
+@pytest.mark.points(1)
 def test_task_and_unit(student):
-    """The task and the unit fit the use to which the rule is put."""
+    """The task and the unit fit the use to which the rule is put"""
     why = {
         "task": "The order is an amount, and its loss grows with the distance from another amount.",
         "unit": "The rule is for new shops, and the days of one shop are alike.",
     }
-    answer = {"task": student.task, "unit": student.unit}
+    task = student.task
+    unit = student.unit
+    answer = {"task": task, "unit": unit}
     assert_choice(answer, {"task": "regression", "unit": "shop"}, why)
+
+
+@pytest.mark.question("baseline")
+@pytest.mark.points(2)
+def test_baseline(student, rng, replace_data):
+    """The baseline is a best constant, on other data too"""
+    COLUMNS = 'shop,day,weekend,temperature,footfall,queue,sold'
+    def other_shops():
+        """The training rows and the test rows of another chain."""
+        shop, day = (np.repeat(np.arange(1, 13), 28), np.tile(np.arange(1, 29), 12))
+        weekend = np.isin(day % 7, (6, 0))
+        temperature, footfall = (rng.integers(0, 30, 336), rng.integers(200, 900, 336))
+        own = rng.normal(0, 12, 13)[shop]
+        sold = np.round(70 + 0.2 * footfall + 30 * weekend - temperature + own + rng.normal(0, 9, 336))
+        queue = np.round(sold / 14 + rng.normal(0, 1, 336))
+        table = np.column_stack([shop, day, weekend, temperature, footfall, queue, sold])
+        text = '\n'.join([COLUMNS, *(','.join(f'{value:.0f}' for value in row) for row in table)])
+        replace_data({'data/bakery.csv': text + '\n'})
+        data = np.genfromtxt(io.StringIO(text), delimiter=',', names=True)
+        return (data[shop <= 9], data[shop > 9])
+    train_rows, test_rows = other_shops()
+    sold = train_rows["sold"]
+    least = min(mean_loss(order, sold) for order in sold)
+    baseline = student.baseline
+    is_best = mean_loss(as_numbers(baseline, ()), sold) <= least * (1 + 1e-6)
+    require(is_best, "Another constant has a smaller mean loss on the training rows.")
+
+
+@pytest.mark.question("baseline")
+@pytest.mark.points(1)
+def test_baseline_cost(student, rng, replace_data):
+    """The baseline's cost is its mean loss in the held-out shops"""
+    COLUMNS = 'shop,day,weekend,temperature,footfall,queue,sold'
+    def other_shops():
+        """The training rows and the test rows of another chain."""
+        shop, day = (np.repeat(np.arange(1, 13), 28), np.tile(np.arange(1, 29), 12))
+        weekend = np.isin(day % 7, (6, 0))
+        temperature, footfall = (rng.integers(0, 30, 336), rng.integers(200, 900, 336))
+        own = rng.normal(0, 12, 13)[shop]
+        sold = np.round(70 + 0.2 * footfall + 30 * weekend - temperature + own + rng.normal(0, 9, 336))
+        queue = np.round(sold / 14 + rng.normal(0, 1, 336))
+        table = np.column_stack([shop, day, weekend, temperature, footfall, queue, sold])
+        text = '\n'.join([COLUMNS, *(','.join(f'{value:.0f}' for value in row) for row in table)])
+        replace_data({'data/bakery.csv': text + '\n'})
+        data = np.genfromtxt(io.StringIO(text), delimiter=',', names=True)
+        return (data[shop <= 9], data[shop > 9])
+    train_rows, test_rows = other_shops()
+    baseline = student.baseline
+    order = as_numbers(baseline, ())
+    baseline_cost = student.baseline_cost
+    assert_close(baseline_cost, mean_loss(order, test_rows["sold"]))
+
+
+@pytest.mark.question("fit")
+@pytest.mark.points(2)
+def test_predictions(student, rng, replace_data):
+    """The predictions are those of least squares on your inputs"""
+    COLUMNS = 'shop,day,weekend,temperature,footfall,queue,sold'
+    def other_shops():
+        """The training rows and the test rows of another chain."""
+        shop, day = (np.repeat(np.arange(1, 13), 28), np.tile(np.arange(1, 29), 12))
+        weekend = np.isin(day % 7, (6, 0))
+        temperature, footfall = (rng.integers(0, 30, 336), rng.integers(200, 900, 336))
+        own = rng.normal(0, 12, 13)[shop]
+        sold = np.round(70 + 0.2 * footfall + 30 * weekend - temperature + own + rng.normal(0, 9, 336))
+        queue = np.round(sold / 14 + rng.normal(0, 1, 336))
+        table = np.column_stack([shop, day, weekend, temperature, footfall, queue, sold])
+        text = '\n'.join([COLUMNS, *(','.join(f'{value:.0f}' for value in row) for row in table)])
+        replace_data({'data/bakery.csv': text + '\n'})
+        data = np.genfromtxt(io.StringIO(text), delimiter=',', names=True)
+        return (data[shop <= 9], data[shop > 9])
+    train_rows, test_rows = other_shops()
+    inputs = student.inputs
+    names = [name for name in COLUMNS.split(",") if name in str(inputs).lower()]
+
+
+    def matrix(rows):
+        return np.column_stack([np.ones(len(rows)), *(rows[name] for name in names)])
+
+
+    fitted = np.linalg.lstsq(matrix(train_rows), train_rows["sold"], rcond=None)[0]
+    predictions = student.predictions
+    assert_close(predictions, matrix(test_rows) @ fitted, rtol=1e-4)
+
+
+@pytest.mark.question("fit")
+@pytest.mark.points(1)
+def test_fit_cost(student, rng, replace_data):
+    """The fit's cost is its mean loss in the held-out shops"""
+    COLUMNS = 'shop,day,weekend,temperature,footfall,queue,sold'
+    def other_shops():
+        """The training rows and the test rows of another chain."""
+        shop, day = (np.repeat(np.arange(1, 13), 28), np.tile(np.arange(1, 29), 12))
+        weekend = np.isin(day % 7, (6, 0))
+        temperature, footfall = (rng.integers(0, 30, 336), rng.integers(200, 900, 336))
+        own = rng.normal(0, 12, 13)[shop]
+        sold = np.round(70 + 0.2 * footfall + 30 * weekend - temperature + own + rng.normal(0, 9, 336))
+        queue = np.round(sold / 14 + rng.normal(0, 1, 336))
+        table = np.column_stack([shop, day, weekend, temperature, footfall, queue, sold])
+        text = '\n'.join([COLUMNS, *(','.join(f'{value:.0f}' for value in row) for row in table)])
+        replace_data({'data/bakery.csv': text + '\n'})
+        data = np.genfromtxt(io.StringIO(text), delimiter=',', names=True)
+        return (data[shop <= 9], data[shop > 9])
+    train_rows, test_rows = other_shops()
+    predictions = student.predictions
+    orders = as_numbers(predictions, (84,))
+    fit_cost = student.fit_cost
+    assert_close(fit_cost, mean_loss(orders, test_rows["sold"]))
 
 
 @pytest.mark.question("formulation")
@@ -65,45 +164,7 @@ def test_task_and_unit(student):
     }
 )
 def test_formulation():
-    """The problem is stated in full."""
-
-
-@pytest.mark.question("baseline")
-@pytest.mark.points(2)
-def test_baseline(student, other_shops):
-    """The baseline is a best constant, on other data too."""
-    sold = other_shops[0]["sold"]
-    least = min(cost(order, sold) for order in sold)
-    is_best = cost(as_numbers(student.baseline, ()), sold) <= least * (1 + 1e-6)
-    require(is_best, "Another constant has a smaller mean loss on the training rows.")
-
-
-@pytest.mark.question("baseline")
-def test_baseline_cost(student, other_shops):
-    """The baseline's cost is its mean loss in the held-out shops."""
-    baseline = as_numbers(student.baseline, ())
-    assert_close(student.baseline_cost, cost(baseline, other_shops[1]["sold"]))
-
-
-@pytest.mark.question("fit")
-@pytest.mark.points(2)
-def test_predictions(student, other_shops):
-    """The predictions are those of least squares on your inputs."""
-    train, test = other_shops
-    names = [name for name in COLUMNS.split(",") if name in str(student.inputs).lower()]
-
-    def design(rows):
-        return np.column_stack([np.ones(len(rows)), *(rows[name] for name in names)])
-
-    weights = np.linalg.lstsq(design(train), train["sold"], rcond=None)[0]
-    assert_close(student.predictions, design(test) @ weights, rtol=1e-4)
-
-
-@pytest.mark.question("fit")
-def test_fit_cost(student, other_shops):
-    """The fit's cost is its mean loss in the held-out shops."""
-    predictions = as_numbers(student.predictions, (84,))
-    assert_close(student.fit_cost, cost(predictions, other_shops[1]["sold"]))
+    """The problem is stated in full"""
 
 
 @pytest.mark.question("plot")
@@ -115,7 +176,7 @@ def test_fit_cost(student, other_shops):
     }
 )
 def test_plot():
-    """A plot shows how the errors differ between shops."""
+    """A plot shows how the errors differ between shops"""
 
 
 @pytest.mark.question("defence")
@@ -129,4 +190,4 @@ def test_plot():
     }
 )
 def test_defence():
-    """The choices are defended."""
+    """The choices are defended"""

@@ -1,3 +1,4 @@
-"""That charges a spare loaf and a lost sale alike. What does each cost the chain?"""
+r"""That charges a spare loaf and a lost sale alike. What does each cost the chain?
+"""
 
 fit_cost = np.abs(predictions - test["sold"]).mean()

@@ -1,0 +1,130 @@
+"""The last guard on what goes to students: a search for whatever the course keeps secret."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from grader.authoring.passages import Passage, passages_of, squeezed, without_comments
+from grader.authoring.unpacking import texts_in
+from grader.course.course import Course
+from grader.course.exercise import Exercise
+from grader.errors import GraderError
+from grader.text import printable
+
+MAX_SHOWN = 10
+SHORTEST_SEED = 8  # a shorter one is a word that any text may have
+
+# Only a master has these, or a file that otter has made for its autograder.
+_MARKER = re.compile(
+    r"BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)\b|# BEGIN TESTS\b|# ?SOLUTION *(?:NO PROMPT)?$"
+    r"""|otter_assign_solution_cell|["']?hidden["']?(?:: |=)True\b""",
+    re.MULTILINE,
+)
+_NAME = re.compile(r"[A-Za-z_]{3,}")
+
+
+class Leak(NamedTuple):
+    file: str
+    place: str
+    what: str
+    quoted: str
+
+
+class _Secret(NamedTuple):
+    exercise: Exercise
+    passage: Passage
+    text: str  # squeezed
+    names: set[str]
+
+
+def require_none(course: Course, sources: Mapping[str, bytes], made: Mapping[str, bytes]) -> None:
+    """`sources` are the course's own files in a release, and `made` are its pages and the like."""
+    search = _Search(course)
+    found = [leak for name in sources for leak in search.in_source(name, sources[name])]
+    found = found or [leak for name in made for leak in search.in_made(name, made[name])]
+    found = list({(leak.file, leak.place): leak for leak in found}.values())
+    if not found:
+        return
+    lines = [
+        printable(f"  {leak.file}{leak.place} has {leak.what}{leak.quoted}")
+        for leak in found[:MAX_SHOWN]
+    ]
+    lines += [f"  And {len(found) - MAX_SHOWN} more."] if len(found) > MAX_SHOWN else []
+    raise GraderError(
+        "\n".join(["Nothing was released, since students would see what is secret.", *lines])
+        + "\nTake it out. If students are meant to see it, write "
+        f'shown_in = ["{found[0].file}"] under that exercise in course.toml.'
+    )
+
+
+class _Search:
+    """For the secrets of the whole course, and not only of the exercises that are released."""
+
+    def __init__(self, course: Course) -> None:
+        self._seed = course.seed
+        self._secrets = []
+        for exercise in course.exercises:
+            for passage in dict.fromkeys(passages_of(exercise)):
+                text = without_comments(passage.text)
+                names = set(_NAME.findall(text))
+                self._secrets.append(_Secret(exercise, passage, squeezed(text), names))
+        self._owners = {
+            path.relative_to(course.root).as_posix(): exercise
+            for exercise in course.exercises
+            for path in (exercise.stub, exercise.public_checks)
+        }
+        self._excused = {name for exercise in course.exercises for name in exercise.shown_in}
+        self._allowed: set[str] = set()  # the passages that some source may hold, and does
+
+    def in_source(self, name: str, content: bytes) -> Iterator[Leak]:
+        for place, text in texts_in(content):
+            held = _held_in(text, self._secrets)
+            sought = [one for one in held if _is_sought(one, name, self._owners.get(name))]
+            self._allowed.update(secret.text for secret in held)
+            marker = None if name in self._excused else _MARKER.search(text)
+            yield from self._leak(name, place, text, sought)
+            if marker and not sought:
+                yield Leak(name, place, "a marker of a master's", _quoted(marker[0]))
+
+    def in_made(self, name: str, content: bytes) -> Iterator[Leak]:
+        """It repeats the sources, so it may hold whatever they may."""
+        secrets = [secret for secret in self._secrets if secret.text not in self._allowed]
+        for place, text in texts_in(content):
+            yield from self._leak(name, place, text, _held_in(text, secrets))
+
+    def _leak(self, name: str, place: str, text: str, held: list[_Secret]) -> Iterator[Leak]:
+        if self._seed in text and (len(self._seed) >= SHORTEST_SEED or text.strip() == self._seed):
+            yield Leak(name, place, "the course's seed.", "")
+        elif held:
+            what = f"{held[0].passage.kind} of {held[0].exercise.name}"
+            yield Leak(name, place, what, _quoted(held[0].passage.text))
+
+
+def _is_sought(secret: _Secret, file: str, owner: Exercise | None) -> bool:
+    """`owner` is the exercise whose stub or public checks this file is."""
+    is_own = owner is not None and owner.name == secret.exercise.name
+    is_checks = PurePosixPath(file).parent.name == "checks"
+    reaches = {
+        "anywhere": True,
+        "but in other exercises": owner is None or is_own,
+        "but in checks": not is_checks,
+        "in its stub": is_own and not is_checks,
+    }
+    return reaches[secret.passage.reach] and file not in secret.exercise.shown_in
+
+
+def _held_in(text: str, secrets: list[_Secret]) -> list[_Secret]:
+    """One may stand there with other comments than its own, or be commented out."""
+    names = set(_NAME.findall(text))  # this spares a large table of data the search
+    likely = [secret for secret in secrets if secret.names <= names]
+    if not likely:
+        return []
+    uncommented = without_comments(re.sub(r"(?m)^[ \t]*(?:#+|>>>|\.\.\. |>)", "", text))
+    forms = {squeezed(form) for form in (without_comments(text), uncommented, text)}
+    return [secret for secret in likely if any(secret.text in form for form in forms)]
+
+
+def _quoted(text: str) -> str:
+    line = " ".join(text.split())
+    return f": {line[:60]}…" if len(line) > 60 else f": {line}"

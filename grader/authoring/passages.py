@@ -1,0 +1,171 @@
+"""The passages of a course that are secret, and that are long enough to be known again."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from grader.course import answers, masters
+from grader.course.exercise import Exercise, read_source
+from grader.submissions import steps
+from grader.submissions.magics import as_python
+from grader.submissions.notebook import STAMP, is_notebook, own_file, read_notebook
+from grader.submissions.reads import DEFINITIONS, IMPORTS, bound_by
+from grader.submissions.submission import File
+
+# In words and signs. Shorter code is written in the same way by anyone.
+WHOLE_ANSWER, WHOLE_CHECK, RUN_OF_LINES = 7, 12, 30
+SENTENCE = 10  # words
+SHORTEST_TEXT = 16  # characters
+
+_TOKEN = re.compile(r"\w+|[^\w\s]")
+_WORD, _MATHS = re.compile(r"[^\W\d_]{2,}"), re.compile(r"\$+[^$]*\$+")
+_FETCH = re.compile(r"\s*(\w+) = student\.\1")
+
+# Where it is looked for. A short answer to one exercise is often a given line of another, and
+# public checks have lines in common with hidden ones.
+Reach = Literal["anywhere", "but in other exercises", "but in checks", "in its stub"]
+
+
+class Passage(NamedTuple):
+    text: str
+    kind: str  # such as "the solution"
+    reach: Reach = "anywhere"
+
+
+def squeezed(text: str) -> str:
+    """The same whatever its layout and its quotes."""
+    return "".join(text.replace('"', "'").split())
+
+
+def without_comments(text: str) -> str:
+    return re.sub(r"#.*", "", text)
+
+
+def passages_of(exercise: Exercise) -> Iterator[Passage]:
+    if not exercise.reference.exists():
+        return
+    is_made = bool(masters.read_record(exercise.solution).files)
+    given = _given(exercise) if is_made else _cells(exercise.source)
+    found = [*_solutions(exercise, given), *_checks(exercise, given)]
+    # A master's author has said what is public, and may repeat an answer further down.
+    public = squeezed(without_comments("\n".join(given))) if is_made else ""
+    for passage in found:
+        text = squeezed(without_comments(passage.text))
+        if text and (passage.reach == "in its stub" or text not in public):
+            yield passage._replace(text=passage.text.strip())
+
+
+def _given(exercise: Exercise) -> list[str]:
+    """What the master gives to students, whatever has been done to the stub since."""
+    source = read_source(exercise.reference)
+    cells = read_notebook(source)["cells"] if is_notebook(source) else []
+    marks = [cell["metadata"].get(STAMP, {}) for cell in cells]
+    if not any(marks):
+        return _cells(exercise.source)
+    texts = [mark.get("given", cell["source"]) for cell, mark in zip(cells, marks, strict=True)]
+    has_checks = exercise.public_checks.exists()
+    return [*texts, read_source(exercise.public_checks)] if has_checks else texts
+
+
+def _solutions(exercise: Exercise, given: list[str]) -> Iterator[Passage]:
+    kind = "the solution"
+    stub = [*given, *(one.decode(errors="replace") for one in exercise.starting_files.values())]
+    asked = {name for node in steps.parse(exercise.file) for name in bound_by(node)}
+    known = {ast.unparse(node) for text in stub for node in _parse(text)}
+    own_files = [path for path in exercise.reference_files.values() if path.suffix == ".py"]
+    for path in (exercise.reference, *exercise.alternatives, *own_files):
+        file = own_file(read_source(path))
+        lines = file.source.split("\n")
+        yield from (Passage(run, kind) for run in _runs(lines, stub))
+        for node in steps.parse(file):
+            is_asked = bound_by(node) & asked or path in own_files
+            if is_asked and ast.unparse(node) not in known and not isinstance(node, IMPORTS):
+                for text in _forms(node, lines):
+                    if _size(text) >= WHOLE_ANSWER:
+                        yield Passage(text, kind, "but in other exercises")
+        prose = {cell.prose for cell in file.sheet if cell.prose}
+        yield from _prose(prose - set(map(str.strip, given)), "the written solution", whole=True)
+    for name, path in exercise.reference_files.items():
+        if path.suffix != ".py" and path.read_bytes() != exercise.starting_files.get(name):
+            yield from _prose([read_source(path)[:2000].rpartition("\n")[0]], kind, whole=True)
+    yield from (Passage(source, kind, "in its stub") for source in _unmarked(exercise))
+    account = exercise.solution / "solution.md"
+    if account.exists():
+        statement = squeezed(exercise.statement)
+        found = _prose([read_source(account)], "the worked solution", whole=False)
+        yield from (passage for passage in found if squeezed(passage.text) not in statement)
+
+
+def _checks(exercise: Exercise, given: list[str]) -> Iterator[Passage]:
+    for path in exercise.hidden_checks:
+        lines = ["" if _FETCH.fullmatch(line) else line for line in read_source(path).split("\n")]
+        yield from (Passage(run, "a hidden check", "but in checks") for run in _runs(lines, given))
+        for node in answers.parse(path).body:
+            if not (isinstance(node, ast.FunctionDef) and node.name.startswith("test")):
+                continue
+            for text in _forms(node, read_source(path).split("\n")):
+                if _size(text) >= WHOLE_CHECK:
+                    reach: Reach = "anywhere" if text.startswith("def ") else "but in checks"
+                    yield Passage(text, "a hidden check", reach)
+            if any("manual" in ast.unparse(mark) for mark in node.decorator_list):
+                yield from _prose(_scheme(node), "a marking scheme", whole=True)
+
+
+def _scheme(check: ast.FunctionDef) -> Iterator[str]:
+    """The items of its rubric, and the paragraphs of its docstring below the title."""
+    for part in (part for mark in check.decorator_list for part in ast.walk(mark)):
+        if isinstance(part, ast.Dict):
+            yield from (str(key.value) for key in part.keys if isinstance(key, ast.Constant))
+    yield from (ast.get_docstring(check) or "").split("\n\n")[1:]
+
+
+def _unmarked(exercise: Exercise) -> list[str]:
+    """The cells that a master calls its solution, and yet has no marker to take out."""
+    source = read_source(exercise.reference)
+    cells = read_notebook(source)["cells"] if is_notebook(source) else []
+    return [cell["source"] for cell in cells if cell["metadata"].get(STAMP, {}).get("unmarked")]
+
+
+def _forms(node: ast.stmt, lines: list[str]) -> Iterator[str]:
+    """Its whole text, and for a definition its body too."""
+    yield "\n".join(lines[node.lineno - 1 : node.end_lineno])
+    if isinstance(node, DEFINITIONS):
+        body = node.body[1:] if ast.get_docstring(node) else node.body
+        if body and body[0].lineno > node.lineno:
+            yield "\n".join(lines[body[0].lineno - 1 : node.end_lineno])
+
+
+def _runs(lines: list[str], given: list[str]) -> Iterator[str]:
+    """From each line that the stub has not, the shortest run of such lines that is long enough."""
+    known = {squeezed(line) for text in given for line in without_comments(text).split("\n")}
+    run: list[str] = []
+    for line in filter(str.strip, map(without_comments, lines)):
+        is_usual = squeezed(line) in known or line.lstrip().startswith(("import ", "from ", "@"))
+        run = [] if is_usual else [*run, line]
+        while sum(map(_size, run)) >= RUN_OF_LINES:
+            yield "\n".join(run)
+            del run[0]
+
+
+def _prose(texts: Iterable[str], kind: str, *, whole: bool) -> Iterator[Passage]:
+    for text in texts:
+        sentences = re.split(r"(?<=[.?!])\s+|\n\n", without_comments(text))
+        long = [one for one in sentences if len(_WORD.findall(_MATHS.sub("", one))) >= SENTENCE]
+        if whole and len(squeezed(without_comments(text))) >= SHORTEST_TEXT:
+            long.append(text)
+        yield from (Passage(one, kind) for one in long)
+
+
+def _cells(source: str) -> list[str]:
+    if is_notebook(source):
+        return [cell["source"] for cell in read_notebook(source)["cells"]]
+    return [source]
+
+
+def _parse(text: str) -> list[ast.stmt]:
+    return steps.parse(File("\n".join(as_python(text)).encode(), ""))
+
+
+def _size(text: str) -> int:
+    return len(_TOKEN.findall(without_comments(text)))

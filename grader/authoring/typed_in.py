@@ -1,0 +1,65 @@
+"""The variables whose checks would all pass if a student typed in the bare number."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from numbers import Number
+
+import numpy as np
+
+from grader.course.exercise import Exercise
+from grader.judge.marks.baseline import Baseline
+from grader.judge.outcome import Outcome
+from grader.judge.suite import chapter
+from grader.judge.suite.model_answer import Reference
+from grader.judge.work import Work
+from grader.submissions.steps import Step
+from grader.text import listed
+
+
+def warnings(exercise: Exercise, baseline: Baseline) -> Iterator[tuple[str, str]]:
+    """Each with the name of a check that it is about."""
+    work = baseline.work
+    by_file: dict[str, dict[str, str]] = {}  # the variables that rest on it, each with a check
+    runs: dict[tuple[str, int], list[Outcome]] = {}
+    for outcome in (outcome for outcome in baseline.outcomes if outcome.check.points):
+        for name in sorted(outcome.names):
+            runs.setdefault((name, outcome.until), []).append(outcome)
+    for (name, until), outcomes in runs.items():
+        if work and _is_worked_out(name, until, work) and _never_changes(name, outcomes, exercise):
+            data = _data_behind(work.program.needed_by([name], until), exercise)
+            by_file.setdefault(data, {})[name] = outcomes[-1].check.name
+    for data, checks in by_file.items():
+        names = listed([f"`{name}`" for name in checks], 12)
+        remedy = "Ask for a function of its inputs instead, and call it with values from `rng`."
+        if data:
+            line = f'replace_data({{"{data}": other_table}})'
+            remedy = f"To prevent that, begin a hidden check of each with: {line}"
+        yield next(iter(checks.values())), f"A typed-in number earns all for {names}. {remedy}"
+
+
+def _is_worked_out(name: str, until: int, work: Work) -> bool:
+    """By the student. Where the reference itself types it in, as for a choice, that is meant."""
+    steps = [step for step in work.program.setters(name, until) if name in step.binds]
+    return bool(steps) and work.is_written(steps[-1]) and bool(steps[-1].reads.now)
+
+
+def _never_changes(name: str, outcomes: Sequence[Outcome], exercise: Exercise) -> bool:
+    """Whether each check got the number that the notebook gives on the course's own data."""
+    calls = [call for outcome in outcomes for call in outcome.exchanges if call.function == name]
+    if not all(_is_number(call.value) and not call.arguments for call in calls):
+        return False
+    if not any(outcome.inputs for outcome in outcomes):  # no other data was laid out
+        return True
+    with chapter.inside(chapter.import_folders(exercise)):
+        usual = getattr(Reference(exercise, outcomes[0].check.scope), name, None)
+    return all(call.value == usual for call in calls)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Number) and not isinstance(value, bool | np.bool_)
+
+
+def _data_behind(steps: list[Step], exercise: Exercise) -> str:
+    nodes = (node for step in steps for node in ast.walk(step.node))
+    texts = (str(node.value).removeprefix("./") for node in nodes if isinstance(node, ast.Constant))
+    return next((text for text in texts if text in exercise.given_files), "")

@@ -1,0 +1,133 @@
+"""The command that imports otter's and nbgrader's masters."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli import console
+from grader.cli.common import PATH, apart, course_option, own_course
+from grader.course import masters
+from grader.course.course import Course
+from grader.course.exercise import RECORD, why_unusable
+from grader.course.masters import Link
+from grader.errors import GraderError
+from grader.reports.plain import one_line, points
+
+if TYPE_CHECKING:
+    from grader.importing.making import Made
+
+_HEADER = ("Master", "Exercise", "Checked", "By hand", "Lost", "Carried over")
+
+
+@click.command("import")
+@click.argument("source", type=PATH)
+@click.option("--name", metavar="NAME", help="For one notebook: the exercise to make or update.")
+@click.option("--overwrite", is_flag=True, help="Replace files that you have edited since.")
+@course_option
+def import_masters(source: Path, name: str | None, overwrite: bool, root: Path | None) -> None:
+    """Make exercises from otter masters or nbgrader sources. SOURCE is one, or a folder of them.
+
+    Exits with 1 if anything did not carry over that changes the handout or a mark.
+    """
+    from grader.sandbox.processes import JUDGE_ENVIRONMENT
+
+    os.environ.update(JUDGE_ENVIRONMENT)  # before the master's libraries are imported
+    course = own_course(root)
+    if not source.exists():
+        raise GraderError(f"{source} does not exist. Give a master notebook, or a folder of them.")
+    if source.is_dir() and name:
+        raise GraderError("--name is for one notebook. Leave it out for a folder.")
+    if source.is_dir():
+        sys.exit(_import_folder(source, course, overwrite))
+    from grader.importing.making import make
+
+    link = _link(source, name, course)
+    made = make(link, overwrite)
+    _summarise(link, made)
+    if made.converted.lost:
+        lost = points(made.converted.lost)
+        console.say(f"\nPoints lost: {lost}. Mend the master, and import it again.")
+    else:
+        console.say(f"\nNext: grader release -e {link.name} --out handout")
+    sys.exit(0 if made.is_faithful else 1)
+
+
+def _link(notebook: Path, name: str | None, course: Course) -> Link:
+    from grader.importing.folders import as_name
+
+    earlier = {link.master: link.name for link in masters.links(course.root)}
+    name = name or earlier.get(notebook.resolve()) or as_name(notebook.stem)
+    if why := why_unusable(name):
+        raise GraderError(why)
+    own = [exercise for exercise in course.exercises if exercise.name == name]
+    link = Link(course.root, own[0].chapter if own else name, name, notebook)
+    chapter = course.root / "exercises" / link.chapter
+    if chapter.exists() and not (link.solution / RECORD).exists():
+        path = own[0].stub if own else chapter
+        raise GraderError(f"{path} exists, and was not imported. Choose another --name.")
+    return link
+
+
+def _import_folder(folder: Path, course: Course, overwrite: bool) -> int:
+    """Returns the exit status."""
+    from grader.importing import folders, install
+    from grader.importing.making import make
+
+    plan = folders.plan(folder, course)
+    rows: list[Sequence[str]] = []
+    made: dict[Link, Made] = {}
+    for link in plan.links:
+        shown = os.path.relpath(link.master, folder.resolve())
+        try:
+            made[link] = apart(make, link, overwrite)
+        except GraderError as error:
+            console.say(f"Not imported: {error}\n")
+            rows.append((shown, "", "", "", "", "nothing: see above"))
+        else:
+            _summarise(link, made[link])
+            console.say()
+            rows.append((shown, link.name, *_figures(made[link])))
+    for name, links in plan.assignments.items():
+        if done := [link for link in links if link in made]:
+            due = made[done[0]].converted.master.due
+            if due or [link.name for link in done] != [name]:
+                install.add_assignment(course.root, name, [link.name for link in done], due)
+    handed_out = {
+        link.master.with_name(name)
+        for link, one in made.items()
+        for name in one.converted.master.made_files
+    }
+    for path, reason in plan.skipped.items():
+        outcome = f"handed out: {reason}" if path in handed_out else f"skipped: {reason}"
+        rows.append((os.path.relpath(path, folder.resolve()), "", "", "", "", outcome))
+    _print_table([_HEADER, *rows])
+    if not made:
+        return 2
+    is_faithful = all(link in made and made[link].is_faithful for link in plan.links)
+    return 0 if is_faithful else 1
+
+
+def _summarise(link: Link, made: "Made") -> None:
+    from grader.reports.rendering import render
+
+    place = console.near(link.root / "exercises" / link.chapter / f"{link.name}.ipynb")
+    console.say(render("imported/summary.txt", made=made, place=place))
+
+
+def _figures(made: "Made") -> list[str]:
+    converted = made.converted
+    checked = sum(draft.points for draft in converted.checks)
+    by_hand = sum(question.points for question in converted.master.manual)
+    outcome = "all" if made.is_faithful else "not all: see above"
+    return [*map(points, (checked, by_hand, converted.lost)), outcome]
+
+
+def _print_table(rows: list[Sequence[str]]) -> None:
+    rows = [list(map(one_line, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        console.say("  ".join(map(str.ljust, row, widths)).rstrip())

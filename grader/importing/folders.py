@@ -1,0 +1,101 @@
+"""Finding the masters of a whole course, and choosing each one's name and chapter."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.course import masters
+from grader.course.course import Course
+from grader.course.exercise import why_unusable
+from grader.course.masters import Link
+from grader.errors import GraderError
+from grader.importing import nbgrader_config
+from grader.importing.reading import NoMaster, read_master
+from grader.submissions import names
+
+MAX_NOTEBOOKS = 2000
+# The folders in which the two tools keep copies that are no masters.
+_COPIES = ("release", "submitted", "autograded", "feedback", "source_with_tests", "student")
+
+
+class Plan(NamedTuple):
+    links: list[Link]
+    assignments: dict[str, list[Link]]  # by name
+    skipped: dict[Path, str]  # the other notebooks, each with the reason
+
+
+def plan(folder: Path, course: Course) -> Plan:
+    folder = folder.resolve()
+    config = nbgrader_config.config_around(folder / "any.ipynb")
+    source = config.folder / config.values["source_directory"]
+    source = source if folder.is_relative_to(source) else folder / config.values["source_directory"]
+    top = source if source.is_dir() and source.is_relative_to(folder) else folder
+    found, skipped = _masters_in(top, course, config)
+    imported = {link.master: link for link in masters.links(course.root)}
+    taken = {exercise.name.casefold() for exercise in course.exercises}
+    in_folder = Counter(path.parent for path in found)
+    of_stem = Counter(path.stem for path in found)
+    result = Plan([], {}, skipped)
+    for path in found:
+        is_nbgraders = path.parent.parent == source
+        group = as_name(path.parent.name)
+        if is_nbgraders and in_folder[path.parent] == 1:
+            name = group
+        elif is_nbgraders or of_stem[path.stem] > 1:
+            home = path.parents[1] if path.parent.name == "autograder" else path.parent
+            name = as_name(f"{home.name}_{path.stem}")
+        else:
+            name = as_name(path.stem)
+        link = imported.get(path)
+        if link is None:
+            while name.casefold() in taken:
+                name += "_"
+            link = Link(course.root, group if is_nbgraders else name, name, path)
+        taken.add(link.name.casefold())
+        result.links.append(link)
+        if is_nbgraders or (in_folder[path.parent] > 1 and path.parent != top):
+            result.assignments.setdefault(group, []).append(link)
+    return result
+
+
+def as_name(text: str) -> str:
+    """One that a Python file can have."""
+    name = re.sub(r"\W+", "_", text, flags=re.ASCII).strip("_")[:55]
+    return f"hw_{name}" if why_unusable(name) else name
+
+
+def _masters_in(
+    top: Path, course: Course, config: nbgrader_config.Config
+) -> tuple[list[Path], dict[Path, str]]:
+    """One that cannot be read is among the first, since its import will say why."""
+    included = {config.folder / config.values[part] for part in ("header", "footer")}
+    paths = [
+        path
+        for path in sorted(top.rglob("*.ipynb"))
+        if not (names.is_litter(path.relative_to(top)) or path in included)
+        and not (set(_COPIES) & set(path.relative_to(top).parts[:-1]))
+        and not any(path.is_relative_to(course.root / own) for own in ("exercises", "solutions"))
+    ]
+    if len(paths) > MAX_NOTEBOOKS:
+        raise GraderError(f"{top} has more than {MAX_NOTEBOOKS:,} notebooks. Import a part of it.")
+    originals = {path.name for path in paths if path.parent.name != "autograder"}
+    found, skipped = [], {}
+    for path in paths:
+        if path.parent.name == "autograder" and path.name in originals:
+            skipped[path] = "otter made it from a master"
+            continue
+        try:
+            read_master(path)
+        except NoMaster:
+            skipped[path] = "it has nothing to mark"
+            continue
+        except GraderError:
+            pass
+        found.append(path)
+    if not found:
+        raise GraderError(
+            f"{top} holds no otter master and no nbgrader source. "
+            "Give the folder that has source/, or the one that has your masters."
+        )
+    return found, skipped

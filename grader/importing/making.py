@@ -1,0 +1,46 @@
+"""Making an exercise from its master: when that is imported, and whenever it has changed."""
+
+from typing import NamedTuple
+
+from grader.course import masters
+from grader.course.masters import Link
+from grader.errors import GraderError
+from grader.importing import install
+from grader.importing.convert import Converted, convert
+from grader.importing.reading import read_master
+from grader.reports.rendering import render
+
+
+class Made(NamedTuple):
+    converted: Converted
+    kept: list[str]  # the edited files that the master would have changed
+
+    @property
+    def is_faithful(self) -> bool:
+        return not (self.kept or self.converted.faults)
+
+
+def make(link: Link, overwrite: bool) -> Made:
+    converted = convert(read_master(link.master), link)
+    kept = install.install(link, converted, overwrite=overwrite)
+    # The caller may be another process, and has no need of the files.
+    return Made(converted._replace(files={}), kept)
+
+
+def remake(link: Link) -> str:
+    """Nothing is written if anything would be lost that its author has not seen. Returns notes."""
+    converted = convert(read_master(link.master), link)
+    known = [] if link.is_inside else masters.read_record(link.solution).faults
+    if any(fault not in known for fault in converted.faults):
+        remedy = "Mend it."
+        if not link.is_inside:
+            remedy = f"Mend it, or accept this with: grader import {link.master} --name {link.name}"
+        remarks = render("imported/remarks.txt", remarks=converted.master.remarks)
+        raise GraderError(f"{link.name} cannot be made from {link.master}.\n{remarks}{remedy}")
+    for name in install.conflicts(link, converted):
+        raise GraderError(
+            f"{link.master} has changed, and so has {link.root / name}, which is made from it. "
+            "Move that edit into the master, and then delete the file that is made."
+        )
+    install.install(link, converted, overwrite=False)
+    return render("imported/remarks.txt", remarks=converted.master.remarks)

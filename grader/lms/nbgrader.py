@@ -1,0 +1,105 @@
+"""The folder in which nbgrader collects work: submitted/<student>/<assignment>/."""
+
+from collections.abc import Mapping
+from datetime import datetime, timezone
+from typing import NamedTuple
+
+from grader.errors import GraderError
+from grader.lms.layouts import Handin, Layout, Sitting, as_id, could_be_work
+from grader.result import Student
+from grader.submissions import names
+from grader.submissions.tree import Node
+from grader.text import listed, printable
+
+FOLDER, TIMESTAMP = "submitted", "timestamp.txt"
+
+
+class Wanted(NamedTuple):
+    """Where an exercise's work may lie."""
+
+    folders: tuple[str, ...]  # the first of these that the download has
+    notebook: str = ""  # the name that nbgrader has for its file
+    is_told: bool = False  # its settings name the folder
+
+
+def recognise(
+    students: list[Node], wanted: Mapping[str, Wanted], *, is_named: bool
+) -> Layout | None:
+    """`wanted` has the exercises of this run. `is_named` if the download has nbgrader's name."""
+    students = list(filter(could_be_work, students))
+    if not students or any(student.kind != "folder" for student in students):
+        return None
+    handed_in = {student.name: _contents(student) for student in students}
+    folders = [node for nodes in handed_in.values() for node in nodes if could_be_work(node)]
+    if not folders or any(node.kind != "folder" for node in folders):
+        return None
+    present = {names.spelling(folder.name): folder.name for folder in folders}
+    homes = {
+        exercise: next(filter(present.get, map(names.spelling, place.folders)), "")
+        for exercise, place in wanted.items()
+    }
+    has_times = any(node.name == TIMESTAMP for folder in folders for node in folder.children())
+    if not (has_times or (is_named and any(homes.values()))):
+        return None
+    if not any(homes.values()):
+        homes = _only_folder(wanted, present)
+    handins = [_handin(name, nodes, homes, wanted) for name, nodes in handed_in.items()]
+    others = [name for spelt, name in sorted(present.items()) if spelt not in homes.values()]
+    notes = [f"These folders are for no exercise of this run: {listed(others, 10)}."]
+    return Layout("folder", [one for one in handins if one.sittings], notes if others else [])
+
+
+def _only_folder(wanted: Mapping[str, Wanted], present: dict[str, str]) -> dict[str, str]:
+    if len(present) == 1 and not any(place.is_told for place in wanted.values()):
+        return dict.fromkeys(wanted, *present)
+    exercise = next(iter(wanted), "NAME")
+    raise GraderError(
+        f"nbgrader has collected {listed(sorted(present.values()))} here, and nothing for "
+        f"{listed(list(wanted))}. Name another assignment with -e, or write "
+        f'submitted_as = "FOLDER/NOTEBOOK.ipynb" under [exercises.{exercise}] in course.toml.'
+    )
+
+
+def _handin(
+    student: str, folders: list[Node], homes: dict[str, str], wanted: Mapping[str, Wanted]
+) -> Handin:
+    sittings = []
+    for folder in (folder for folder in folders if folder.kind == "folder"):
+        exercises = tuple(name for name in homes if homes[name] == names.spelling(folder.name))
+        # Every assignment may have a problem1.ipynb, so it goes by its exercise's name.
+        renamed = {wanted[name].notebook: f"{name}.ipynb" for name in exercises}
+        nodes = _contents(folder) if exercises else []
+        parts = [
+            (f"{student}/{folder.name}/{node.name}", renamed.get(node.name, node.name))
+            for node in nodes
+            if node.name != TIMESTAMP
+        ]
+        stamps = [node for node in nodes if node.name == TIMESTAMP and node.kind == "file"]
+        time = _time_in(stamps[0], f"{student}/{folder.name}") if stamps else None
+        if exercises:
+            sittings.append(Sitting(time, parts, exercises))
+    return Handin(Student(as_id(student)), [(student, "")], sittings=sittings)
+
+
+def _time_in(stamp: Node, folder: str) -> datetime:
+    """As nbgrader reads it: without a zone, it is in UTC."""
+    from dateutil import parser, tz
+
+    text = stamp.read(200).decode("utf-8-sig", errors="replace").strip()
+    day, clock, zone = [*text.split(), "", "", ""][:3]
+    offset = zone if zone.startswith(("+", "-")) else ""
+    try:
+        time = parser.isoparse(f"{day} {clock}{offset}".strip())
+    except ValueError:
+        time = None
+    named = tz.gettz(zone) if zone[:1].isalpha() else timezone.utc
+    if time is None or named is None:
+        raise GraderError(
+            f"{printable(folder)}/{TIMESTAMP} says {printable(text)!r}, which is no time that can "
+            "be read. Write it as 2027-01-31 17:00:00 UTC."
+        )
+    return time.replace(tzinfo=time.tzinfo or named).astimezone(timezone.utc)
+
+
+def _contents(folder: Node) -> list[Node]:
+    return [node for node in folder.children() if not names.is_clutter(node.name)]

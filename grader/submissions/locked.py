@@ -1,0 +1,37 @@
+"""As in nbgrader, a locked cell is run as the course wrote it, whatever a student made of it."""
+
+from msgspec.structs import replace
+
+from grader.submissions.notebook import from_cells
+from grader.submissions.questions import aligned
+from grader.submissions.submission import Cell, File
+
+TAG = "locked"
+
+
+def restored(stub: File, file: File) -> tuple[File, list[int]]:
+    """Also the numbers of the cells that were put back, but for the tests among them."""
+    locked = [index for index, cell in enumerate(stub.sheet) if f"tag:{TAG}" in cell.labels]
+    positions = aligned(stub.sheet, file.sheet) if locked else {}
+    edited = {
+        positions[index]: index
+        for index in locked
+        if index in positions and _is_edited_copy(file.sheet[positions[index]], stub.sheet[index])
+    }
+    if not edited:
+        return file, []
+    code, sheet = list(map(file.code_of, range(len(file.sheet)))), list(file.sheet)
+    for position, index in edited.items():
+        code[position], sheet[position] = stub.code_of(index), stub.sheet[index]
+    rebuilt, _ = from_cells(code, file.origin)
+    changed = [
+        position + 1
+        for position, index in sorted(edited.items())
+        if "tag:check" not in stub.sheet[index].labels and "nose" not in code[position]
+    ]
+    return replace(file, content=rebuilt.content, cells=rebuilt.cells, sheet=tuple(sheet)), changed
+
+
+def _is_edited_copy(cell: Cell, original: Cell) -> bool:
+    ids = {label for label in original.labels if label.startswith("id:")}
+    return cell.labels[0] != original.labels[0] and not ids.isdisjoint(cell.labels)
