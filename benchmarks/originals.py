@@ -109,9 +109,8 @@ def _ours(master: Path, root: Path, work: dict[str, str]) -> Side:
     side.cells = _cells((handout / "work.ipynb").read_text("utf-8"))
     side.files = _files(handout, "work.ipynb")
     write(root, {f"class/{who}/{master.name}": source for who, source in work.items()})
-    status, said = _grader(
-        "grade", root / "class", "--out", root / "out", "--course", course, "-j1"
-    )
+    options = ("--out", root / "out", "--course", course, "-j1")
+    status, said = _grader("grade", root / "class", *options)
     if status:
         return Side(said=said)
     for row in csv.DictReader((root / "out/gradebook.csv").read_text("utf-8").splitlines()):
@@ -133,8 +132,9 @@ def _differences(theirs: Side, ours: Side) -> Iterator[str]:
         if theirs.files.get(name) != ours.files.get(name):
             where = "differs" if name in theirs.files and name in ours.files else "is only"
             yield f"{name} {where} {'here' if name in ours.files else 'there'}"
-    lines = ("\n-- cell --\n".join(side.cells).split("\n") for side in (theirs, ours))
-    changes = [line for line in difflib.unified_diff(*lines, n=0) if line[:2] not in ("@@", "++")]
+    there, here = ("\n".join(side.cells).split("\n") for side in (theirs, ours))
+    difference = difflib.unified_diff(there, here, n=0)
+    changes = [line for line in difference if line[:2] not in ("@@", "++")]
     yield from (f"cells: {line[:150]}" for line in changes[1:9])
     if abs(theirs.possible - ours.possible) > 0.011:
         yield f"points: {ours.possible:g} here, {theirs.possible:g} there"

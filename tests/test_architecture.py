@@ -36,7 +36,8 @@ MAY_IMPORT = {
     "gradebook": BASICS | {"course", "submissions", "lms"},
     "reports": BASICS | {"submissions", "gradebook"},
     "importing": BASICS
-    | {"wire", "course", "submissions", "sandbox", "judge", "feedback", "engine", "reports"},
+    | {"wire", "course", "submissions", "sandbox", "judge", "feedback", "engine", "reports"}
+    | {"lms"},
     "student": BASICS
     | {"wire", "worker", "course", "submissions", "sandbox", "judge", "engine", "reports"},
     "batch": BASICS

@@ -4,7 +4,7 @@ import ast
 import contextlib
 import sqlite3
 from collections.abc import Iterator
-from datetime import datetime, timezone
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from grader.course.exercise import read_source
 from grader.errors import GraderError
+from grader.lms.nbgrader import read_time
 
 FILE = "nbgrader_config.py"
 
@@ -35,7 +36,7 @@ _DEFAULTS: dict[str, Any] = {
     "lock_all_cells": False,
 }
 # These only say where nbgrader keeps things, or how it talks to people.
-_ABOUT_NBGRADER = """root course_id assignment_id student_id db_url db_students db_assignments
+_ABOUT_NBGRADER = """root course_id assignment_id student_id db_url db_students
     groupshared release_directory submitted_directory autograded_directory feedback_directory
     solution_directory enforce_metadata interrupt_on_timeout force"""
 _ITS_SERVICES = ("Exchange", "Auth", "Formgrade", "Application", "NbGrader", "Jupyter", "Hub")
@@ -47,6 +48,7 @@ class Config(Struct, frozen=True):
     folder: Path  # of the course
     idle: list[str] = []  # the settings that are not honoured
     changing: list[str] = []  # those of them that may change a mark
+    due: dict[str, str] = {}  # by assignment, as older versions kept them
 
 
 def config_around(master: Path) -> Config:
@@ -62,7 +64,11 @@ def config_around(master: Path) -> Config:
         raise GraderError(f"{folder / FILE}, line {error.lineno}: {error.msg}. Mend it.") from None
     for setting, value, adds in _settings_in(tree):
         owner, _, key = setting.rpartition(".")
-        if key in _DEFAULTS and not owner.startswith(_ITS_SERVICES):
+        if key == "db_assignments":
+            with contextlib.suppress(ValueError, TypeError, LookupError):
+                dated = (one for one in _literal(value) if "duedate" in one)
+                config.due.update({one["name"]: one["duedate"] for one in dated})
+        elif key in _DEFAULTS and not owner.startswith(_ITS_SERVICES):
             config.values[key] = _value(config, key, value, adds=adds)
         elif key.endswith(_CHANGE_MARKS) and ast.unparse(value) not in ("'none'", "True"):
             config.changing.append(setting)
@@ -72,16 +78,15 @@ def config_around(master: Path) -> Config:
 
 
 def due_date(config: Config, assignment: str) -> datetime | None:
+    due = config.due.get(assignment)
     address = f"{(config.folder / 'gradebook.db').as_uri()}?mode=ro"
     with (
-        contextlib.suppress(sqlite3.Error, ValueError, TypeError),
+        contextlib.suppress(sqlite3.Error, TypeError),
         contextlib.closing(sqlite3.connect(address, uri=True)) as database,
     ):
-        [due] = database.execute(
-            "SELECT duedate FROM assignment WHERE name = ?", [assignment]
-        ).fetchone()
-        return datetime.fromisoformat(due).replace(tzinfo=timezone.utc, microsecond=0)
-    return None
+        query = "SELECT duedate FROM assignment WHERE name = ?"
+        due = database.execute(query, [assignment]).fetchone()[0] or due
+    return read_time(str(due)) if due else None
 
 
 def _settings_in(tree: ast.Module) -> Iterator[tuple[str, ast.expr, bool]]:
@@ -126,6 +131,8 @@ def _literal(node: ast.expr) -> Any:
     match node:
         case ast.Call(ast.Name("dict"), [], keywords):
             return {keyword.arg: _literal(keyword.value) for keyword in keywords}
+        case ast.List(items):
+            return list(map(_literal, items))
         case ast.Call(func, parts, []) if ast.unparse(func) == "os.path.join":
             return "/".join(map(_literal, parts))
     return ast.literal_eval(node)

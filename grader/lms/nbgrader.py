@@ -82,23 +82,27 @@ def _handin(
 
 
 def _time_in(stamp: Node, folder: str) -> datetime:
+    text = stamp.read(200).decode("utf-8-sig", errors="replace").strip()
+    if time := read_time(text):
+        return time
+    raise GraderError(
+        f"{printable(folder)}/{TIMESTAMP} says {printable(text)!r}, which is no time that can "
+        "be read. Write it as 2027-01-31 17:00:00 UTC."
+    )
+
+
+def read_time(text: str) -> datetime | None:
     """As nbgrader reads it: without a zone, it is in UTC."""
     from dateutil import parser, tz
 
-    text = stamp.read(200).decode("utf-8-sig", errors="replace").strip()
     day, clock, zone = [*text.split(), "", "", ""][:3]
     offset = zone if zone.startswith(("+", "-")) else ""
+    named = tz.gettz(zone) if zone[:1].isalpha() else timezone.utc
     try:
         time = parser.isoparse(f"{day} {clock}{offset}".strip())
     except ValueError:
-        time = None
-    named = tz.gettz(zone) if zone[:1].isalpha() else timezone.utc
-    if time is None or named is None:
-        raise GraderError(
-            f"{printable(folder)}/{TIMESTAMP} says {printable(text)!r}, which is no time that can "
-            "be read. Write it as 2027-01-31 17:00:00 UTC."
-        )
-    return time.replace(tzinfo=time.tzinfo or named).astimezone(timezone.utc)
+        return None
+    return time.replace(tzinfo=time.tzinfo or named).astimezone(timezone.utc) if named else None
 
 
 def _contents(folder: Node) -> list[Node]:
