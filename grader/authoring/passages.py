@@ -104,12 +104,13 @@ def _checks(exercise: Exercise, given: list[str]) -> Iterator[Passage]:
         for node in answers.parse(path).body:
             if not (isinstance(node, ast.FunctionDef) and node.name.startswith("test")):
                 continue
+            if any("manual" in ast.unparse(mark) for mark in node.decorator_list):
+                yield from _prose(_scheme(node), "a marking scheme", whole=True)
+                continue
             for text in _forms(node, read_source(path).split("\n")):
                 if _size(text) >= WHOLE_CHECK:
                     reach: Reach = "anywhere" if text.startswith("def ") else "but in checks"
                     yield Passage(text, "a hidden check", reach)
-            if any("manual" in ast.unparse(mark) for mark in node.decorator_list):
-                yield from _prose(_scheme(node), "a marking scheme", whole=True)
 
 
 def _scheme(check: ast.FunctionDef) -> Iterator[str]:

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
             common,
             data[given[one.name]],
             _files(set(owned[one.name]) - masters),
-            _files(_named_by([*owned[one.name], *shared], nameable)),
+            _files(_named_by({*owned[one.name], *shared}, nameable) - masters - {*given[one.name]}),
             replace(one.settings, shown_in=(), submitted_as=""),
             # Which file answers it depends on the exercises that ask for the same names.
             {name: sorted(asked[name]) for name in asked if asked[name] & asked[one.name]},
@@ -79,7 +80,8 @@ def _nameable(course: Course) -> list[Path]:
     ]
     prose = [*course.root.glob("exercises/**/*.md"), *course.root.glob("solutions/**/*.md")]
     exercises = [path for one in course.exercises for path in (one.stub, one.solution)]
-    return [*beside, *prose, *exercises]
+    data = {one.stub.parent / name for one in course.exercises for name in one.given_files}
+    return [*beside, *prose, *exercises, *data]
 
 
 def _named_by(code: Iterable[Path], nameable: Sequence[Path]) -> set[Path]:
@@ -92,7 +94,15 @@ def _named_by(code: Iterable[Path], nameable: Sequence[Path]) -> set[Path]:
         named = set(re.findall(rb"""(?<=["'/])[^"'/\n]+(?=["'/])""", text))
         for line in re.findall(rb"(?m)^\s*(?:from|import) .*", text):
             named.update(re.findall(rb"\w+", line))
-        entries = [entry for entry in nameable if os.fsencode(entry.name) in named]
+        # A name may be worked out, as in f"key{number}.txt".
+        patterns = {re.sub(rb"\{[^{}]*\}|%[sd]", b"*", name) for name in named} - named
+        patterns = {pattern for pattern in patterns if re.search(rb"\w\w", pattern)}
+        names = {entry: os.fsencode(entry.name) for entry in nameable}
+        entries = [
+            entry
+            for entry, name in names.items()
+            if name in named or any(fnmatch(name, pattern) for pattern in patterns)
+        ]
         unread = {path for entry in entries for path in (entry, *entry.glob("**/*"))} - found
         found |= unread
     return found

@@ -12,8 +12,10 @@ from grader.gradebook.attempts import counting
 from grader.gradebook.database import Gradebook
 from grader.gradebook.records import History, Person, Verdict
 from grader.result import Note
+from grader.submissions.claims import Stubs
 from grader.submissions.collect import Upload
 from grader.submissions.matching import match
+from grader.submissions.submission import Submission
 from grader.submissions.work_digest import work_digest
 
 MANY = 10  # students to judge, among whom most exercises will meet a wrong answer
@@ -96,6 +98,7 @@ def mark(judge: Judge, job: Job) -> Verdicts:
             answer=work_digest(name, stubs.sources[name], submission),
             problem=submission.problem,
             notes=submission.notes.get("", ()),
+            unplaced=_unplaced(submission, stubs),
         )
     # Where an attempt turns out to have nothing started, the one before it is next.
     while unjudged := job.unjudged:
@@ -106,6 +109,12 @@ def mark(judge: Judge, job: Job) -> Verdicts:
             key = (number, result.name)
             verdicts[key] = replace(verdicts[key], result=result, protections=protections)
     return verdicts
+
+
+def _unplaced(submission: Submission, stubs: Stubs) -> tuple[str, ...]:
+    files = (*submission.unplaced, *submission.unreadable)
+    answers = (work_digest(name, stub, submission) for name, stub in stubs.sources.items())
+    return () if not files or any(answers) else files
 
 
 def on_cores(

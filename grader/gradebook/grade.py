@@ -179,8 +179,13 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
     if verdict is None or verdict.result is None:
         return replace(blank, review=NOT_GRADED)
     result = replace(verdict.result, fingerprint=verdict.fingerprint)
-    if attempt is attempts.handed_in_for(history, name)[0]:
+    latest = attempts.handed_in_for(history, name)[0]
+    if attempt is latest:
         return result
+    later = history.verdicts.get((latest.number, name))
+    if later and later.unplaced:
+        review = f"A later attempt has {listed(later.unplaced)}, which may hold work."
+        result = replace(result, review=f"{review} Staff will look.")
     note = Note(f"{name} was marked from an earlier attempt, the last that has work for it.")
     return replace(result, notes=(note, *result.notes))
 

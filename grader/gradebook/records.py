@@ -45,6 +45,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     problem: str = ""
     notes: tuple[Note, ...] = ()
     protections: tuple[str, ...] = ()
+    unplaced: tuple[str, ...] = ()  # where the attempt answers nothing, the files that may
 
 
 class Ruling(Struct, frozen=True, tag=True):

@@ -62,7 +62,7 @@ class _Conversion:
         self.settings = _settings(master, self.supplies, link)
         self.student_modules = [
             name.removesuffix(".py").replace("/", ".")
-            for name in self.supplies.student_files
+            for name in self.supplies.own
             if name.endswith(".py")
         ]
         self.history = History(master, probe, self.student_modules)

@@ -36,6 +36,7 @@ class Supplies(NamedTuple):
 
 
 def files(master: Master, name: str) -> Supplies:
+    _hide_tests_of_hidden_files(master)
     code = [cell.stub for cell in master.cells if cell.is_code and cell.stub]
     code += [test.source for test in master.tests if not test.hidden]
     prose = [cell.stub for cell in master.cells if cell.stub and not cell.is_code]
@@ -68,6 +69,16 @@ def files(master: Master, name: str) -> Supplies:
     if sum(file.stat().st_size for file in supplies.paths) > MAX_BYTES:
         raise master.error(0, f"its files take more than {MAX_BYTES // 2**20} MB. Use a sample.")
     return supplies
+
+
+def _hide_tests_of_hidden_files(master: Master) -> None:
+    """Students could not run these for themselves, in otter either."""
+    hidden = _without(_under(master, master.hidden_files), _under(master, master.files))
+    for test in (test for test in master.tests if hidden and not test.hidden):
+        named = _under(master, _mentioned(master, [test.source]))
+        if named and named.keys() <= hidden.keys():
+            test.hidden = True
+            master.note(test.number, f"It is hidden here, since students do not get {min(named)}.")
 
 
 def _without(found: Files, *others: Files) -> Files:

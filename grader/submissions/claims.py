@@ -10,7 +10,7 @@ from msgspec import Struct
 from grader.result import Note
 from grader.submissions import names, notebook
 from grader.submissions.collect import Found
-from grader.submissions.outline import Definition
+from grader.submissions.outline import Definition, indents_of
 from grader.submissions.questions import is_copy_of
 from grader.submissions.submission import File
 
@@ -120,7 +120,7 @@ def is_unstarted(file: File, stub: str) -> bool:
     if file.sheet and given.sheet:
         texts = {notebook.EMPTY_CELL, *(cell.labels[0] for cell in given.sheet)}
         return all(cell.labels[0] in texts or cell.checks for cell in file.sheet)
-    if not file.content.strip() or _bare(file) == _bare(given):
+    if not file.content.strip() or _is_as_given(file, given):
         return True
     has, asked = _definitions(file), _asked(stub)
     is_blank = any(one.is_blank or one.awaits_value for one in asked.values())
@@ -129,9 +129,13 @@ def is_unstarted(file: File, stub: str) -> bool:
     return asked.keys() <= has.keys() and not _has_changed(has, asked)
 
 
-def _bare(file: File) -> list[str]:
-    """Without the docstrings, which a course may have reworded since the file was handed out."""
-    return re.sub(r'(?ms)^[ \t]*r?""".*?"""', "", file.source).split()
+def _is_as_given(file: File, given: File) -> bool:
+    """Since it was handed out, the course may have reworded docstrings or added comments."""
+    texts = [re.sub(r'(?ms)^[ \t]*r?""".*?"""', "", one.source) for one in (file, given)]
+    own, theirs = ({*re.findall(r"#.*\S", text)} for text in texts)
+    code = [re.sub(r"#.*", "", text) for text in texts]
+    forms = [(text.split(), indents_of(text.split("\n"))) for text in code]
+    return own <= theirs and forms[0] == forms[1]
 
 
 def _definitions(file: File) -> dict[str, Definition]:
@@ -148,7 +152,8 @@ def _asked(stub: str) -> dict[str, Definition]:
 
 
 def _has_changed(has: dict[str, Definition], asked: dict[str, Definition]) -> bool:
-    return any(name in has and has[name].text != was.text for name, was in asked.items())
+    pairs = ((has[name], was) for name, was in asked.items() if name in has)
+    return any((now.text, now.indents) != (was.text, was.indents) for now, was in pairs)
 
 
 def _distinct(codes: list[Code], helpers: list[Code]) -> list[Code]:

@@ -40,7 +40,8 @@ def match(upload: Upload, stubs: Stubs) -> Submission:
     faults = [*upload.faults, *unreadable.values()]
     if not (codes or upload.undecided):
         origins = [*upload.unread, *upload.documents, *(found.origin for found in upload.files)]
-        return Submission({}, problem=" ".join(faults[:5]) or _no_code(origins))
+        problem = " ".join(faults[:5]) or _no_code(origins)
+        return Submission({}, problem=problem, unreadable=(*unreadable, *_misread(upload, stubs)))
     if upload.unread:
         faults.insert(0, f"Not read, as only Python is marked: {listed(upload.unread)}.")
 
@@ -71,10 +72,14 @@ def match(upload: Upload, stubs: Stubs) -> Submission:
         submission.notes[""] = tuple(map(Note, notes))
     claimed = [code for best, others in claims.values() for code in best + others]
     unplaced = _unplaced([code for code in codes if code not in claimed], submission, stubs)
-    unread = [*upload.unread, *(found.origin for found in data)]
-    misread = [origin for origin in unread if stubs.named_for(origin.rpartition("/")[2])]
-    misread = [origin for origin in misread if origin.endswith(names.MAY_HOLD_CODE)]
-    return replace(submission, unplaced=(*unplaced, *unreadable, *misread))
+    return replace(submission, unplaced=(*unplaced, *unreadable, *_misread(upload, stubs)))
+
+
+def _misread(upload: Upload, stubs: Stubs) -> list[str]:
+    """The files with an exercise's name, which may hold code and are not saved as code."""
+    unread = [*upload.unread, *(found.origin for found in upload.files if found.role == "data")]
+    named = [origin for origin in unread if stubs.named_for(origin.rpartition("/")[2])]
+    return [origin for origin in named if origin.endswith(names.MAY_HOLD_CODE)]
 
 
 def several_files(files: Iterable[File]) -> str:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from grader.digest import digest
 from grader.result import Note
 from grader.submissions import magics
-from grader.submissions.outline import Definition, definitions
+from grader.submissions.outline import Definition, definitions, indents_of
 from grader.submissions.submission import Cell, File, Submission
 from grader.text import as_source
 from grader.wire import source as python
@@ -85,7 +85,10 @@ def is_run(cell: dict[str, Any]) -> bool:
 
 def _cell(cell: dict[str, Any]) -> Cell:
     source = cell["source"]
-    labels = [f"text:{digest(_COMMENT.sub('', source).split())}"]
+    words: list[object] = [*_COMMENT.sub("", source).split()]
+    if cell["cell_type"] == "code" and any(indents := indents_of(source.split("\n"))):
+        words.append(indents)
+    labels = [f"text:{digest(words)}"]
     with contextlib.suppress(LookupError, TypeError):
         labels.append(f"id:{cell['id']}")
     with contextlib.suppress(LookupError, TypeError):

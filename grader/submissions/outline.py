@@ -15,6 +15,7 @@ class Definition(Struct, frozen=True):
     line: int
     is_function: bool  # or a class; otherwise an assignment
     text: str  # without white space, for comparing
+    indents: tuple[int, ...]  # of its lines, since a change to these alone can mend it
 
     @property
     def awaits_value(self) -> bool:
@@ -60,7 +61,14 @@ def definitions(source: str, first_line: int = 1) -> Iterator[Definition]:
     for line, block in _blocks(source, first_line):
         if match := _DEFINITION.match(block[0]):
             text = "".join("".join(block).split())
-            yield Definition(match[1] or match[2], line, bool(match[1]), text)
+            yield Definition(match[1] or match[2], line, bool(match[1]), text, indents_of(block))
+
+
+def indents_of(lines: list[str]) -> tuple[int, ...]:
+    """How deep each line with text is, whichever of tabs and spaces it is written with."""
+    widths = [len(line) - len(line.lstrip()) for line in lines if line.strip()]
+    depths = {width: depth for depth, width in enumerate(sorted(set(widths)))}
+    return tuple(depths[width] for width in widths)
 
 
 def _blocks(source: str, first_line: int) -> Iterator[tuple[int, list[str]]]:

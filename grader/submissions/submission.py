@@ -66,6 +66,7 @@ class Submission(Struct, frozen=True):
     candidates: dict[str, tuple[File, ...]] = {}  # exercise -> the files to choose among
     rivals: dict[str, tuple[File, ...]] = {}  # exercise -> other files that also have work for it
     unplaced: tuple[str, ...] = ()  # the files that may hold work, and answer no exercise
+    unreadable: tuple[str, ...] = ()  # the same, where none at all could be read
     elsewhere: dict[str, tuple[str, ...]] = {}  # exercise -> others' files with some of its names
 
 

@@ -9,7 +9,6 @@ from itertools import pairwise
 from typing import Any
 
 ONLY_WATCH = ("time", "capture", "prun")  # these magics run their code just as Python would
-_STAND_INS = ("get_ipython", "display")  # the worker has its own, since IPython's need a kernel
 _TIMING_OPTIONS = re.compile(r"^(?:\s*-(?:[nrp] ?\d+|[tcq]))*")
 
 
@@ -54,8 +53,10 @@ class _Unquoter(ast.NodeTransformer):
     """IPython puts the code of `%time` and its like in quotes. Here it becomes code again."""
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
+        """The worker has its own `display` and `get_ipython`, since IPython's need a kernel."""
         if (node.module or "").partition(".")[0] == "IPython":
-            node.names = [one for one in node.names if one.asname or one.name not in _STAND_INS]
+            ours = "display" if ".display" in (node.module or "") else "get_ipython"
+            node.names = [alias for alias in node.names if alias.asname or alias.name != ours]
         return node if node.names else ast.copy_location(ast.Pass(), node)
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
@@ -76,7 +77,7 @@ class _Unquoter(ast.NodeTransformer):
         match node:
             case ast.Call(
                 ast.Attribute(attr="run_line_magic" | "run_cell_magic"),
-                [ast.Constant(magic), *_, ast.Constant(str(code))],
+                [ast.Constant(magic), *setup, ast.Constant(str(code))],
             ) if magic in (*ONLY_WATCH, "timeit"):
                 with contextlib.suppress(SyntaxError):
                     code = _TIMING_OPTIONS.sub("", code).strip()
@@ -85,5 +86,6 @@ class _Unquoter(ast.NodeTransformer):
                         ast.copy_location(part, node)
                     # What `%timeit` assigns is thrown away, but a call may change an object.
                     are_calls = all(isinstance(one, ast.Expr) for one in tree.body)
+                    are_calls &= not any("=" in ast.unparse(line) for line in setup)
                     return tree.body if are_calls or magic in ONLY_WATCH else []
         return []

@@ -5,6 +5,7 @@ the mark is what the work earns without it.
 
 import ast
 import builtins
+import importlib
 import re
 import sys
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from typing import Any, NoReturn
 from grader.wire.source import statements
 
 NAME = "__bans__"  # under which rewritten code finds the one instance of Bans
-_FETCHERS = ("__import__", "import_module")
+_IMPORTERS = (__import__, importlib.import_module)
 
 
 class ForbiddenUse(RuntimeError):
@@ -46,10 +47,11 @@ class Bans:
         """`stage` is the folder of the student's code."""
         self._bans, self._stage = bans, stage
         self._suspects = {ban.rpartition(".")[2] for ban in bans}
-        self._suspects |= {"getattr", "vars", "eval", "exec"}
+        self._suspects |= {"getattr", "vars", "eval", "exec", "__import__", "import_module"}
         self._suspects |= {"__builtins__", "__dict__", "__getattribute__"}
         self._screened: dict[Any, Any] = {getattr: self.attribute, vars: self._vars}
         self._screened |= {run: partial(self._run_text, run) for run in (eval, exec)}
+        self._screened |= {fetch: partial(self._import, fetch) for fetch in _IMPORTERS}
         self._imported: set[str] = set()  # the names that imports give to what may be forbidden
 
     def read_imports(self, source: str, cells: Sequence[int]) -> None:
@@ -86,10 +88,10 @@ class Bans:
         return value
 
     def screen_imported(self, imported: list[str]) -> None:
-        """So that a forbidden function cannot itself be given as an answer, or passed on."""
+        """So that a forbidden thing cannot itself be given as an answer, or passed on."""
         names = sys._getframe(1).f_globals
         chosen = names if "*" in imported else names.keys() & imported
-        names.update({name: self.screen(names[name]) for name in chosen if callable(names[name])})
+        names.update({name: self.screen(names[name]) for name in chosen})
 
     def _screen_all(self, names: dict[str, Any]) -> dict[str, Any]:
         return {name: self.screen(value) for name, value in names.items()}
@@ -110,16 +112,22 @@ class Bans:
                 return _StandIn(ban)
         return self.screen(value)
 
+    def _import(self, fetch: Any, *args: Any, **kwargs: Any) -> Any:
+        return self.screen(fetch(*args, **kwargs))
+
     def _vars(self, *owner: Any) -> Any:
         return self.attribute(owner[0], "__dict__") if owner else sys._getframe(1).f_locals
 
-    def _run_text(self, run: Any, text: Any, *scopes: Any) -> Any:
+    def _run_text(self, run: Any, text: Any, shared: Any = None, local: Any = None) -> Any:
         """`run` is `eval` or `exec`."""
         if isinstance(text, str):
             tree = ast.parse(text.strip(), mode=run.__name__)
+            self.read_imports(text.strip(), ())
             text = compile(self.rewritten(tree), "<string>", run.__name__)
         caller = sys._getframe(1)
-        return run(text, *(scopes or (caller.f_globals, caller.f_locals)))
+        if shared is None:
+            shared, local = caller.f_globals, caller.f_locals if local is None else local
+        return run(text, shared, local)
 
     def _belongs_to(self, ban: str, owner: Any, value: Any) -> bool:
         """Whether this attribute is the banned method, and not the student's own of that name."""
@@ -175,12 +183,16 @@ class _Rewriter(ast.NodeTransformer):
         return _asking("screen", node, node) if is_suspect and is_read else node
 
     def visit_Call(self, node: ast.Call) -> Any:
-        name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
         is_worked_out = isinstance(node.func, ast.Call | ast.Subscript)
+        texts = [one.value for one in node.args if isinstance(one, ast.Constant)]
         self.generic_visit(node)
         if is_worked_out:
             node.func = _asking("screen", node, node.func)
-        return _asking("screen", node, node) if name in _FETCHERS else node
+        return _asking("screen", node, node) if is_worked_out or self._suspects & {*texts} else node
+
+    def visit_Import(self, node: ast.Import) -> Any:
+        imported = [alias.asname for alias in node.names if alias.asname]
+        return [node, _at(node, f"{NAME}.screen_imported({imported})")]
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
         imported = [alias.asname or alias.name for alias in node.names]

@@ -9,6 +9,7 @@ import ast
 import contextlib
 import inspect
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -146,6 +147,12 @@ def _execute(tree: ast.Module, path: Path, flags: int, names: dict[str, Any]) ->
         exec(compile(tree, str(path), "exec", LAZY_ANNOTATIONS, True), names)
         return
     if code.co_flags & inspect.CO_COROUTINE:
-        import asyncio
+        _event_loop().run_until_complete(awaitable)
 
-        asyncio.run(awaitable)
+
+@cache
+def _event_loop() -> Any:
+    """One for all cells, since a task that one starts may be awaited in another."""
+    import asyncio
+
+    return asyncio.new_event_loop()

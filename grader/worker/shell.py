@@ -82,6 +82,8 @@ class Shell:
         raise OSError("a shell command cannot be run on the marking machine")
 
     def __getattr__(self, name: str) -> Callable[..., None]:
+        if name in ("config", "kernel", "user_ns", "events"):
+            refusals.note_stand_in()
         return lambda *args, **kwargs: None
 
 

@@ -15,6 +15,8 @@ from pathlib import Path
 import pytest
 from support import IS_ROOT, ROOT, grader, linux, mistaken, need, posix, right, right_but, write
 
+from grader.reports.rendering import render
+
 pytestmark = pytest.mark.slow
 
 STUB = "exercises/01_targets/threshold.py"
@@ -230,6 +232,22 @@ def test_classroom50_gets_the_public_checks_and_a_clean_exit(tmp_path, borrowed)
     result = json.loads((checkout / "result.json").read_bytes())
     assert (result["score"], result["max-score"], result["submission"]) == (2, 4, "submit/1")
     assert "look swapped" in (checkout / "release-body.md").read_text("utf-8")
+
+
+def test_classroom50s_text_is_cut_to_what_github_takes(tmp_path):
+    script = render("release/autograder.py")
+    (body := tmp_path / "release-body.md").write_text("x" * 200_000)
+    exec(
+        script[script.index("# GitHub refuses") : script.index("# Less than full")], {"body": body}
+    )
+    assert 100_000 < len(body.read_text()) < 125_000
+
+
+def test_no_workflow_uses_an_action_that_needs_a_retired_node():
+    texts = [path.read_text() for path in (ROOT / "docs/ci.md", *ROOT.glob(".github/workflows/*"))]
+    used = re.findall(r"actions/([\w-]+)@v(\d+)", render("release/check.yml") + "".join(texts))
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "setup-node": 5, "upload-artifact": 6}
+    assert used and [name for name, version in used if int(version) < first_on_node_24[name]] == []
 
 
 def test_the_workflows_pass_actionlint(tmp_path):

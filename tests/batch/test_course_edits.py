@@ -241,6 +241,7 @@ def test_naming_the_right_assignment_mends_a_run_under_another(term):
     [
         ("keys/one.txt", "key = (ROOT / 'keys/one.txt').read_text()"),
         ("solutions/ch/two/key.txt", "key = (ROOT / 'solutions/ch/two/key.txt').read_text()"),
+        ("key1.txt", "key = (ROOT / f'key{1}.txt').read_text()"),
         ("solutions/key.md", "key = (ROOT / 'solutions' / 'key.md').read_text()"),
         (
             "keys/one.txt",
@@ -262,6 +263,27 @@ def test_a_mended_key_regrades_wherever_it_lies(term, file, getting):
         write(term.course, {file: key})
         term.grade(handed_in(work(one=6)))
         assert term.totals == {ADA: total}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"final.py": "def uno(x): return 2 * x"}, {"one.ipynb": "{"}, {"one.txt": answer("one")}],
+)
+def test_a_later_attempt_that_cannot_be_placed_is_looked_at(term, files):
+    term.grade(handed_in(work(one=6)))
+    term.grade(handed_in(files, PUNCTUAL.replace(minute=30)))
+    assert term.totals == {ADA: "review"}
+    assert f"A later attempt has {next(iter(files))}" in term.read(f"feedback/{ADA}.html")
+
+
+def test_a_comment_added_to_a_stub_does_not_make_its_old_copy_an_answer(term):
+    buggy = "def one(x):\n    return 3 * x\n"
+    write(term.course, {"exercises/ch/one.py": buggy})
+    term.grade(handed_in(work(one=10)))
+    term.grade(handed_in(work(two=10) | {"one.py": buggy}, PUNCTUAL.replace(minute=30)))
+    write(term.course, {"exercises/ch/one.py": f"{buggy}# Mend it.\n"})
+    term.grade()
+    assert term.totals == {ADA: 20}
 
 
 def test_a_staff_mark_does_not_outlive_a_change_to_data_that_is_found_by_a_pattern(term):

@@ -287,3 +287,32 @@ def test_a_wrong_variable_is_followed_through_a_change_in_place(graded):
     stub = '"""Centre"""\nx = [1, 2, 6]\nm = ...\ndev = ...\n'
     results = graded(checks, source.format("sum(x) / 3"), source.format("sum(x) / 2"), stub=stub)
     assert verdicts(results) == ["failed passed"]
+
+
+@pytest.mark.parametrize(
+    ("mean", "statuses"),
+    [
+        ("mean = max(xs)", "failed passed"),
+        ("mean = float('nan')", "failed failed"),
+        ("guess = 1\nmean = guess", "failed failed"),
+    ],
+)
+def test_a_variable_lends_only_if_it_is_worked_out_from_the_data(graded, mean, statuses):
+    stub, spread = '"""Mean"""\nxs = [1, 2, 6]\n', "\nspread = 2 * mean + 1\n"
+    checks = "def test_mean(student): assert student.mean == 3\ndef test_spread(student): assert student.spread == 7"
+    results = graded(
+        checks,
+        f"{stub}mean = sum(xs) / 3{spread}",
+        stub + mean + spread,
+        stub=f"{stub}mean = ...\nspread = ...\n",
+    )
+    assert verdicts(results) == [statuses]
+
+
+def test_a_slip_in_a_helper_module_is_charged_once_under_either_name(graded):
+    work = {
+        "mine.py": "def triple(x):\n    return 4 * x\n",
+        "double.py": "import mine\ng = mine.triple\ndef f(x):\n    return mine.triple(x) + 1\n",
+    }
+    [result] = graded(CHECKS, REFERENCE, work, stub=STUB)
+    assert statuses(result.exercises[0])["test_f"] in ("passed", "review")

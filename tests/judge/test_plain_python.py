@@ -94,6 +94,20 @@ def f(x):
                 ("ks = [2, 1]\n%timeit -n 1 -r1 ks.sort()\nk = ks[1]", "passed"),
                 ("k = 2\n%timeit k = 3", "passed"),
                 ("%prun -q k = 2", "passed"),
+                ("from IPython import display\ndisplay.clear_output(wait=True)\nk = 2", "passed"),
+                ("ks = [2, 1]", "%%timeit ks = [3]\nks.sort()", "k = ks[0]", "passed"),
+                ("k = 2 if 'IPKernelApp' in get_ipython().config else 0", "review"),
+                (
+                    "import asyncio\nasync def start(): return asyncio.ensure_future(asyncio.sleep(0.01, 2))\ntask = await start()",
+                    "k = await task",
+                    "passed",
+                ),
+                (
+                    "import numpy as np\nks = np.array([2, 1])",
+                    "typo\nnp.asarray(ks).sort()",
+                    "k = ks[0]",
+                    "passed",
+                ),
                 (
                     "from IPython.display import display\nk = 2 if display(1, display_id=True).update(2) is None else 0",
                     "passed",
@@ -152,6 +166,17 @@ def f(x):
 def test_a_function(graded, work, verdict):
     results = graded(IS_DOUBLE, DOUBLE, work)
     assert verdicts(results) == [verdict], said(results[0])
+
+
+@pytest.mark.parametrize("as_saved", [str, notebook])
+def test_a_mend_that_changes_only_indentation_is_work(graded, as_saved):
+    buggy = "def f(x):\n    for k in (1, 2):\n        y = k * x\n        return y\n"
+    name = "double.py" if as_saved is str else "double.ipynb"
+    work = {
+        name: as_saved(buggy),
+        name.replace(".", " (1)."): as_saved(buggy.replace("    return", "return")),
+    }
+    assert verdicts(graded(IS_DOUBLE, DOUBLE, work, stub=buggy)) == ["passed"]
 
 
 def test_a_mapping_of_the_students_is_asked_as_the_data_that_it_holds(graded):

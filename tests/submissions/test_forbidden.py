@@ -61,6 +61,27 @@ def marked(graded):
         ("def f(x):\n    x.__getattribute__('sort')()", "list.sort", 2),
         ("e = eval\ndef f(x):\n    return e('sorted(x)')", "sorted", 3),
         ("import statistics as s\ndef f(x):\n    return s.median(x)", "statistics", 3),
+        ("import statistics as s\nf = lambda x: globals()['s'].median(x)", "statistics", 2),
+        (
+            "from importlib import import_module as m\nf = lambda x: m('statis' + 'tics').mode(x)",
+            "statistics",
+            2,
+        ),
+        ("import sys\nf = lambda x: sys.modules.get('statistics').mode(x)", "statistics", 2),
+        ("exec('import statistics as s')\nf = lambda x: s.mode(x)", "statistics", 2),
+        (
+            "import builtins, operator\ns = operator.attrgetter('sorted')(builtins)\nf = lambda x: s(x)",
+            "sorted",
+            3,
+        ),
+        (
+            {
+                "double.py": "import mine\nf = lambda x: mine.s.mode(x)",
+                "mine.py": "import statistics as s",
+            },
+            "statistics",
+            2,
+        ),
     ],
 )
 def test_a_use_is_found(marked, source, ban, line):
@@ -97,6 +118,11 @@ def test_a_use_in_the_students_own_module_is_found(marked, source):
     ],
 )
 def test_a_namesake_or_a_scratch_line_is_no_use(marked, source):
+    assert verdicts([marked(source)]) == ["passed"]
+
+
+def test_eval_sees_the_students_names_under_a_ban(marked):
+    source = "back = lambda x: x[::-1]\ndef f(x):\n    return eval('back(y)', None, {'y': x})"
     assert verdicts([marked(source)]) == ["passed"]
 
 

@@ -47,6 +47,7 @@ class Workers:
         fair_share: float = math.inf,
         data: Mapping[str, bytes] = {},
         loans: tuple[Loan, ...] = (),
+        unrun: tuple[Statement, ...] = (),
     ) -> None:
         """By `fair_share` the exercise should leave the time to the next one.
 
@@ -64,7 +65,7 @@ class Workers:
         self._connection: Connection | None = None
         self._is_secret = self._begins_secret = bool(data or loans)
         self._skipped: dict[Statement, Died] = {}
-        self._unrun: tuple[Statement, ...] = ()
+        self._unrun = unrun
         self._hopeless: Stopped | None = None
         self._with_data: Workers | None = None
 
@@ -183,7 +184,7 @@ class Workers:
                 self._hopeless = Stopped(status, f"Loading your file {death.message}.")
             self._skipped[connection.running] = death
             if len(self._skipped) == SKIPS_BEFORE_NEEDED_ONLY:
-                self._unrun = self._unneeded()
+                self._unrun += self._unneeded()
             return
         self.loading = Loading(until, loaded, dict(self._skipped), self._unrun)
         if self.is_public and until >= self.public_loading.until:

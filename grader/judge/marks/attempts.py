@@ -5,6 +5,7 @@ It must give the right kind of value, and one that varies with its input where t
 
 import ast
 import contextlib
+import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -24,16 +25,22 @@ from grader.wire.values import Handle
 MAX_PROBES = 4
 
 
-def has_input(answer: Answer, dependence: Dependence) -> bool:
-    """Whether it is worked out from anything at all, as far as its source shows."""
-    nodes = list(ast.walk(answer.step.node))
+def input_level(answer: Answer, dependence: Dependence) -> int:
+    """What its source shows it to be worked out from.
+
+    2 is its arguments or the course's data, 1 only numbers that are typed in above, 0 nothing.
+    """
+    nodes, work = list(ast.walk(answer.step.node)), dependence.work
     if parameters := {node.arg for node in nodes if isinstance(node, ast.arg)}:
-        return any(isinstance(node, ast.Name) and node.id in parameters for node in nodes)
-    if answer.name in dependence.work.exercise.parameters and not answer.step.is_definition:
-        return True  # such as a library's function under this name
-    others = dependence.sources(answer, surely=False) - {answer.source}
-    reads_a_file = any(map(_names_a_file, answer.step.calls))
-    return reads_a_file or any(not source.step.is_import for source in others)
+        return 2 * any(isinstance(node, ast.Name) and node.id in parameters for node in nodes)
+    if answer.name in work.exercise.parameters and not answer.step.is_definition:
+        return 2  # such as a library's function under this name
+    sources = dependence.sources(answer, surely=False) - {answer.source}
+    others = [source.step for source in sources if not source.step.is_import]
+    calls = [call for step in (answer.step, *others) for call in step.calls]
+    if any(map(_names_a_file, calls)) or not all(map(work.is_written, others)):
+        return 2
+    return 1 if others else 0
 
 
 def looks_attempted(
@@ -108,6 +115,5 @@ def _varies(values: Sequence[Any]) -> bool:
 
 
 def _names_a_file(call: ast.Call) -> bool:
-    return any(
-        isinstance(one, ast.Constant) and isinstance(one.value, str) for one in arguments_of(call)
-    )
+    texts = (one.value for one in arguments_of(call) if isinstance(one, ast.Constant))
+    return any(isinstance(text, str) and re.search(r"\w\.[A-Za-z]", text) for text in texts)

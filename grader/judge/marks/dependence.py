@@ -38,7 +38,7 @@ class Dependence:
         if not steps:
             return None
         match steps[-1].node:  # after `mean = average`, whoever calls `average` calls this answer
-            case ast.Assign(value=ast.Name(other)):
+            case ast.Assign(value=ast.Name(other) | ast.Attribute(ast.Name(), other)):
                 for step in program.setters(other, steps[-1].line)[-1:]:
                     if step.is_definition:
                         return Answer(name, Source(other, step))

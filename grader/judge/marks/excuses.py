@@ -69,22 +69,30 @@ def _unrun_line(outcome: Outcome, work: Work) -> str:
     return ""
 
 
-def _run_only_here(outcome: Outcome, work: Work) -> str:
+def unreached(outcome: Outcome, work: Work) -> list[Step]:
     """Jupyter ends a cell at a line that fails. Here the rest is run, and may spoil a value."""
-    problems, program = outcome.loading.problems(work), work.program
     stops = [
         step.line
-        for step, raised in problems.items()
-        if step.file == program.main and not (is_of_the_machine(raised) or raised.ban)
+        for step, raised in outcome.loading.problems(work).items()
+        if step.file == work.program.main and not (is_of_the_machine(raised) or raised.ban)
     ]
-    if not (stops and work.file.cells):
+    return [
+        step
+        for step in (work.program.own_steps if stops and work.file.cells else ())
+        if any(work.file.start_of_cell(step.line) <= stop < step.line for stop in stops)
+    ]
+
+
+def _run_only_here(outcome: Outcome, work: Work) -> str:
+    below, program = unreached(outcome, work), work.program
+    if not below:
         return ""
+    problems = outcome.loading.problems(work)
     for name, step in program.sources(map(work.own_name, outcome.names), outcome.until):
         cell = work.file.start_of_cell(step.line)
-        is_unreached = step.file == program.main and any(cell <= stop < step.line for stop in stops)
         earlier = [one for one in program.setters(name, cell) if not one.is_placeholder]
         has_changed_it = step not in problems and (earlier or hasattr(builtins, name))
-        if is_unreached and has_changed_it and work.is_written(step):
+        if step in below and has_changed_it and work.is_written(step):
             return f"{_where(step, work)} changes an earlier value, below a line that fails."
     return ""
 

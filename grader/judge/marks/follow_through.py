@@ -203,8 +203,8 @@ class FollowThrough:
         if shown.status == "missing" or not self._work.is_written(answer.step):
             return False
         model, in_reference = self._in_reference(answer.name, shown)
-        needs_input = model is not None and attempts.has_input(model, in_reference)
-        if needs_input and not attempts.has_input(answer, self.dependence_at(shown)):
+        needed = attempts.input_level(model, in_reference) if model else 0
+        if attempts.input_level(answer, self.dependence_at(shown)) < needed:
             return False
         runs = [run for run in self._outcomes if run.until == shown.until]
         own = [call for run in runs for call in run.exchanges if call.function == answer.name]

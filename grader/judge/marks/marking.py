@@ -13,7 +13,7 @@ from grader.judge.marks.bans import with_bans
 from grader.judge.marks.baseline import Baseline
 from grader.judge.marks.blame import Blame, lay_blame
 from grader.judge.marks.endings import at_best_endings
-from grader.judge.marks.excuses import excuse
+from grader.judge.marks.excuses import excuse, unreached
 from grader.judge.marks.exhibits import run_manual
 from grader.judge.marks.follow_through import FollowThrough
 from grader.judge.marks.lending import Lender
@@ -42,7 +42,7 @@ class Marker(NamedTuple):
 
         checks = [check for check in checks if check.name not in self.baseline.broken]
         outcomes = at_best_endings(list(map(run_at, checks)), workers.work, run_at)
-        outcomes = with_bans(outcomes, workers.work)
+        outcomes = with_bans(self._as_in_jupyter(outcomes, workers), workers.work)
         with Lender(workers, self.baseline, self.run) as lender:
             following = FollowThrough(workers, outcomes, self.baseline, lender, self.run)
             blame = lay_blame(outcomes, following)
@@ -57,6 +57,19 @@ class Marker(NamedTuple):
             return replace(outcome, status="timeout")
         doubt = excuse(outcome, workers.work) or self._doubt_about_data(outcome, workers, rules)
         return replace(outcome, status="review", doubt=doubt) if doubt else outcome
+
+    def _as_in_jupyter(self, outcomes: list[Outcome], workers: Workers) -> list[Outcome]:
+        """A check that fails is tried again without the lines that Jupyter would not reach."""
+        failed = [one for one in outcomes if one.status != "passed" and not one.check.manual]
+        skips = {one.check.name: unreached(one, workers.work) for one in failed}
+        unrun = tuple({step.place for steps in skips.values() for step in steps})
+        passed = {}
+        with Workers(workers.source, workers.work, unrun=unrun) as strict:
+            for outcome in (one for one in failed if skips[one.check.name]):
+                again = self.run(outcome.check, strict, graded_rules(outcome.check, outcome.until))
+                if again.status == "passed":
+                    passed[outcome.check.name] = again
+        return [passed.get(outcome.check.name, outcome) for outcome in outcomes]
 
     def _doubt_about_data(self, outcome: Outcome, workers: Workers, rules: Rules) -> str:
         if outcome.status != "passed":

@@ -54,6 +54,20 @@ def question(name, answer, *tests, settings=""):
     ]
 
 
+def block(name, *cells, settings=""):
+    return [raw(f"# BEGIN {name}\n{settings}"), *cells, raw(f"# END {name}")]
+
+
+def configured(settings, source):
+    """An otter test."""
+    return code(f'""" # BEGIN TEST CONFIG\n{settings}\n""" # END TEST CONFIG\n{source}')
+
+
+def tagged(cell, *tags):
+    cell.metadata["tags"] = list(tags)
+    return cell
+
+
 def old_question(name, settings=""):
     return prose(f"Answer {name}.\n\n```\nBEGIN QUESTION\nname: {name}\n{settings}\n```")
 
@@ -109,11 +123,11 @@ class Imported:
         self.said = " ".join(run.output.split())
         return self.said
 
-    def grade(self, cells):
+    def grade(self, cells, files=None):
         course = load_course(self.root)
         self._judge = self._judge or Judge(course, course.exercises, shared_launcher())
         work = Path(tempfile.mkdtemp(dir=self.root.parent))
-        save(work / "hw.ipynb", cells)
+        save(write(work, files or {}) / "hw.ipynb", cells)
         return self._judge.grade(read_submission(work, course.stubs))
 
     def cells(self, path=None):

@@ -1,0 +1,178 @@
+"""An exercise that is written as one master, from which everything else is made."""
+
+import shutil
+
+import nbformat
+import pytest
+from masters import code, question, save
+from nbclient import NotebookClient
+from support import BUILT_IN, ROOT, grader, totals, write
+
+from grader.course import masters
+from grader.course.course import load_course
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def started(tmp_path_factory):
+    root = tmp_path_factory.mktemp("started") / "course"
+    grader("new", "course", root)
+    grader("new", "exercise", "plants", "--notebook", "--course", root)
+    return root
+
+
+class Author:
+    def __init__(self, root):
+        self.root, self.exercise = root, load_course(root).one("plants")
+        self.master = self.exercise.master_folder / "plants.ipynb"
+
+    def edit(self, old, new):
+        """Returns the number of the cell."""
+        notebook = nbformat.read(self.master, 4)
+        [index] = [n for n, cell in enumerate(notebook.cells) if old in cell.source]
+        notebook.cells[index].source = notebook.cells[index].source.replace(old, new)
+        nbformat.write(notebook, self.master)
+        return index + 1
+
+    def __call__(self, *command, code=0):
+        return " ".join(grader(*command, "--course", self.root, code=code).output.split())
+
+
+@pytest.fixture
+def author(started, tmp_path):
+    return Author(shutil.copytree(started, tmp_path / "course"))
+
+
+def test_a_new_master_verifies_with_no_warning_and_runs_in_jupyter(author):
+    said = author("verify", "--seeds", "2")
+    assert "✓ plants: 5 checks, 1 right answer, 1 mistake" in said
+    assert "Warning" not in said and "Making" not in said
+    assert list(author.exercise.hints) == ["sample_variance"]
+    NotebookClient(
+        nbformat.read(author.master, 4), resources={"metadata": {"path": author.master.parent}}
+    ).execute()
+
+
+def test_its_mistake_is_named_and_its_rubric_kept_secret(author, tmp_path):
+    author("release", "--out", tmp_path / "out")
+    handout = tmp_path / "out/exercises/01_basics"
+    assert not any("square root" in path.read_text() for path in handout.rglob("*.*"))
+    stub = (handout / "plants.ipynb").read_text()
+    write(tmp_path, {"plants.ipynb": stub.replace("raise NotImplementedError", "return x.var()")})
+    assert "too small on average" in author("check", tmp_path / "plants.ipynb", code=1)
+
+
+@pytest.mark.parametrize("command", ["verify", "release", "grade"])
+def test_no_command_works_from_a_stale_copy(author, tmp_path, command):
+    shutil.copy(
+        author.exercise.reference, write(tmp_path / "class/ada", {"a.md": ""}) / "plants.ipynb"
+    )
+    author.edit("points: 3", "points: 30")
+    author.edit("heights of some plants", "heights of some beans")
+    options = {"verify": ["--seeds", "2"], "release": ["--out", tmp_path / "out"]}
+    assert "Making plants" in author(
+        command, *options.get(command, [tmp_path / "class", "--out", tmp_path / "out"])
+    )
+    assert "beans" in author.exercise.stub.read_text()
+    assert command != "grade" or totals(tmp_path / "out") == {"ada": 33}
+
+
+def test_a_change_to_its_data_is_followed(author):
+    write(author.master.parent, {"data/plants.csv": "cm\n1\n2\n4\n"})
+    author("list")
+    assert (author.exercise.stub.parent / "data/plants.csv").read_text() == "cm\n1\n2\n4\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status", "message"),
+    [
+        ("6.0])), 7)", "6.0])), 8)", 2, "Cell {}: This test (1 point) was left out"),
+        (
+            "6.0])), 7)",
+            "6.0])), reference.x)",
+            2,
+            "Cell {}: This test (1 point) was left out. Only a hidden",
+        ),
+        (
+            "  It says four times as many: 1",
+            "  It says four times as many",
+            2,
+            "plants.ipynb, cell {}: its settings",
+        ),
+        (
+            "x = rng.normal(10, 3, 5).round(1)",
+            "x = np.arange(4.0)",
+            1,
+            "plants.ipynb, cell {} test_variance_2 has inputs",
+        ),
+    ],
+)
+def test_an_error_names_the_masters_cell(author, old, new, status, message):
+    number = author.edit(old, new)
+    assert message.format(number) in author("verify", "--seeds", "2", code=status)
+
+
+def test_a_mistake_that_is_none_is_named_by_its_cell(author):
+    number = author.edit("np.mean((x - x.mean()) ** 2)", "x.var(ddof=1)")
+    assert f"plants.ipynb, cell {number - 2} It gets full marks" in author(
+        "verify", "--seeds", "2", code=1
+    )
+
+
+def test_an_edit_to_a_made_file_is_never_lost(author):
+    author.exercise.public_checks.write_text(f"{author.exercise.public_checks.read_text()}# mine\n")
+    author.edit("points: 1\n", "points: 2\n")
+    assert "Move that edit into the master" in author("verify", code=2)
+    assert "# mine" in author.exercise.public_checks.read_text()
+    author.exercise.public_checks.unlink()
+    assert "✓ plants" in author("verify", "--seeds", "2")
+
+
+def test_a_broken_master_holds_up_no_other_exercise(author):
+    author("new", "exercise", "spread")
+    author.edit("name: error", "name: variance")
+    assert "✓ spread" in author("verify", "-espread", "--seeds", "2")
+
+
+def test_verify_warns_of_a_number_that_can_be_typed_in(author):
+    number = author.edit("replace_data({", "print({")
+    said = author("verify", "--seeds", "2")
+    assert f"cell {number} Warning: A typed-in number earns all for `standard_error`" in said
+    assert 'replace_data({"data/plants.csv": other_table})' in said
+
+
+def test_an_imported_master_is_followed_too_but_loses_no_points_unseen(course):
+    def edited(value, shown):
+        save(
+            course.folder / "hw.ipynb",
+            question("q", f"x = {value} # SOLUTION", code("x", shown), code("x > 0", "True")),
+        )
+
+    course.run(question("q", "x = 1 # SOLUTION", code("x", "1")))
+    edited(2, "2")
+    grader("verify", "--seeds", "2", "--course", course.root)
+    assert "'2'" in course.checks.read_text()
+    edited(2, "3")
+    assert (
+        "accept this with: grader import"
+        in grader("verify", "--course", course.root, code=2).output
+    )
+    shutil.rmtree(course.folder)
+    grader("verify", "--seeds", "2", "--course", course.root)
+
+
+def test_the_built_in_master_and_its_files_agree(tmp_path):
+    [link] = masters.links(ROOT)
+    assert link.name == "formulate" and not link.is_outdated
+    grader("new", "course", tmp_path / "copy", "--from", "formulate")
+    copy = load_course(tmp_path / "copy").one("formulate")
+    made = [ROOT / name for name in masters.read_record(link.solution).files]
+    copy.reference.unlink()
+    grader("show", "formulate", "--course", copy.root)
+    assert BUILT_IN.one("formulate").stub in made
+    assert [
+        path
+        for path in made
+        if path.read_bytes() != (copy.root / path.relative_to(ROOT)).read_bytes()
+    ] == []
