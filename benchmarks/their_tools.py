@@ -60,7 +60,9 @@ class Otter(Tool):
             raise Refused("the master asks for no autograder")
 
         def grade_one(who: str) -> float:
-            folder = write(self.root / "class" / who, {self.master.name: work[who]})
+            notebook = json.loads(work[who])
+            notebook["metadata"].get("kernelspec", {})["name"] = "python3"  # and not its author's
+            folder = write(self.root / "class" / who, {self.master.name: json.dumps(notebook)})
             _run("otter", "run", self.master.name, "-a", bundles[0], "-o", folder, cwd=folder)
             tests = json.loads((folder / "results.json").read_bytes())["tests"]
             self.possible = max(self.possible, sum(test.get("max_score", 0) for test in tests))
@@ -82,6 +84,8 @@ class Nbgrader(Tool):
         for part in (part for part in ("header", "footer") if config.values[part]):
             shutil.copy(config.folder / config.values[part], course / f"{part}.ipynb")
             own += f'\nc.IncludeHeaderFooter.{part} = "{part}.ipynb"'
+        for tests in config.folder.glob("autotests.yml"):
+            shutil.copy(tests, course)
         own += '\nc.CourseDirectory.source_directory = "source"'
         write(course, {nbgrader_config.FILE: f"c = get_config()\n{own}\n{_HERE}"})
         _run("nbgrader", "update", "source", cwd=course)

@@ -85,16 +85,18 @@ def _solutions(exercise: Exercise, given: list[str]) -> Iterator[Passage]:
                     if _size(text) >= WHOLE_ANSWER:
                         yield Passage(text, kind, "but in other exercises")
         prose = {cell.prose for cell in file.sheet if cell.prose}
-        yield from _prose(prose - set(map(str.strip, given)), "the written solution", whole=True)
+        yield from _prose(prose - set(map(str.strip, given)), "the written solution")
     for name, path in exercise.reference_files.items():
         if path.suffix != ".py" and path.read_bytes() != exercise.starting_files.get(name):
-            yield from _prose([read_source(path)[:2000].rpartition("\n")[0]], kind, whole=True)
+            yield from _prose([read_source(path)[:2000].rpartition("\n")[0]], kind)
     yield from (Passage(source, kind, "in its stub") for source in _unmarked(exercise))
     account = exercise.solution / "solution.md"
     if account.exists():
         statement = squeezed(exercise.statement)
-        found = _prose([read_source(account)], "the worked solution", whole=False)
-        yield from (passage for passage in found if squeezed(passage.text) not in statement)
+        # A hint may share a sentence with it, so only its whole paragraphs are secret.
+        for paragraph in filter(_is_long, without_comments(read_source(account)).split("\n\n")):
+            if squeezed(paragraph) not in statement:
+                yield Passage(paragraph, "the worked solution")
 
 
 def _checks(exercise: Exercise, given: list[str]) -> Iterator[Passage]:
@@ -105,7 +107,7 @@ def _checks(exercise: Exercise, given: list[str]) -> Iterator[Passage]:
             if not (isinstance(node, ast.FunctionDef) and node.name.startswith("test")):
                 continue
             if any("manual" in ast.unparse(mark) for mark in node.decorator_list):
-                yield from _prose(_scheme(node), "a marking scheme", whole=True)
+                yield from _prose(_scheme(node), "a marking scheme")
                 continue
             for text in _forms(node, read_source(path).split("\n")):
                 if _size(text) >= WHOLE_CHECK:
@@ -149,13 +151,17 @@ def _runs(lines: list[str], given: list[str]) -> Iterator[str]:
             del run[0]
 
 
-def _prose(texts: Iterable[str], kind: str, *, whole: bool) -> Iterator[Passage]:
-    for text in texts:
-        sentences = re.split(r"(?<=[.?!])\s+|\n\n", without_comments(text))
-        long = [one for one in sentences if len(_WORD.findall(_MATHS.sub("", one))) >= SENTENCE]
-        if whole and len(squeezed(without_comments(text))) >= SHORTEST_TEXT:
-            long.append(text)
-        yield from (Passage(one, kind) for one in long)
+def _prose(texts: Iterable[str], kind: str) -> Iterator[Passage]:
+    """Each text as a whole, and each of its longer sentences."""
+    for text in map(without_comments, texts):
+        sentences = filter(_is_long, re.split(r"(?<=[.?!])\s+|\n\n", text))
+        yield from (Passage(sentence, kind) for sentence in sentences)
+        if len(squeezed(text)) >= SHORTEST_TEXT:
+            yield Passage(text, kind)
+
+
+def _is_long(prose: str) -> bool:
+    return len(_WORD.findall(_MATHS.sub("", prose))) >= SENTENCE
 
 
 def _cells(source: str) -> list[str]:

@@ -73,12 +73,15 @@ class Question:
             return
         about, source = otter_code.split_test(cell["source"].lstrip("\n"))
         self._require_known(number, about, _OF_A_TEST.split())
-        source = otter_code.without_ignored(source)
+        whole, source = source, otter_code.without_ignored(source)
         if about.get("helpers"):
             self.master.helpers.append(Test(number, self.name, "", source, hidden=True))
             return
         shows: str | None = otter_code.saved_output(cell, source)
-        if self._raises or otter_code.is_uncalled(source):
+        is_uncalled = otter_code.is_uncalled(source)
+        if is_uncalled and not (self._raises or otter_code.is_uncalled(whole)):
+            source, shows = whole, None  # its author's own call was marked to be ignored
+        elif is_uncalled or self._raises:
             source, shows = otter_code.with_its_call(source), None
         if about.get("success_message"):
             self.master.note(number, "Its `success_message` is not shown.")

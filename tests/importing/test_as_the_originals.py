@@ -83,7 +83,10 @@ def test_a_module_that_only_the_solution_imports_is_not_handed_out(course):
 
 
 def test_a_public_test_that_needs_an_autograder_file_is_marked_and_hidden(course):
-    cells = [config("autograder_files: [key.py]"), *question("q", "x = 41 # SOLUTION", code("import key\nx == key.x", "True"))]
+    cells = [
+        config("autograder_files: [key.py]"),
+        *question("q", "x = 41 # SOLUTION", code("import key\nx == key.x", "True")),
+    ]
     assert "Cell 8: It is hidden here" in course.run(cells, files={"key.py": "x = 41"})
     assert [course.answered(q=f"x = {x}").score for x in (41, 4)] == [1, 0]
 

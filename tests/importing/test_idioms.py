@@ -47,7 +47,7 @@ def test_an_idiom_tells_right_from_wrong(course, given, test, right, wrong):
 
 
 def test_an_otter_test_that_only_defines_a_function_is_called(course):
-    test = code("def test_x(x):\n    assert x == 2\n\ntest_x(x) # IGNORE")
+    test = code("def test_x(value):\n    assert value == 2\n\ntest_x(x) # IGNORE")
     course.run(question("q", "x = 2 # SOLUTION", test))
     assert [course.answered(q=f"x = {x}").score for x in (2, 1)] == [1, 0]
 
