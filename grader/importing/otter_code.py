@@ -21,7 +21,7 @@ _TEST_CONFIG = re.compile(
 )
 _HIDDEN = re.compile(r"(?i)\bhidden\b")
 _LONG_FLOAT = re.compile(r"-?(?=[\d.]{18})\d+\.\d+(?:e[+-]\d+)?")
-_PREDICATES = ("all", "any", "allclose", "isclose", "array_equal", "equals", "isinstance")
+_PREDICATES = "all any allclose isclose array_equal equals isinstance issubclass callable hasattr"
 
 
 def settings(text: str) -> dict[str, Any]:
@@ -144,7 +144,7 @@ def ends_in_a_condition(statements: list[ast.stmt]) -> bool:
         case [ast.Expr(ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()))]:
             return True
         case [ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name)))]:
-            return name in _PREDICATES
+            return name in _PREDICATES.split()
     return False
 
 

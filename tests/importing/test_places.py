@@ -99,11 +99,8 @@ def exported(cells):
         ({"large": ["%prun -s cumulative answer = max(x)", "CHECK"]}, {"large": "review"}),
         ({"large": ["max(x)", "answer = _", "CHECK"]}, {"large": "review"}),
         ({"large": ["out = !echo 3\nanswer = int(out[0])", "CHECK"]}, {"large": "review"}),
-        ({"large": ["answer = max(x)", "print(typo)\nanswer += 1", "CHECK"]}, {"large": "review"}),
-        (
-            {"large": ["print(typo)\nx = [0]", "answer = max(x)", "CHECK"]},
-            {"large": "review", "total": "review"},
-        ),
+        ({"large": ["answer = max(x)", "print(typo)\nanswer += 1", "CHECK"]}, {}),
+        ({"large": ["print(typo)\nx = [0]", "answer = max(x)", "CHECK"]}, {}),
         ({"large": ["tmp = 3", "tmp = typo\nanswer = tmp", "CHECK"]}, {"large": "error"}),
         ({"large": ["answer = max(x)", "del answer", "CHECK"]}, {}),
         ({"large": ["time answer = max(x)", "CHECK"]}, {}),

@@ -95,12 +95,12 @@ def test_cells_plots_and_pasted_pictures_of_a_notebook(launcher):
     judge = Judge(BUILT_IN, [BUILT_IN.one("formulate")], launcher)
     notebook = json.loads(right("formulate"))
     cells = {cell["id"]: cell for cell in notebook["cells"]}
-    cells["formulation"]["source"] = "*Write your answer here.*"
+    notebook["cells"].remove(cells["formulation-solution"])
     cells["fit"]["source"] += ["\nplt.plot([1, 2])"]
     cells["plot"]["outputs"] = [
         {"output_type": "display_data", "metadata": {}, "data": {"image/svg+xml": "<svg>OLD</svg>"}}
     ]
-    cells["defence"]["attachments"] = {
+    cells["defence-solution"]["attachments"] = {
         "a.png": {"image/png": base64.b64encode(PNG).decode()},
         "b.png": {"image/png": base64.b64encode(b"<svg/>").decode()},
     }

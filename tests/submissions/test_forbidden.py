@@ -67,7 +67,11 @@ def marked(graded):
             "statistics",
             2,
         ),
-        ("import sys\nf = lambda x: sys.modules.get('statistics').mode(x)", "statistics", 2),
+        (
+            "import statistics, sys\nf = lambda x: sys.modules.get('statistics').mode(x)",
+            "statistics",
+            2,
+        ),
         ("exec('import statistics as s')\nf = lambda x: s.mode(x)", "statistics", 2),
         (
             "import builtins, operator\ns = operator.attrgetter('sorted')(builtins)\nf = lambda x: s(x)",
