@@ -95,12 +95,13 @@ def test_cells_plots_and_pasted_pictures_of_a_notebook(launcher):
     judge = Judge(BUILT_IN, [BUILT_IN.one("formulate")], launcher)
     notebook = json.loads(right("formulate"))
     cells = {cell["id"]: cell for cell in notebook["cells"]}
-    notebook["cells"].remove(cells["formulation-solution"])
+    cells["defence"]["source"] = cells["defence-solution"]["source"]
+    notebook["cells"] = [cell for name, cell in cells.items() if not name.endswith("-solution")]
     cells["fit"]["source"] += ["\nplt.plot([1, 2])"]
     cells["plot"]["outputs"] = [
         {"output_type": "display_data", "metadata": {}, "data": {"image/svg+xml": "<svg>OLD</svg>"}}
     ]
-    cells["defence-solution"]["attachments"] = {
+    cells["defence"]["attachments"] = {
         "a.png": {"image/png": base64.b64encode(PNG).decode()},
         "b.png": {"image/png": base64.b64encode(b"<svg/>").decode()},
     }
