@@ -17,8 +17,9 @@ SHORTEST_SEED = 8  # a shorter one is a word that any text may have
 
 # Only a master has these, or a file that otter has made for its autograder.
 _MARKER = re.compile(
-    r"BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)\b|# BEGIN TESTS\b|# ?SOLUTION *(?:NO PROMPT)?$"
-    r"""|otter_assign_solution_cell|["']?hidden["']?(?:: |=)True\b""",
+    r"BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME|TEST CONFIG)\b|otter_assign_solution_cell"
+    r"|[^#\s] *# ?SOLUTION *(?:NO PROMPT)?$|@test_case\(.{0,80}hidden=True"
+    r"""|hidden['"]?: True,?\s*['"]?locked""",
     re.MULTILINE,
 )
 _NAME = re.compile(r"[A-Za-z_]{3,}")

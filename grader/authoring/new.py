@@ -30,6 +30,8 @@ def new_exercise(
     course: Course, name: str, chapter: str | None, *, notebook: bool = False
 ) -> list[Path]:
     """A `notebook` starts as a master with its data. Its other files are made from that."""
+    if notebook and not chapter:  # a chapter's data goes out with each of its exercises
+        chapter = name
     chapter = chapter or (course.exercises[-1].chapter if course.exercises else "01_basics")
     if why := why_unusable(name):
         raise GraderError(why)

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from grader.course import answers, masters
 from grader.course.exercise import Exercise, read_source
@@ -47,19 +47,31 @@ def passages_of(exercise: Exercise) -> Iterator[Passage]:
         return
     is_made = bool(masters.read_record(exercise.solution).files)
     given = _given(exercise) if is_made else _cells(exercise.source)
-    found = [*_solutions(exercise, given), *_checks(exercise, given)]
-    # A master's author has said what is public, and may repeat an answer further down.
+    # An imported master may repeat an answer further down, and its own tool hands that out.
+    may_repeat = is_made and not exercise.master_folder.is_dir()
+    starts = given if may_repeat or not is_made else _starts_of_answers(exercise)
     public = squeezed(without_comments("\n".join(given))) if is_made else ""
-    for passage in found:
+    for passage in (*_solutions(exercise, starts, given), *_checks(exercise, given)):
         text = squeezed(without_comments(passage.text))
-        if text and (passage.reach == "in its stub" or text not in public):
+        is_public = text in public and (may_repeat or passage.kind == "a hidden check")
+        if text and (passage.reach == "in its stub" or not is_public):
             yield passage._replace(text=passage.text.strip())
+
+
+def _starts_of_answers(exercise: Exercise) -> list[str]:
+    """What students get in the cells that hold a solution."""
+    marks = (cell["metadata"].get(STAMP, {}) for cell in _reference_cells(exercise))
+    return [mark["given"] for mark in marks if mark]
+
+
+def _reference_cells(exercise: Exercise) -> list[dict[str, Any]]:
+    source = read_source(exercise.reference)
+    return list(read_notebook(source)["cells"]) if is_notebook(source) else []
 
 
 def _given(exercise: Exercise) -> list[str]:
     """What the master gives to students, whatever has been done to the stub since."""
-    source = read_source(exercise.reference)
-    cells = read_notebook(source)["cells"] if is_notebook(source) else []
+    cells = _reference_cells(exercise)
     marks = [cell["metadata"].get(STAMP, {}) for cell in cells]
     if not any(marks):
         return _cells(exercise.source)
@@ -68,11 +80,15 @@ def _given(exercise: Exercise) -> list[str]:
     return [*texts, read_source(exercise.public_checks)] if has_checks else texts
 
 
-def _solutions(exercise: Exercise, given: list[str]) -> Iterator[Passage]:
+def _solutions(exercise: Exercise, starts: list[str], given: list[str]) -> Iterator[Passage]:
+    """`starts` is the part of all that is `given` with which an answer may share its text."""
     kind = "the solution"
     stub = [*given, *(one.decode(errors="replace") for one in exercise.starting_files.values())]
     asked = {name for node in steps.parse(exercise.file) for name in bound_by(node)}
     known = {ast.unparse(node) for text in stub for node in _parse(text)}
+    marked = [cell for cell in _reference_cells(exercise) if STAMP in cell["metadata"]]
+    solved = {ast.unparse(node) for cell in marked for node in _parse(cell["source"])}
+    known -= solved - {ast.unparse(node) for text in starts for node in _parse(text)}
     own_files = [path for path in exercise.reference_files.values() if path.suffix == ".py"]
     for path in (exercise.reference, *exercise.alternatives, *own_files):
         file = own_file(read_source(path))
@@ -107,7 +123,7 @@ def _checks(exercise: Exercise, given: list[str]) -> Iterator[Passage]:
             if not (isinstance(node, ast.FunctionDef) and node.name.startswith("test")):
                 continue
             if any("manual" in ast.unparse(mark) for mark in node.decorator_list):
-                yield from _prose(_scheme(node), "a marking scheme")
+                yield from _prose(_scheme(node), "a marking scheme", "but in other exercises")
                 continue
             for text in _forms(node, read_source(path).split("\n")):
                 if _size(text) >= WHOLE_CHECK:
@@ -125,8 +141,7 @@ def _scheme(check: ast.FunctionDef) -> Iterator[str]:
 
 def _unmarked(exercise: Exercise) -> list[str]:
     """The cells that a master calls its solution, and yet has no marker to take out."""
-    source = read_source(exercise.reference)
-    cells = read_notebook(source)["cells"] if is_notebook(source) else []
+    cells = _reference_cells(exercise)
     return [cell["source"] for cell in cells if cell["metadata"].get(STAMP, {}).get("unmarked")]
 
 
@@ -151,13 +166,13 @@ def _runs(lines: list[str], given: list[str]) -> Iterator[str]:
             del run[0]
 
 
-def _prose(texts: Iterable[str], kind: str) -> Iterator[Passage]:
+def _prose(texts: Iterable[str], kind: str, reach: Reach = "anywhere") -> Iterator[Passage]:
     """Each text as a whole, and each of its longer sentences."""
     for text in map(without_comments, texts):
         sentences = filter(_is_long, re.split(r"(?<=[.?!])\s+|\n\n", text))
         yield from (Passage(sentence, kind) for sentence in sentences)
         if len(squeezed(text)) >= SHORTEST_TEXT:
-            yield Passage(text, kind)
+            yield Passage(text, kind, reach)
 
 
 def _is_long(prose: str) -> bool:

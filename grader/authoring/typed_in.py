@@ -7,6 +7,8 @@ from numbers import Number
 import numpy as np
 
 from grader.course.exercise import Exercise
+from grader.engine.course_answers import CourseAnswers
+from grader.judge.calls.channel import Rules
 from grader.judge.marks.baseline import Baseline
 from grader.judge.outcome import Outcome
 from grader.judge.suite import chapter
@@ -16,16 +18,16 @@ from grader.submissions.steps import Step
 from grader.text import listed
 
 
-def warnings(exercise: Exercise, baseline: Baseline) -> Iterator[tuple[str, str]]:
+def warnings(known: CourseAnswers, baseline: Baseline) -> Iterator[tuple[str, str]]:
     """Each with the name of a check that it is about."""
-    work = baseline.work
+    work, exercise = baseline.work, known.exercise
     by_file: dict[str, dict[str, str]] = {}  # the variables that rest on it, each with a check
     runs: dict[tuple[str, int], list[Outcome]] = {}
     for outcome in (outcome for outcome in baseline.outcomes if outcome.check.points):
         for name in sorted(outcome.names):
             runs.setdefault((name, outcome.until), []).append(outcome)
     for (name, until), outcomes in runs.items():
-        if work and _is_worked_out(name, until, work) and _never_changes(name, outcomes, exercise):
+        if work and _is_worked_out(name, until, work) and _can_be_typed(name, outcomes, known):
             data = _data_behind(work.program.needed_by([name], until), exercise)
             by_file.setdefault(data, {})[name] = outcomes[-1].check.name
     for data, checks in by_file.items():
@@ -40,22 +42,26 @@ def warnings(exercise: Exercise, baseline: Baseline) -> Iterator[tuple[str, str]
 def _is_worked_out(name: str, until: int, work: Work) -> bool:
     """By the student. Where the reference itself types it in, as for a choice, that is meant."""
     steps = [step for step in work.program.setters(name, until) if name in step.binds]
-    return bool(steps) and work.is_written(steps[-1]) and bool(steps[-1].reads.now)
+    return any(work.is_written(step) and step.reads.now for step in steps)
 
 
-def _never_changes(name: str, outcomes: Sequence[Outcome], exercise: Exercise) -> bool:
-    """Whether each check got the number that the notebook gives on the course's own data."""
+def _can_be_typed(name: str, outcomes: Sequence[Outcome], known: CourseAnswers) -> bool:
+    """Whether these checks pass on the number that the course's own data give."""
     calls = [call for outcome in outcomes for call in outcome.exchanges if call.function == name]
     if not all(_is_number(call.value) and not call.arguments for call in calls):
         return False
     if not any(outcome.inputs for outcome in outcomes):  # no other data was laid out
         return True
-    with chapter.inside(chapter.import_folders(exercise)):
-        usual = getattr(Reference(exercise, outcomes[0].check.scope), name, None)
-    return all(call.value == usual for call in calls)
+    with chapter.inside(chapter.import_folders(known.exercise)):
+        usual = getattr(Reference(known.exercise, outcomes[0].check.scope), name, None)
+    checks = {outcome.check.name for outcome in outcomes}
+    runs = known.run(known.reference, rules=Rules(given={name: usual}))
+    return all(run.status == "passed" for run in runs if run.check.name in checks)
 
 
 def _is_number(value: object) -> bool:
+    if isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
     return isinstance(value, Number) and not isinstance(value, bool | np.bool_)
 
 

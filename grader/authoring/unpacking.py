@@ -6,6 +6,7 @@ import html
 import io
 import json
 import re
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from typing import Any
 MAX_DEPTH = 3  # of archives within archives
 MAX_UNPACKED = 200 * 2**20  # of one member
 
-_DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
 
 
 def texts_in(content: bytes, depth: int = 0) -> Iterator[tuple[str, str]]:
@@ -45,14 +46,19 @@ def _members(content: bytes) -> Iterator[tuple[str, bytes]]:
             with zipfile.ZipFile(file) as archive:
                 for info in archive.infolist():
                     yield f", in {info.filename}", archive.open(info).read(MAX_UNPACKED)
-        elif content.startswith(b"\x1f\x8b"):  # a tar's files then stand one after another
+        elif content.startswith(b"\x1f\x8b"):
             yield "", gzip.GzipFile(fileobj=file).read(MAX_UNPACKED)
+        elif content[257:262] == b"ustar" or content.startswith((b"BZh", b"\xfd7zXZ")):
+            with tarfile.open(fileobj=file) as tar:
+                for entry in (entry for entry in tar if entry.isfile()):
+                    member = tar.extractfile(entry)
+                    yield f", in {entry.name}", member.read(MAX_UNPACKED) if member else b""
 
 
 def _strings(value: Any) -> str:
     """Jupyter saves a text as a list of its lines."""
     if isinstance(value, dict):
-        parts = (f"{key}: {part}" if part is True else part for key, part in value.items())
+        parts = (f"{key}: {part}" if type(part) is bool else part for key, part in value.items())
         return "\n".join(map(_strings, parts))
     if isinstance(value, list):
         are_lines = all(isinstance(part, str) for part in value)

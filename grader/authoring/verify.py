@@ -72,7 +72,7 @@ class Verifier(Struct, frozen=True):
         baseline = judge.known(exercise).baseline if exercise.reference.exists() else Baseline()
         warnings = [
             _about(baseline.by_check[check], "")._replace(text=text)
-            for check, text in typed_in.warnings(exercise, baseline)
+            for check, text in typed_in.warnings(judge.known(exercise), baseline)
         ]
         return replace(
             proof,
@@ -140,13 +140,16 @@ def stub_findings(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
         yield Finding(exercise.stub, "It has no statement. Open the file with one, as a docstring.")
     if _is_imported(judge, exercise):  # its stub is as the master's author made it
         return
+    is_made = exercise.master_folder.is_dir()  # a given line may then fail on a blank above it
     for outcome in judge.known(exercise).run(exercise.source):
-        if outcome.status != "missing" and outcome.check.name not in judge.known(exercise).broken:
+        is_blank = outcome.status == "missing" or (is_made and outcome.status != "passed")
+        if not (is_blank or outcome.check.name in judge.known(exercise).broken):
             yield Finding(
                 exercise.stub,
                 f"The stub is not blank: {outcome.check.name} comes out as {outcome.status}. "
                 "Each function that is asked for must only `raise NotImplementedError`, "
                 "and each variable must be `...`.",
+                check=outcome.check.name,
             )
             return
 

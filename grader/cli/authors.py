@@ -127,7 +127,7 @@ def start_course(folder: Path, names: tuple[str, ...], root: Path | None) -> Non
 
 @new.command("exercise")
 @click.argument("name")
-@click.option("--chapter", metavar="NAME", help="By default the last one.")
+@click.option("--chapter", metavar="NAME", help="By default the last one. A notebook gets its own.")
 @click.option("--notebook", is_flag=True, help="Write all of it in one master notebook.")
 @course_option
 def start_exercise(name: str, chapter: str | None, notebook: bool, root: Path | None) -> None:

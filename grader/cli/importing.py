@@ -43,24 +43,31 @@ def import_masters(source: Path, name: str | None, overwrite: bool, root: Path |
         raise GraderError("--name is for one notebook. Leave it out for a folder.")
     if source.is_dir():
         sys.exit(_import_folder(source, course, overwrite))
-    from grader.importing.making import make
+    from grader.importing.making import make, unimported
 
-    link = _link(source, name, course)
+    link = _link(source, name, course, overwrite)
     made = make(link, overwrite)
     _summarise(link, made)
+    master = made.converted.master
+    has_date = not master.due or _add_assignment(master.assignment, {link: made}, overwrite)
+    if others := unimported(link, made.converted):
+        console.say(f"\n{others}")
     if made.converted.lost:
         lost = points(made.converted.lost)
         console.say(f"\nPoints lost: {lost}. Mend the master, and import it again.")
     else:
         console.say(f"\nNext: grader release -e {link.name} --out handout")
-    sys.exit(0 if made.is_faithful else 1)
+    sys.exit(0 if made.is_faithful and has_date else 1)
 
 
-def _link(notebook: Path, name: str | None, course: Course) -> Link:
+def _link(notebook: Path, name: str | None, course: Course, overwrite: bool) -> Link:
     from grader.importing.folders import as_name
 
-    earlier = {link.master: link.name for link in masters.links(course.root)}
-    name = name or earlier.get(notebook.resolve()) or as_name(notebook.stem)
+    links = {link.name: link for link in masters.links(course.root)}
+    earlier = [link.name for link in links.values() if link.master == notebook.resolve()]
+    is_told, name = bool(name or overwrite), name or next(iter(earlier), as_name(notebook.stem))
+    if name in links and name not in earlier and (links[name].is_inside or not is_told):
+        raise GraderError(f"{name} is made from {links[name].master}. Choose another --name.")
     if why := why_unusable(name):
         raise GraderError(why)
     own = [exercise for exercise in course.exercises if exercise.name == name]
@@ -74,7 +81,7 @@ def _link(notebook: Path, name: str | None, course: Course) -> Link:
 
 def _import_folder(folder: Path, course: Course, overwrite: bool) -> int:
     """Returns the exit status."""
-    from grader.importing import folders, install
+    from grader.importing import folders
     from grader.importing.making import make
 
     plan = folders.plan(folder, course)
@@ -91,11 +98,10 @@ def _import_folder(folder: Path, course: Course, overwrite: bool) -> int:
             _summarise(link, made[link])
             console.say()
             rows.append((shown, link.name, *_figures(made[link])))
-    for name, links in plan.assignments.items():
-        if done := [link for link in links if link in made]:
-            due = made[done[0]].converted.master.due
-            if due or [link.name for link in done] != [name]:
-                install.add_assignment(course.root, name, [link.name for link in done], due)
+    have_dates = [
+        _add_assignment(name, {link: made[link] for link in links if link in made}, overwrite)
+        for name, links in plan.assignments.items()
+    ]
     handed_out = {
         link.master.with_name(name)
         for link, one in made.items()
@@ -108,7 +114,20 @@ def _import_folder(folder: Path, course: Course, overwrite: bool) -> int:
     if not made:
         return 2
     is_faithful = all(link in made and made[link].is_faithful for link in plan.links)
-    return 0 if is_faithful else 1
+    return 0 if is_faithful and all(have_dates) else 1
+
+
+def _add_assignment(name: str, made: dict[Link, "Made"], overwrite: bool) -> bool:
+    """Whether it has the due date that the original tool has."""
+    from grader.importing.install import add_assignment
+
+    for link, first in made.items():
+        names, due = [one.name for one in made], first.converted.master.due
+        kept = add_assignment(link.root, name, names, due, overwrite=overwrite)
+        if kept:
+            console.say(f"{kept}\n")
+        return not kept
+    return True
 
 
 def _summarise(link: Link, made: "Made") -> None:

@@ -79,10 +79,10 @@ class _Conversion:
         if self.link.is_inside and self._are_all_native():
             for cell in (cell for cell in master.cells if cell.is_code and cell.is_answer):
                 cell.stub = cell.stub and notebooks.with_raising_stubs(cell.stub)
+        self._look_for_leaks()
         if self.checks:
             with trials(self.packages) as trial:
                 self._remark_on(self._settle(trial))
-        self._look_for_leaks()
         if not (self.checks or master.manual):
             first = min(master.remarks, key=lambda remark: (not remark.cell, remark.cell))
             raise master.error(first.cell, f"{first.text} No test carried over.")
@@ -198,9 +198,15 @@ class _Conversion:
             explained.add(cell.number)
 
     def _look_for_leaks(self) -> None:
-        for cell in (cell for cell in self.master.cells if cell.is_unmarked):
+        cells = self.master.cells
+        marked = {cell.question for cell in cells if cell.is_answer and cell.stub != cell.solved}
+        for cell in (cell for cell in cells if cell.is_unmarked):
             text = "It is a solution, but has no `# SOLUTION` line, so students get all of it."
-            self.master.fault(cell.number, text)
+            if cell.question in marked and not self.link.is_inside:  # it may only be a start
+                cell.is_unmarked = False
+                self.master.note(cell.number, text)
+            else:
+                self.master.fault(cell.number, f"{text} Mark it, or move it out of its block.")
         for name, path in (self.supplies.given | self.supplies.hidden).items():
             imports = supplies.modules_in(read_source(path)) if name.endswith(".py") else ()
             for module in (module for module in self.student_modules if module in imports):

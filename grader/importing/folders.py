@@ -37,26 +37,36 @@ def plan(folder: Path, course: Course) -> Plan:
     in_folder = Counter(path.parent for path in found)
     of_stem = Counter(path.stem for path in found)
     result = Plan([], {}, skipped)
+    chapters = {link.master.parent: link.chapter for link in imported.values()}
+    used = {exercise.chapter for exercise in course.exercises}
     for path in found:
         is_nbgraders = path.parent.parent == source
-        group = as_name(path.parent.name)
+        group = chapters.get(path.parent) or _free(as_name(path.parent.name), used)
         if is_nbgraders and in_folder[path.parent] == 1:
             name = group
         elif is_nbgraders or of_stem[path.stem] > 1:
             home = path.parents[1] if path.parent.name == "autograder" else path.parent
-            name = as_name(f"{home.name}_{path.stem}")
+            name = as_name(f"{group if is_nbgraders else home.name}_{path.stem}")
         else:
             name = as_name(path.stem)
         link = imported.get(path)
         if link is None:
-            while name.casefold() in taken:
-                name += "_"
+            name = _free(name, taken if is_nbgraders else taken | used)
             link = Link(course.root, group if is_nbgraders else name, name, path)
+        if is_nbgraders:
+            chapters[path.parent] = link.chapter
+        used.add(link.chapter)
         taken.add(link.name.casefold())
         result.links.append(link)
         if is_nbgraders or (in_folder[path.parent] > 1 and path.parent != top):
-            result.assignments.setdefault(group, []).append(link)
+            result.assignments.setdefault(path.parent.name, []).append(link)
     return result
+
+
+def _free(name: str, taken: set[str]) -> str:
+    folded = {one.casefold() for one in taken}
+    options = (name, *(f"{name}_{number}" for number in range(2, len(taken) + 3)))
+    return next(option for option in options if option.casefold() not in folded)
 
 
 def as_name(text: str) -> str:

@@ -1,6 +1,7 @@
 """Putting an imported exercise into a course, without losing what its author has edited since."""
 
 import os
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,13 @@ import tomlkit
 from grader import atomic
 from grader.course import masters, packages, settings
 from grader.course.masters import Link
+from grader.errors import GraderError
 from grader.importing.convert import Converted
 
 
 def conflicts(link: Link, converted: Converted) -> list[str]:
     """The edited files that the master would change."""
+    _require_no_clash(link, converted)
     last = masters.read_record(link.solution).files
     found = []
     for name in sorted(converted.files.keys() | last.keys()):
@@ -28,7 +31,7 @@ def conflicts(link: Link, converted: Converted) -> list[str]:
 def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     """Returns the edited files that the master would have changed. They stay as they are."""
     record = masters.read_record(link.solution)
-    kept = [] if overwrite else conflicts(link, converted)
+    kept = [name for name in conflicts(link, converted) if not overwrite]
     data = {f"exercises/{link.chapter}/{name}" for name in converted.supplies.given}
     for name in sorted((converted.files.keys() | record.files.keys()) - set(kept)):
         path, new = link.root / name, converted.files.get(name)
@@ -45,6 +48,7 @@ def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     _update_settings(link, converted, None if overwrite else record.settings)
     master = converted.master
     read = [*master.settings_files, *master.hidden_files, *master.files, *converted.supplies.paths]
+    read += [master.path.parent] if link.is_inside else converted.supplies.folders
     paths = {path.resolve() for path in read}
     tops = sorted(path for path in paths if paths.isdisjoint(path.parents))
     sources = [master.path.resolve(), *tops]
@@ -56,13 +60,25 @@ def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     return kept
 
 
-def add_assignment(root: Path, name: str, exercises: list[str], due: object) -> None:
-    """One that the course has already keeps its date, and gains any new exercises."""
+def add_assignment(
+    root: Path, name: str, exercises: list[str], due: datetime | None, *, overwrite: bool
+) -> str:
+    """One that the course has already gains any new exercises. Returns what was not changed."""
     document = _read_settings(root)
+    if name not in document.get("assignments", {}) and not due and exercises == [name]:
+        return ""
     assignments = document.setdefault("assignments", tomlkit.table(is_super_table=True))
-    own = assignments.setdefault(name, {"exercises": []} | ({"due": due} if due else {}))
-    own["exercises"] = list(dict.fromkeys([*own["exercises"], *exercises]))
+    own = assignments.setdefault(name, {})
+    own["exercises"] = list(dict.fromkeys([*own.get("exercises", []), *exercises]))
+    if due and (overwrite or "due" not in own):
+        own["due"] = due
     atomic.update(root / settings.FILE, tomlkit.dumps(document))
+    if due and own["due"] != due:
+        return (
+            f"{name} is due at {due:%Y-%m-%d %H:%M} UTC in nbgrader, and at another time in "
+            "course.toml, which stands. --overwrite replaces it."
+        )
+    return ""
 
 
 def _update_settings(link: Link, converted: Converted, last: dict[str, Any] | None) -> None:
@@ -87,6 +103,19 @@ def _update_settings(link: Link, converted: Converted, last: dict[str, Any] | No
 def _read_settings(root: Path) -> Any:
     path = root / settings.FILE
     return tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
+
+
+def _require_no_clash(link: Link, converted: Converted) -> None:
+    """Two masters of one chapter may have data of the same name."""
+    for other in masters.links(link.root):
+        if other.chapter == link.chapter and other.master.parent != link.master.resolve().parent:
+            theirs = masters.read_record(other.solution).files if other.name != link.name else {}
+            for name in sorted(theirs.keys() & converted.files.keys()):
+                if theirs[name] != _digest(converted.files[name]):
+                    raise GraderError(
+                        f"{link.name} and {other.name} both have {name}, and the two differ. "
+                        "A chapter shares its data, so rename that file in one of the masters."
+                    )
 
 
 def _is_anothers(name: str, link: Link) -> bool:

@@ -9,6 +9,7 @@ from grader.importing import install
 from grader.importing.convert import Converted, convert
 from grader.importing.reading import read_master
 from grader.reports.rendering import render
+from grader.text import listed
 
 
 class Made(NamedTuple):
@@ -38,9 +39,19 @@ def remake(link: Link) -> str:
         remarks = render("imported/remarks.txt", remarks=converted.master.remarks)
         raise GraderError(f"{link.name} cannot be made from {link.master}.\n{remarks}{remedy}")
     for name in install.conflicts(link, converted):
+        other_way = "" if link.is_inside else " To keep the course as it is, move the master away."
         raise GraderError(
             f"{link.master} has changed, and so has {link.root / name}, which is made from it. "
-            "Move that edit into the master, and then delete the file that is made."
+            f"Move that edit into the master, and then delete the file that is made.{other_way}"
         )
     install.install(link, converted, overwrite=False)
-    return render("imported/remarks.txt", remarks=converted.master.remarks)
+    notes = render("imported/remarks.txt", remarks=converted.master.remarks)
+    return notes + unimported(link, converted)
+
+
+def unimported(link: Link, converted: Converted) -> str:
+    """A sentence on the other notebooks of its assignment, if any has no exercise."""
+    known = {other.master for other in masters.links(link.root)}
+    names = [path.name for path in converted.master.siblings if path not in known]
+    advice = f"To add them: grader import {link.master.parent}"
+    return f"Its assignment also has {listed(names)}, not yet imported. {advice}" if names else ""

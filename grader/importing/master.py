@@ -80,7 +80,7 @@ class Master(Struct):
     helpers: list[Test] = []  # no tests themselves: the hidden ones can use what these define
     manual: list[Manual] = []
     mistakes: list[Mistake] = []
-    hints: list[tuple[str, str]] = []  # a question, and Markdown
+    hints: list[tuple[int, str, str]] = []  # a cell, its question, and its Markdown
     all_or_nothing: set[str] = set()  # of these questions
     unchecked: set[str] = set()  # these get no check cell
     checks_all: bool = False  # a last cell runs every public check
@@ -96,6 +96,7 @@ class Master(Struct):
     seed: int | None = None
     pinned: dict[str, int] = {}
     assignment: str = ""  # the folder of nbgrader's that it lies in
+    siblings: list[Path] = []  # the other masters there
     due: datetime | None = None
     remarks: list[Remark] = []
 

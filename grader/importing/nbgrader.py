@@ -86,7 +86,9 @@ def _take_folder(master: Master, config: Config) -> None:
     for path in sorted(set(folder.glob("*.ipynb")) - {master.path.resolve()}):
         if not any(fnmatch(path.name, pattern) for pattern in master.ignored):
             other = _read_cells(path, read_file(path)["cells"], config)
-            if not (other.tests or other.manual):  # the others are exercises of their own
+            if other.tests or other.manual:
+                master.siblings.append(path)
+            else:
                 master.made_files[path.name] = notebooks.unmarked(other).encode()
     master.settings_files.append(folder)
 

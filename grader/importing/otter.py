@@ -23,8 +23,8 @@ def is_master(cells: list[dict[str, Any]]) -> bool:
 
 def read(path: Path, cells: Numbered) -> Master:
     cells = list(cells)
-    reader = _Reader(Master(path))
     is_old = any(otter_markers.old_marker(cell) for _, cell in cells)
+    reader = _Reader(Master(path), is_old=is_old)
     for reader.number, cell in cells:
         try:
             for part in otter_markers.parts_of(cell):
@@ -41,8 +41,8 @@ def read(path: Path, cells: Numbered) -> Master:
 
 
 class _Reader:
-    def __init__(self, master: Master) -> None:
-        self.master = master
+    def __init__(self, master: Master, *, is_old: bool) -> None:
+        self.master, self.is_old = master, is_old
         self.number = 0  # of the cell in hand
         self.open: dict[str, int] = {}  # the blocks that it lies in, each with its first cell
         self.config: dict[str, Any] = {}
@@ -62,7 +62,7 @@ class _Reader:
         elif self.question and inner == "TESTS":
             self.question.add_test(self.number, cell)
         elif self.question and inner == "HINTS":
-            self.master.hints.append((self.question.name, cell["source"]))
+            self.master.hints.append((self.number, self.question.name, cell["source"]))
         elif self.question and inner == "MISTAKE":
             self.question.add_to_mistake(cell)
         else:
@@ -133,21 +133,33 @@ class _Reader:
             self.master.fault(self.number, "Its call of an otter plugin is dropped.")
             solved = otter_code.without_plugins(solved)
         stub: str | None = solved
-        tags = cell.get("metadata", {}).get("tags", [])
+        tags, is_unmarked = cell.get("metadata", {}).get("tags", []), False
         if cell["cell_type"] == "code":
             if _OTTERS_OWN_LINE.search(solved):  # the handout has check cells of our own
                 solved = _OTTERS_OWN_LINE.sub("", solved)
                 if not otter_code.has_code(solved):
                     return
             stub = self._with_student_seed(otter_code.without_solutions(solved))
-            is_solution |= otter_code.has_solution(solved)
-        elif (is_solution and "otter_include" not in tags) or WRITTEN_SOLUTION.match(solved):
+            if is_solution and (line := otter_code.misspelt_marker(solved)):
+                raise ValueError(f"otter would hand out `{line}`. Write `SOLUTION` there.")
+            is_marked = otter_code.has_solution(solved)
+            is_unmarked = is_solution and not is_marked and otter_code.has_code(solved)
+            is_solution |= is_marked
+        elif (is_solution and "otter_include" not in tags) or self._is_written_solution(solved):
             stub = ANSWER_PROMPT if question and question.wants_prompt() else None
         is_answer = is_solution or "PROMPT" in self.open
         new = Cell(self.number, cell, stub, solved, question.name if question else "", is_answer)
+        new.is_unmarked = is_unmarked
         if question and not is_answer:
             new.protection = READ_ONLY
         self.master.cells.append(new)
+
+    def _is_written_solution(self, text: str) -> bool:
+        """That is how v0 marked one. Outside a question, it now begins a worked example."""
+        is_solution = bool(WRITTEN_SOLUTION.match(text) and (self.is_old or self.question))
+        if is_solution and not self.is_old:
+            self.master.note(self.number, "It begins `Solution`, so students do not get it.")
+        return is_solution
 
     def _with_student_seed(self, source: str) -> str:
         value = otter_config.student_seed(self.config)

@@ -13,7 +13,7 @@ _UNSHOWN = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED")
 _SOLUTION = re.compile(r"# ?SOLUTION")
 _BEGIN_SOLUTION = re.compile(r"\s*#+ *BEGIN SOLUTION")
 _END_SOLUTION = re.compile(r"# *END SOLUTION")
-_MISSPELT = re.compile(r"(?i)^[^#]*[^#\s][^#]*# *solution *$|^\s*#+ *begin solution *$")
+_MISSPELT = re.compile(r"(?i)[^#\s] *# *solution *$|^\s*#+ *begin solution *$")
 _ASSIGNED = re.compile(r"""\s*[\w.]+(?:\[[^=#]*\]|, *[\w.]+|\.\w+)*\s*=(?!=)""")
 _TEST_CONFIG = re.compile(
     r"\A[^\n]*# BEGIN TEST CONFIG[^\n]*\n(.*?)^[^\n]*# END TEST CONFIG[^\n]*$",
@@ -22,6 +22,16 @@ _TEST_CONFIG = re.compile(
 _HIDDEN = re.compile(r"(?i)\bhidden\b")
 _LONG_FLOAT = re.compile(r"-?(?=[\d.]{18})\d+\.\d+(?:e[+-]\d+)?")
 _PREDICATES = "all any allclose isclose array_equal equals isinstance issubclass callable hasattr"
+
+
+def repeated_rubric_item(text: str) -> str:
+    """YAML would keep only the last of two with the same words."""
+    top = yaml.compose(text)
+    for key, value in top.value if isinstance(top, yaml.MappingNode) else ():
+        if key.value == "rubric" and isinstance(value, yaml.MappingNode):
+            items = [str(item.value) for item, _ in value.value]
+            return next((item for item in items if items.count(item) > 1), "")
+    return ""
 
 
 def settings(text: str) -> dict[str, Any]:
@@ -54,7 +64,7 @@ def has_code(source: str) -> bool:
 def without_solutions(source: str) -> str:
     """As in otter, a `# BEGIN SOLUTION` that follows code on its line begins nothing."""
     lines, is_inside = [], False
-    for line in source.split("\n"):
+    for line in _with_marked_statements_joined(source):
         if _BEGIN_SOLUTION.match(line):
             if is_inside:
                 raise ValueError(
@@ -67,13 +77,34 @@ def without_solutions(source: str) -> str:
             if not is_inside:
                 raise ValueError("`# END SOLUTION` has no `# BEGIN SOLUTION` above it. Add one.")
             is_inside = False
-        elif not is_inside and _MISSPELT.search(line) and not _SOLUTION.search(line):
-            raise ValueError(f"otter would hand out `{line.strip()}`. Write `SOLUTION` there.")
         elif not is_inside and not line.rstrip().endswith(_UNSHOWN):
             lines.append(_blanked(line))
     if is_inside:
         raise ValueError("`# BEGIN SOLUTION` has no `# END SOLUTION` below it. Add one.")
     return "\n".join(lines)
+
+
+def _with_marked_statements_joined(source: str) -> list[str]:
+    """A marker at either end of a statement of several lines is meant for all of it."""
+    lines = source.split("\n")
+    try:
+        nodes = ast.walk(ast.parse("\n".join(as_python(source))))
+    except (SyntaxError, ValueError, RecursionError):
+        return lines
+    simple = (node for node in nodes if isinstance(node, ast.stmt) and not hasattr(node, "body"))
+    spans = [(node.lineno, node.end_lineno or 0) for node in simple]
+    for first, last in sorted(spans, reverse=True):
+        marked = [n for n in range(first, last + 1) if _SOLUTION.search(lines[n - 1])]
+        if first < last and marked in ([first], [last]) and "PROMPT" not in lines[first - 1]:
+            marker = lines[marked[0] - 1].rpartition("#")[2]
+            lines[first - 1 : last] = [f"{lines[first - 1].partition('#')[0]} #{marker}"]
+    return lines
+
+
+def misspelt_marker(source: str) -> str:
+    """A line that seems meant as a solution, and that otter would hand out."""
+    lines = without_solutions(source).split("\n")
+    return next((line.strip() for line in lines if _MISSPELT.search(line)), "")
 
 
 def has_solution(source: str) -> bool:
@@ -99,9 +130,10 @@ def split_test(source: str) -> tuple[dict[str, Any], str]:
         return settings(found[1]), source[found.end() :]
     if "BEGIN TEST CONFIG" in first.upper():
         raise ValueError("`# BEGIN TEST CONFIG` has no `# END TEST CONFIG` below it. Add one.")
+    if "BEGIN TEST CONFIG" in rest.upper():
+        raise ValueError("otter reads `# BEGIN TEST CONFIG` only on the first line. Move it there.")
     if first.lstrip().startswith("#") and _HIDDEN.search(first):
-        about, rest = split_test(rest) if _TEST_CONFIG.match(rest) else ({}, rest)
-        return {"hidden": True} | about, rest
+        return {"hidden": True}, rest
     return {}, rest if re.fullmatch(r"(?i)[#\s]*test[#\s]*", first) else source
 
 
@@ -136,16 +168,12 @@ def saved_output(cell: dict[str, Any], source: str) -> str:
     if shown := "".join(map("".join, texts)):
         # Old versions of numpy showed 0.17 as 0.17000000000000001.
         return repr(float(shown)) if _LONG_FLOAT.fullmatch(shown) else shown
-    return "True" if ends_in_a_condition(_parse(source)) else ""
-
-
-def ends_in_a_condition(statements: list[ast.stmt]) -> bool:
-    match statements[-1:]:
+    match _parse(source)[-1:]:
         case [ast.Expr(ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()))]:
-            return True
+            return "True"
         case [ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name)))]:
-            return name in _PREDICATES.split()
-    return False
+            return "True" if name in _PREDICATES.split() else ""
+    return ""
 
 
 def _parse(source: str) -> list[ast.stmt]:

@@ -25,6 +25,8 @@ class Question:
         self.master, self.number, self.config = master, number, config
         self.settings = otter_code.settings(settings)
         self._require_known(number, self.settings, _OF_A_QUESTION.split())
+        if item := otter_code.repeated_rubric_item(settings):
+            raise ValueError(f"its rubric has `{item}` twice. Reword one.")
         name = self.settings.get("name")
         self.name = "" if name is None else question_name(name)
         self._stated_points: list[Any] = []  # by each of its tests
@@ -119,7 +121,6 @@ class Question:
         prose = [cell for cell in self.cells if cell.protection and not cell.is_code]
         if self.config.get("show_question_points") and prose:
             prose[-1].stub = prose[-1].solved = f"{prose[-1].stub}\n\n_Points:_ {worth}"
-        self._look_for_unmarked_solution()
 
     @property
     def _raises(self) -> bool:
@@ -158,13 +159,6 @@ class Question:
         ):
             raise ValueError("write its `rubric` as indented lines such as `What earns it: 2`.")
         return {str(text): points for text, points in rubric.items()}
-
-    def _look_for_unmarked_solution(self) -> None:
-        answers = [cell for cell in self.cells if cell.is_answer]
-        is_marked = any(otter_code.has_solution(cell.solved or "") for cell in answers)
-        if self._stated_points and not is_marked:
-            for cell in (cell for cell in answers if cell.is_code and cell.stub):
-                cell.is_unmarked = otter_code.has_code(cell.stub or "")
 
     def _require_known(self, number: int, settings: dict[str, Any], known: Collection[str]) -> None:
         for key in (str(key) for key in settings if key not in known):

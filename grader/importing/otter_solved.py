@@ -32,24 +32,31 @@ def read(path: Path, notebook: dict[str, Any]) -> Master:
             f"{path} has otter's tests, but no `# SOLUTION` to say what students must not see. "
             "Import the instructor's notebook, with its solutions marked."
         )
-    builder = _Builder(tests, _students_prose(path))
-    for number, cell in enumerate(cells, 1):
-        builder.take(number, cell)
-    builder.finish(len(cells))
-    master = otter.read(path, [(0, _settings_beside(path)), *builder.cells])
+    builder = _Builder(tests, {_words(cell["source"]) for cell in _students_cells(path)})
+    try:
+        settings = _settings_beside(path)
+        for number, cell in enumerate(cells, 1):
+            builder.take(number, cell)
+        builder.finish(len(cells))
+    except ValueError as error:
+        raise GraderError(f"{path}: {error}") from None
+    master = otter.read(path, [(0, settings), *builder.cells])
     master.settings_files += [*path.parent.glob("tests"), *path.parent.glob("otter_config.json")]
     master.ignored.append("tests")
     for number, text in builder.faults:
         master.fault(number, text)
+    for number, text in builder.notes:
+        master.note(number, text)
     return master
 
 
 class _Builder:
     """A question ends at its check cell, or at the comment that ends a manual one."""
 
-    def __init__(self, tests: dict[str, TestFile], students_prose: set[str] | None) -> None:
+    def __init__(self, tests: dict[str, TestFile], students_prose: set[str]) -> None:
         self.cells: list[NumberedCell] = []
         self.faults: list[tuple[int, str]] = []
+        self.notes: list[tuple[int, str]] = []
         self._tests, self._students_prose = tests, students_prose
         self._waiting: list[NumberedCell] = []  # since the last question ended
         self._manual: dict[str, Any] | None = None  # the settings of the one that is open
@@ -119,6 +126,8 @@ class _Builder:
         for number, cell in self._waiting:
             if cell["cell_type"] == "code" or not self._is_solution(cell):
                 self.cells.append((number, cell))
+            else:
+                self.notes.append((number, "It is a solution, so students do not get it."))
         self._waiting = []
 
     def _in_its_block(self, number: int, cell: dict[str, Any]) -> Iterator[NumberedCell]:
@@ -146,19 +155,24 @@ def _settings_beside(path: Path) -> dict[str, Any]:
     """As the cell that a master has for them."""
     config = path.with_name("otter_config.json")
     lines = [f"generate: {' '.join(read_source(config).split())}"] if config.is_file() else []
+    generate = otter_code.settings("".join(lines)).get("generate") or {}
+    if variable := generate.get("seed_variable"):
+        copy = "\n".join(cell["source"] for cell in _students_cells(path))
+        theirs = re.findall(rf"(?m)^{re.escape(str(variable))} *= *(\d+)$", copy)
+        seed = {"variable": variable, "autograder_value": generate.get("seed")}
+        lines.append(f"seed: {json.dumps(seed | {'student_value': int([*theirs, 1][0])})}")
     if path.with_name("requirements.txt").is_file():
         lines.append("requirements: requirements.txt")
     return _raw("\n".join(["# ASSIGNMENT CONFIG", *lines]))
 
 
-def _students_prose(path: Path) -> set[str] | None:
-    """From the copy that otter made for them, if it lies where otter puts it."""
+def _students_cells(path: Path) -> list[dict[str, Any]]:
+    """Of the copy that otter made for them, if it lies where otter puts it."""
     copy = path.resolve().parent.parent / "student" / path.name
     try:
-        cells = read_notebook(read_source(copy))["cells"]
+        return list(read_notebook(read_source(copy))["cells"])
     except (OSError, ValueError):
-        return None
-    return {_words(cell["source"]) for cell in cells}
+        return []
 
 
 def _words(source: str) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -18,7 +19,9 @@ from grader.submissions.submission import File
 
 MAX_BYTES = 1000 * 2**20
 
-_PATH = re.compile(r"""["'(]([^"'()\n]{1,200})["')]|%run +(?:-\w+ +)*(\S+)""")
+_QUOTED = re.compile(r"""(?=["'`]([^"'`\n]{1,200})["'`])""")
+_LINKED = re.compile(r"\]\(<?([^()\n]{1,200}?)>?(?: +[\"'][^()\n]*)?\)|src=([^\"'\s>]{1,200})")
+_RUN = re.compile(r"%run +(?:-\w+ +)*(\S+)")
 _NOTEBOOK_TOOLS = re.compile(r"otter|nb[a-z]+$|jupyter|notebook$|ipykernel|ipython|nose|statgrade")
 
 Files = dict[str, Path]  # by their new paths
@@ -29,6 +32,7 @@ class Supplies(NamedTuple):
     hidden: Files  # for hidden checks
     own: Files  # beside the reference, as a student's own files are beside their notebook
     student_files: list[str]  # those of its own that students write too
+    folders: list[Path]  # that are handed out whole
 
     @property
     def paths(self) -> list[Path]:
@@ -45,7 +49,11 @@ def files(master: Master, name: str) -> Supplies:
     student_files = sorted(own)
 
     mentioned = [*_mentioned(master, code), *filter(Path.is_file, _named(master, prose))]
-    given = _without(_under(master, mentioned), hidden, own) | _under(master, master.files)
+    # Of a folder that is named, a file that only hidden tests name is theirs.
+    folders = list(filter(Path.is_dir, mentioned))
+    for_tests = _under(master, filter(Path.is_file, _mentioned(master, unseen)))
+    given = _without(_under(master, folders), for_tests) | _under(master, {*mentioned} - {*folders})
+    given = _without(given, hidden, own) | _under(master, master.files)
     if not master.assignment:  # nbgrader's are handed out, to be edited
         given = _without(given, own)
     for cell in (cell for cell in master.cells if cell.is_code and cell.solved != cell.stub):
@@ -65,7 +73,7 @@ def files(master: Master, name: str) -> Supplies:
             del given[path]
     for path in (path for path in hidden if _is_reserved(path)):
         raise master.error(0, f"an exercise has its own use for the name {path}. Rename that file.")
-    supplies = Supplies(given, hidden, own, student_files)
+    supplies = Supplies(given, hidden, own, student_files, folders)
     if sum(file.stat().st_size for file in supplies.paths) > MAX_BYTES:
         raise master.error(0, f"its files take more than {MAX_BYTES // 2**20} MB. Use a sample.")
     return supplies
@@ -151,8 +159,10 @@ def _named(master: Master, texts: Iterable[str]) -> Iterator[Path]:
     folder = master.path.parent
     for text in texts:
         text = re.sub(r"sys\.path\..*", "", text)
-        for path in (quoted or run for quoted, run in _PATH.findall(text)):
-            if "\0" not in path and len(path.encode()) < 250 and not path.endswith(".ipynb"):
+        linked = [unquote(link or source) for link, source in _LINKED.findall(text)]
+        for path in (*_QUOTED.findall(text), *_RUN.findall(text), *linked):
+            is_usable = path.strip("./ ") and "\0" not in path and len(path.encode()) < 250
+            if is_usable and not path.endswith(".ipynb"):
                 is_inside = folder.resolve() in (folder / path).resolve().parents
                 if is_inside and (folder / path).exists():
                     yield folder / path

@@ -1,5 +1,6 @@
 """The hints and the known mistakes that a master holds, as the files of an exercise."""
 
+import re
 import textwrap
 
 from grader.importing.history import python_of
@@ -10,15 +11,17 @@ from grader.submissions.outline import definitions
 def hint_file(master: Master) -> str:
     """A list with no heading is for the first thing that its question asks for."""
     parts, last_question = [], ""
-    for question, text in master.hints:
+    for number, question, text in master.hints:
         answers = [cell for cell in master.cells if cell.question == question and cell.is_answer]
         code = "\n".join(python_of(cell.stub or "") for cell in answers if cell.is_code)
         asked = [one.name for one in definitions(code) if one.is_function or one.awaits_value]
         if question != last_question and not text.lstrip().startswith("##"):
             if not asked:
-                cell = answers[0].number if answers else 0
-                raise master.error(cell, f"{question} has hints, but asks for no name in code.")
+                raise master.error(number, f"{question} has hints, but asks for no name in code.")
             parts.append(f"## {asked[0]}")
+        for name in re.findall(r"(?m)^#{2,} +`?(\w+)", text):
+            if not re.search(rf"\b{name}\b", code):
+                raise master.error(number, f"{question} asks for no `{name}`. Mend that heading.")
         is_one_hint = not text.lstrip().startswith(("##", "1."))
         parts.append(f"1. {text.strip()}" if is_one_hint else text.strip())
         last_question = question

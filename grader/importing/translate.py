@@ -13,7 +13,6 @@ from grader import __all__ as grader_names
 from grader.importing.history import FIXTURES, STUDENT, History, MasterStep, python_of
 from grader.importing.master import Test
 from grader.importing.nbgrader import AUTOTEST
-from grader.importing.otter_code import ends_in_a_condition
 from grader.importing.preamble import Trust, preamble
 from grader.importing.rewrite import Rewriter, files_opened, looks_at_plot, submodules_used
 from grader.importing.supplies import Supplies
@@ -52,7 +51,7 @@ class Translator:
         ours = (reads.needed - set(fetched)) & {*FIXTURES, *grader_names} - _FOR_NOTEBOOK_TESTS
         is_native = bool(ours or test.practice or any("from grader " in one.text for one in steps))
         if is_native:  # what it showed in Jupyter came from other random numbers
-            shows = "True" if ends_in_a_condition(nodes) else None
+            shows = "True" if _ends_in_a_value(nodes, everything) else None
             test = replace(test, shows=shows, gives_credit=False)
 
         shared = self._shareable(steps, Reads(nodes).bound)
@@ -140,6 +139,18 @@ class Translator:
             ):
                 shared.append(step)
         return shared
+
+
+def _ends_in_a_value(nodes: list[ast.stmt], everything: list[ast.stmt]) -> bool:
+    """And not in a statement, an assertion, or a call of a helper that returns nothing."""
+    if not (nodes and isinstance(nodes[-1], ast.Expr)):
+        return False
+    text = ast.unparse(nodes[-1])
+    helpers = [node for node in everything if isinstance(node, ast.FunctionDef)]
+    silent = [one.name for one in helpers if not re.search(r"\breturn \S", ast.unparse(one))]
+    called = ast.unparse(nodes[-1].value.func) if isinstance(nodes[-1].value, ast.Call) else ""
+    is_action = called in (*silent, *grader_names, *FIXTURES) and called != "equivalent"
+    return not (is_action or _NOT_A_VALUE.fullmatch(text))
 
 
 def _mentions(node: ast.AST) -> set[str]:

@@ -26,27 +26,43 @@ def recognise(
     students: list[Node], wanted: Mapping[str, Wanted], *, is_named: bool
 ) -> Layout | None:
     """`wanted` has the exercises of this run. `is_named` if the download has nbgrader's name."""
-    students = list(filter(could_be_work, students))
-    if not students or any(student.kind != "folder" for student in students):
-        return None
-    handed_in = {student.name: _contents(student) for student in students}
-    folders = [node for nodes in handed_in.values() for node in nodes if could_be_work(node)]
-    if not folders or any(node.kind != "folder" for node in folders):
+    entries = list(filter(could_be_work, students))
+    handed_in = {entry.name: _contents(entry) for entry in entries if entry.kind == "folder"}
+    known = {names.spelling(name) for place in wanted.values() for name in place.folders}
+
+    def is_collected(node: Node) -> bool:
+        if node.kind != "folder":
+            return False
+        has_time = any(child.name == TIMESTAMP for child in node.children())
+        return has_time or (is_named and names.spelling(node.name) in known)
+
+    folders = [node for nodes in handed_in.values() for node in nodes if node.kind == "folder"]
+    collected = [nodes for nodes in handed_in.values() if any(map(is_collected, nodes))]
+    # In a folder of another name, one student's own file may be called timestamp.txt.
+    if len(collected) <= (0 if is_named else len(entries) / 2):
         return None
     present = {names.spelling(folder.name): folder.name for folder in folders}
     homes = {
         exercise: next(filter(present.get, map(names.spelling, place.folders)), "")
         for exercise, place in wanted.items()
     }
-    has_times = any(node.name == TIMESTAMP for folder in folders for node in folder.children())
-    if not (has_times or (is_named and any(homes.values()))):
-        return None
     if not any(homes.values()):
         homes = _only_folder(wanted, present)
     handins = [_handin(name, nodes, homes, wanted) for name, nodes in handed_in.items()]
     others = [name for spelt, name in sorted(present.items()) if spelt not in homes.values()]
-    notes = [f"These folders are for no exercise of this run: {listed(others, 10)}."]
-    return Layout("folder", [one for one in handins if one.sittings], notes if others else [])
+    strays = [entry.name for entry in entries if entry.kind != "folder"]
+    strays += [
+        f"{student}/{node.name}"
+        for student, nodes in handed_in.items()
+        for node in nodes
+        if node.kind != "folder" and could_be_work(node)
+    ]
+    notes = []
+    if others:
+        notes.append(f"These folders are for no exercise of this run: {listed(others, 10)}.")
+    if strays:
+        notes.append(f"Not read, since they lie in no assignment's folder: {listed(strays, 10)}.")
+    return Layout("folder", [handin for handin in handins if handin.sittings], notes)
 
 
 def _only_folder(wanted: Mapping[str, Wanted], present: dict[str, str]) -> dict[str, str]:

@@ -18,7 +18,7 @@ _ROLES: dict[str, Role] = {
 }
 MAY_HOLD_CODE = (".txt", ".json", ".rtf", ".doc", ".docx", ".pyw")
 _CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
-_BACKUP = re.compile(r"#.*#|.*~|.+\.(?:bak\d*|backup|orig|old|rej|save|sw[po]|tmp)", re.IGNORECASE)
+_BACKUP = re.compile(r"(?i)#.*#|.*~|.+\.(?:bak\d*|sw[po]|\w+\.(?:backup|orig|old|rej|save|tmp))")
 _HANDOUT_FOLDERS = {"checks", "hints"}
 # Every repetition is bounded, so the time is linear in the name's length.
 _COPY_MARK = re.compile(

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import shutil
+import tarfile
 import zipfile
 
 import nbformat
@@ -148,6 +149,14 @@ def contents(name, content):
             yield from ((f"{name}/{one}", archive.read(one)) for one in archive.namelist())
 
 
+def tarred(text):
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w:gz") as archive:
+        entry = tarfile.TarInfo("a.ipynb")
+        entry.size = len(text)
+        archive.addfile(entry, io.BytesIO(text.encode()))
+    return file.getvalue()
+
+
 def zipped(text):
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("inner.txt", text)
@@ -193,6 +202,11 @@ LEAKS = {
     ),
     "in a zip": ("ch/data/all.zip", zipped(BODY), "all.zip, in inner.txt has the solution of"),
     "packed": ("ch/data/all.gz", gzip.compress(BODY.encode()), "all.gz has the solution of"),
+    "in a tar": (
+        "ch/all.tgz",
+        tarred(notebook(f"def mean(x):\n    {BODY}")),
+        "all.tgz, in a.ipynb, cell 1 has the solution of",
+    ),
     "in UTF-16": ("ch/notes.txt", BODY.encode("utf-16"), "notes.txt has the solution of"),
     "in a page": (
         "ch/page.html",
@@ -255,6 +269,16 @@ def test_a_solution_with_no_marker_stops_it_unless_it_is_meant(tmp_path):
     with (root / "exercises/course.toml").open("a") as settings:
         settings.write('shown_in = ["exercises/hw/hw.ipynb"]\n')
     grader(*command)
+
+
+def test_honest_files_stop_nothing(copy, tmp_path):
+    files = {
+        "net.py": "def layer(n, hidden=True): pass",
+        "a.json": '{"hidden": true}',
+        "notes.md": "## SOLUTION\n",
+    }
+    write(copy / "exercises/ch", files)
+    grader("release", "-eplain", "--out", tmp_path / "out", "--course", copy)
 
 
 def test_other_files_are_listed_and_one_that_is_withdrawn_leaves_the_handout(copy, tmp_path):

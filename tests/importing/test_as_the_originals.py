@@ -91,6 +91,52 @@ def test_a_public_test_that_needs_an_autograder_file_is_marked_and_hidden(course
     assert [course.answered(q=f"x = {x}").score for x in (41, 4)] == [1, 0]
 
 
+@pytest.mark.parametrize(
+    "source", ["x = sum(\n    [40, 1]\n)  # SOLUTION", "x = sum(  # SOLUTION\n    [40, 1]\n)"]
+)
+def test_a_marker_at_either_end_blanks_a_whole_statement(course, source):
+    course.run(
+        [
+            prose("**Solution:** An example."),
+            code("y = 1  # solution"),
+            *question("q", source, code("x", "41")),
+        ]
+    )
+    assert course.sources()[:4] == [
+        "**Solution:** An example.",
+        "y = 1  # solution",
+        "Answer q.",
+        "x = ...",
+    ]
+
+
+def test_students_get_just_the_files_that_their_notebook_names(course):
+    files = dict.fromkeys(
+        [
+            "data/a.csv",
+            "data/key.csv",
+            "data/b.csv",
+            "raw/a.csv",
+            "raw/key.csv",
+            "book.txt",
+            "m.save",
+        ],
+        "1",
+    )
+    given = "import os\ndata = open(file='data/a.csv').read()\nlen(data), os.listdir('raw'), open('m.save')"
+    test = code("# HIDDEN\nx == int(open('raw/key.csv').read())", "True")
+    course.run(
+        [prose("See `book.txt`."), code(given), *question("q", "x = 1 # SOLUTION", test)],
+        files=files,
+    )
+    assert load_course(course.root).one("hw").given_files == (
+        "book.txt",
+        "data/a.csv",
+        "m.save",
+        "raw/a.csv",
+    )
+
+
 def test_a_markdown_cell_is_split_at_each_fence(course):
     def fence(text):
         return f"```otter\n{text}\n```"
@@ -222,6 +268,18 @@ def test_the_settings_that_change_the_handout_are_honoured(course):
             2,
             "cell 1: its ```otter block is never closed",
         ),
+        (
+            question(
+                "q", "x = 1 # SOLUTION", code("# Note\n" + configured("hidden: true", "x").source)
+            ),
+            2,
+            "cell 7: otter reads",
+        ),
+        (
+            [*ONE, *question("p", "print(2)", settings="manual: true\npoints: 1")],
+            1,
+            "Cell 13: It is a solution, but",
+        ),
     ],
 )
 def test_whatever_is_not_honoured_is_named_by_its_cell(course, cells, status, message):
@@ -272,6 +330,15 @@ def test_otters_solution_notebook_is_imported_with_its_tests(course):
     handout = "".join(course.handout().values())
     assert "Double it." in handout
     assert [text for text in ("8642", "MODEL", "import otter", "2 * x") if text in handout] == []
+
+
+def test_a_solution_notebook_does_not_hand_out_the_seed_that_marks(course):
+    files = {
+        "tests/q1.py": f"test = {OK_TEST!r}",
+        "otter_config.json": '{"seed": 987654, "seed_variable": "sd"}',
+    }
+    course.run([code("sd = 987654"), *SOLUTION_NOTEBOOK[:4]], files=files)
+    assert not any("987654" in text for text in course.handout().values())
 
 
 def test_a_notebook_with_tests_and_no_marked_solution_is_refused(course):

@@ -23,6 +23,7 @@ IDIOMS = {
     "patched function": ("from unittest.mock import patch", "with patch('__main__.g') as m:\n    f()\nassert m.called", "def g(): pass\ndef f(): g()", "def g(): pass\ndef f(): pass"),
     "unittest": ("import unittest", "class T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(x, 2)\nassert unittest.TextTestRunner().run(T('test')).wasSuccessful()", "x = 2", "x = 1"),
     "its source": ("import inspect", "assert 'for' not in inspect.getsource(f)", "def f(x): return x", "def f(x): return [i for i in x]"),
+    "its code": ("", "assert 'sorted' not in f.__code__.co_names", "def f(x): return x", "def f(x): return sorted(x)"),
     "defined": ("", "assert 'x' in locals() and 'x' in globals() and 'x' in dir()", "x = 1", "y = 1"),
     "eval": ("", "assert eval('x + 1') == 3", "x = 2", "x = 1"),
     "eval of a name": ("", "for name in 'xy':\n    assert eval(name) == 2", "x = y = 2", "x, y = 2, 1"),

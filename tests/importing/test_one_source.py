@@ -1,5 +1,6 @@
 """An exercise that is written as one master, from which everything else is made."""
 
+import ast
 import shutil
 
 import nbformat
@@ -56,7 +57,7 @@ def test_a_new_master_verifies_with_no_warning_and_runs_in_jupyter(author):
 
 def test_its_mistake_is_named_and_its_rubric_kept_secret(author, tmp_path):
     author("release", "--out", tmp_path / "out")
-    handout = tmp_path / "out/exercises/01_basics"
+    handout = tmp_path / "out/exercises/plants"
     assert not any("square root" in path.read_text() for path in handout.rglob("*.*"))
     stub = (handout / "plants.ipynb").read_text()
     write(tmp_path, {"plants.ipynb": stub.replace("raise NotImplementedError", "return x.var()")})
@@ -106,11 +107,84 @@ def test_a_change_to_its_data_is_followed(author):
             1,
             "plants.ipynb, cell {} test_variance_2 has inputs",
         ),
+        (
+            "  It says four times as many: 1",
+            "  It gives the square root as the reason: 1",
+            2,
+            "cell {}: its rubric has",
+        ),
+        (
+            "1. The deviations",
+            "## varience\n1. The deviations",
+            2,
+            "cell {}: variance asks for no `varience`",
+        ),
+        (
+            "/ len(heights))  # SOLUTION",
+            "/ len(heights))",
+            2,
+            "Cell {}: It is a solution, but has no",
+        ),
     ],
 )
 def test_an_error_names_the_masters_cell(author, old, new, status, message):
     number = author.edit(old, new)
     assert message.format(number) in author("verify", "--seeds", "2", code=status)
+
+
+@pytest.mark.parametrize("condition", ["ok = np.isclose({}, 7)\nok", "{{7.0}}.issubset([{}])"])
+def test_any_value_on_a_tests_last_line_must_be_true(author, tmp_path, condition):
+    call = "sample_variance(np.array([1.0, 2.0, 6.0]))"
+    author.edit(f"assert_close({call}, 7)", f"rng.random()\n{condition.format(call)}")
+    author("list")
+    write(
+        tmp_path,
+        {
+            "plants.ipynb": author.exercise.stub.read_text().replace(
+                "raise NotImplementedError", "return 999.0"
+            )
+        },
+    )
+    assert "✗ The sample variance of 1, 2 and 6 is 7" in author(
+        "check", tmp_path / "plants.ipynb", code=1
+    )
+
+
+def test_two_masters_of_a_chapter_cannot_overwrite_each_others_data(author):
+    other = shutil.copytree(
+        author.master.parent, author.exercise.solution.with_name("beans") / "master"
+    )
+    author("list")
+    write(other, {"data/plants.csv": "cm\n1\n2\n4\n"})
+    assert "beans and plants both have exercises/plants/data/plants.csv" in author("verify", code=2)
+    assert "31.2" in (author.exercise.stub.parent / "data/plants.csv").read_text()
+
+
+def test_a_picture_that_is_added_later_is_handed_out(author):
+    author.edit("in cm.", 'in cm. ![](a%20leaf.png "A leaf")')
+    author("list")
+    write(author.master.parent, {"a leaf.png": "", "key.csv": ""})
+    author("list")
+    assert load_course(author.root).one("plants").given_files == ("a leaf.png", "data/plants.csv")
+
+
+def test_a_copy_of_the_solution_that_is_left_in_the_master_stops_a_release(author, tmp_path):
+    author.edit(
+        "skiprows=1)",
+        "skiprows=1)\nstandard_error = np.sqrt(sample_variance(heights) / len(heights))",
+    )
+    assert "cell 2 has the solution of plants" in author(
+        "release", "--out", tmp_path / "out", code=2
+    )
+
+
+def test_an_import_replaces_no_other_exercise_unasked(author, tmp_path):
+    cells = question("q", "x = 1 # SOLUTION", code("x", "1"))
+    assert "plants is made from" in author(
+        "import", save(tmp_path / "plants.ipynb", cells), "--name", "plants", code=2
+    )
+    author("import", save(tmp_path / "a/hw.ipynb", cells))
+    assert "hw is made from" in author("import", save(tmp_path / "b/hw.ipynb", cells), code=2)
 
 
 def test_a_mistake_that_is_none_is_named_by_its_cell(author):
@@ -135,8 +209,15 @@ def test_a_broken_master_holds_up_no_other_exercise(author):
     assert "✓ spread" in author("verify", "-espread", "--seeds", "2")
 
 
-def test_verify_warns_of_a_number_that_can_be_typed_in(author):
-    number = author.edit("replace_data({", "print({")
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("replace_data({", "print({"),
+        ("assert_close(standard_error, reference.standard_error)", "assert standard_error < 9"),
+    ],
+)
+def test_verify_warns_of_a_number_that_can_be_typed_in(author, old, new):
+    number = author.edit(old, new)
     said = author("verify", "--seeds", "2")
     assert f"cell {number} Warning: A typed-in number earns all for `standard_error`" in said
     assert 'replace_data({"data/plants.csv": other_table})' in said
@@ -171,8 +252,10 @@ def test_the_built_in_master_and_its_files_agree(tmp_path):
     copy.reference.unlink()
     grader("show", "formulate", "--course", copy.root)
     assert BUILT_IN.one("formulate").stub in made
-    assert [
-        path
-        for path in made
-        if path.read_bytes() != (copy.root / path.relative_to(ROOT)).read_bytes()
-    ] == []
+    for path in made:
+        assert meaning(path) == meaning(copy.root / path.relative_to(ROOT))
+
+
+def meaning(path):
+    """Each version of Python lays code out in its own way."""
+    return ast.dump(ast.parse(path.read_bytes())) if path.suffix == ".py" else path.read_bytes()

@@ -90,7 +90,7 @@ def test_an_assignment_is_released_with_all_its_notebooks(term, tmp_path):
 
 @pytest.mark.parametrize("form", ["submitted", "course", "zip"])
 def test_the_folder_decides_the_assignment_and_the_timestamp_the_time(term, tmp_path, form):
-    submitted = write(tmp_path / "nb/submitted", CLASS)
+    submitted = write(tmp_path / "nb/submitted", CLASS | {"collect.py": "", "bo/old.zip": ""})
     download = {"submitted": submitted, "course": submitted.parent}.get(form) or write_zip(
         tmp_path / "a.zip", CLASS
     )
@@ -124,6 +124,32 @@ def test_a_doubt_stops_the_run(term, tmp_path, files, message):
     assert message in grade(
         term, write(tmp_path / "submitted", files), tmp_path / "out", "-eps1", code=2
     )
+
+
+def test_each_assignment_keeps_its_own_due_date(course, tmp_path):
+    def dated(day):
+        dates = [
+            {"name": name, "duedate": f"2027-01-{day + n} 17:00:00 UTC"}
+            for n, name in enumerate(["дз1", "лаб1"])
+        ]
+        write(
+            tmp_path / "nb", {"nbgrader_config.py": f"c.CourseDirectory.db_assignments = {dates}"}
+        )
+
+    def days(*options, code=0):
+        grader("import", *options, "--course", course.root, code=code)
+        return {
+            name: one.due.day for name, one in load_course(course.root).settings.assignments.items()
+        }
+
+    first, _ = (
+        save(tmp_path / f"nb/source/{name}/a.ipynb", source(2, 1)) for name in ("дз1", "лаб1")
+    )
+    dated(10)
+    assert days(first) == {"дз1": 10}
+    dated(20)
+    assert days(tmp_path / "nb", code=1) == {"дз1": 10, "лаб1": 21}
+    assert days(first, "--overwrite") == {"дз1": 20, "лаб1": 21}
 
 
 def test_a_folder_of_otter_masters_is_imported_as_far_as_it_can_be(course):

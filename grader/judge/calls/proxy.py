@@ -21,6 +21,7 @@ from grader.wire.values import Handle
 
 _ABOUT_A_FUNCTION = (
     "__annotations__",
+    "__code__",
     "__defaults__",
     "__kwdefaults__",
     "__qualname__",
