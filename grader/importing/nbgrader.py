@@ -6,6 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from grader.errors import GraderError
 from grader.importing import nbgrader_config, notebooks
 from grader.importing.master import (
     READ_ONLY,
@@ -85,7 +86,11 @@ def _take_folder(master: Master, config: Config) -> None:
     master.student_files = [folder / name for name in editable if folder / name in master.files]
     for path in sorted(set(folder.glob("*.ipynb")) - {master.path.resolve()}):
         if not any(fnmatch(path.name, pattern) for pattern in master.ignored):
-            other = _read_cells(path, read_file(path)["cells"], config)
+            try:
+                other = _read_cells(path, read_file(path)["cells"], config)
+            except GraderError as error:
+                master.note(0, f"Another notebook of its assignment is not handed out. {error}")
+                continue
             if other.tests or other.manual:
                 master.siblings.append(path)
             else:

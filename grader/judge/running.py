@@ -29,7 +29,12 @@ def run_check(
     seed = seed if check.hidden else PUBLIC_SEED
     rules = rules._replace(imported=check.imported, copies_back=check.imported)
     outcome, saw_change = _run(check, workers, seed, rules, chance)
-    if outcome.status in ("failed", "error") and workers.was_disturbed:
+    # The visible part of an nbgrader cell has been run already, and may have changed an object.
+    is_repeat = check.imported and any(
+        call.origin and call.arguments and call.function in workers.called
+        for call in outcome.exchanges
+    )
+    if outcome.status in ("failed", "error") and (workers.was_disturbed or is_repeat):
         workers.close()
         outcome, saw_change = _run(check, workers, seed, rules, chance)
     workers.called |= {call.function for call in outcome.exchanges if call.arguments}

@@ -329,7 +329,8 @@ class Codec:
             case "generator", [{"bit_generator": name} as state] if name in _GENERATORS:
                 # The seed outlives a change of state, as the source of `spawn`'s children.
                 bits = getattr(np.random, name)(crc32(repr(state).encode()))
-                if self._trusting:  # numpy does not check a state's positions against bounds
+                # numpy does not check a state's positions against bounds. The usual kind has none.
+                if self._trusting or name == "PCG64":
                     bits.state = state
                 return np.random.Generator(bits)
         raise ValueError("unknown node")

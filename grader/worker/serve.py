@@ -2,6 +2,7 @@
 
 import builtins
 import contextlib
+import copy
 import inspect
 import os
 import random
@@ -109,6 +110,8 @@ class CallServer:
     def answer(self, request: Call) -> Returned:
         value = self._target(request)
         if request.arguments is None:
+            if isinstance(value, np.random.Generator):  # packing it would move it on
+                value = copy.deepcopy(value)
             return Returned(self.codec.pack(value))
         args, kwargs = self.codec.unpack(request.arguments)
         every = (*args, *kwargs.values())

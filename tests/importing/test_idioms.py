@@ -24,6 +24,8 @@ IDIOMS = {
     "unittest": ("import unittest", "class T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(x, 2)\nassert unittest.TextTestRunner().run(T('test')).wasSuccessful()", "x = 2", "x = 1"),
     "its source": ("import inspect", "assert 'for' not in inspect.getsource(f)", "def f(x): return x", "def f(x): return [i for i in x]"),
     "its code": ("", "assert 'sorted' not in f.__code__.co_names", "def f(x): return x", "def f(x): return sorted(x)"),
+    "their generator": ("import numpy as np", "assert g.integers(-9, 9) == -8\n" + hidden("assert g.integers(-9, 9) == 5"), "g = np.random.default_rng(77)", "g = np.random.default_rng(7)"),
+    "their object, changed": ("class Pile:\n    n = 2\n    def pop(s):\n        s.n -= 1\n        return s.n", "assert p.pop() == 1\n" + hidden("assert p.pop() == 0"), "p = Pile()", "p = Pile()\np.n = 5"),
     "defined": ("", "assert 'x' in locals() and 'x' in globals() and 'x' in dir()", "x = 1", "y = 1"),
     "eval": ("", "assert eval('x + 1') == 3", "x = 2", "x = 1"),
     "eval of a name": ("", "for name in 'xy':\n    assert eval(name) == 2", "x = y = 2", "x, y = 2, 1"),
