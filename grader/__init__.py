@@ -25,6 +25,7 @@ _HOMES = {
     "assert_credit": "compare.shown",
     "names_of": "judge.calls.module",
     "module_of": "judge.calls.module",
+    "library_of": "judge.calls.module",
     "file_of": "judge.calls.module",
     "set_globals": "judge.calls.module",
     "type_of": "judge.calls.proxy",

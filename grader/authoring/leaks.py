@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from grader.authoring.passages import Passage, passages_of, squeezed, without_comments
 from grader.authoring.unpacking import texts_in
+from grader.course import masters
 from grader.course.course import Course
-from grader.course.exercise import Exercise
+from grader.course.exercise import Exercise, read_source
 from grader.errors import GraderError
+from grader.submissions.notebook import read_notebook
 from grader.text import printable
 
 MAX_SHOWN = 10
@@ -19,6 +21,7 @@ SHORTEST_SEED = 8  # a shorter one is a word that any text may have
 _MARKER = re.compile(
     r"BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME|TEST CONFIG)\b|otter_assign_solution_cell"
     r"|[^#\s] *# ?SOLUTION *(?:NO PROMPT)?$|@test_case\(.{0,80}hidden=True"
+    r"|^#+ *HIDDEN(?: TESTS?)?[ #]*$"
     r"""|hidden['"]?: True,?\s*['"]?locked""",
     re.MULTILINE,
 )
@@ -48,7 +51,7 @@ def require_none(course: Course, sources: Mapping[str, bytes], made: Mapping[str
     if not found:
         return
     lines = [
-        printable(f"  {leak.file}{leak.place} has {leak.what}{leak.quoted}")
+        printable(f"  {_where(leak, course)} has {leak.what}{leak.quoted}")
         for leak in found[:MAX_SHOWN]
     ]
     lines += [f"  And {len(found) - MAX_SHOWN} more."] if len(found) > MAX_SHOWN else []
@@ -124,6 +127,20 @@ def _held_in(text: str, secrets: list[_Secret]) -> list[_Secret]:
     uncommented = without_comments(re.sub(r"(?m)^[ \t]*(?:#+|>>>|\.\.\. |>)", "", text))
     forms = {squeezed(form) for form in (without_comments(text), uncommented, text)}
     return [secret for secret in likely if any(secret.text in form for form in forms)]
+
+
+def _where(leak: Leak, course: Course) -> str:
+    """A cell that is made from a master is to be mended there."""
+    place = leak.file + leak.place
+    for link in masters.links(course.root):
+        stub = course.root / "exercises" / link.chapter / f"{link.name}.ipynb"
+        if stub == course.root / leak.file and leak.place:
+            cell = read_notebook(read_source(stub))["cells"][int(leak.place.split()[-1]) - 1]
+            cells = read_notebook(read_source(link.master))["cells"]
+            ids = [one.get("id", f"cell-{number}") for number, one in enumerate(cells, 1)]
+            if cell.get("id") in ids:
+                return f"{place} (cell {ids.index(cell['id']) + 1} of {link.master})"
+    return place
 
 
 def _quoted(text: str) -> str:

@@ -14,12 +14,13 @@ from grader.submissions.reads import DEFINITIONS, IMPORTS, bound_by
 from grader.submissions.submission import File
 
 # In words and signs. Shorter code is written in the same way by anyone.
-WHOLE_ANSWER, WHOLE_CHECK, RUN_OF_LINES = 7, 12, 30
+WHOLE_ANSWER, WHOLE_CHECK, LONG_VALUE, RUN_OF_LINES = 7, 12, 14, 30
 SENTENCE = 10  # words
 SHORTEST_TEXT = 16  # characters
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _WORD, _MATHS = re.compile(r"[^\W\d_]{2,}"), re.compile(r"\$+[^$]*\$+")
+_PROSE = ("the written solution", "a marking scheme")
 _FETCH = re.compile(r"\s*(\w+) = student\.\1")
 
 # Where it is looked for. A short answer to one exercise is often a given line of another, and
@@ -34,8 +35,9 @@ class Passage(NamedTuple):
 
 
 def squeezed(text: str) -> str:
-    """The same whatever its layout and its quotes."""
-    return "".join(text.replace('"', "'").split())
+    """Its words and signs, whatever its layout, its brackets, its quotes and its emphasis."""
+    tokens = _TOKEN.findall(re.sub(r"""[(),"'`\\]|\*+""", " ", text))
+    return f" {' '.join(tokens)} " if tokens else ""
 
 
 def without_comments(text: str) -> str:
@@ -51,9 +53,13 @@ def passages_of(exercise: Exercise) -> Iterator[Passage]:
     may_repeat = is_made and not exercise.master_folder.is_dir()
     starts = given if may_repeat or not is_made else _starts_of_answers(exercise)
     public = squeezed(without_comments("\n".join(given))) if is_made else ""
+    checks = [read_source(path) for path in (exercise.public_checks,) if is_made and path.exists()]
+    in_checks = squeezed(without_comments("".join(checks)))
     for passage in (*_solutions(exercise, starts, given), *_checks(exercise, given)):
         text = squeezed(without_comments(passage.text))
-        is_public = text in public and (may_repeat or passage.kind == "a hidden check")
+        # A short text may be one of the statement's options, or a line of its checklist.
+        may_be_stated = passage.kind in _PROSE and not _is_long(passage.text)
+        is_public = text in (public if may_repeat or may_be_stated else in_checks)
         if text and (passage.reach == "in its stub" or not is_public):
             yield passage._replace(text=passage.text.strip())
 
@@ -116,9 +122,19 @@ def _solutions(exercise: Exercise, starts: list[str], given: list[str]) -> Itera
 
 
 def _checks(exercise: Exercise, given: list[str]) -> Iterator[Passage]:
+    # An nbgrader cell has a visible part too.
+    cells = _reference_cells(exercise)
+    tests = [cell["source"] for cell in cells if "check" in cell["metadata"].get("tags", ())]
+    visible = {line.strip() for source in tests for line in source.split("\n")}
+    for source in masters.read_record(exercise.solution).hidden:
+        source = "\n".join(line for line in source.split("\n") if line.strip() not in visible)
+        if _size(source) >= WHOLE_ANSWER:
+            yield Passage(source, "a hidden check", "but in other exercises")
+    stated = squeezed("\n".join(given))  # a check may set up just what the statement says
     for path in exercise.hidden_checks:
         lines = ["" if _FETCH.fullmatch(line) else line for line in read_source(path).split("\n")]
-        yield from (Passage(run, "a hidden check", "but in checks") for run in _runs(lines, given))
+        runs = (run for run in _runs(lines, given) if squeezed(run) not in stated)
+        yield from (Passage(run, "a hidden check", "but in checks") for run in runs)
         for node in answers.parse(path).body:
             if not (isinstance(node, ast.FunctionDef) and node.name.startswith("test")):
                 continue
@@ -146,8 +162,10 @@ def _unmarked(exercise: Exercise) -> list[str]:
 
 
 def _forms(node: ast.stmt, lines: list[str]) -> Iterator[str]:
-    """Its whole text, and for a definition its body too."""
+    """Its whole text, and also a definition's body or a long value."""
     yield "\n".join(lines[node.lineno - 1 : node.end_lineno])
+    if isinstance(node, ast.Assign) and _size(ast.unparse(node.value)) >= LONG_VALUE:
+        yield ast.unparse(node.value)
     if isinstance(node, DEFINITIONS):
         body = node.body[1:] if ast.get_docstring(node) else node.body
         if body and body[0].lineno > node.lineno:
@@ -171,7 +189,7 @@ def _prose(texts: Iterable[str], kind: str, reach: Reach = "anywhere") -> Iterat
     for text in map(without_comments, texts):
         sentences = filter(_is_long, re.split(r"(?<=[.?!])\s+|\n\n", text))
         yield from (Passage(sentence, kind) for sentence in sentences)
-        if len(squeezed(text)) >= SHORTEST_TEXT:
+        if len("".join(text.split())) >= SHORTEST_TEXT:
             yield Passage(text, kind, reach)
 
 

@@ -26,9 +26,11 @@ def texts_in(content: bytes, depth: int = 0) -> Iterator[tuple[str, str]]:
         return
     text = content.replace(b"\0", b"").decode(errors="replace")  # UTF-16 reads as ASCII then
     document = None
-    if text.lstrip("\ufeff\ufffd \r\n").startswith("{"):
+    if (bare := text.lstrip("\ufeff\ufffd \r\n")).startswith(("{", "[")):
         with contextlib.suppress(ValueError, RecursionError):
-            document = json.loads(text[text.index("{") :])
+            document = json.loads(bare)
+    if isinstance(document, list):
+        document = {"": document}
     if isinstance(document, dict):
         cells = document.pop("cells") if isinstance(document.get("cells"), list) else []
         yield from ((f", cell {n}", _strings(cell)) for n, cell in enumerate(cells, 1))

@@ -101,9 +101,9 @@ def _folders_of(exercise: Exercise, course: Course) -> Wanted:
     """Among those in which nbgrader collects each assignment."""
     if exercise.submitted_as:
         folder, _, notebook = exercise.submitted_as.partition("/")
-        return Wanted((folder,), notebook, is_told=True)
+        return Wanted((folder,), notebook, is_told=True, zone=course.settings.zone)
     groups = [name for name, members in course.groups.items() if exercise.name in members]
-    return Wanted((exercise.name, *exercise.was, *reversed(groups)))
+    return Wanted((exercise.name, *exercise.was, *reversed(groups)), zone=course.settings.zone)
 
 
 def _roster(

@@ -22,6 +22,7 @@ class Record(msgspec.Struct):
     sources: list[str] = []  # the master, and then the other files and folders that were read
     read: str = ""  # a digest of those
     faults: list[str] = []  # what did not carry over, as its author was told
+    hidden: list[str] = []  # the hidden tests, as their author wrote them
     cells: dict[str, int] = {}  # the master's cell for each check and each mistake, by its name
 
 

@@ -30,8 +30,9 @@ def plan(folder: Path, course: Course) -> Plan:
     config = nbgrader_config.config_around(folder / "any.ipynb")
     source = config.folder / config.values["source_directory"]
     source = source if folder.is_relative_to(source) else folder / config.values["source_directory"]
-    top = source if source.is_dir() and source.is_relative_to(folder) else folder
-    found, skipped = _masters_in(top, course, config)
+    is_course = (folder / nbgrader_config.FILE).is_file() and source.is_dir()
+    top = source if is_course else folder
+    found, skipped = _masters_in(top, source, course, config)
     imported = {link.master: link for link in masters.links(course.root)}
     taken = {exercise.name.casefold() for exercise in course.exercises}
     in_folder = Counter(path.parent for path in found)
@@ -76,7 +77,7 @@ def as_name(text: str) -> str:
 
 
 def _masters_in(
-    top: Path, course: Course, config: nbgrader_config.Config
+    top: Path, source: Path, course: Course, config: nbgrader_config.Config
 ) -> tuple[list[Path], dict[Path, str]]:
     """One that cannot be read is among the first, since its import will say why."""
     included = {config.folder / config.values[part] for part in ("header", "footer")}
@@ -84,7 +85,7 @@ def _masters_in(
         path
         for path in sorted(top.rglob("*.ipynb"))
         if not (names.is_litter(path.relative_to(top)) or path in included)
-        and not (set(_COPIES) & set(path.relative_to(top).parts[:-1]))
+        and (path.parents[1] == source or set(_COPIES).isdisjoint(path.relative_to(top).parts))
         and not any(path.is_relative_to(course.root / own) for own in ("exercises", "solutions"))
     ]
     if len(paths) > MAX_NOTEBOOKS:

@@ -56,6 +56,7 @@ def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     record.read = "" if kept else masters.digest_of(sources)
     record.settings, record.cells = converted.settings, converted.cells
     record.faults = converted.faults
+    record.hidden = [test.source for test in master.tests if test.hidden]
     masters.write_record(link.solution, record)
     return kept
 

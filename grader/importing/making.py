@@ -1,5 +1,6 @@
 """Making an exercise from its master: when that is imported, and whenever it has changed."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from grader.course import masters
@@ -32,7 +33,7 @@ def remake(link: Link) -> str:
     """Nothing is written if anything would be lost that its author has not seen. Returns notes."""
     converted = convert(read_master(link.master), link)
     known = [] if link.is_inside else masters.read_record(link.solution).faults
-    if any(fault not in known for fault in converted.faults):
+    if Counter(converted.faults) - Counter(known):
         remedy = "Mend it."
         if not link.is_inside:
             remedy = f"Mend it, or accept this with: grader import {link.master} --name {link.name}"

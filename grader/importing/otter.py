@@ -142,6 +142,10 @@ class _Reader:
             stub = self._with_student_seed(otter_code.without_solutions(solved))
             if is_solution and (line := otter_code.misspelt_marker(solved)):
                 raise ValueError(f"otter would hand out `{line}`. Write `SOLUTION` there.")
+            if question and (line := otter_code.misspelt_marker(solved)):
+                self.master.fault(self.number, f"Students get `{line}`. Mark it, or reword it.")
+            if otter_code.is_hidden_test(solved):
+                self.master.fault(self.number, "It lies outside the tests, so students get it.")
             is_marked = otter_code.has_solution(solved)
             is_unmarked = is_solution and not is_marked and otter_code.has_code(solved)
             is_solution |= is_marked

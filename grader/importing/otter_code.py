@@ -137,6 +137,10 @@ def split_test(source: str) -> tuple[dict[str, Any], str]:
     return {}, rest if re.fullmatch(r"(?i)[#\s]*test[#\s]*", first) else source
 
 
+def is_hidden_test(source: str) -> bool:
+    return bool(re.match(r"\s*#+ *HIDDEN(?: TESTS?)?[ #]*\n", source))
+
+
 def is_uncalled(source: str) -> bool:
     """Whether it only defines a test function, which as a doctest any answer would pass."""
     match _parse(source):

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from typing import Any
 
 from grader.importing.history import STUDENT
+from grader.importing.patches import Patches, modules_known
 
 _CURRENT_PLOT = ("gca", "gcf", "get_fignums")
-_IN_THE_NOTEBOOK = re.compile(r"__main__\.(\w+)")
 _FILE_NAME = re.compile(r"(\./)?[\w-]+\.(txt|[ct]sv|json|dat|log|np[yz]|png|jpg|xml|md|bin|tmp)")
 _USES_A_FILE = re.compile(
     r"open|(pathlib\.)?Path|os\.(remove|path\.(exists|isfile))"
@@ -28,17 +28,24 @@ class Rewriter(ast.NodeTransformer):
         plots: bool,
         student_files: Collection[str],
         offered: Collection[str],
+        live: Collection[str],
+        patches: Patches,
     ) -> None:
         """An assignment to one of the `shared` names is passed on to the student's notebook.
 
-        So is one to an `offered` name, if their functions read it.
+        So is one to an `offered` name, if their functions read it. A `live` name is fetched
+        wherever it is read.
 
         The `own` names were the notebook's globals, and become the check's local variables.
         """
         self.own, self.student_files, self.offered = own, student_files, offered
         self.student, self.shared, self.hidden_files = student, shared, hidden_files
         self.scratch_files, self.plots = scratch_files, plots
+        self.live, self.patches = live, patches
         self._depth = 0  # of functions
+
+    def visit_Module(self, node: ast.Module) -> Any:
+        return self.generic_visit(self.patches.visit(node))
 
     def visit_Call(self, node: ast.Call) -> Any:
         self.generic_visit(node)
@@ -54,11 +61,6 @@ class Rewriter(ast.NodeTransformer):
                 names = f"names_of({self.student})"
                 read = f"lambda text: {names}[text] if text in {names} else ast.literal_eval(text)"
                 return ast.Call(_expression(read), [text], [])
-            case ast.Call(
-                ast.Name("patch") | ast.Attribute(attr="patch"), [ast.Constant(str(target)), *rest]
-            ) if found := _IN_THE_NOTEBOOK.fullmatch(target):
-                node.func = ast.Attribute(node.func, "object", ast.Load())
-                node.args = [_expression(self.student), ast.Constant(found[1]), *rest]
         return node
 
     def visit_Global(self, node: ast.Global) -> Any:
@@ -69,6 +71,8 @@ class Rewriter(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> Any:
         if node.id == STUDENT:
             return _expression(self.student)
+        if node.id in self.live:
+            return _expression(f"{self.student}.{node.id}")
         if self.plots and node.id == "plt" and isinstance(node.ctx, ast.Load):
             return _expression(f"{self.student}.plt")
         return node
@@ -137,14 +141,7 @@ def looks_at_plot(statements: list[ast.stmt]) -> bool:
 def submodules_used(statements: list[ast.stmt], loaded: Collection[str]) -> list[str]:
     """Such as `matplotlib.patches`, which some other import has loaded for the notebook."""
     nodes = [node for statement in statements for node in ast.walk(statement)]
-    imports = (node for node in nodes if isinstance(node, ast.Import))
-    modules = {
-        alias.asname or alias.name.partition(".")[0]: alias.name
-        if alias.asname
-        else alias.name.partition(".")[0]
-        for node in imports
-        for alias in node.names
-    }
+    modules = modules_known(statements)
     used = set()
     for node in (node for node in nodes if isinstance(node, ast.Attribute)):
         name, _, rest = ast.unparse(node).partition(".")

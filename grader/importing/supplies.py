@@ -21,6 +21,8 @@ MAX_BYTES = 1000 * 2**20
 
 _QUOTED = re.compile(r"""(?=["'`]([^"'`\n]{1,200})["'`])""")
 _LINKED = re.compile(r"\]\(<?([^()\n]{1,200}?)>?(?: +[\"'][^()\n]*)?\)|src=([^\"'\s>]{1,200})")
+_JOINED = re.compile(r"\b(?:join|Path)\([^()]*\)")
+_USES_A_FOLDER = re.compile(r"(?i)join\(|path|dir|folder|glob|walk")
 _RUN = re.compile(r"%run +(?:-\w+ +)*(\S+)")
 _NOTEBOOK_TOOLS = re.compile(r"otter|nb[a-z]+$|jupyter|notebook$|ipykernel|ipython|nose|statgrade")
 
@@ -50,9 +52,11 @@ def files(master: Master, name: str) -> Supplies:
 
     mentioned = [*_mentioned(master, code), *filter(Path.is_file, _named(master, prose))]
     # Of a folder that is named, a file that only hidden tests name is theirs.
-    folders = list(filter(Path.is_dir, mentioned))
+    folders = [] if master.files else list(filter(Path.is_dir, mentioned))
+    folders += [path for path in mentioned if path.is_dir() and _is_module(path)]
     for_tests = _under(master, filter(Path.is_file, _mentioned(master, unseen)))
-    given = _without(_under(master, folders), for_tests) | _under(master, {*mentioned} - {*folders})
+    given = _without(_under(master, folders), for_tests)
+    given |= _under(master, filter(Path.is_file, mentioned))
     given = _without(given, hidden, own) | _under(master, master.files)
     if not master.assignment:  # nbgrader's are handed out, to be edited
         given = _without(given, own)
@@ -67,6 +71,9 @@ def files(master: Master, name: str) -> Supplies:
                 master.fault(cell.number, f"{text} List it under `files` or `student_files`.")
     hidden = _without(hidden | _under(master, _mentioned(master, unseen)), given, own)
 
+    for file in (file for file in master.files if file.name.startswith(".") and file.is_file()):
+        if not re.fullmatch(r"\.git\w+|\.DS_Store|.*\.sw.", file.name):
+            master.note(0, f"{file.name} is not handed out, since its name hides it.")
     for path in list(given):
         if path.partition("/")[0] in (*OWN_IN_CHAPTER, f"{name}.py", f"{name}.ipynb"):
             master.fault(0, f"{path} was left out: an exercise has its own use for that name.")
@@ -159,12 +166,16 @@ def _named(master: Master, texts: Iterable[str]) -> Iterator[Path]:
     folder = master.path.parent
     for text in texts:
         text = re.sub(r"sys\.path\..*", "", text)
+        text = _JOINED.sub(lambda call: re.sub(r"""["'] *, *["']""", "/", call[0]), text)
+        text = re.sub(r"""["']\)? */ *["']""", "/", text)
+        paths = " ".join(line for line in text.split("\n") if _USES_A_FOLDER.search(line))
         linked = [unquote(link or source) for link, source in _LINKED.findall(text)]
         for path in (*_QUOTED.findall(text), *_RUN.findall(text), *linked):
             is_usable = path.strip("./ ") and "\0" not in path and len(path.encode()) < 250
             if is_usable and not path.endswith(".ipynb"):
                 is_inside = folder.resolve() in (folder / path).resolve().parents
-                if is_inside and (folder / path).exists():
+                is_meant = (folder / path).is_file() or "/" in path or path in paths
+                if is_inside and is_meant and (folder / path).exists():
                     yield folder / path
 
 

@@ -1,6 +1,7 @@
 """One test of a notebook, as the body of a pytest check."""
 
 import ast
+import builtins
 import copy
 import re
 import textwrap
@@ -13,13 +14,13 @@ from grader import __all__ as grader_names
 from grader.importing.history import FIXTURES, STUDENT, History, MasterStep, python_of
 from grader.importing.master import Test
 from grader.importing.nbgrader import AUTOTEST
+from grader.importing.patches import Patches, modules_known
 from grader.importing.preamble import Trust, preamble
 from grader.importing.rewrite import Rewriter, files_opened, looks_at_plot, submodules_used
 from grader.importing.supplies import Supplies
 from grader.submissions.effects import arguments_of
-from grader.submissions.reads import Reads
+from grader.submissions.reads import Reads, bound_by
 
-_NOT_A_VALUE = re.compile(r"(?i)[\w.]*(assert|print|display|ok_|eq_)[\w.]*\(.*", re.DOTALL)
 _PYTEST_NAMES = re.compile(r"(?i)test|setup|teardown|pytest|tmp_path$")
 _FOR_NOTEBOOK_TESTS = {"assert_shows", "module_of"}  # the translation itself writes these
 _ASKS_FOR_OURS = re.compile(r"(?m)^from grader\.master import (.*)")
@@ -58,6 +59,8 @@ class Translator:
         student = "notebook" if "student" in {*reads.bound, *fetched} else "student"
         opened = files_opened([*(step.node for step in steps if step not in shared), *nodes])
         course_files = {*self.supplies.given, *self.supplies.hidden}
+        # After `replace_data`, each name has another value.
+        live = set(fetched) - _ever_bound(everything) if "replace_data" in ours else set()
         rewriter = Rewriter(
             student,
             self.history.globals_of_answers if trust.shares else (),
@@ -67,6 +70,8 @@ class Translator:
             plots=looks_at_plot(nodes),
             student_files=[name for name in self.supplies.student_files if name[-3:] != ".py"],
             offered=self._offered(test, nodes, fetched),
+            live=live,
+            patches=Patches(modules_known(everything)),
         )
 
         def fetch(name: str) -> str:
@@ -80,10 +85,11 @@ class Translator:
         if "builtins.print" in source:  # their calls must reach the `print` that the test patches
             lines.append(f"{student}.print = lambda *args, **kwargs: print(*args, **kwargs)")
         # A name is fetched when it is first used, since the lines above may change its value.
-        late = set(fetched) - {name for step in steps for name in _mentions(step.node)}
+        once = set(fetched) - live
+        late = once - {name for step in steps for name in _mentions(step.node)}
         for one in before:
             if isinstance(one, str):
-                lines += [fetch(one)] if one in fetched and one not in late else []
+                lines += [fetch(one)] if one in once - late else []
             elif one not in shared:
                 lines.append(_rewritten(one.node, rewriter))
         value = _last_value(test, nodes, source)
@@ -103,13 +109,13 @@ class Translator:
         )
 
     def _offered(self, test: Test, nodes: list[ast.stmt], fetched: list[str]) -> set[str]:
-        """A hidden test offers only what it hands to the student's code anyway."""
+        """A hidden test offers only what it hands to the student's code anyway, and built-ins."""
         if not self.history.shares_names:
             return set()
         if not test.hidden:
             return Reads(nodes).bound
         calls = (node for one in nodes for node in ast.walk(one) if isinstance(node, ast.Call))
-        return {
+        return set(dir(builtins)) | {
             argument.id
             for call in calls
             if isinstance(call.func, ast.Name) and call.func.id in fetched
@@ -145,12 +151,25 @@ def _ends_in_a_value(nodes: list[ast.stmt], everything: list[ast.stmt]) -> bool:
     """And not in a statement, an assertion, or a call of a helper that returns nothing."""
     if not (nodes and isinstance(nodes[-1], ast.Expr)):
         return False
-    text = ast.unparse(nodes[-1])
     helpers = [node for node in everything if isinstance(node, ast.FunctionDef)]
     silent = [one.name for one in helpers if not re.search(r"\breturn \S", ast.unparse(one))]
     called = ast.unparse(nodes[-1].value.func) if isinstance(nodes[-1].value, ast.Call) else ""
-    is_action = called in (*silent, *grader_names, *FIXTURES) and called != "equivalent"
-    return not (is_action or _NOT_A_VALUE.fullmatch(text))
+    is_silent = called in (*silent, *grader_names, *FIXTURES) and called != "equivalent"
+    return not (is_silent or _is_action(nodes[-1]))
+
+
+def _ever_bound(statements: list[ast.stmt]) -> set[str]:
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return parameters.union(*map(bound_by, nodes))
+
+
+def _is_action(statement: ast.stmt) -> bool:
+    """A call that asserts or shows something, and has no value to look at."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name))):
+            return name.startswith("assert") or name in ("print", "pprint", "display", "ok_", "eq_")
+    return False
 
 
 def _mentions(node: ast.AST) -> set[str]:
@@ -174,7 +193,7 @@ def _last_value(test: Test, nodes: list[ast.stmt], source: str) -> ast.stmt | No
     """The last statement, if its value is looked at."""
     if not (nodes and isinstance(nodes[-1], ast.Expr)) or source.rstrip().endswith(";"):
         return None
-    if not test.shows and _NOT_A_VALUE.fullmatch(ast.unparse(nodes[-1])):
+    if not test.shows and _is_action(nodes[-1]):
         return None
     is_looked_at = test.shows is not None or (
         test.gives_credit and not AUTOTEST.search(test.source)

@@ -20,6 +20,7 @@ from grader.judge.suite.model_answer import Reference
 from grader.judge.suite.session import seed_global_generators
 from grader.result import Status
 from grader.sandbox.interruptions import MachineFault, Stopped
+from grader.wire.protocol import TOOLS
 
 
 def run_check(
@@ -66,6 +67,8 @@ def _run(
     except BaseException as raised:
         error = raised
     conversation = conversation or Conversation(channel)
+    if any((call.handle, call.attribute) == (TOOLS, "library") for call in conversation.exchanges):
+        channel.workers.close()  # a library may have been left patched
     outcome = _outcome(check, conversation, error, canvases)
     if is_ordinary and (outcome.error is None or isinstance(outcome.error, AssertionError)):
         is_kept = precedents.keep(run, conversation, (outcome, conversation.saw_change))

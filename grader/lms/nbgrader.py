@@ -1,7 +1,7 @@
 """The folder in which nbgrader collects work: submitted/<student>/<assignment>/."""
 
 from collections.abc import Mapping
-from datetime import datetime, timezone
+from datetime import datetime, timezone, tzinfo
 from typing import NamedTuple
 
 from grader.errors import GraderError
@@ -20,6 +20,7 @@ class Wanted(NamedTuple):
     folders: tuple[str, ...]  # the first of these that the download has
     notebook: str = ""  # the name that nbgrader has for its file
     is_told: bool = False  # its settings name the folder
+    zone: tzinfo | None = None  # the course's
 
 
 def recognise(
@@ -91,24 +92,26 @@ def _handin(
             if node.name != TIMESTAMP
         ]
         stamps = [node for node in nodes if node.name == TIMESTAMP and node.kind == "file"]
-        time = _time_in(stamps[0], f"{student}/{folder.name}") if stamps else None
         if exercises:
+            place, zone = f"{student}/{folder.name}", wanted[exercises[0]].zone
+            time = _time_in(stamps[0], place, zone) if stamps else None
             sittings.append(Sitting(time, parts, exercises))
     return Handin(Student(as_id(student)), [(student, "")], sittings=sittings)
 
 
-def _time_in(stamp: Node, folder: str) -> datetime:
+def _time_in(stamp: Node, folder: str, zone: tzinfo | None) -> datetime | None:
     text = stamp.read(200).decode("utf-8-sig", errors="replace").strip()
-    if time := read_time(text):
-        return time
+    if not text or read_time(text, zone):
+        return read_time(text, zone)
     raise GraderError(
         f"{printable(folder)}/{TIMESTAMP} says {printable(text)!r}, which is no time that can "
-        "be read. Write it as 2027-01-31 17:00:00 UTC."
+        "be read. A zone such as PST needs the course's `timezone` in course.toml. Any other time "
+        "must be written as 2027-01-31 17:00:00 UTC."
     )
 
 
-def read_time(text: str) -> datetime | None:
-    """As nbgrader reads it: without a zone, it is in UTC."""
+def read_time(text: str, local: tzinfo | None = None) -> datetime | None:
+    """Without a zone, it is in UTC. A short name such as BST must be the `local` zone's."""
     from dateutil import parser, tz
 
     day, clock, zone = [*text.split(), "", "", ""][:3]
@@ -118,6 +121,9 @@ def read_time(text: str) -> datetime | None:
         time = parser.isoparse(f"{day} {clock}{offset}".strip())
     except ValueError:
         return None
+    folds = (time.replace(tzinfo=local, fold=fold) for fold in (0, 1) if local)
+    for same in (one for one in folds if one.tzname() == zone):
+        return same.astimezone(timezone.utc)
     return time.replace(tzinfo=time.tzinfo or named).astimezone(timezone.utc) if named else None
 
 

@@ -18,9 +18,20 @@ def restored(stub: File, file: File) -> tuple[File, list[int]]:
         for index in locked
         if index in positions and _is_edited_copy(file.sheet[positions[index]], stub.sheet[index])
     }
-    if not edited:
+    # nbgrader puts back the kind of any cell too. An answer is easily made Markdown.
+    turned = [
+        position
+        for index, position in positions.items()
+        if stub.sheet[index].prose is None
+        and file.sheet[position].prose
+        and _share_an_id(file.sheet[position], stub.sheet[index])
+    ]
+    if not (edited or turned):
         return file, []
     code, sheet = list(map(file.code_of, range(len(file.sheet)))), list(file.sheet)
+    for position in turned:
+        code[position] = sheet[position].prose or ""
+        sheet[position] = replace(sheet[position], prose=None)
     for position, index in edited.items():
         code[position], sheet[position] = stub.code_of(index), stub.sheet[index]
     rebuilt, _ = from_cells(code, file.origin)
@@ -33,5 +44,8 @@ def restored(stub: File, file: File) -> tuple[File, list[int]]:
 
 
 def _is_edited_copy(cell: Cell, original: Cell) -> bool:
-    ids = {label for label in original.labels if label.startswith("id:")}
-    return cell.labels[0] != original.labels[0] and not ids.isdisjoint(cell.labels)
+    return cell.labels[0] != original.labels[0] and _share_an_id(cell, original)
+
+
+def _share_an_id(cell: Cell, original: Cell) -> bool:
+    return any(label.startswith("id:") for label in set(cell.labels) & set(original.labels))

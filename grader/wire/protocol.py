@@ -191,6 +191,7 @@ class Returned(Message, frozen=True):
     output: str = ""
     effects: Effects | None = None
     changed: Packed | None = None  # the arguments, if the call changed them and the scene asks
+    same_as: int | None = None  # if it asks, the place of the argument that the value is
     was_refused: bool = False
 
 

@@ -119,7 +119,9 @@ class CallServer:
         value = value(*args, **kwargs)
         after = self._changeable(every, request)
         packed = self.codec.pack((value, every) if request.arguments_back else value)
-        return Returned(packed, changed=None if after == before else after)
+        places = (n for n, one in enumerate(every) if one is value and is_changeable(one))
+        same_as = next(places, None) if request.scene.copies_back else None
+        return Returned(packed, changed=None if after == before else after, same_as=same_as)
 
     def _changeable(self, arguments: tuple[Any, ...], request: Call) -> protocol.Packed | None:
         if not request.scene.copies_back:

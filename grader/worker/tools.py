@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import operator
+import pkgutil
 from collections import UserList
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from datetime import datetime
@@ -22,10 +23,12 @@ equal = operator.eq
 less = operator.lt
 truth = operator.truth
 set_attribute = setattr
+delete_attribute = delattr
 text = str
 representation = repr
 names = dir
 imported = importlib.import_module
+library = pkgutil.resolve_name
 
 
 def contents(name: str) -> bytes:

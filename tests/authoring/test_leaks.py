@@ -207,6 +207,17 @@ LEAKS = {
         tarred(notebook(f"def mean(x):\n    {BODY}")),
         "all.tgz, in a.ipynb, cell 1 has the solution of",
     ),
+    "as it was written": ("ch/notes.txt", HIDDEN, "notes.txt has a hidden check of"),
+    "laid out anew": (
+        "ch/a.json",
+        json.dumps([BODY.replace("= ", "= (\n").replace("+ 0", "+ 0\n)")]),
+        "a.json has the solution of",
+    ),
+    "in bold": (
+        "ch/lesson.md",
+        WRITTEN.replace("far", "**far**"),
+        "lesson.md has the written solution of",
+    ),
     "in UTF-16": ("ch/notes.txt", BODY.encode("utf-16"), "notes.txt has the solution of"),
     "in a page": (
         "ch/page.html",

@@ -280,6 +280,20 @@ def test_the_settings_that_change_the_handout_are_honoured(course):
             1,
             "Cell 13: It is a solution, but",
         ),
+        ([*ONE, code("# HIDDEN\nx == 1")], 1, "Cell 10: It lies outside the tests"),
+        (
+            [*ONE[:2], code("y = 2  # solution"), *ONE[2:]],
+            1,
+            "Cell 3: Students get `y = 2 # solution`",
+        ),
+        (
+            [
+                answer("a", "x = 1"),
+                graded("q", 1, "import numpy\nwith numpy.errstate(all='raise'):\n    assert x"),
+            ],
+            1,
+            "Cell 2: How it sets numpy",
+        ),
     ],
 )
 def test_whatever_is_not_honoured_is_named_by_its_cell(course, cells, status, message):
@@ -485,6 +499,21 @@ def test_a_locked_cell_is_run_as_the_course_wrote_it(course):
         result = course.grade(cells)
         assert result.score == score
     assert "Cell 1 is locked" in said(result)
+
+
+def test_an_answer_that_was_made_markdown_is_run(course):
+    course.run(SOURCE)
+    cells = course.cells()
+    cells[0] = marked(prose("x = 1"), "a")
+    assert course.grade(cells).score == 1
+
+
+def test_a_word_hands_out_no_folder(course):
+    given = code(
+        "import os\nabout = {'data': 1}\nn = open(os.path.join('data', 'train.csv')).read()"
+    )
+    course.run([given, *ONE], files={"data/train.csv": "1", "data/labels.csv": "2"})
+    assert load_course(course.root).one("hw").given_files == ("data/train.csv",)
 
 
 def test_a_function_may_read_what_a_test_cell_sets(course):

@@ -150,6 +150,13 @@ def test_any_value_on_a_tests_last_line_must_be_true(author, tmp_path, condition
     )
 
 
+def test_a_name_is_read_anew_after_each_replacement_of_data(author, tmp_path):
+    author.edit("assert_close(standard_error, reference.standard_error)", "")
+    loop = 'for n in (4, 9):\n    replace_data({"data/plants.csv": "cm" + "\\n1\\n3" * n})\n    assert_close(standard_error, heights.std(ddof=1) / len(heights) ** 0.5)\nother ='
+    author.edit("other =", loop)
+    assert "Warning" not in author("verify", "--seeds", "2")
+
+
 def test_two_masters_of_a_chapter_cannot_overwrite_each_others_data(author):
     other = shutil.copytree(
         author.master.parent, author.exercise.solution.with_name("beans") / "master"
@@ -173,9 +180,15 @@ def test_a_copy_of_the_solution_that_is_left_in_the_master_stops_a_release(autho
         "skiprows=1)",
         "skiprows=1)\nstandard_error = np.sqrt(sample_variance(heights) / len(heights))",
     )
-    assert "cell 2 has the solution of plants" in author(
+    assert f"cell 2 (cell 4 of {author.master}) has the solution of plants" in author(
         "release", "--out", tmp_path / "out", code=2
     )
+
+
+def test_a_statement_may_have_words_in_common_with_its_answers(author, tmp_path):
+    author.edit("skiprows=1)", "skiprows=1)\nmy_standard_error = 1")
+    author.edit("error, and why?", "error? We will check this: It says four times as many")
+    author("release", "--out", tmp_path / "out")
 
 
 def test_an_import_replaces_no_other_exercise_unasked(author, tmp_path):

@@ -12,7 +12,7 @@ from grader.course.course import load_course
 
 pytestmark = pytest.mark.slow
 
-LATE = 'timezone = "UTC"\n{}\n[late]\npercent_per_day = 10\n'
+LATE = 'timezone = "America/Los_Angeles"\n{}\n[late]\npercent_per_day = 10\n'
 
 
 def source(factor, points):
@@ -56,7 +56,7 @@ def collected(who, assignment, time, **factors):
 
 
 CLASS = {
-    **collected("ada", "ps1", "2027-01-15 16:59:00.123456 UTC", problem1=2, problem2=3),
+    **collected("ada", "ps1", "2027-01-15 08:59:00.123456 PST", problem1=2, problem2=3),
     **collected("ada", "ps 2", "2027-02-01 10:00:00.000000 UTC", problem1=9),
     **collected("bo", "ps1", "2027-01-15 12:30:00 America/New_York", problem1=2, problem2=2),
     **collected("cy", "ps 2", "", problem1=4),
@@ -154,7 +154,12 @@ def test_each_assignment_keeps_its_own_due_date(course, tmp_path):
 
 def test_a_folder_of_otter_masters_is_imported_as_far_as_it_can_be(course):
     good = question("q", "x = 1 # SOLUTION", code("x", "1"))
-    masters = {"lab-1": good, "hw1/part1": good, "hw1/part2": good[:-1], "notes": [prose("Notes.")]}
+    masters = {
+        "lab-1": good,
+        "hw1/part1": good,
+        "hw1/part2": good[:-1],
+        "source/notes": [prose("Notes.")],
+    }
     for name, cells in (masters | {"dist/student/lab-1": good}).items():
         save(course.folder / f"{name}.ipynb", cells)
     for _ in range(2):
@@ -164,7 +169,7 @@ def test_a_folder_of_otter_masters_is_imported_as_far_as_it_can_be(course):
         assert "part2.ipynb, cell 1: `# BEGIN QUESTION` is never ended" in said
         assert said.endswith(
             "hw1/part1.ipynb part1 1 0 0 all hw1/part2.ipynb nothing: see above "
-            "lab-1.ipynb lab_1 1 0 0 all notes.ipynb skipped: it has nothing to mark"
+            "lab-1.ipynb lab_1 1 0 0 all source/notes.ipynb skipped: it has nothing to mark"
         )
         assert load_course(course.root).groups == {
             "lab_1": ("lab_1",),

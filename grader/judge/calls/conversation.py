@@ -154,8 +154,11 @@ class Conversation:
             exchange.raised = answer
             self._raise(function, answer)
         value = exchange.value
+        given = (*arguments[0], *arguments[1].values()) if arguments else ()
         if answer.changed and self.rules.copies_back:
-            self._copy_back(answer.changed, (*arguments[0], *arguments[1].values()))
+            self._copy_back(answer.changed, given)
+        if self.rules.copies_back and not back and answer.same_as in range(len(given)):
+            value = given[answer.same_as or 0]  # so that `f(x) is x` holds, as in a notebook
         if len(answer.value.bulk) > MAX_KEPT:
             exchange.value = None
         return self.rules.alter(value) if self.rules.alter else value

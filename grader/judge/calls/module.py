@@ -76,6 +76,11 @@ def module_of(student: Any, name: str) -> Any:
     return _tool(student, "imported", name)
 
 
+def library_of(student: Any, name: str) -> Any:
+    """A module or a class as their code has it, for a test to patch. Their worker then ends."""
+    return _tool(student, "library", name)
+
+
 def file_of(student: Any, name: str, folder: Path) -> str:
     """The path of a copy, in `folder`, of a data file that the student has handed in."""
     copy = folder / Path(name).name

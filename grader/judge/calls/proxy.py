@@ -93,6 +93,9 @@ class StudentObject(Handle):
     def __setattr__(self, name: str, value: Any) -> None:
         self._tool("set_attribute", self, name, value)
 
+    def __delattr__(self, name: str) -> None:
+        self._tool("delete_attribute", self, name)
+
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """For `isinstance` with a library's class."""

@@ -66,8 +66,7 @@ def test_baseline(student, rng, replace_data):
     train_rows, test_rows = other_shops()
     sold = train_rows["sold"]
     least = min(mean_loss(order, sold) for order in sold)
-    baseline = student.baseline
-    is_best = mean_loss(as_numbers(baseline, ()), sold) <= least * (1 + 1e-6)
+    is_best = mean_loss(as_numbers(student.baseline, ()), sold) <= least * (1 + 1e-06)
     require(is_best, "Another constant has a smaller mean loss on the training rows.")
 
 
@@ -90,10 +89,8 @@ def test_baseline_cost(student, rng, replace_data):
         data = np.genfromtxt(io.StringIO(text), delimiter=',', names=True)
         return (data[shop <= 9], data[shop > 9])
     train_rows, test_rows = other_shops()
-    baseline = student.baseline
-    order = as_numbers(baseline, ())
-    baseline_cost = student.baseline_cost
-    assert_close(baseline_cost, mean_loss(order, test_rows["sold"]))
+    order = as_numbers(student.baseline, ())
+    assert_close(student.baseline_cost, mean_loss(order, test_rows['sold']))
 
 
 @pytest.mark.question("fit")
@@ -115,8 +112,7 @@ def test_predictions(student, rng, replace_data):
         data = np.genfromtxt(io.StringIO(text), delimiter=',', names=True)
         return (data[shop <= 9], data[shop > 9])
     train_rows, test_rows = other_shops()
-    inputs = student.inputs
-    names = [name for name in COLUMNS.split(",") if name in str(inputs).lower()]
+    names = [name for name in COLUMNS.split(',') if name in str(student.inputs).lower()]
 
 
     def matrix(rows):
@@ -124,8 +120,7 @@ def test_predictions(student, rng, replace_data):
 
 
     fitted = np.linalg.lstsq(matrix(train_rows), train_rows["sold"], rcond=None)[0]
-    predictions = student.predictions
-    assert_close(predictions, matrix(test_rows) @ fitted, rtol=1e-4)
+    assert_close(student.predictions, matrix(test_rows) @ fitted, rtol=0.0001)
 
 
 @pytest.mark.question("fit")
@@ -147,10 +142,8 @@ def test_fit_cost(student, rng, replace_data):
         data = np.genfromtxt(io.StringIO(text), delimiter=',', names=True)
         return (data[shop <= 9], data[shop > 9])
     train_rows, test_rows = other_shops()
-    predictions = student.predictions
-    orders = as_numbers(predictions, (84,))
-    fit_cost = student.fit_cost
-    assert_close(fit_cost, mean_loss(orders, test_rows["sold"]))
+    orders = as_numbers(student.predictions, (84,))
+    assert_close(student.fit_cost, mean_loss(orders, test_rows['sold']))
 
 
 @pytest.mark.question("formulation")
