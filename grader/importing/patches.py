@@ -31,8 +31,6 @@ class Patches(ast.NodeTransformer):
                 if theirs := self._theirs(owner, name):
                     node.func = ast.Attribute(node.func, "object", ast.Load())
                     node.args = [theirs, ast.Constant(name), *rest]
-                    if owner == "builtins":
-                        node.keywords.append(ast.keyword("create", ast.Constant(True)))
             case [module, ast.Constant(str(name)), *rest] if re.search(
                 r"patch\.object$|^(?:set|del)attr$", called
             ):
@@ -45,10 +43,11 @@ class Patches(ast.NodeTransformer):
         return f"{self._modules[name]}{dot}{rest}" if name in self._modules and is_dotted else ""
 
     def _theirs(self, owner: str, name: str) -> ast.expr | None:
-        if not owner or _PASSED_ON.match(f"{owner}.{name}"):
+        if not (owner and name.isidentifier()) or _PASSED_ON.match(f"{owner}.{name}"):
             return None
-        is_notebook = owner in ("__main__", "builtins")
-        text = STUDENT if is_notebook else f"library_of({STUDENT}, {owner!r})"
+        text = STUDENT if owner == "__main__" else f"library_of({STUDENT}, {owner!r})"
+        if owner == "builtins":  # the worker needs the real ones, so a global hides it instead
+            text = f"setattr({STUDENT}, {name!r}, __import__('builtins').{name}) or {STUDENT}"
         return ast.parse(text, mode="eval").body
 
 

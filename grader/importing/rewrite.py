@@ -114,6 +114,7 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Delete(self, node: ast.Delete) -> Any:
         names = [one.id for one in node.targets if isinstance(one, ast.Name)]
+        self.generic_visit(node)
         return [node, *(_statement(f"del {self.student}.{name}") for name in self._shared(names))]
 
     def _passed_on(self, node: ast.stmt, names: list[str]) -> list[ast.stmt]:

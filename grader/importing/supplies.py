@@ -168,13 +168,13 @@ def _named(master: Master, texts: Iterable[str]) -> Iterator[Path]:
         text = re.sub(r"sys\.path\..*", "", text)
         text = _JOINED.sub(lambda call: re.sub(r"""["'] *, *["']""", "/", call[0]), text)
         text = re.sub(r"""["']\)? */ *["']""", "/", text)
-        paths = " ".join(line for line in text.split("\n") if _USES_A_FOLDER.search(line))
+        folders = _QUOTED.findall("\n".join(filter(_USES_A_FOLDER.search, text.split("\n"))))
         linked = [unquote(link or source) for link, source in _LINKED.findall(text)]
         for path in (*_QUOTED.findall(text), *_RUN.findall(text), *linked):
             is_usable = path.strip("./ ") and "\0" not in path and len(path.encode()) < 250
             if is_usable and not path.endswith(".ipynb"):
                 is_inside = folder.resolve() in (folder / path).resolve().parents
-                is_meant = (folder / path).is_file() or "/" in path or path in paths
+                is_meant = (folder / path).is_file() or "/" in path or path in folders
                 if is_inside and is_meant and (folder / path).exists():
                     yield folder / path
 

@@ -50,7 +50,9 @@ def _run(
 ) -> tuple[Outcome, bool]:
     """Also whether the student's code changed an argument."""
     channel = Channel(workers, rules.until or workers.work.end_of(check.scope), rules)
-    precedents, run = check.file.precedents, (check.index, seed, chance, rules.copies_back)
+    # An imported check also depends on which of its variables the student's functions read.
+    shared = workers.work.globals_read.intersection(check.variables) if check.imported else ()
+    precedents, run = check.file.precedents, (check.index, seed, chance, rules.copies_back, shared)
     is_ordinary = not (rules.edited or rules.alter or rules.lend or rules.given)
     conversation, error = None, None
     canvases: list[Canvas] = []

@@ -69,6 +69,12 @@ class Work(Struct, frozen=True, dict=True):
             if old in defined or (old in written and name not in written)
         }
 
+    @cached_property
+    def globals_read(self) -> frozenset[str]:
+        """By the student's own functions."""
+        written = filter(self.is_written, self.program.steps)
+        return frozenset(name for step in written for name in step.reads.later)
+
     def own_name(self, name: str) -> str:
         return self.former_names.get(name, name)
 

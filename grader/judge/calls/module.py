@@ -94,9 +94,7 @@ def set_globals(student: Any, /, **values: Any) -> None:
     """As a cell of their notebook would, for those of the names that their functions read."""
     conversation = _conversation_of(student)
     if conversation:
-        steps = filter(conversation.work.is_written, conversation.work.program.steps)
-        read = {name for step in steps for name in step.reads.later}
-        for name in sorted(read & values.keys()):
+        for name in sorted(conversation.work.globals_read & values.keys()):
             setattr(student, name, values[name])
 
 

@@ -6,10 +6,11 @@ A pass that rests on such a change may be honest, as after `data.sort()`, or not
 
 from typing import Any
 
-from grader.judge.calls.exchange import Exchange, view
+from grader.judge.calls.exchange import view
 from grader.judge.marks.baseline import Baseline
 from grader.judge.outcome import Outcome
 from grader.judge.work import Work
+from grader.wire.protocol import Packed
 
 DOUBT = "This passes only since the notebook has changed `{}`, which the course's own cells set."
 
@@ -19,21 +20,24 @@ def changed(outcome: Outcome, work: Work, baseline: Baseline) -> dict[str, Any]:
     right = baseline.by_check.get(outcome.check.name)
     if not (right and baseline.work and work.exercise.is_notebook):
         return {}
-    theirs = {call.function: call.result for call in _variables(outcome)}
-    found = {}
-    for call in _variables(right):
-        name = call.function
-        if call.result and theirs.get(name, call.result) != call.result:
+    theirs, found = _variables(outcome), {}
+    for name, values in _variables(right).items():
+        # One that the check reads on several sets of data has no single value to put back.
+        if len(values) == 1 and theirs.get(name, values) != values:
             is_given = _is_given(name, baseline.work, right.until)
             is_steady = _is_steady(name, baseline.work, right.until)
             if is_given and (is_steady or not _is_given(name, work, outcome.until)):
-                found[name] = view(call.result, trusting=True)
+                found[name] = view(values.pop(), trusting=True)
     return found
 
 
-def _variables(outcome: Outcome) -> list[Exchange]:
-    calls = (call for call in outcome.exchanges if not (call.arguments or call.origin))
-    return [call for call in calls if call.is_data and not call.is_abridged]
+def _variables(outcome: Outcome) -> dict[str, set[Packed]]:
+    """The values that it read of each."""
+    found: dict[str, set[Packed]] = {}
+    for call in (call for call in outcome.exchanges if not (call.arguments or call.origin)):
+        if call.result and call.is_data and not call.is_abridged:
+            found.setdefault(call.function, set()).add(call.result)
+    return found
 
 
 def _is_given(name: str, work: Work, until: int) -> bool:
