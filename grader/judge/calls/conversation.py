@@ -66,6 +66,7 @@ class Conversation:
         self.lent = self._codec.lent  # the check's own functions, which the student's may call
         self._connection: Connection | None = None
         self._folders: list[Path] = []
+        self._swapped: set[str] = set()
         self._calls_back = 0  # during the present call
 
     def names(self) -> list[str]:
@@ -81,6 +82,8 @@ class Conversation:
             self.looked_at(name)
             return self.rules.given[name]
         kind = self.transcript.kinds[name] = self.channel.kind_of(name)
+        if kind == "nothing" and name in self._swapped:
+            kind = "value"
         if kind == "exception":
             self.looked_at(name)
             lineage = self.channel.workers.loading.loaded.exceptions[name]
@@ -96,6 +99,7 @@ class Conversation:
 
     def swap(self, action: str, name: str, *value: Any) -> None:
         """Change what a name means in the student's module, until the check ends."""
+        self._swapped.add(name)
         self.call(Exchange(name, name, None), SWAPS, action, ((name, *value), {}))
 
     def looked_at(self, name: str) -> None:
