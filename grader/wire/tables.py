@@ -19,10 +19,11 @@ def is_pandas(value: Any) -> bool:
     pd = sys.modules.get("pandas")
     if pd is None:
         return False
-    kinds = (pd.DataFrame, pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
-    return isinstance(value, (*kinds, pd.Timestamp, pd.Timedelta, pd.Period, pd.Interval)) or any(
-        value is missing for missing in (pd.NA, pd.NaT)
-    )
+    if value is pd.NA or value is pd.NaT:
+        return True
+    holders = (pd.DataFrame, pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
+    scalars = (pd.Timestamp, pd.Timedelta, pd.Period, pd.Interval)
+    return isinstance(value, (*holders, *scalars, pd.api.extensions.ExtensionDtype))
 
 
 def is_table(value: Any) -> bool:
@@ -47,6 +48,11 @@ def to_parts(value: Any) -> Parts:
         return "index", value.name, _column(value), value.freqstr if has_frequency else None
     if isinstance(value, pd.api.extensions.ExtensionArray):
         return "array", _column(pd.Series(value))
+    if isinstance(value, pd.api.extensions.ExtensionDtype):
+        empty = _column(pd.Series([], dtype=value))
+        if _series(empty).dtype != value:
+            raise StaysBehind
+        return "dtype", empty
     return "scalar", _column(pd.Series([value]))
 
 
@@ -81,6 +87,8 @@ def from_parts(kind: str, parts: list[Any]) -> Any:
             return index
         case "array", [column]:
             return _series(column).array
+        case "dtype", [column]:
+            return _series(column, 0).dtype
         case "scalar", [column]:
             return _series(column, 1).iloc[0]
     raise ValueError("unknown kind of table")

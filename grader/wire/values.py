@@ -205,6 +205,8 @@ class Codec:
                 return ("...",)
             case np.generic() if kind is value.dtype.type and value.dtype.name in _DTYPES:
                 return "scalar", np.asarray(value, _DTYPES[value.dtype.name])
+            case np.dtype() if value in _DTYPE_NAMES or value.kind == "O":
+                return "dtype", np.empty(0, value)
             case np.ma.MaskedArray():
                 return "masked", np.asarray(value), np.ma.getmaskarray(value)
             case np.ndarray() if kind is np.ndarray:
@@ -280,6 +282,8 @@ class Codec:
                 return containers.from_parts(kind, rest)
             case "scalar", [np.ndarray(ndim=0) as array]:
                 return array[()]
+            case "dtype", [np.ndarray() as array]:
+                return array.dtype
             case "subclass", [data, str(name), bool(has_default), real]:
                 return subclasses.stand_in(data, name, has_default, real)
             case "table", [str(kind), *rest]:

@@ -82,7 +82,9 @@ class Shell:
         raise OSError("a shell command cannot be run on the marking machine")
 
     def __getattr__(self, name: str) -> Callable[..., None]:
-        if name in ("config", "kernel", "user_ns", "events"):
+        # A library such as pandas only wants to know where it runs.
+        is_library = sys._getframe(1).f_globals.get("__package__")
+        if name in ("config", "kernel", "user_ns", "events") and not is_library:
             refusals.note_stand_in()
         return lambda *args, **kwargs: None
 

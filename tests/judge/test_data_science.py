@@ -57,6 +57,30 @@ def test_a_series_arrives_as_a_series(graded):
     assert verdicts(results) == ["passed", "failed"]
 
 
+@pytest.mark.parametrize(
+    "check",
+    [
+        "assert student.f(TABLE).equals(TABLE.dtypes)",
+        "assert student.f(TABLE).to_dict() == TABLE.dtypes.to_dict()",
+        "assert_close(student.f(TABLE), reference.f(TABLE))",
+        "assert_close(list(student.f(TABLE)), list(TABLE.dtypes))",
+    ],
+)
+def test_the_types_of_columns_arrive_as_themselves(graded, check):
+    checks = f"""
+    import pandas as pd
+    TABLE = pd.DataFrame(dict(n=[1], x=[0.5], word=["a"], both=[(1, 2)]))
+    TABLE["group"] = pd.Categorical(["a"], ["b", "a"])
+    TABLE["count"] = pd.array([1], "Int64")
+    TABLE["day"] = pd.to_datetime(["2020-01-01"], utc=True)
+    def test_types(student, reference):
+        {check}
+    """
+    answer = "def f(table): return table.dtypes"
+    slip = "def f(table): return table.astype(dict(n=float)).dtypes"
+    assert verdicts(graded(checks, answer, answer, slip)) == ["passed", "failed"]
+
+
 def test_variables_are_marked_in_a_script_or_in_a_notebook_of_another_name(hand_in):
     pivoted = notebook(LOAD, "mean_y = t.y.sum() / len(t)", 'means = t.pivot_table("y", "g")[::-1]')
     assert hand_in("summary", {"summary.py": SCRIPT}).score == 4
