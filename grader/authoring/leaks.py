@@ -5,7 +5,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.authoring.passages import Passage, passages_of, squeezed, without_comments
+from grader.authoring.passages import (
+    Passage,
+    is_written_in,
+    passages_of,
+    squeezed,
+    without_comments,
+)
 from grader.authoring.unpacking import texts_in
 from grader.course import masters
 from grader.course.course import Course
@@ -25,7 +31,9 @@ _MARKER = re.compile(
     r"""|hidden['"]?: True,?\s*['"]?locked""",
     re.MULTILINE,
 )
-_NAME = re.compile(r"[A-Za-z_]{3,}")
+_NAME = re.compile(r"[a-z_]{3,}")
+# What may stand before each line of a copy: a comment sign, a prompt, a diff's plus, a number.
+_MARGIN = re.compile(r"(?m)^[ \t]*(?:#+|>+|\.\.\.[: ]|In \[\d+\]:|\+|\d+[.:|]?(?=\s))")
 
 
 class Leak(NamedTuple):
@@ -71,7 +79,7 @@ class _Search:
         for exercise in course.exercises:
             for passage in dict.fromkeys(passages_of(exercise)):
                 text = without_comments(passage.text)
-                names = set(_NAME.findall(text))
+                names = set(_NAME.findall(text.casefold()))
                 self._secrets.append(_Secret(exercise, passage, squeezed(text), names))
         self._owners = {
             path.relative_to(course.root).as_posix(): exercise
@@ -120,13 +128,23 @@ def _is_sought(secret: _Secret, file: str, owner: Exercise | None) -> bool:
 
 def _held_in(text: str, secrets: list[_Secret]) -> list[_Secret]:
     """One may stand there with other comments than its own, or be commented out."""
-    names = set(_NAME.findall(text))  # this spares a large table of data the search
+    text = text.replace("\\_", "_")  # as LaTeX and Markdown write it
+    names = set(_NAME.findall(text.casefold()))  # this spares a large table of data the search
     likely = [secret for secret in secrets if secret.names <= names]
     if not likely:
         return []
-    uncommented = without_comments(re.sub(r"(?m)^[ \t]*(?:#+|>>>|\.\.\. |>)", "", text))
-    forms = {squeezed(form) for form in (without_comments(text), uncommented, text)}
-    return [secret for secret in likely if any(secret.text in form for form in forms)]
+    forms = {text, without_comments(text), without_comments(_MARGIN.sub("", text))}
+    squeezed_forms = {form: squeezed(form) for form in forms}
+    return [
+        secret
+        for secret in likely
+        if any(secret.text in squeezed_forms[form] and _is_exact(secret, form) for form in forms)
+    ]
+
+
+def _is_exact(secret: _Secret, text: str) -> bool:
+    passage = secret.passage
+    return not passage.is_code or is_written_in(without_comments(passage.text), text)
 
 
 def _where(leak: Leak, course: Course) -> str:

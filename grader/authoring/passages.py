@@ -33,11 +33,21 @@ class Passage(NamedTuple):
     kind: str  # such as "the solution"
     reach: Reach = "anywhere"
 
+    @property
+    def is_code(self) -> bool:
+        return self.kind in ("the solution", "a hidden check")
+
 
 def squeezed(text: str) -> str:
-    """Its words and signs, whatever its layout, its brackets, its quotes and its emphasis."""
-    tokens = _TOKEN.findall(re.sub(r"""[(),"'`\\]|\*+""", " ", text))
+    """Its words and signs, whatever its layout, case, brackets, quotes and emphasis."""
+    tokens = _TOKEN.findall(re.sub(r"""[(),"'`\\]|\*+""", " ", text.casefold()))
     return f" {' '.join(tokens)} " if tokens else ""
+
+
+def is_written_in(code: str, text: str) -> bool:
+    """With its own case, brackets and stars, since `a + b / 2` does not give away `(a + b) / 2`."""
+    tokens = _TOKEN.findall(re.sub(r"""[,"'`\\]""", " ", code))
+    return bool(re.search(r"""[\s(),"'`\\]*""".join(map(re.escape, tokens)), text))
 
 
 def without_comments(text: str) -> str:
@@ -95,6 +105,8 @@ def _solutions(exercise: Exercise, starts: list[str], given: list[str]) -> Itera
     marked = [cell for cell in _reference_cells(exercise) if STAMP in cell["metadata"]]
     solved = {ast.unparse(node) for cell in marked for node in _parse(cell["source"])}
     known -= solved - {ast.unparse(node) for text in starts for node in _parse(text)}
+    for statement in _solved_statements([cell["source"] for cell in marked], stub):
+        yield Passage(statement, kind, "but in other exercises")
     own_files = [path for path in exercise.reference_files.values() if path.suffix == ".py"]
     for path in (exercise.reference, *exercise.alternatives, *own_files):
         file = own_file(read_source(path))
@@ -119,6 +131,22 @@ def _solutions(exercise: Exercise, starts: list[str], given: list[str]) -> Itera
         for paragraph in filter(_is_long, without_comments(read_source(account)).split("\n\n")):
             if squeezed(paragraph) not in statement:
                 yield Passage(paragraph, "the worked solution")
+
+
+def _solved_statements(cells: list[str], given: list[str]) -> Iterator[str]:
+    """The longer ones of a master's answers, at any depth, that students do not get as code."""
+    known = {ast.unparse(node) for text in given for node in _statements(text)}
+    for source in cells:
+        for node in _statements(source):
+            text = next(_forms(node, source.split("\n")))
+            is_own = ast.unparse(node) not in known and not isinstance(node, IMPORTS)
+            if is_own and _size(text) >= LONG_VALUE:
+                yield text
+
+
+def _statements(text: str) -> list[ast.stmt]:
+    nodes = (node for top in _parse(text) for node in ast.walk(top))
+    return [node for node in nodes if isinstance(node, ast.stmt)]
 
 
 def _checks(exercise: Exercise, given: list[str]) -> Iterator[Passage]:
@@ -188,9 +216,9 @@ def _prose(texts: Iterable[str], kind: str, reach: Reach = "anywhere") -> Iterat
     """Each text as a whole, and each of its longer sentences."""
     for text in map(without_comments, texts):
         sentences = filter(_is_long, re.split(r"(?<=[.?!])\s+|\n\n", text))
-        yield from (Passage(sentence, kind) for sentence in sentences)
+        yield from (Passage(sentence.rstrip(".?!"), kind) for sentence in sentences)
         if len("".join(text.split())) >= SHORTEST_TEXT:
-            yield Passage(text, kind, reach)
+            yield Passage(text.strip().rstrip(".?!"), kind, reach)
 
 
 def _is_long(prose: str) -> bool:

@@ -62,6 +62,8 @@ def _can_be_typed(name: str, outcomes: Sequence[Outcome], known: CourseAnswers) 
 def _is_number(value: object) -> bool:
     if isinstance(value, np.ndarray) and value.size == 1:
         value = value.item()
+    if isinstance(value, tuple):  # such as the ends of an interval
+        return bool(value) and all(map(_is_number, value))
     return isinstance(value, Number) and not isinstance(value, bool | np.bool_)
 
 

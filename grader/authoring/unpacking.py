@@ -1,10 +1,12 @@
 """The texts that a file holds, whether it is a notebook, a page, an archive or plain."""
 
+import bz2
 import contextlib
 import gzip
 import html
 import io
 import json
+import lzma
 import re
 import tarfile
 import zipfile
@@ -12,10 +14,14 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-MAX_DEPTH = 3  # of archives within archives
+MAX_DEPTH = 4  # of archives within archives
 MAX_UNPACKED = 200 * 2**20  # of one member
 
-_DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
+_DAMAGED = (
+    *(OSError, EOFError, RuntimeError),
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
+)
+_LINE_BREAK = re.compile(r"</?(?:\w+:)?(?:p|br|div|li|tr)\b[^<>]*>")
 
 
 def texts_in(content: bytes, depth: int = 0) -> Iterator[tuple[str, str]]:
@@ -38,7 +44,8 @@ def texts_in(content: bytes, depth: int = 0) -> Iterator[tuple[str, str]]:
         return
     yield "", text
     if "</" in text:
-        yield "", html.unescape(re.sub(r"</?[\w:]+(?:\s[^<>]*)?>", "", text))
+        lines = _LINE_BREAK.sub("\n", text)
+        yield "", html.unescape(re.sub(r"</?[\w:]+(?:\s[^<>]*|/)?>", "", lines))
 
 
 def _members(content: bytes) -> Iterator[tuple[str, bytes]]:
@@ -50,7 +57,11 @@ def _members(content: bytes) -> Iterator[tuple[str, bytes]]:
                     yield f", in {info.filename}", archive.open(info).read(MAX_UNPACKED)
         elif content.startswith(b"\x1f\x8b"):
             yield "", gzip.GzipFile(fileobj=file).read(MAX_UNPACKED)
-        elif content[257:262] == b"ustar" or content.startswith((b"BZh", b"\xfd7zXZ")):
+        elif content.startswith(b"BZh"):
+            yield "", bz2.BZ2File(file).read(MAX_UNPACKED)
+        elif content.startswith(b"\xfd7zXZ"):
+            yield "", lzma.LZMADecompressor().decompress(content, MAX_UNPACKED)
+        elif content[257:262] == b"ustar":
             with tarfile.open(fileobj=file) as tar:
                 for entry in (entry for entry in tar if entry.isfile()):
                     member = tar.extractfile(entry)

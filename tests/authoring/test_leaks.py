@@ -1,8 +1,10 @@
 """No secret of any kind, in any format, reaches a release. One that is put there stops it."""
 
+import bz2
 import gzip
 import io
 import json
+import lzma
 import shutil
 import tarfile
 import zipfile
@@ -202,6 +204,18 @@ LEAKS = {
     ),
     "in a zip": ("ch/data/all.zip", zipped(BODY), "all.zip, in inner.txt has the solution of"),
     "packed": ("ch/data/all.gz", gzip.compress(BODY.encode()), "all.gz has the solution of"),
+    "in bz2": ("ch/all.bz2", bz2.compress(BODY.encode()), "all.bz2 has the solution of"),
+    "in xz": ("ch/all.xz", lzma.compress(BODY.encode()), "all.xz has the solution of"),
+    "as a diff": ("ch/a.txt", "+" + BODY.replace("\n", "\n+"), "a.txt has the solution of"),
+    "numbered": ("ch/a.txt", "2 " + BODY.replace("\n", "\n3 "), "a.txt has the solution of"),
+    "as a transcript": ("ch/a.txt", BODY.replace("\n", "\n ...: "), "a.txt has the solution of"),
+    "in LaTeX": ("ch/a.tex", BODY.replace("_", "\\_"), "a.tex has the solution of"),
+    "in Word": (
+        "ch/a.docx",
+        zipped("".join(f"<w:p><w:t>{line.strip()}</w:t></w:p>" for line in BODY.split("\n"))),
+        "a.docx, in inner.txt has the solution of",
+    ),
+    "in a sentence": ("ch/a.txt", f"So, s{WRITTEN[1:-1]}; see.", "has the written solution of"),
     "in a tar": (
         "ch/all.tgz",
         tarred(notebook(f"def mean(x):\n    {BODY}")),
@@ -280,6 +294,28 @@ def test_a_solution_with_no_marker_stops_it_unless_it_is_meant(tmp_path):
     with (root / "exercises/course.toml").open("a") as settings:
         settings.write('shown_in = ["exercises/hw/hw.ipynb"]\n')
     grader(*command)
+
+
+@pytest.mark.parametrize(
+    ("solution", "shown", "status"),
+    [
+        ("def t(x):\n    n = len(x)\n    return {} # SOLUTION", "return {}", 2),
+        ("print({}) # SOLUTION", "print({})", 2),
+        ("middle = (1 + 3) / 2 # SOLUTION", "middle = 1 + 3 / 2", 0),
+        ("total = sum([3**2]) # SOLUTION", "total = sum([3*2])", 0),
+    ],
+)
+def test_a_solved_line_is_found_and_a_slip_in_it_is_not(tmp_path, solution, shown, status):
+    value = "(sum([1, 2]) - 1) / max(2, 3) ** 0.5"
+    cells = [
+        *question("q", solution.format(value)),
+        *question("r", "x = 1 # SOLUTION", code("x", "1")),
+    ]
+    root, master = tmp_path / "course", save(tmp_path / "hw.ipynb", cells)
+    grader("new", "course", root)
+    grader("import", master, "--course", root)
+    write(root / "exercises/hw", {"notes.txt": shown.format(value)})
+    grader("release", "--out", tmp_path / "out", "--course", root, code=status)
 
 
 def test_honest_files_stop_nothing(copy, tmp_path):
