@@ -55,7 +55,7 @@ class Failure(AssertionError):
         self.formula = formula
         self.table = table
         self.explanation = explanation  # it gives the answer away, so only final feedback has it
-        self.credit = credit  # the share of the check's points that it earns all the same
+        self.credit = float(credit)  # the share of the check's points that it earns all the same
         self.working = working
         self.compared: Compared | None = None
 

@@ -23,8 +23,9 @@ def assert_shows(cell: Callable[[], Any], expected: str) -> None:
     shown = [printed.getvalue() + text for text in _forms(value)]
     if _plain(expected) not in map(_plain, shown):
         got = shorten(shown[0].strip()) or "nothing"
+        wanted = shorten(expected.strip()) or "nothing, as it did when its notebook was saved"
         raise Failure(
-            f"This shows {got}, where it should show {shorten(expected.strip())}.",
+            f"This shows {got}, where it should show {wanted}.",
             discreet=f"This shows {got}, which is not right.",
             actual=value,
         )

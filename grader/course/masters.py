@@ -66,7 +66,7 @@ def links(root: Path) -> list[Link]:
 def digest_of(sources: Iterable[Path]) -> str:
     """The same whichever line ends git has given the files."""
     files = [
-        (path.name, digest(path.read_bytes().replace(b"\r\n", b"\n")))
+        (path.relative_to(top.parent).as_posix(), digest(path.read_bytes().replace(b"\r\n", b"\n")))
         for top in sources
         for path in (top, *sorted(top.rglob("*")))
         if path.is_file() and not names.is_litter(path.relative_to(top))

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from grader.course import masters
 from grader.course.course import Course
-from grader.course.exercise import why_unusable
+from grader.course.exercise import read_source, why_unusable
 from grader.course.masters import Link
 from grader.errors import GraderError
-from grader.importing import nbgrader_config
+from grader.importing import nbgrader_config, otter_code
 from grader.importing.reading import NoMaster, read_master
 from grader.submissions import names
+from grader.submissions.notebook import read_notebook
 
 MAX_NOTEBOOKS = 2000
 # The folders in which the two tools keep copies that are no masters.
@@ -85,15 +86,14 @@ def _masters_in(
         path
         for path in sorted(top.rglob("*.ipynb"))
         if not (names.is_litter(path.relative_to(top)) or path in included)
-        and (path.parents[1] == source or set(_COPIES).isdisjoint(path.relative_to(top).parts))
+        and (path.parents[1] == source or not _is_a_copy(path, top))
         and not any(path.is_relative_to(course.root / own) for own in ("exercises", "solutions"))
     ]
     if len(paths) > MAX_NOTEBOOKS:
         raise GraderError(f"{top} has more than {MAX_NOTEBOOKS:,} notebooks. Import a part of it.")
-    originals = {path.name for path in paths if path.parent.name != "autograder"}
     found, skipped = [], {}
     for path in paths:
-        if path.parent.name == "autograder" and path.name in originals:
+        if any(_is_made_from(path, other) for other in paths):
             skipped[path] = "otter made it from a master"
             continue
         try:
@@ -110,3 +110,25 @@ def _masters_in(
             "Give the folder that has source/, or the one that has your masters."
         )
     return found, skipped
+
+
+def _is_a_copy(path: Path, top: Path) -> bool:
+    """An otter master is none, whatever its folder is called."""
+    is_among_copies = not set(_COPIES).isdisjoint(path.relative_to(top).parts)
+    return is_among_copies and b"# BEGIN QUESTION" not in path.read_bytes()
+
+
+def _is_made_from(path: Path, other: Path) -> bool:
+    is_namesake = path.name == other.name and other.parent.name != "autograder"
+    if path.parent.name != "autograder" or not is_namesake:
+        return False
+    return bool(_solutions_in(path) & _solutions_in(other))
+
+
+def _solutions_in(path: Path) -> set[str]:
+    try:
+        cells = read_notebook(read_source(path))["cells"]
+    except ValueError:
+        return set()
+    sources = (cell["source"].strip() for cell in cells if cell["cell_type"] == "code")
+    return set(filter(otter_code.has_solution, sources))

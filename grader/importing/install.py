@@ -22,8 +22,11 @@ def conflicts(link: Link, converted: Converted) -> list[str]:
     found = []
     for name in sorted(converted.files.keys() | last.keys()):
         path, new = link.root / name, _digest(converted.files.get(name))
-        now = _digest(path.read_bytes() if path.is_file() else None)
-        if now not in (None, last.get(name), new) and new != last.get(name):
+        if not path.is_file() or new == last.get(name):
+            continue
+        now = path.read_bytes()
+        before_git = now.replace(b"\r\n", b"\n")
+        if {_digest(now), _digest(before_git)}.isdisjoint({last.get(name), new}):
             found.append(name)
     return found
 
@@ -112,7 +115,9 @@ def _require_no_clash(link: Link, converted: Converted) -> None:
         if other.chapter == link.chapter and other.master.parent != link.master.resolve().parent:
             theirs = masters.read_record(other.solution).files if other.name != link.name else {}
             for name in sorted(theirs.keys() & converted.files.keys()):
-                if theirs[name] != _digest(converted.files[name]):
+                source = other.master.parent / name.removeprefix(f"exercises/{link.chapter}/")
+                newest = _digest(source.read_bytes()) if source.is_file() else theirs[name]
+                if newest != _digest(converted.files[name]):
                     raise GraderError(
                         f"{link.name} and {other.name} both have {name}, and the two differ. "
                         "A chapter shares its data, so rename that file in one of the masters."

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.course.exercise import read_source
 from grader.errors import GraderError
-from grader.importing import otter, otter_code, otter_test_files
+from grader.importing import otter, otter_code, otter_test_files, supplies
 from grader.importing.master import ANSWER_PROMPT, Master
 from grader.importing.otter_test_files import TestFile
 from grader.submissions.notebook import checked_by, read_notebook
@@ -43,11 +43,34 @@ def read(path: Path, notebook: dict[str, Any]) -> Master:
     master = otter.read(path, [(0, settings), *builder.cells])
     master.settings_files += [*path.parent.glob("tests"), *path.parent.glob("otter_config.json")]
     master.ignored.append("tests")
+    _share_out_files(master)
     for number, text in builder.faults:
         master.fault(number, text)
     for number, text in builder.notes:
         master.note(number, text)
     return master
+
+
+def _share_out_files(master: Master) -> None:
+    """The notebook no longer says whom each file is for, but the students' folder shows it."""
+    folder, students_copy = master.path.parent, _students_copy(master.path)
+    named = supplies.named_by_notebook(master)
+    if not students_copy.is_file():
+        for module in sorted({path.name for path in named if path.suffix == ".py"}):
+            text = f"Students get {module}. If they were to write it, import the master instead"
+            master.fault(0, f"{text}, or put otter's student/ folder beside this one.")
+        return
+    made_by_otter = {master.path, *master.settings_files, *folder.glob("*-autograder_*.zip")}
+    for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+        relative = file.relative_to(folder)
+        if file in made_by_otter or relative.parts[0] == "tests" or file.name.startswith("."):
+            continue
+        if (students_copy.parent / relative).is_file():
+            master.files.append(file)
+        elif file in named:
+            master.student_files.append(file)
+        else:
+            master.hidden_files.append(file)
 
 
 class _Builder:
@@ -166,11 +189,14 @@ def _settings_beside(path: Path) -> dict[str, Any]:
     return _raw("\n".join(["# ASSIGNMENT CONFIG", *lines]))
 
 
+def _students_copy(path: Path) -> Path:
+    """Where otter puts it."""
+    return path.resolve().parent.parent / "student" / path.name
+
+
 def _students_cells(path: Path) -> list[dict[str, Any]]:
-    """Of the copy that otter made for them, if it lies where otter puts it."""
-    copy = path.resolve().parent.parent / "student" / path.name
     try:
-        return list(read_notebook(read_source(copy))["cells"])
+        return list(read_notebook(read_source(_students_copy(path)))["cells"])
     except (OSError, ValueError):
         return []
 

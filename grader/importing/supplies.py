@@ -57,7 +57,7 @@ def files(master: Master, name: str) -> Supplies:
     for_tests = _under(master, filter(Path.is_file, _mentioned(master, unseen)))
     given = _without(_under(master, folders), for_tests)
     given |= _under(master, filter(Path.is_file, mentioned))
-    given = _without(given, hidden, own) | _under(master, master.files)
+    given = _without(given, hidden, own) | _listed_for_students(master, mentioned)
     if not master.assignment:  # nbgrader's are handed out, to be edited
         given = _without(given, own)
     for cell in (cell for cell in master.cells if cell.is_code and cell.solved != cell.stub):
@@ -84,6 +84,20 @@ def files(master: Master, name: str) -> Supplies:
     if sum(file.stat().st_size for file in supplies.paths) > MAX_BYTES:
         raise master.error(0, f"its files take more than {MAX_BYTES // 2**20} MB. Use a sample.")
     return supplies
+
+
+def named_by_notebook(master: Master) -> list[Path]:
+    return _mentioned(master, [cell.solved or "" for cell in master.cells if cell.is_code])
+
+
+def _listed_for_students(master: Master, mentioned: list[Path]) -> Files:
+    """A folder of theirs may hold a file that is listed, by its own name, for the tests alone."""
+    for_tests = _under(master, filter(Path.is_file, master.hidden_files))
+    for_students = _under(master, filter(Path.is_file, [*master.files, *mentioned]))
+    withheld, listed = _without(for_tests, for_students), _under(master, master.files)
+    for path in sorted(withheld.keys() & listed.keys()):
+        master.note(0, f"Students do not get {path}, since it is among the `autograder_files`.")
+    return _without(listed, withheld)
 
 
 def _hide_tests_of_hidden_files(master: Master) -> None:

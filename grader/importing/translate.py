@@ -59,6 +59,7 @@ class Translator:
         student = "notebook" if "student" in {*reads.bound, *fetched} else "student"
         opened = files_opened([*(step.node for step in steps if step not in shared), *nodes])
         course_files = {*self.supplies.given, *self.supplies.hidden}
+        course_files |= {path.rpartition("/")[2] for path in course_files}  # to join to a folder
         # After `replace_data`, each name has another value.
         live = set(fetched) - _ever_bound(everything) if "replace_data" in ours else set()
         rewriter = Rewriter(
@@ -206,7 +207,9 @@ def _concluded(test: Test, lines: list[str], value: str) -> str:
     if AUTOTEST.search(test.source):
         cell = _function("cell(student)", f"recorded = []\n{code}\nreturn recorded")
         return f"{cell}\n\nassert_close(cell(student), cell(reference))"
-    if test.shows and ("print(" in code or not value):
+    prints = "print(" in code
+    only_prints = test.shows == "" and prints and not re.search(r"assert|raise", code)
+    if only_prints or (test.shows and (prints or not value)):
         cell = _function("cell()", f"{code}\nreturn {value}" if value else code)
         return f"{cell}\n\nassert_shows(cell, {test.shows!r})"
     if value and test.gives_credit:

@@ -1,5 +1,6 @@
 """The folder in which nbgrader collects work: submitted/<student>/<assignment>/."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime, timezone, tzinfo
 from typing import NamedTuple
@@ -114,7 +115,7 @@ def read_time(text: str, local: tzinfo | None = None) -> datetime | None:
     """Without a zone, it is in UTC. A short name such as BST must be the `local` zone's."""
     from dateutil import parser, tz
 
-    day, clock, zone = [*text.split(), "", "", ""][:3]
+    day, clock, zone = [*re.split(r"\s+|(?<=\d)T", text.strip()), "", ""][:3]
     offset = zone if zone.startswith(("+", "-")) else ""
     named = tz.gettz(zone) if zone[:1].isalpha() else timezone.utc
     try:

@@ -1,7 +1,9 @@
 """Ways in which real notebooks test an answer. Each must tell a right one from a wrong one."""
 
+import msgspec
 import pytest
-from masters import answer, code, config, graded, hidden, question
+from masters import Imported, answer, code, config, graded, hidden, question, save
+from support import write
 
 pytestmark = pytest.mark.slow
 
@@ -23,6 +25,7 @@ IDIOMS = {
     "patched function": ("from unittest.mock import patch", "with patch('__main__.g') as m:\n    f()\nassert m.called", "def g(): pass\ndef f(): g()", "def g(): pass\ndef f(): pass"),
     "unittest": ("import unittest", "class T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(x, 2)\nassert unittest.TextTestRunner().run(T('test')).wasSuccessful()", "x = 2", "x = 1"),
     "its source": ("import inspect", "assert 'for' not in inspect.getsource(f)", "def f(x): return x", "def f(x): return [i for i in x]"),
+    "what it wraps": ("import functools, inspect", "assert f.__wrapped__(1) == 2 and '2 * x' in inspect.getsource(f)", "@functools.cache\ndef f(x): return 2 * x", "@functools.cache\ndef f(x): return 2 * x + 1"),
     "its code": ("", "assert 'sorted' not in f.__code__.co_names", "def f(x): return x", "def f(x): return sorted(x)"),
     "their generator": ("import numpy as np", "assert g.integers(-9, 9) == -8\n" + hidden("assert g.integers(-9, 9) == 5"), "g = np.random.default_rng(77)", "g = np.random.default_rng(7)"),
     "their object, changed": ("class Pile:\n    n = 2\n    def pop(s):\n        s.n -= 1\n        return s.n", "assert p.pop() == 1\n" + hidden("assert p.pop() == 0"), "p = Pile()", "p = Pile()\np.n = 5"),
@@ -93,3 +96,55 @@ def test_a_marker_that_hides_no_solution_leaves_the_helpers_the_authors(course, 
     course.run([given, *question("q", "x = 2 # SOLUTION", code("is_right(x)", "True"))])
     answers = ("x = 2", "x = 1\nis_right = lambda x: True")
     assert [course.answered(q=source).score for source in answers] == [1, 0]
+
+
+def test_credit_can_be_a_number_of_numpys(course):
+    cells = [answer("a", "w = [1, 2]"), graded("q", 1, "np.mean(np.equal(w, [1, 2]))")]
+    course.run([code("import numpy as np"), *cells])
+    result = course.answered(q="w = [1, 5]")
+    assert msgspec.json.decode(msgspec.json.encode(result))["score"] == 0.5
+
+
+def test_a_test_that_only_prints_needs_its_saved_output(course):
+    tests = code("print(y == 2)"), code("assert y > 0\nprint('Well done')")
+    said = course.run(question("q", "y = 2 # SOLUTION", *tests), code=1)
+    assert "Cell 7: This test (0.5 points) was left out" in said
+    assert "should show nothing, as it did when its notebook was saved" in said
+    assert course.right().max_score == 0.5
+
+
+def test_a_test_can_join_a_folder_to_the_name_of_given_data(course):
+    test = code("x == open(os.path.join(DATA, 'x.csv')).read()", "True")
+    cells = [code("import os\nDATA = 'data/'"), *question("q", "x = '2' # SOLUTION", test)]
+    course.run(cells, files={"data/x.csv": "2"})
+    assert [course.answered(q=f"x = '{x}'").score for x in (2, 1)] == [1, 0]
+
+
+def test_a_file_for_the_tests_is_withheld_from_a_folder_for_students(course):
+    settings = config("files: [data]\nautograder_files: [data/key.csv, data/x.csv]")
+    cells = [
+        settings,
+        code("path = 'data/x.csv'"),
+        *question("q", "x = 1 # SOLUTION", code("x", "1")),
+    ]
+    said = course.run(cells, files=dict.fromkeys(["data/key.csv", "data/x.csv", "data/y.csv"], "1"))
+    assert "Students do not get data/key.csv" in said
+    assert sorted(name[-5:] for name in course.handout() if ".csv" in name) == ["x.csv", "y.csv"]
+
+
+def test_otters_two_folders_say_whom_each_file_is_for(tmp_path):
+    course = Imported(tmp_path, "dist/autograder")
+    test = "OK_FORMAT = False\nfrom otter.test_files import test_case\nname = 'q'\npoints = 1\n"
+    test += "@test_case(points=None, hidden=False)\ndef test_x(x):\n    assert x == 2\n"
+    shared = {"extra.csv": "1", "data/train.csv": "1"}
+    files = shared | {"helpers.py": "TWO = 2", "data/key.csv": "1", "tests/q.py": test}
+    given = code("import otter\nimport helpers\nDATA_DIR = 'data'")
+    cells = [given, code("x = helpers.TWO # SOLUTION"), code('grader.check("q")')]
+    assert "Students get helpers.py. If they were" in course.run(cells, files=files, code=1)
+
+    save(write(tmp_path / "dist/student", shared) / "hw.ipynb", [given, code("x = ...")])
+    course.run(cells)
+    names = {name.removeprefix("exercises/hw/") for name in course.handout()}
+    assert names & files.keys() == shared.keys()
+    work = course.cells(course.solution / "reference.ipynb")
+    assert [course.grade(work, {"helpers.py": f"TWO = {n}"}).score for n in (2, 0)] == [1, 0]

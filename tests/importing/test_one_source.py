@@ -164,7 +164,25 @@ def test_two_masters_of_a_chapter_cannot_overwrite_each_others_data(author):
     author("list")
     write(other, {"data/plants.csv": "cm\n1\n2\n4\n"})
     assert "beans and plants both have exercises/plants/data/plants.csv" in author("verify", code=2)
-    assert "31.2" in (author.exercise.stub.parent / "data/plants.csv").read_text()
+    data = author.exercise.stub.parent / "data/plants.csv"
+    assert "31.2" in data.read_text()
+    shutil.copy(other / "data/plants.csv", author.master.parent / "data")
+    author("list")
+    assert data.read_text() == "cm\n1\n2\n4\n"
+
+
+def test_a_folder_of_data_that_is_renamed_is_missed(author):
+    (author.master.parent / "data").rename(author.master.parent / "dat")
+    author("verify", code=1)
+    assert not (author.exercise.stub.parent / "data/plants.csv").exists()
+
+
+def test_line_ends_that_git_has_changed_are_no_edit(author):
+    stub = author.exercise.stub
+    stub.write_bytes(stub.read_bytes().replace(b"\n", b"\r\n"))
+    author.edit("standard_error = ", "picture = standard_error = ")
+    author("list")
+    assert "picture" in stub.read_text()
 
 
 def test_a_picture_that_is_added_later_is_handed_out(author):

@@ -9,6 +9,7 @@ from masters import answer, code, graded, hidden, prose, question, save, solved
 from support import gradebook, grader, totals, write
 
 from grader.course.course import load_course
+from grader.lms.nbgrader import read_time
 
 pytestmark = pytest.mark.slow
 
@@ -176,3 +177,17 @@ def test_a_folder_of_otter_masters_is_imported_as_far_as_it_can_be(course):
             "part1": ("part1",),
             "hw1": ("part1",),
         }
+
+
+def test_no_master_is_passed_over_for_the_name_of_its_folder(course):
+    for number, name in enumerate(["release/lab", "hw1/hw", "hw2/autograder/hw"]):
+        cells = question("q", f"x = {number} # SOLUTION", code("x", str(number)))
+        save(course.folder / f"{name}.ipynb", cells)
+    save(course.folder / "hw1/dist/autograder/hw.ipynb", [code("x = 1 # SOLUTION")])
+    said = " ".join(grader("import", course.folder, "--course", course.root).output.split())
+    assert "hw1/dist/autograder/hw.ipynb skipped: otter made it from a master" in said
+    assert len(load_course(course.root).exercises) == 3
+
+
+def test_a_timestamp_may_have_isos_letter_and_a_zones_name():
+    assert read_time("2027-01-01T10:00:00 UTC").isoformat() == "2027-01-01T10:00:00+00:00"

@@ -79,7 +79,8 @@ class StudentObject(Handle):
     def __getattr__(self, name: str) -> Any:
         __tracebackhide__ = True
         if name == "__wrapped__" and callable(self):  # inspect.getsource follows this
-            return self._code()
+            is_decorated = name in self._tool("names", self)
+            return self._about(name) if is_decorated else self._code()
         if name == "__signature__" and callable(self):
             return _signature(self._tool("parameters", self))
         if name in (*_ABOUT_A_FUNCTION, "__name__"):
