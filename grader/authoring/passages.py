@@ -111,7 +111,8 @@ def _solutions(exercise: Exercise, starts: list[str], given: list[str]) -> Itera
     for path in (exercise.reference, *exercise.alternatives, *own_files):
         file = own_file(read_source(path))
         lines = file.source.split("\n")
-        yield from (Passage(run, kind) for run in _runs(lines, stub))
+        for cell in _cells(read_source(path), "code"):
+            yield from (Passage(run, kind) for run in _runs(cell.split("\n"), stub))
         for node in steps.parse(file):
             is_asked = bound_by(node) & asked or path in own_files
             if is_asked and ast.unparse(node) not in known and not isinstance(node, IMPORTS):
@@ -225,10 +226,11 @@ def _is_long(prose: str) -> bool:
     return len(_WORD.findall(_MATHS.sub("", prose))) >= SENTENCE
 
 
-def _cells(source: str) -> list[str]:
-    if is_notebook(source):
-        return [cell["source"] for cell in read_notebook(source)["cells"]]
-    return [source]
+def _cells(source: str, only: str = "") -> list[str]:
+    if not is_notebook(source):
+        return [source]
+    cells = read_notebook(source)["cells"]
+    return [cell["source"] for cell in cells if only in ("", cell["cell_type"])]
 
 
 def _parse(text: str) -> list[ast.stmt]:

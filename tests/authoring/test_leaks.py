@@ -318,6 +318,18 @@ def test_a_solved_line_is_found_and_a_slip_in_it_is_not(tmp_path, solution, show
     grader("release", "--out", tmp_path / "out", "--course", root, code=status)
 
 
+def test_a_statement_may_dictate_answers_that_are_long_only_together(tmp_path):
+    lines = ["one two three four five six seven eight nine ten eleven twelve thirteen fourteen"] * 2
+    cells = [answer("a", "x = 1"), graded("q", 1, "assert x")]
+    for number, line in enumerate(lines):
+        typed = marked(code(repr(line)), f"m{number}", grade=True, solution=True, points=1)
+        cells += [prose(f"- {line}"), typed]
+    root = tmp_path / "course"
+    grader("new", "course", root)
+    grader("import", save(tmp_path / "hw.ipynb", cells), "--course", root)
+    grader("release", "--out", tmp_path / "out", "--course", root)
+
+
 def test_honest_files_stop_nothing(copy, tmp_path):
     files = {
         "net.py": "def layer(n, hidden=True): pass",
