@@ -92,7 +92,7 @@ class Translator:
             if isinstance(one, str):
                 lines += [fetch(one)] if one in once - late else []
             elif one not in shared:
-                lines.append(_rewritten(one.node, rewriter))
+                lines.append(_run_again(one, rewriter))
         value = _last_value(test, nodes, source)
         for node, (comments, text) in zip(nodes, _as_written(nodes, source, rewriter), strict=True):
             now = late & _mentions(node)
@@ -233,6 +233,14 @@ def _as_written(
         is_alone = starts.count(node.lineno) == 1 and not node.col_offset
         can_indent = not re.search(r"'''|\"\"\"|\\\n|;|import\b|\beval\(|get_ipython", text)
         yield comments, text if is_alone and can_indent and new == ast.unparse(node) else new
+
+
+def _run_again(step: MasterStep, rewriter: Rewriter) -> str:
+    """An earlier test's loop is run for the names that it leaves. Its verdict was that test's."""
+    code = _rewritten(step.node, rewriter)
+    if step.origin.endswith("test") and not step.is_code and "assert" in step.text:
+        return f"try:\n{textwrap.indent(code, '    ')}\nexcept Exception:\n    pass"
+    return code
 
 
 def _rewritten(node: ast.stmt, rewriter: Rewriter) -> str:

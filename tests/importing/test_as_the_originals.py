@@ -573,3 +573,21 @@ def test_our_own_blocks_reach_no_student(course):
     course.run([*ONE[:-1], *block("HINTS", prose("Count.")), *mistake, ONE[-1]])
     assert not any(text in course.stub.read_text() for text in ("-77", "Too small", "Count."))
     assert load_course(course.root).one("hw").hints == {"x": ["Count."]}
+
+
+def test_a_test_that_uses_a_name_of_an_earlier_one_does_not_fail_with_it(course):
+    tests = [
+        graded("t1", 1, "for m in range(1, 4):\n    assert f(m) == m"),
+        graded("t2", 2, "assert g(m) == -m"),
+    ]
+    course.run(
+        [
+            answer("a", solved("def f(x):", "return x")),
+            answer("b", solved("def g(x):", "return -x")),
+            *tests,
+        ]
+    )
+    for f, g, expected in (("x", "-x", 3), ("0", "-x", 2), ("1 / 0", "-x", 2), ("0", "x", 0)):
+        cells = course.cells()
+        cells[0].source, cells[1].source = f"def f(x): return {f}", f"def g(x): return {g}"
+        assert course.grade(cells).score == expected

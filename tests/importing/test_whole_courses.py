@@ -161,7 +161,7 @@ def test_a_folder_of_otter_masters_is_imported_as_far_as_it_can_be(course):
         "hw1/part2": good[:-1],
         "source/notes": [prose("Notes.")],
     }
-    for name, cells in (masters | {"dist/student/lab-1": good}).items():
+    for name, cells in (masters | {"dist/student/lab-1": [code("x = ...")]}).items():
         save(course.folder / f"{name}.ipynb", cells)
     for _ in range(2):
         said = " ".join(
