@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from grader import __version__
 from grader.authoring.notebooks import with_check_cells
-from grader.course import settings
+from grader.course import masters, settings
 from grader.course.course import SEED_FILE, Course
 from grader.course.exercise import Exercise
 from grader.engine import Judge
@@ -55,10 +55,8 @@ def tools(course: Course) -> Files:
 
 
 def course_settings(course: Course, exercises: Sequence[Exercise], *, secret: bool = True) -> bytes:
-    """Only as much of them as concerns these exercises. A pinned value may be a secret seed."""
-    exercises = (
-        exercises if secret else [msgspec.structs.replace(one, pinned={}) for one in exercises]
-    )
+    """Only as much of them as concerns these exercises."""
+    exercises = exercises if secret else list(map(_without_seeds, exercises))
     names = {one.name for one in exercises}
     assignments = {
         name: [one.name for one in course.select([name])] for name in course.settings.assignments
@@ -77,6 +75,12 @@ def course_settings(course: Course, exercises: Sequence[Exercise], *, secret: bo
         packages=course.settings.packages,
         assignments=whole,
     )
+
+
+def _without_seeds(exercise: Exercise) -> Exercise:
+    """A pinned value may be one. otter keeps its own from students."""
+    is_otters = "seed" in masters.read_record(exercise.solution).settings
+    return msgspec.structs.replace(exercise, pinned={}, seed=None if is_otters else exercise.seed)
 
 
 def public_course(judge: Judge, listed: Sequence[Exercise], prefix: str = "") -> Files:

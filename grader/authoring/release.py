@@ -102,8 +102,11 @@ def _guard(judge: Judge, files: Files) -> list[str]:
 
 
 def _is_withdrawn(course: Course, name: str) -> bool:
-    """Whether this file of an earlier release was a given one, and is so no longer."""
+    """Whether this file of an earlier release was a given one or a hint, and is so no longer."""
     parts = name.removeprefix("course/").split("/", 2)
+    if len(parts) == 3 and parts[0] == "exercises" and parts[2].startswith("hints/"):
+        chapter = course.root / "exercises" / parts[1]
+        return chapter.exists() and not (chapter / parts[2]).exists()
     if len(parts) < 3 or parts[0] != "exercises" or parts[2].startswith(OWN_IN_CHAPTER):
         return False
     own = [one for one in course.exercises if one.chapter == parts[1]]

@@ -56,10 +56,16 @@ def current_course(root: Path | None, names: Sequence[str] | None) -> Course:
     """With the exercises that `names` selects made anew, wherever their masters have changed."""
     root = course_root(root)
     links = [] if names is None else masters.links(root)
-    if names and links:
+    lost = {} if names is None else masters.lost(root)
+    if names and (links or lost):
         with contextlib.suppress(GraderError):  # one of them may not have been made yet
             selected = {exercise.name for exercise in load_course(root).select(names)}
             links = [link for link in links if link.name in selected]
+            lost = {name: master for name, master in lost.items() if name in selected}
+    for name, master in lost.items():
+        console.warn(
+            f"{name} is used as it was last imported: {console.near(master)} is not there."
+        )
     for link in (link for link in links if link.is_outdated):
         console.warn(f"Making {link.name} from {console.near(link.master)}")
         if notes := apart(_remake, link):

@@ -68,6 +68,11 @@ def _link(notebook: Path, name: str | None, course: Course, overwrite: bool) -> 
     is_told, name = bool(name or overwrite), name or next(iter(earlier), as_name(notebook.stem))
     if name in links and name not in earlier and (links[name].is_inside or not is_told):
         raise GraderError(f"{name} is made from {links[name].master}. Choose another --name.")
+    if (was := masters.lost(course.root).get(name)) and not is_told:
+        raise GraderError(
+            f"{name} was made from {was}, which is gone. If this is that master, add "
+            f"--name {name}. If not, choose another --name."
+        )
     if why := why_unusable(name):
         raise GraderError(why)
     own = [exercise for exercise in course.exercises if exercise.name == name]
@@ -110,11 +115,27 @@ def _import_folder(folder: Path, course: Course, overwrite: bool) -> int:
     for path, reason in plan.skipped.items():
         outcome = f"handed out: {reason}" if path in handed_out else f"skipped: {reason}"
         rows.append((os.path.relpath(path, folder.resolve()), "", "", "", "", outcome))
+    lost = _lost_among(plan.links, folder, course)
+    for name, master in lost.items():
+        console.say(
+            f"{name} still counts, though its master {master} is gone. If it was renamed or moved, "
+            f"delete the exercise that is new here, and run: grader import NOTEBOOK --name {name}\n"
+        )
     _print_table([_HEADER, *rows])
     if not made:
         return 2
     is_faithful = all(link in made and made[link].is_faithful for link in plan.links)
-    return 0 if is_faithful and all(have_dates) else 1
+    return 0 if is_faithful and all(have_dates) and not lost else 1
+
+
+def _lost_among(links: Sequence[Link], folder: Path, course: Course) -> dict[str, Path]:
+    """Those whose master lay in this folder, or had the name of one that lies there now."""
+    names = {link.master.name for link in links}
+    return {
+        name: master
+        for name, master in masters.lost(course.root).items()
+        if master.is_relative_to(folder.resolve()) or master.name in names
+    }
 
 
 def _add_assignment(name: str, made: dict[Link, "Made"], overwrite: bool) -> bool:

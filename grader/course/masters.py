@@ -1,6 +1,7 @@
 """Which exercises are made from a master notebook, and whether that has changed since."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ class Record(msgspec.Struct):
     faults: list[str] = []  # what did not carry over, as its author was told
     hidden: list[str] = []  # the hidden tests, as their author wrote them
     cells: dict[str, int] = {}  # the master's cell for each check and each mistake, by its name
+    due: datetime | None = None  # as nbgrader had it
 
 
 class Link(NamedTuple):
@@ -61,6 +63,19 @@ def links(root: Path) -> list[Link]:
         for master in [path for path in (*named, *recorded, *inside) if path.is_file()][:1]:
             found.append(Link(root, solution.parent.name, solution.name, master.resolve()))
     return found
+
+
+def lost(root: Path) -> dict[str, Path]:
+    """The imported exercises whose master is no longer there, each with where it was."""
+    linked = {link.name for link in links(root)}
+    records = {
+        path.parent.name: read_record(path.parent) for path in root.glob(f"solutions/*/*/{RECORD}")
+    }
+    return {
+        name: (root / record.sources[0]).resolve()
+        for name, record in sorted(records.items())
+        if record.sources and name not in linked
+    }
 
 
 def digest_of(sources: Iterable[Path]) -> str:

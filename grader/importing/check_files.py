@@ -48,10 +48,12 @@ def drafts(master: Master) -> list[Draft]:
         is_joint = question in master.all_or_nothing and len(tests) > 1
         for number, test in enumerate(tests, 1):
             points = 0 if is_joint else test.points
-            found.append(Draft(_name(test.name, found), _title(test, number), (test,), points))
+            found.append(
+                Draft(_name(test.name, _names(found)), _title(test, number), (test,), points)
+            )
         if is_joint:
             points = sum(test.points for test in tests)
-            name = _name(f"{question}_all", found)
+            name = _name(f"{question}_all", _names(found))
             found.append(Draft(name, "Every test of this question", tuple(tests), points))
     return found
 
@@ -59,7 +61,10 @@ def drafts(master: Master) -> list[Draft]:
 def manual_checks(master: Master, taken: list[Draft], *, plain: bool) -> dict[str, Manual]:
     """By name. A `plain` one is just its question's."""
     ending = "" if plain else "_by_hand"
-    return {_name(one.question + ending, taken): one for one in master.manual}
+    found: dict[str, Manual] = {}
+    for one in master.manual:
+        found[_name(one.question + ending, [*_names(taken), *found])] = one
+    return found
 
 
 def is_secret(manual: Manual) -> bool:
@@ -139,9 +144,13 @@ def _in_turn(codes: list[str]) -> str:
     return "\n\n".join(parts)
 
 
-def _name(name: str, taken: list[Draft]) -> str:
+def _names(drafts: list[Draft]) -> list[str]:
+    return [draft.name for draft in drafts]
+
+
+def _name(name: str, taken: list[str]) -> str:
     name = "test_" + re.sub(r"\W+", "_", name, flags=re.ASCII).removeprefix("test_")
-    while any(draft.name == name for draft in taken):
+    while name in taken:
         name += "_"
     return name
 

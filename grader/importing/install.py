@@ -51,6 +51,7 @@ def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     _update_settings(link, converted, None if overwrite else record.settings)
     master = converted.master
     read = [*master.settings_files, *master.hidden_files, *master.files, *converted.supplies.paths]
+    read += converted.supplies.awaited
     read += [master.path.parent] if link.is_inside else converted.supplies.folders
     paths = {path.resolve() for path in read}
     tops = sorted(path for path in paths if paths.isdisjoint(path.parents))
@@ -58,7 +59,8 @@ def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     record.sources = [Path(os.path.relpath(path, link.root)).as_posix() for path in sources]
     record.read = "" if kept else masters.digest_of(sources)
     record.settings, record.cells = converted.settings, converted.cells
-    record.faults = converted.faults
+    _follow_due_date(link.root, master.assignment, record.due, master.due)
+    record.faults, record.due = converted.faults, master.due
     record.hidden = [test.source for test in master.tests if test.hidden]
     masters.write_record(link.solution, record)
     return kept
@@ -83,6 +85,15 @@ def add_assignment(
             "course.toml, which stands. --overwrite replaces it."
         )
     return ""
+
+
+def _follow_due_date(root: Path, name: str, last: datetime | None, due: datetime | None) -> None:
+    """One that is no longer as it was imported is the author's."""
+    document = _read_settings(root)
+    own = document.get("assignments", {}).get(name)
+    if own is not None and due and due != last == own.get("due"):
+        own["due"] = due
+        atomic.update(root / settings.FILE, tomlkit.dumps(document))
 
 
 def _update_settings(link: Link, converted: Converted, last: dict[str, Any] | None) -> None:

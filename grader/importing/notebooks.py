@@ -90,7 +90,8 @@ def _metadata(cell: Cell, *, is_placed: bool) -> dict[str, Any]:
     ours = {
         f"question:{cell.question}": cell.question and is_placed,
         "check": cell.is_test,
-        locked.TAG: cell.is_restored,
+        locked.TAG: cell.is_restored
+        or (locked.TAG in original.get("tags", []) and not cell.is_answer),
         NOT_RUN: cell.is_code and not is_run(cell.original),
     }
     tags = [tag for tag, applies in ours.items() if applies]

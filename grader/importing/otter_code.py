@@ -2,6 +2,8 @@
 
 import ast
 import re
+from difflib import get_close_matches
+from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -14,12 +16,14 @@ _SOLUTION = re.compile(r"# ?SOLUTION")
 _BEGIN_SOLUTION = re.compile(r"\s*#+ *BEGIN SOLUTION")
 _END_SOLUTION = re.compile(r"# *END SOLUTION")
 _MISSPELT = re.compile(r"(?i)[^#\s] *# *solution *$|^\s*#+ *begin solution *$")
+_LAST_WORD = re.compile(r"[^#\s] *# *([A-Z]{6,10}) *$")
 _ASSIGNED = re.compile(r"""\s*[\w.]+(?:\[[^=#]*\]|, *[\w.]+|\.\w+)*\s*=(?!=)""")
 _TEST_CONFIG = re.compile(
     r"\A[^\n]*# BEGIN TEST CONFIG[^\n]*\n(.*?)^[^\n]*# END TEST CONFIG[^\n]*$",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
 _HIDDEN = re.compile(r"(?i)\bhidden\b")
+_HIDDEN_LINE = re.compile(r"(?im)^[ \t]*#+ *HIDDEN(?: TESTS?)?[ #]*\n")
 _LONG_FLOAT = re.compile(r"-?(?=[\d.]{18})\d+\.\d+(?:e[+-]\d+)?")
 _PREDICATES = "all any allclose isclose array_equal equals isinstance issubclass callable hasattr"
 
@@ -95,7 +99,8 @@ def _with_marked_statements_joined(source: str) -> list[str]:
     spans = [(node.lineno, node.end_lineno or 0) for node in simple]
     for first, last in sorted(spans, reverse=True):
         marked = [n for n in range(first, last + 1) if _SOLUTION.search(lines[n - 1])]
-        if first < last and marked in ([first], [last]) and "PROMPT" not in lines[first - 1]:
+        is_partly_marked = 0 < len(marked) <= last - first and {first, last} & set(marked)
+        if is_partly_marked and "BEGIN PROMPT" not in lines[first - 1]:
             marker = lines[marked[0] - 1].rpartition("#")[2]
             lines[first - 1 : last] = [f"{lines[first - 1].partition('#')[0]} #{marker}"]
     return lines
@@ -104,7 +109,49 @@ def _with_marked_statements_joined(source: str) -> list[str]:
 def misspelt_marker(source: str) -> str:
     """A line that seems meant as a solution, and that otter would hand out."""
     lines = without_solutions(source).split("\n")
-    return next((line.strip() for line in lines if _MISSPELT.search(line)), "")
+    return next((line.strip() for line in lines if _is_misspelt(line)), "")
+
+
+def _is_misspelt(line: str) -> bool:
+    word = _LAST_WORD.search(line)
+    return bool(
+        _MISSPELT.search(line) or (word and get_close_matches(word[1], ["SOLUTION"], cutoff=0.8))
+    )
+
+
+def below_a_lone_marker(source: str) -> str:
+    """A `# SOLUTION` on a line of its own hides only itself, and not the code that it heads."""
+    kept = without_solutions(source).split("\n")
+    lines = [line for line in source.split("\n") if has_code(line) or _SOLUTION.search(line)]
+    for marker, line in pairwise(lines):
+        is_inside = _indent(line).startswith(_indent(marker))
+        if _SOLUTION.match(marker.strip()) and is_inside and line in kept:
+            return line.strip()
+    return ""
+
+
+def idle_condition(source: str) -> str:
+    """One whose value nothing looks at, since it is not the test's last line."""
+    body = _parse(source)
+    for node in (node for statement in body for node in ast.walk(statement)):
+        if isinstance(node, ast.Expr) and node is not body[-1] and _is_condition(node.value):
+            return ast.unparse(node)
+    return ""
+
+
+def tests_for_equality(source: str) -> bool:
+    return any(
+        re.search(r"==|close\(|equals?\(", ast.unparse(last)) for last in _parse(source)[-1:]
+    )
+
+
+def _is_condition(value: ast.expr) -> bool:
+    match value:
+        case ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()):
+            return True
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
+            return name in _PREDICATES.split()
+    return False
 
 
 def has_solution(source: str) -> bool:
@@ -125,6 +172,12 @@ def _indent(line: str) -> str:
 
 def split_test(source: str) -> tuple[dict[str, Any], str]:
     """A test cell's settings, and its code."""
+    about, code = _as_otter_splits_it(source)
+    code, markers = _HIDDEN_LINE.subn("", code)
+    return about | ({"hidden": True} if markers else {}), code
+
+
+def _as_otter_splits_it(source: str) -> tuple[dict[str, Any], str]:
     first, _, rest = source.partition("\n")
     if found := _TEST_CONFIG.match(source):
         return settings(found[1]), source[found.end() :]
@@ -138,7 +191,17 @@ def split_test(source: str) -> tuple[dict[str, Any], str]:
 
 
 def is_hidden_test(source: str) -> bool:
-    return bool(re.match(r"\s*#+ *HIDDEN(?: TESTS?)?[ #]*\n", source))
+    return bool(_HIDDEN_LINE.match(source.lstrip()))
+
+
+def is_hidden_by_a_word(source: str) -> bool:
+    """otter hides a test whose first line only mentions, say, a hidden layer."""
+    first = source.partition("\n")[0]
+    return bool(
+        first.lstrip().startswith("#")
+        and _HIDDEN.search(first)
+        and len(re.findall(r"\w+", first)) > 3
+    )
 
 
 def is_uncalled(source: str) -> bool:
@@ -173,10 +236,8 @@ def saved_output(cell: dict[str, Any], source: str) -> str:
         # Old versions of numpy showed 0.17 as 0.17000000000000001.
         return repr(float(shown)) if _LONG_FLOAT.fullmatch(shown) else shown
     match _parse(source)[-1:]:
-        case [ast.Expr(ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()))]:
+        case [ast.Expr(value)] if _is_condition(value):
             return "True"
-        case [ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name)))]:
-            return "True" if name in _PREDICATES.split() else ""
     return ""
 
 

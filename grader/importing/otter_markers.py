@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 BLOCKS = ("QUESTION", "PROMPT", "SOLUTION", "TESTS", "HINTS", "MISTAKE")
 
 _MARKER = re.compile(rf"(?i)\s*#\s*(?:(begin|end)\s+({'|'.join(BLOCKS)})|assignment\s+config)\b")
-_NEAR_MARKER = re.compile(r"(?i)\s*#*\s*(begin|end)\b")
+_NEAR_MARKER = re.compile(r"(?i)\s*(?:#+\s*(?:begin|end)\b|(?:begin|end)\b[ \t]*\w*[ \t]*(?:\n|$))")
 _OPENING_FENCE = re.compile(r"(?im)^[ \t]*```[ \t]*otter[ \t]*$")
 _FENCED = re.compile(rf"{_OPENING_FENCE.pattern}\n((?:.*\n)*?)[ \t]*```[ \t]*$")
 _OLD_MARKER = re.compile(r"(?is)```[ \t]*\n\s*BEGIN (QUESTION|ASSIGNMENT)\b(.*?)```")

@@ -45,6 +45,8 @@ class Question:
             if not re.fullmatch(r"[A-Za-z]\w{0,60}", name, re.ASCII) or name in taken:
                 raise ValueError("a mistake needs a name of its own, such as `name: divided_by_n`.")
             self.master.mistakes.append(Mistake(number, name, str(about.get("message", "")), ""))
+        elif "hidden" in marker.settings.lower():
+            raise ValueError("nothing can be hidden from here. Begin each test with `# HIDDEN`.")
         elif marker.settings.strip():
             self.master.note(number, f"The text below `# BEGIN {marker.block}` is dropped.")
 
@@ -85,6 +87,10 @@ class Question:
             source, shows = whole, None  # its author's own call was marked to be ignored
         elif is_uncalled or self._raises:
             source, shows = otter_code.with_its_call(source), None
+        if shows is not None:
+            self._remark_on_conditions(number, source, shows)
+        if otter_code.is_hidden_by_a_word(cell["source"].lstrip("\n")):
+            self.master.note(number, "It is hidden, since its first line has that word.")
         if about.get("success_message"):
             self.master.note(number, "Its `success_message` is not shown.")
         if about.get("failure_message") and about.get("hidden"):
@@ -104,6 +110,13 @@ class Question:
         if any(other.name == test.name for other in self.master.tests):
             raise ValueError(f"another test is called {test.name}. Give this one another `name`.")
         self.master.tests.append(test)
+
+    def _remark_on_conditions(self, number: int, source: str, shows: str) -> None:
+        if idle := otter_code.idle_condition(source):
+            self.master.fault(number, f"Nothing looks at `{idle}`. Write `assert` before it.")
+        if shows.strip() in ("False", "np.False_") and otter_code.tests_for_equality(source):
+            text = "It showed `False` when it was saved, so only a different answer passes."
+            self.master.fault(number, f"{text} Mend the solution and run it again, or use `not`.")
 
     def end(self) -> None:
         try:

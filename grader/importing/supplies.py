@@ -3,10 +3,11 @@
 import fnmatch
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from markdown_it import MarkdownIt
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
@@ -20,7 +21,7 @@ from grader.submissions.submission import File
 MAX_BYTES = 1000 * 2**20
 
 _QUOTED = re.compile(r"""(?=["'`]([^"'`\n]{1,200})["'`])""")
-_LINKED = re.compile(r"\]\(<?([^()\n]{1,200}?)>?(?: +[\"'][^()\n]*)?\)|src=([^\"'\s>]{1,200})")
+_IN_HTML = re.compile(r"""\b(?:src|href)=["']?([^"'\s>]{1,200})""")
 _JOINED = re.compile(r"\b(?:join|Path)\([^()]*\)")
 _USES_A_FOLDER = re.compile(r"(?i)join\(|path|dir|folder|glob|walk")
 _RUN = re.compile(r"%run +(?:-\w+ +)*(\S+)")
@@ -35,6 +36,7 @@ class Supplies(NamedTuple):
     own: Files  # beside the reference, as a student's own files are beside their notebook
     student_files: list[str]  # those of its own that students write too
     folders: list[Path]  # that are handed out whole
+    awaited: list[Path]  # linked to, and not there yet
 
     @property
     def paths(self) -> list[Path]:
@@ -55,7 +57,14 @@ def files(master: Master, name: str) -> Supplies:
     folders = [] if master.files else list(filter(Path.is_dir, mentioned))
     folders += [path for path in mentioned if path.is_dir() and _is_module(path)]
     for_tests = _under(master, filter(Path.is_file, _mentioned(master, unseen)))
-    given = _without(_under(master, folders), for_tests)
+    in_folders = _under(master, folders)
+    for_tests |= {  # its folder may be in a variable
+        path: file
+        for path, file in in_folders.items()
+        if file.name in _QUOTED.findall("\n".join(unseen))
+        and file.name not in "\n".join([*code, *prose])
+    }
+    given = _without(in_folders, for_tests)
     given |= _under(master, filter(Path.is_file, mentioned))
     given = _without(given, hidden, own) | _listed_for_students(master, mentioned)
     if not master.assignment:  # nbgrader's are handed out, to be edited
@@ -80,10 +89,43 @@ def files(master: Master, name: str) -> Supplies:
             del given[path]
     for path in (path for path in hidden if _is_reserved(path)):
         raise master.error(0, f"an exercise has its own use for the name {path}. Rename that file.")
-    supplies = Supplies(given, hidden, own, student_files, folders)
+    supplies = Supplies(given, hidden, own, student_files, folders, _broken_links(master, given))
     if sum(file.stat().st_size for file in supplies.paths) > MAX_BYTES:
         raise master.error(0, f"its files take more than {MAX_BYTES // 2**20} MB. Use a sample.")
     return supplies
+
+
+def _broken_links(master: Master, given: Files) -> list[Path]:
+    """Names each link to a file that students do not get. Returns those that do not exist."""
+    absent = []
+    for cell in (cell for cell in master.cells if cell.stub and not cell.is_code):
+        for link in _links(cell.stub or ""):
+            path = master.path.parent / link
+            is_made = link in master.made_files or path in (master.path, *master.siblings)
+            if is_made or PurePosixPath(link).as_posix() in given or path.is_dir():
+                continue
+            why = (
+                "is not there" if not path.exists() else "is not among the files that students get"
+            )
+            master.note(cell.number, f"It links to {link}, which {why}.")
+            absent += [] if path.exists() else [path]
+    return absent
+
+
+def _links(markdown: str) -> list[str]:
+    """The paths of files, without a `#page=3`."""
+    blocks = MarkdownIt().parse(markdown)
+    tokens = [token for block in blocks for token in block.children or ()]
+    targets = [str(token.attrs.get("href") or token.attrs.get("src") or "") for token in tokens]
+    targets += _IN_HTML.findall(markdown)
+    paths = (
+        unquote(re.split("[#?]", one)[0]) for one in targets if not re.match(r"[\w+.-]+:|/", one)
+    )
+    return [
+        path
+        for path in paths
+        if path.strip("./ ") and "\0" not in path and len(path.encode()) < 250
+    ]
 
 
 def named_by_notebook(master: Master) -> list[Path]:
@@ -183,8 +225,7 @@ def _named(master: Master, texts: Iterable[str]) -> Iterator[Path]:
         text = _JOINED.sub(lambda call: re.sub(r"""["'] *, *["']""", "/", call[0]), text)
         text = re.sub(r"""["']\)? */ *["']""", "/", text)
         folders = _QUOTED.findall("\n".join(filter(_USES_A_FOLDER.search, text.split("\n"))))
-        linked = [unquote(link or source) for link, source in _LINKED.findall(text)]
-        for path in (*_QUOTED.findall(text), *_RUN.findall(text), *linked):
+        for path in (*_QUOTED.findall(text), *_RUN.findall(text), *_links(text)):
             is_usable = path.strip("./ ") and "\0" not in path and len(path.encode()) < 250
             if is_usable and not path.endswith(".ipynb"):
                 is_inside = folder.resolve() in (folder / path).resolve().parents

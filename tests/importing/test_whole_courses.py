@@ -149,8 +149,12 @@ def test_each_assignment_keeps_its_own_due_date(course, tmp_path):
     dated(10)
     assert days(first) == {"дз1": 10}
     dated(20)
-    assert days(tmp_path / "nb", code=1) == {"дз1": 10, "лаб1": 21}
-    assert days(first, "--overwrite") == {"дз1": 20, "лаб1": 21}
+    assert days(tmp_path / "nb") == {"дз1": 20, "лаб1": 21}
+    settings = course.root / "exercises/course.toml"
+    settings.write_text(settings.read_text("utf-8").replace("01-20", "01-15"), "utf-8")
+    dated(25)
+    assert days(tmp_path / "nb", code=1) == {"дз1": 15, "лаб1": 26}
+    assert days(first, "--overwrite") == {"дз1": 25, "лаб1": 26}
 
 
 def test_a_folder_of_otter_masters_is_imported_as_far_as_it_can_be(course):

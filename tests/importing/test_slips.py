@@ -1,0 +1,173 @@
+"""Slips that an author makes in a master, or around it. None may pass in silence."""
+
+import shutil
+
+import pytest
+from masters import (
+    answer,
+    code,
+    config,
+    configured,
+    graded,
+    hidden,
+    marked,
+    prose,
+    question,
+    raw,
+    save,
+    scores,
+    solved,
+    tagged,
+    worth,
+)
+from support import grader, write
+
+from grader.course.course import load_course
+
+pytestmark = pytest.mark.slow
+
+TEST = code("v == 12")
+
+
+def is_out(course, text):
+    return any(text in content for content in course.handout().values())
+
+
+@pytest.mark.parametrize(
+    ("solution", "message"),
+    [
+        ("# SOLUTION\nv = 3 * 4", "students would get `v = 3 * 4`"),
+        ("w = 3 # SOLUTION\nv = w * 4 # SOLUTON", "would hand out `v = w * 4"),
+    ],
+)
+def test_a_marker_that_hides_nothing_stops_the_import(course, solution, message):
+    assert message in course.run(question("q", solution, TEST), code=2)
+
+
+@pytest.mark.parametrize("ends", [("# SOLUTION NO PROMPT", ""), ("# SOLUTION", "# SOLUTION")])
+def test_no_line_of_a_marked_statement_is_handed_out(course, ends):
+    course.run(
+        question("q", "w = sum(  {}\n    [571 - 559]\n)  {}\nv = w # SOLUTION".format(*ends), TEST)
+    )
+    assert not is_out(course, "571 - 559")
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        code("# Exactly\n# HIDDEN\nv == 571 - 559"),
+        configured("points: 1", "# HIDDEN\nv == 571 - 559"),
+    ],
+)
+def test_a_test_is_hidden_wherever_it_says_so(course, test):
+    course.run(question("q", "v = 12 # SOLUTION", test))
+    assert not is_out(course, "571 - 559") and course.right().score == 1
+
+
+@pytest.mark.parametrize(
+    ("test", "status", "message"),
+    [
+        (code("v > 0\nv == 12"), 1, "Nothing looks at `v > 0`"),
+        (code("for n in (1, 2):\n    v > n"), 1, "Nothing looks at `v > n`"),
+        (code("v == 13", "False"), 1, "It showed `False`"),
+        (code("# the hidden layer has 12\nv == 12"), 0, "It is hidden, since"),
+    ],
+)
+def test_a_test_that_is_not_what_it_seems_is_named(course, test, status, message):
+    assert message in course.run(question("q", "v = 12 # SOLUTION", test, TEST), code=status)
+
+
+@pytest.mark.parametrize("marker", ["{} HIDDEN TEST", "{} Hidden Tests"])
+def test_a_misspelt_hidden_region_stops_the_release(course, tmp_path, marker):
+    region = f"### {marker.format('BEGIN')}\nassert f(2) == 4\n### {marker.format('END')}"
+    course.run([answer("a", solved("def f(x):", "return 2 * x")), graded("q", 1, region)])
+    said = grader("release", "--out", tmp_path / "out", "--course", course.root, code=2).output
+    assert "a marker of a master's" in said
+
+
+def test_manual_questions_in_another_alphabet_stay_apart(course):
+    cells = [
+        marked(prose("MODEL"), name, grade=True, solution=True, points=points)
+        for name, points in (("1а", 3), ("1б", 4))
+    ]
+    course.run(cells)
+    assert sum(worth(course.right()).values()) == 7
+
+
+def test_otters_seed_stays_behind(course):
+    course.run(
+        [
+            config("generate: {seed: 918273}"),
+            *question("q", "v = 12 # SOLUTION", TEST),
+            raw("End of homework. Hand it in."),
+        ]
+    )
+    assert load_course(course.root).one("hw").seed == 918273 and not is_out(course, "918273")
+
+
+def test_a_file_that_only_a_hidden_test_names_is_not_in_its_folder(course):
+    given = code("from pathlib import Path\nDATA = Path('data')")
+    test = code("# HIDDEN\nv == int((DATA / 'holdout.csv').read_text()[:2])")
+    files = {"data/train.csv": "1", "data/holdout.csv": "12 SECRET"}
+    said = course.run([given, *question("q", "v = 12 # SOLUTION", TEST, test)], files=files, code=1)
+    assert "was left out" in said and not is_out(course, "12 SECRET")
+
+
+def test_a_linked_file_is_handed_out_or_named(course):
+    links = "[a](notes.pdf#page=3) ![b](fig(1).png) [c][t] ![d](../up.png) [e](primer.ipynb) ![f](late.png)\n\n[t]: table.pdf"
+    files = dict.fromkeys(
+        ("notes.pdf", "fig(1).png", "table.pdf", "../up.png", "primer.ipynb"), "x"
+    )
+    said = course.run([prose(links), *question("q", "v = 12 # SOLUTION", TEST)], files=files)
+    assert all(f"It links to {name}" in said for name in ("../up.png", "primer.ipynb", "late.png"))
+    write(course.folder, {"late.png": "x"})
+    names = {path.rpartition("/")[2] for path in course.handout()}
+    assert {"notes.pdf", "fig(1).png", "table.pdf", "late.png"} <= names
+
+
+def test_a_correction_to_a_locked_cell_reaches_earlier_handouts(course):
+    def master(alpha, right):
+        given = tagged(code(f"alpha = {alpha}"), "locked")
+        given.id = "given"
+        return [given, *question("q", "v = 2 * alpha # SOLUTION", code(f"# HIDDEN\nv == {right}"))]
+
+    course.run(master(5, 10))
+    handed_in = course.cells()
+    [cell] = [one for one in handed_in if one.source == "v = ..."]
+    cell.source = "v = 2 * alpha"
+    course.run(master(6, 12))
+    assert scores(course.grade(handed_in)) == {"q": 1}
+
+
+def source(factor):
+    return [
+        answer("a", solved("def f(x):", f"return {factor} * x")),
+        graded("q", 1, hidden(f"assert f(1) == {factor}")),
+    ]
+
+
+def test_an_exercise_whose_master_is_gone_is_named_and_never_overwritten(course, tmp_path):
+    first = save(tmp_path / "week1/hw.ipynb", source(2))
+    grader("import", first, "--course", course.root)
+    first.unlink()
+    assert "hw is used as it was last imported" in grader("verify", "--course", course.root).output
+    second = save(tmp_path / "week2/hw.ipynb", source(3))
+    assert (
+        "choose another --name" in grader("import", second, "--course", course.root, code=2).output
+    )
+    assert "2 * x" in (course.solution / "reference.ipynb").read_text()
+
+
+def test_an_nbgrader_course_that_changes_during_the_term(course, tmp_path):
+    theirs = tmp_path / "theirs"
+    settings = "c.CourseDirectory.db_assignments = [dict(name='ps1', duedate='{} 17:00:00 UTC')]"
+    write(theirs, {"nbgrader_config.py": settings.format("2020-01-10")})
+    save(theirs / "source/ps1/p1.ipynb", source(2))
+    grader("import", theirs, "--course", course.root)
+    second = save(theirs / "source/ps1/p2.ipynb", source(3))
+    grader("import", theirs, "--course", course.root)
+    write(theirs, {"nbgrader_config.py": settings.format("2020-02-20")})
+    grader("release", "--out", tmp_path / "out", "--course", course.root)
+    assert load_course(course.root).settings.assignments["ps1"].deadline.month == 2
+    shutil.move(second, second.with_stem("part2"))
+    assert "ps1_p2 still counts" in grader("import", theirs, "--course", course.root, code=1).output
