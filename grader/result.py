@@ -74,18 +74,20 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
 class Piece(Struct, frozen=True, omit_defaults=True):
     """A part of what staff are shown of a student's work."""
 
-    kind: Literal["text", "code", "picture", "remark"]  # a text is Markdown; a remark is ours
+    # A text is Markdown, and a remark is ours. A scan stands for the pages of a file.
+    kind: Literal["text", "code", "picture", "remark", "printed", "table", "scan", "other scan"]
     text: str = ""
     picture: bytes = b""  # a PNG or a JPEG
-    label: str = ""  # of code: its file or its cell
+    label: str = ""  # of code: its file or its cell; of a scan: its file
     first_line: int = 1
+    table: Excerpt | None = None
 
 
 class Exhibit(Struct, frozen=True):
     """The answer to a question that a person marks."""
 
     pieces: tuple[Piece, ...]
-    digest: str  # the same for equal answers
+    digest: str  # the same for equal answers. That of what was written, extended by all else
 
 
 class RubricItem(Struct, frozen=True, omit_defaults=True):
@@ -121,6 +123,12 @@ class CheckResult(Struct, frozen=True):
     @property
     def awaits_marker(self) -> bool:
         return self.manual and self.status == "review"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its student's mark must wait for it."""
+        is_unscored = self.manual and not self.max_score
+        return self.status == "review" and self.comment is None and not is_unscored
 
 
 class Question(Struct, frozen=True):
@@ -189,6 +197,7 @@ class ExerciseResult(Struct, frozen=True):
     code: str = ""  # staff only
     cells: tuple[tuple[int, int], ...] = ()  # staff only: each cell's first line, and its number
     helpers: tuple[Piece, ...] = ()  # staff only: the other files that the code imports
+    scans: dict[str, tuple[Piece, ...]] = {}  # staff only: the pages of each picture and PDF
     candidates: "tuple[ExerciseResult, ...]" = ()  # staff only: for each file that may be meant
     unrecognised: dict[str, str] = {}  # staff only: function -> digest of its wrong answers
     review: str = ""  # why staff must look at it, whatever its checks say
@@ -198,8 +207,7 @@ class ExerciseResult(Struct, frozen=True):
     def in_review(self) -> bool:
         if self.review:
             return True
-        unsettled = (check.status == "review" and check.comment is None for check in self.checks)
-        return self.comment is None and any(unsettled)
+        return self.comment is None and any(check.is_open for check in self.checks)
 
     @property
     def is_done(self) -> bool:

@@ -95,8 +95,8 @@ def graded(judge_of, tmp_path_factory):
 
 
 @pytest.fixture
-def new_tab():
-    with browser() as new_tab:
+def new_tab(request):
+    with browser(getattr(request, "param", "chromium")) as new_tab:
         yield new_tab
 
 

@@ -5,11 +5,14 @@ import json
 import subprocess
 import time
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 from downloads import marks
 from support import GRADER, gradebook, grader, write
 
 from grader.desk.app import Desk
+from grader.gradebook import database
+from grader.gradebook.grade import grade
 
 STUB = '''"""Essay"""
 def double(x):
@@ -57,17 +60,40 @@ def wait_until(holds):
         time.sleep(0.05)
 
 
+def settled(page):
+    page.wait_for_selector("body[aria-busy=false]")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    settled(page)
+
+
+def type_in(page, key, text):
+    press(page, key)
+    page.keyboard.type(text)
+    press(page, "Enter")
+
+
+def sit_down(page, address, name="Tess"):
+    page.add_init_script(f"sessionStorage.setItem('marker', '{name}')")
+    page.goto(address)
+    settled(page)
+    return page
+
+
 class Marking:
     """Ada and Bo gave the same answer, Cy another, and Di none."""
 
-    def __init__(self, root):
+    def __init__(self, root, checks=CHECKS, settings=""):
         self.root, self.course, self.out = root, root / "course", root / "out"
         files = {
-            "exercises/course.toml": SETTINGS,
+            "exercises/course.toml": SETTINGS + settings,
             "exercises/one/essay.py": STUB,
             "solutions/seed.txt": "seed",
             "solutions/one/essay/reference.py": essay("Because MODEL $x + x = 2x$."),
-            "solutions/one/essay/test_essay_hidden.py": CHECKS,
+            "solutions/one/essay/test_essay_hidden.py": checks,
         }
         write(self.course, files)
         self.uploads = 9000
@@ -117,14 +143,19 @@ class Marking:
         uploaded = [float(one) for one in marks((self.out / "upload.csv").read_bytes()) if one]
         assert uploaded == [total for total in expected if total != "review"]
 
+    def comments(self):
+        """Each student's comment on the written answer, as the gradebook has it."""
+        with database.opened(self.out / "gradebook.sqlite") as book:
+            results = [grade(book.history(one), book.policy()) for one in book.people()]
+        return [one.exercises[0].checks[0].comment for one in results]
+
     @contextlib.contextmanager
     def served(self, port=0):
         command = [*GRADER, "mark", str(self.out), "--port", str(port)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             try:
-                yield SimpleNamespace(
-                    address=process.stdout.readline().split()[-1], process=process
-                )
+                address = process.stdout.readline().split()[-1]
+                yield SimpleNamespace(address=address, port=urlsplit(address).port, process=process)
             finally:
                 process.kill()
 

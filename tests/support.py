@@ -63,7 +63,9 @@ def submission(files):
 def write(root, files):
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(textwrap.dedent(text), "utf-8")
+        (root / name).write_bytes(
+            text if isinstance(text, bytes) else textwrap.dedent(text).encode()
+        )
     return root
 
 

@@ -42,7 +42,7 @@ MAY_IMPORT = {
     | {"wire", "worker", "course", "submissions", "sandbox", "judge", "engine", "reports"},
     "batch": BASICS
     | {"course", "submissions", "lms", "sandbox", "feedback", "engine", "gradebook", "reports"},
-    "desk": BASICS | {"gradebook", "reports", "batch"},
+    "desk": BASICS | {"lms", "gradebook", "reports", "batch"},
     "authoring": BASICS
     | {
         "sandbox",
@@ -115,7 +115,15 @@ def test_a_new_field_of_a_result_is_hidden_until_it_is_declared_public():
     }
     assert hidden == {
         "Result": set(),
-        "ExerciseResult": {"fingerprint", "code", "cells", "helpers", "candidates", "unrecognised"},
+        "ExerciseResult": {
+            "fingerprint",
+            "code",
+            "cells",
+            "helpers",
+            "scans",
+            "candidates",
+            "unrecognised",
+        },
         "CheckResult": {"secret", "exhibit", "whole_call", "cause"},
     }
 

@@ -62,13 +62,11 @@ be very different.
 
 ## Explain
 
-Once tasks 2 to 5 work, run this command and open `report.html`. It draws your results, with a box
-plot of the 200 true risks of each degree.
-
-    grader check -e polynomial_lab --format html -o report.html
+Once tasks 2 to 5 work, check your work and look at the figures in its feedback. They draw your
+results, with a box plot of the 200 true risks of each degree.
 
 6. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
-   One or more are true. Look at the box plots in that report first.
+   One or more are true. Look at the box plots in your feedback first.
    - **a.** About 95% of the fits of degree 8 have a true risk within two MCSEs of 0.84472.
    - **b.** On no training set can degree 8 have a higher training MSE than degree 2.
    - **c.** A fit whose training MSE is below 0.49 predicts new rows better than $m$ itself does.

@@ -66,10 +66,8 @@ split is $(2/15, 0, 0.49)$.
 
 ## Explain
 
-A public check runs your learning curves from 50 to 3,200 rows. To see them, run this command and
-open `report.html`.
-
-    grader check -e sample_size --format html -o report.html
+A public check runs your learning curves from 50 to 3,200 rows. They are among the figures in your
+feedback.
 
 5. `true_statements()` returns the letters of the true statements about the lab's population, as a
    list such as `["x", "y"]`. One or more are true.

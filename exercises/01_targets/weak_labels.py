@@ -67,10 +67,8 @@ The strengths $(0, \ln 3)$ give `wins = [[0.5, 0.25], [0.75, 0.5]]`.
 
 ## Explain
 
-A public check draws your variance as $\pi_B$ nears $\pi_A$. To see it, run this command and open
-`report.html`.
-
-    grader check -e weak_labels --format html -o report.html
+A public check draws your variance as $\pi_B$ nears $\pi_A$. It is among the figures in your
+feedback.
 
 7. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
    One or more are true. A quantity is *identified* if the exact distribution of what you observe

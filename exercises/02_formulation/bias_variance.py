@@ -57,10 +57,8 @@ splits into `(5, 2.5, 1)`.
 A public check runs an experiment with your functions. $X$ is uniform on $[0, 1)$, and $Y$ is
 $\sin 5X$ plus independent normal noise with standard deviation 0.7. Each result comes from 40
 training sets, at 64 evenly spaced points. The check tries 1 to 32 bins with 100 rows, then 2 bins
-with 10 to 400 rows, and then 32 bins with 100 to 400 rows. To see all three, run this command and
-open `report.html`.
-
-    grader check -e bias_variance --format html -o report.html
+with 10 to 400 rows, and then 32 bins with 100 to 400 rows. All three are among the figures in
+your feedback.
 
 5. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
    One or more are true. Those on bins are about the population of that experiment.

@@ -54,9 +54,7 @@ $\varepsilon = 0.1$. The trials pick the rules 1, 0, 1 and 1, and the failure ra
 `(0.5, 0.75)`.
 
 A public check gives 50 of your coin-flip rules 100 rows. Rule 0 keeps to the bound of 0.25, and the
-picked rule breaks it. To see how many rules that takes, run this command and open `report.html`.
-
-    grader check -e concentration --format html -o report.html
+picked rule breaks it. A figure in your feedback shows how many rules that takes.
 
 ## Explain
 

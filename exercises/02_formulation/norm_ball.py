@@ -69,9 +69,7 @@ With $a = 2$ and a radius of 1/2, `two_rows` gives about `(0.3133, 1.0758)`.
 
 A sample is *separable* if some $w$ gives every positive row positive log-odds, and every negative
 row negative log-odds. Dropping the example's sixth row makes it so. A public check draws your
-training risks with and without that row. To see them, run this command and open `report.html`.
-
-    grader check -e norm_ball --format html -o report.html
+training risks with and without that row. They are among the figures in your feedback.
 
 7. `true_statements()` returns the letters of the true statements, as a list such as `["x", "y"]`.
    One or more are true. "Always" means for every sample and every radius.

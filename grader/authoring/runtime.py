@@ -47,7 +47,7 @@ def editor() -> Path:
 
     def make(folder: Path) -> None:
         for name, (version, module) in PINS.editor.items():
-            [source] = _from_npm(name, version, [module])
+            [source] = from_npm(name, version, [module])
             text = _IMPORTED.sub(
                 lambda found: f"{found[1]}'./{_file_of(found[2])}';", source.decode()
             )
@@ -60,7 +60,7 @@ def python() -> Path:
     """Pyodide, and the grader's libraries as libraries.zip."""
 
     def make(folder: Path) -> None:
-        contents = _from_npm("pyodide", PINS.pyodide, _PYODIDE_FILES)
+        contents = from_npm("pyodide", PINS.pyodide, _PYODIDE_FILES)
         for name, content in zip(_PYODIDE_FILES, contents, strict=True):
             (folder / name).write_bytes(content)
         # MarkupSafe has no wheel for a browser, and works without the compiled part of any other.
@@ -105,7 +105,7 @@ def _cached(kind: str, key: object, make: Callable[[Path], None]) -> Path:
     return folder
 
 
-def _from_npm(name: str, version: str, files: Sequence[str]) -> list[bytes]:
+def from_npm(name: str, version: str, files: Sequence[str]) -> list[bytes]:
     with tempfile.TemporaryDirectory() as folder:
         _run("npm", "pack", "--ignore-scripts", "--pack-destination", folder, f"{name}@{version}")
         with tarfile.open(next(Path(folder).iterdir())) as archive:

@@ -16,8 +16,6 @@ from grader.engine import Judge
 from grader.submissions import program, steps
 from grader.submissions.notebook import own_file
 
-_SCRIPTS = ("site.js", "editor.js", "engine.js", "storage.js", "worker.js")
-
 
 class Task(NamedTuple):
     """What an exercise's page has beside its statement."""
@@ -32,7 +30,7 @@ def site(judge: Judge, handout: Files) -> tuple[Files, dict[str, str]]:
     course, python = judge.course, runtime.python()
     files = {f"editor/{path.name}": path.read_bytes() for path in runtime.editor().iterdir()}
     files |= {f"python/{path.name}": path.read_bytes() for path in python.iterdir()}
-    files |= {name: (runtime.WEB / name).read_bytes() for name in _SCRIPTS}
+    files |= {path.name: path.read_bytes() for path in runtime.WEB.glob("*.js")}
     archives, absent = ["python/libraries.zip", "python/grader.zip"], []
     for requirement in course.packages:
         if any(_needs(one, requirement) and not one.is_notebook for one in judge.exercises):
@@ -48,15 +46,32 @@ def site(judge: Judge, handout: Files) -> tuple[Files, dict[str, str]]:
         {name: one for name, one in handout.items() if name.startswith("exercises/")}
     )
     files["handout.zip"] = zipped(handout)
-    runnable = [name for name, task in tasks.items() if not task.obstacle]
-    files["site.json"] = msgspec.json.encode({"archives": archives, "exercises": runnable})
-    modules = sorted(name for name in files if name.startswith("editor/") and "fflate" not in name)
+    runnable = {name: task for name, task in tasks.items() if not task.obstacle}
+    files["site.json"] = msgspec.json.encode(
+        {
+            "archives": archives,
+            "exercises": list(runnable),
+            "titles": {name: task.exercise.title for name, task in runnable.items()},
+            "blanks": {name: [task.code, task.exercise.source] for name, task in runnable.items()},
+        }
+    )
+    scripts = (name for name in files if name.endswith(".js"))
+    modules = sorted(set(scripts) - {"editor/fflate.js", "worker.js"})
+    checks = {name: _version_of_checks(task) for name, task in tasks.items()}
     files |= pages.readings(
-        course, judge.exercises, "web/", tasks=tasks, modules=modules, digest=digest
+        course, judge.exercises, "web/", tasks=tasks, modules=modules, checks=checks, digest=digest
     )
     versions = {name: digest(content) for name, content in sorted(files.items())}
     files |= {"offline.js": page("web/offline.js", versions=versions), ".nojekyll": b""}
     return files, {name: task.obstacle for name, task in tasks.items() if task.obstacle}
+
+
+def _version_of_checks(task: Task) -> str:
+    """When it changes, work that had passed is checked again."""
+    exercise = task.exercise
+    paths = set(exercise.public_files) - {exercise.stub, exercise.lesson, exercise.hint_file}
+    contents = [path.read_bytes() for path in sorted(paths)]
+    return digest(task.code, contents, exercise.forbid, exercise.scanned)[:12]
 
 
 def _code(exercise: Exercise) -> str:
@@ -70,6 +85,8 @@ def _code(exercise: Exercise) -> str:
 def _obstacle(exercise: Exercise, absent: list[str]) -> str:
     if exercise.is_notebook:
         return "it is a notebook"
+    if exercise.scanned:
+        return "it asks for a PDF or photographs"
     lacking = [packages.name_of(one) for one in absent if _needs(exercise, one)]
     return f"it needs {', '.join(lacking)}, which has no build for a browser" if lacking else ""
 

@@ -95,7 +95,7 @@ def mark(judge: Judge, job: Job) -> Verdicts:
         submission = submissions[number]
         verdicts[number, name] = Verdict(
             fingerprint=job.fingerprints[name],
-            answer=work_digest(name, stubs.sources[name], submission),
+            answer=work_digest(name, stubs, submission),
             problem=submission.problem,
             notes=submission.notes.get("", ()),
             unplaced=_unplaced(submission, stubs),
@@ -113,7 +113,7 @@ def mark(judge: Judge, job: Job) -> Verdicts:
 
 def _unplaced(submission: Submission, stubs: Stubs) -> tuple[str, ...]:
     files = (*submission.unplaced, *submission.unreadable)
-    answers = (work_digest(name, stub, submission) for name, stub in stubs.sources.items())
+    answers = (work_digest(name, stubs, submission) for name in stubs.sources)
     return () if not files or any(answers) else files
 
 

@@ -52,9 +52,7 @@ def require_work(
     other_work: dict[str, None] = {}
     for _, upload in (attempt for entry in download.entries for attempt in read_entry(entry)):
         submission = match(upload, stubs)
-        answered = [
-            name for name, stub in stubs.sources.items() if work_digest(name, stub, submission)
-        ]
+        answered = [name for name in stubs.sources if work_digest(name, stubs, submission)]
         if set(answered) & set(selected):
             return
         files |= dict.fromkeys(name.rpartition("/")[2] for name in upload.names)

@@ -189,6 +189,9 @@ def _grade(
     ]
     _listing("Marks that changed", moved, most=len(moved))
     attention = [f"{reason} ({listed(who)})" for reason, who in sorted(summary.attention.items())]
+    for (exercise, check), count in summary.unmarked.items():
+        title = summary.titles[exercise, check]
+        attention.append(f"To mark by hand in {exercise}: {title} ({counted(count, 'answer')})")
     _listing("Needs attention", attention)
     _listing(
         "Files that were renamed, chosen or skipped",

@@ -80,6 +80,8 @@ def check(
             if output:  # so that a run which is cut short leaves a true report
                 emit(result, form, output, path or course.own_work, final=False)
         emit(result, form, output, path or course.own_work)
+    if form == "terminal" and any(one.started and one.figures for one in result.exercises):
+        console.warn("To see your figures, add --format html -o report.html, and open that file.")
     sys.exit(0 if all(one.is_done for one in result.exercises) else 1)
 
 

@@ -53,12 +53,14 @@ class Course(Struct, frozen=True, dict=True):
 
     @cached_property
     def stubs(self) -> Stubs:
+        given = [one.stub.parent / name for one in self.exercises for name in one.given_files]
         return Stubs(
             {exercise.name: exercise.source for exercise in self.exercises},
             self.former_names,
             {exercise.name: exercise.renamed for exercise in self.exercises},
-            {Path(name).name for exercise in self.exercises for name in exercise.given_files},
+            {path.name: path.stat().st_size for path in given},
             {exercise.name: exercise.starting_files for exercise in self.exercises},
+            {exercise.name: exercise.scanned for exercise in self.exercises if exercise.scanned},
         )
 
     @property
@@ -100,7 +102,8 @@ class Course(Struct, frozen=True, dict=True):
         return selected
 
     def one(self, name: str) -> Exercise:
-        first, *others = self.select([name])
+        own = [exercise for exercise in self.exercises if exercise.name == name]
+        first, *others = own or self.select([name])  # its assignment may have the same name
         if others:
             raise GraderError(f"{name!r} holds several exercises. Name one, such as {first.name}.")
         return first

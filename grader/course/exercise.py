@@ -42,6 +42,7 @@ class Exercise(Struct, frozen=True, dict=True):
     was: tuple[str, ...] = ()
     renamed: dict[str, str] = {}
     student_files: tuple[str, ...] = ()
+    scanned: tuple[str, ...] = ()
     notebooks: tuple[str, ...] = ()
     submitted_as: str = ""
     shown_in: tuple[str, ...] = ()
@@ -243,6 +244,12 @@ class Exercise(Struct, frozen=True, dict=True):
             heading[1] if heading else "" if self.is_notebook else self.statement.partition("\n")[0]
         )
         return first.strip("# ") or self.name
+
+    @property
+    def minutes(self) -> int | None:
+        """How long it takes, if its statement says so."""
+        found = re.search(r"\bAllow about (\d+) minutes", self.statement)
+        return int(found[1]) if found else None
 
     @cached_property
     def parameters(self) -> dict[str, list[str]]:

@@ -39,6 +39,7 @@ class ExerciseSettings(Limits, frozen=True):
     was: tuple[str, ...] | str = ()  # its earlier names, the first one first
     renamed: dict[str, str] = {}  # its checks, functions and variables: old name -> new name
     student_files: tuple[str, ...] = ()  # that students write or edit, and hand in beside it
+    scanned: tuple[str, ...] = ()  # its questions that are answered with a PDF or photographs
     notebooks: tuple[str, ...] = ()  # of its chapter, that are handed out and not marked
     submitted_as: str = ""  # where nbgrader collects it, as "assignment/notebook.ipynb"
     shown_in: tuple[str, ...] = ()  # the files of a release that may hold its solution

@@ -8,13 +8,17 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from grader.desk.register import Entry, Group, Question, Register
+from grader.desk.entries import Entry, Review
+from grader.desk.holds import Move
+from grader.desk.questions import Group, Question, Saved
+from grader.desk.register import Register
 from grader.digest import digest
 from grader.errors import GraderError
 from grader.gradebook import bounds
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deciding import new_decision, teammates
 from grader.gradebook.decisions import in_force
+from grader.gradebook.grade import grade
 from grader.gradebook.overrides import read_extension
 from grader.gradebook.records import (
     Decision,
@@ -25,7 +29,8 @@ from grader.gradebook.records import (
     RubricChange,
     Score,
 )
-from grader.result import Points, RubricItem, total
+from grader.reports.plain import signed
+from grader.result import ExerciseResult, Points, RubricItem, total
 from grader.spreadsheet import parse_number
 
 Text = Annotated[str, Meta(max_length=10_000)]
@@ -34,12 +39,16 @@ Text = Annotated[str, Meta(max_length=10_000)]
 class Clash(GraderError):
     """Someone else has changed what the marker was looking at."""
 
+    def __init__(self, message: str, theirs: Saved | None = None) -> None:
+        super().__init__(message)
+        self.theirs = theirs
+
 
 class Form(Struct, frozen=True, kw_only=True):
     """What the page sends. Each action reads the fields that it needs."""
 
     by: Annotated[str, Meta(max_length=100)]
-    seen: str  # the version of what the marker had before them
+    seen: str = ""  # the version of what the marker had before them
     items: tuple[str, ...] = ()
     points: Text = ""
     comment: Text = ""
@@ -51,6 +60,14 @@ class Form(Struct, frozen=True, kw_only=True):
     extra: bool = False
     alone: bool = False  # not for their team
     remove: bool = False
+    students: tuple[str, ...] = ()  # each an id and the version of their record, with a space
+    page: Annotated[str, Meta(max_length=100)] = ""  # tells one open page from another
+    move: Move = "to"
+    answer: str = ""  # the digest of the one that the move starts from
+
+    @property
+    def marker(self) -> str:
+        return " ".join(self.by.split())
 
 
 def mark(
@@ -58,10 +75,10 @@ def mark(
 ) -> None:
     if form.seen != group.version:
         who = group.latest.by if group.latest else "Someone"
-        raise Clash(f"{who} has marked this answer meanwhile. Yours was not saved: this is theirs.")
+        raise Clash(f"{who} has marked this answer meanwhile.", question.saved(group))
     items = tuple(item.id for item in question.items if item.id in form.items)
     if len(items) < len(set(form.items)):
-        raise Clash("A rubric item has been removed meanwhile. Your mark was not saved.")
+        raise GraderError("A rubric item has been removed meanwhile. Give the mark again.")
     points = _points(form.points, question.check.max_score) if form.points.strip() else None
     marking = Marking(question.exercise, question.check.name, group.digest, items, points)
     made = []
@@ -75,10 +92,14 @@ def mark(
     register.commit_markings(gradebook, made)
 
 
-def change_rubric(gradebook: Gradebook, question: Question, form: Form) -> None:
+def change_rubric(gradebook: Gradebook, question: Question, form: Form) -> Form:
+    """Returns the form that would undo it."""
     old = next((item for item in question.asked.rubric if item.id == form.id), None)
-    if form.id and (old is None or form.seen != digest(old)):
-        raise Clash("This item has been changed meanwhile. Yours was not saved: this is theirs.")
+    if form.id and old is None:
+        raise GraderError("The course no longer has this item.")
+    if old and form.seen != digest(old):
+        now = "removed" if old.removed else f"changed to “{signed(old.points)} {old.text}”"
+        raise Clash(f"This item has been {now} meanwhile. To replace that, save again.")
     text = " ".join(form.text.split())
     if old and form.remove:
         item = replace(old, removed=True)
@@ -97,6 +118,15 @@ def change_rubric(gradebook: Gradebook, question: Question, form: Form) -> None:
         )
     )
     gradebook.commit()
+    before = old or replace(item, removed=True)
+    return replace(
+        form,
+        id=item.id,
+        seen=digest(item),
+        text=before.text,
+        points=f"{before.points:g}",
+        remove=before.removed,
+    )
 
 
 def version_of(history: History) -> str:
@@ -122,18 +152,54 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
     everyone = map(gradebook.history_without_verdicts, in_teams)
     mates = [] if form.alone else teammates(history, made, everyone)
     if not _add(gradebook, history, made):
-        raise GraderError("That stands in an overrides file. Remove its row there.")
+        is_a_row = any(
+            old.subject == made.subject and old.source for old in in_force(history.decisions)
+        )
+        remedy = " It stands in an overrides file: remove its row there." if is_a_row else ""
+        raise GraderError(f"The desk has no such decision to withdraw.{remedy}")
     for mate in mates:
         through = entry.person.student.id
         _add(gradebook, mate, replace(made, last_attempt=len(mate.attempts), through=through))
     gradebook.commit()
 
 
+def settle(gradebook: Gradebook, register: Register, review: Review, form: Form) -> None:
+    """For all the students named, or for none. `points` is the per cent that each check earns."""
+    if not form.students:
+        raise GraderError("Tick at least one student.")
+    for id, _, seen in (one.rpartition(" ") for one in form.students):
+        entry = register.with_id(id)
+        history = gradebook.history(entry.person) if entry and review in entry.reviews else None
+        if history is None or seen != version_of(history):
+            raise Clash(f"The record of {id} has changed meanwhile. Look again, and then save.")
+        [exercise] = grade(history, register.policy, [review.exercise]).exercises
+        for score in _settled(exercise, review, form, id):
+            made = new_decision(
+                score, [review.exercise], history, _marker(form), form.comment.strip()
+            )
+            gradebook.add_decision(history, made)
+    gradebook.commit()
+
+
+def _settled(exercise: ExerciseResult, review: Review, form: Form, id: str) -> list[Score]:
+    if not review.checks:
+        if any(check.is_open for check in exercise.checks):  # they would count as 0
+            raise GraderError(f"{id} has checks that are yet to be marked. Mark those first.")
+        return [Score(exercise.score, exercise.name)]
+    share = _points(form.points.strip().removesuffix("%"), 100) / 100
+    if share < 0:
+        raise GraderError("The share must lie between 0 and 100 per cent.")
+    checks = (check for check in exercise.checks if check.name in review.checks)
+    return [Score(total([share * one.max_score]), exercise.name, one.name) for one in checks]
+
+
 def _add(gradebook: Gradebook, history: History, new: Decision) -> bool:
     """False for a withdrawal where the desk has decided nothing to withdraw."""
     if new.withdrawn:
         own = [old for old in in_force(history.decisions) if not old.source]
-        earlier = [old for old in own if old.subject == new.subject]
+        # A mark by rubric has the same subject as a score, and is not withdrawn with it.
+        alike = [old for old in own if type(old.ruling) is type(new.ruling)]
+        earlier = [old for old in alike if old.subject == new.subject]
         if not earlier:
             return False
         new = replace(new, ruling=earlier[0].ruling)
@@ -168,6 +234,6 @@ def _points(text: str, most: Points) -> Points:
 
 
 def _marker(form: Form) -> str:
-    if not form.by.strip():
+    if not form.marker:
         raise GraderError("Write your name at the top of the page first.")
-    return " ".join(form.by.split())
+    return form.marker

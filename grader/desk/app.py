@@ -3,7 +3,6 @@
 import contextlib
 import io
 import secrets
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,9 +12,13 @@ import msgspec
 from flask import Flask, Response, abort, jsonify, redirect, request, send_file
 from werkzeug.exceptions import HTTPException
 
-from grader.batch.export import exporting
-from grader.desk import actions, pages
-from grader.desk.register import Entry, Group, Question, Register
+from grader.desk import actions, exports
+from grader.desk.entries import Entry
+from grader.desk.holds import Holds
+from grader.desk.pages import Pages
+from grader.desk.questions import Question
+from grader.desk.register import Register
+from grader.digest import digest
 from grader.errors import GraderError
 from grader.gradebook import database
 from grader.gradebook.database import Gradebook
@@ -23,6 +26,7 @@ from grader.gradebook.folder import DATABASE
 from grader.resources import FONT, TEMPLATES
 
 MAX_REQUEST = 20 * 2**20
+_SCRIPTS = ("desk", "forms", "keys", "marking", "server", "table", "unsaved")
 _HOSTS = ("127.0.0.1", "localhost")
 _HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
@@ -36,7 +40,8 @@ class Desk:
     def __init__(self, root: Path, on_change: Callable[[], None]) -> None:
         self.root, self.on_change = root.resolve(), on_change
         self.secret = secrets.token_urlsafe(18)
-        self.register = Register()
+        self.register, self.holds = Register(), Holds()
+        self.pages = Pages(self.base, digest(str(self.root)), self.register, self.holds)
         self._turn = threading.Lock()
         self._exports: dict[str, bytes] = {}
         self.app = Flask(__name__, static_folder=None)
@@ -48,17 +53,20 @@ class Desk:
         question = "questions/<exercise>/<check>/"
         routes: list[tuple[str, str, Callable[..., Any]]] = [
             ("GET", "", self.home),
-            (
-                "GET",
-                "<any('index.html', 'gradebook.csv', 'desk.js', 'math.woff2'):name>",
-                self.file,
-            ),
+            ("GET", "index.html", self.class_page),
+            ("GET", "<any('gradebook.csv', 'math.woff2'):name>", self.file),
+            ("GET", f"<any{_SCRIPTS}:name>.js", self.script),
             ("GET", "<any(staff, feedback):kind>/<id>.html", self.student),
             ("POST", "staff/<id>/<any(score, extension, file):kind>", self.decide),
-            ("GET", question, self.next_answer),
-            ("GET", question + "<digest>", self.answer),
+            ("GET", question, self.marking),
+            ("GET", question + "all", self.overview),
+            ("GET", question + "<digest>", self.marking),
+            ("POST", question + "visit", self.visit),
             ("POST", question + "rubric", self.change_rubric),
             ("POST", question + "<digest>", self.mark),
+            ("POST", "leave", self.leave),
+            ("GET", "reviews/<cause>", self.review),
+            ("POST", "reviews/<cause>", self.settle),
             ("POST", "export", self.export),
             ("GET", "export/<name>", self.download),
         ]
@@ -83,18 +91,26 @@ class Desk:
 
     def home(self) -> str:
         with self.gradebook():
-            return pages.home(self.base, self.register)
+            return self.pages.home()
+
+    def class_page(self) -> str:
+        """The folder's own file, in which the links to the desk now show."""
+        path = self.root / "index.html"
+        text = path.read_text("utf-8") if path.exists() else abort(404)
+        return text.replace('<body class="statgrade', '<body class="served statgrade', 1)
 
     def file(self, name: str) -> Response:
-        own = {"desk.js": TEMPLATES / "desk/desk.js", FONT.name: FONT}
-        path = own.get(name, self.root / name)
-        kind = "text/javascript" if name == "desk.js" else None
-        return send_file(path, kind) if path.exists() else abort(404)
+        path = FONT if name == FONT.name else self.root / name
+        return send_file(path) if path.exists() else abort(404)
+
+    def script(self, name: str) -> Response:
+        folder = TEMPLATES if name == "table" else TEMPLATES / "desk"
+        return send_file(folder / f"{name}.js", "text/javascript")
 
     def student(self, kind: str, id: str) -> str:
         with self.gradebook() as gradebook:
             history = gradebook.history(self._entry(id).person)
-            return pages.student(self.base, self.register, history, for_staff=kind == "staff")
+            return self.pages.student(history, for_staff=kind == "staff")
 
     def decide(self, id: str, kind: str) -> Response:
         form = _form()
@@ -102,55 +118,74 @@ class Desk:
             actions.decide(gradebook, self.register, self._entry(id), kind, form)
         return jsonify()
 
-    def next_answer(self, exercise: str, check: str) -> Any:
-        """With none left to mark, it stays where it is."""
-        after = request.args.get("after", "")
+    def marking(self, exercise: str, check: str, digest: str = "") -> str:
+        """With no answer on it yet. Its script asks for one, and says for whom."""
         with self.gradebook():
-            question = self._question(exercise, check)
-            group = question.next_unmarked(after)
-            known = [one for one in question.groups if one.digest == after] or question.groups
-        target = group or next(iter(known), None)
-        return redirect(f"{request.base_url}{target.digest}" if target else f"{self.base}/")
+            return self.pages.marking(self._question(exercise, check), digest)
 
-    def answer(self, exercise: str, check: str, digest: str) -> Any:
+    def visit(self, exercise: str, check: str) -> str:
+        form = _form()
         with self.gradebook() as gradebook:
             question = self._question(exercise, check)
-            for group in (one for one in question.groups if one.digest == digest):
-                history = gradebook.history(group.members[0][0].person)
-                return pages.answer(self.base, self.register, question, group, history)
-        return redirect("./")
+            group = self.holds.move(question, form.page, form.marker, form.move, form.answer)
+            is_shown = "shown" in request.args  # the page has the answer, and wants only the news
+            history = (
+                gradebook.history(group.members[0][0].person) if group and not is_shown else None
+            )
+            return self.pages.visit(question, group, history, form)
+
+    def leave(self) -> Response:
+        form = _form()
+        with self._turn:
+            self.holds.release(form.page)
+        return jsonify()
+
+    def overview(self, exercise: str, check: str) -> str:
+        with self.gradebook() as gradebook:
+            return self.pages.overview(self._question(exercise, check), gradebook.rubric_changes())
 
     def mark(self, exercise: str, check: str, digest: str) -> Response:
         form = _form()
         with self.gradebook(to_change=True) as gradebook:
             question = self._question(exercise, check)
-            group = _group(question, digest)
+            group = question.group(digest)
+            if group is None:
+                raise GraderError("The student has replaced this answer meanwhile.")
             actions.mark(gradebook, self.register, question, group, form)
-            return jsonify(version=group.version)
+            return _json(question.saved(group))
 
     def change_rubric(self, exercise: str, check: str) -> Response:
         form = _form()
         with self.gradebook(to_change=True) as gradebook:
-            actions.change_rubric(gradebook, self._question(exercise, check), form)
+            return _json(actions.change_rubric(gradebook, self._question(exercise, check), form))
+
+    def review(self, cause: str) -> Any:
+        with self.gradebook() as gradebook:
+            shared = self.register.reviews().get(cause)
+            if shared is None:
+                return redirect(f"{self.base}/#reviews")
+            histories = (gradebook.history(entry.person) for entry in shared.entries)
+            return self.pages.review(shared.review, histories)
+
+    def settle(self, cause: str) -> Response:
+        form = _form()
+        with self.gradebook(to_change=True) as gradebook:
+            shared = self.register.reviews().get(cause)
+            if shared is None:
+                raise GraderError("These have all been settled meanwhile.")
+            actions.settle(gradebook, self.register, shared.review, form)
         return jsonify()
 
     def export(self) -> Response:
-        sheet = request.files.get("gradebook")
-        names, column = request.form.get("exercises", "").split(), request.form.get("column")
-        with tempfile.TemporaryDirectory() as folder, exporting(self.root, names) as marks:
-            if request.form.get("feedback"):
-                out = Path(folder, "feedback.zip")
-                said = marks.write_feedback(out)
-            elif sheet and sheet.filename:
-                given = Path(folder, "gradebook" + Path(sheet.filename).suffix[:5])
-                sheet.save(given)
-                out = given.with_stem("upload")
-                filled = marks.write_gradebook(given, column or None, out)
-                said = [*filled.left_out, *filled.notes]
-            else:
-                raise GraderError("Choose the gradebook that you downloaded from your LMS.")
-            self._exports[out.name] = out.read_bytes()
-        return jsonify(download=f"{self.base}/export/{out.name}", said=said)
+        names, column = request.form.get("exercises", "").split(), request.form.get("column", "")
+        if request.form.get("feedback"):
+            made = exports.feedback(self.root, names)
+        else:
+            made = exports.gradebook(self.root, names, request.files.get("gradebook"), column)
+        self._exports[made.name] = made.content
+        return jsonify(
+            download=f"{self.base}/export/{made.name}", said=made.said, columns=made.columns
+        )
 
     def download(self, name: str) -> Response:
         content = self._exports.get(name) or abort(404)
@@ -176,10 +211,8 @@ class Desk:
         return self.register.question((exercise, check))
 
 
-def _group(question: Question, digest: str) -> Group:
-    for group in (one for one in question.groups if one.digest == digest):
-        return group
-    raise actions.Clash("This answer has been replaced or settled meanwhile. Nothing was saved.")
+def _json(content: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(content), status, mimetype="application/json")
 
 
 def _form() -> actions.Form:
@@ -194,9 +227,9 @@ def _form() -> actions.Form:
 def _refusal(error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return Response(error.description, error.code, mimetype="text/plain")
-    return Response(
-        str(error), 409 if isinstance(error, actions.Clash) else 400, mimetype="text/plain"
-    )
+    if isinstance(error, actions.Clash):
+        return _json({"message": str(error), "theirs": error.theirs}, 409)
+    return Response(str(error), 400, mimetype="text/plain")
 
 
 def _with_headers(response: Response) -> Response:

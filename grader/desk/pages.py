@@ -1,67 +1,111 @@
 """The desk's pages."""
 
-from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
 
 from grader.batch.policy import whole_assignments
-from grader.desk.actions import version_of
-from grader.desk.register import Entry, Group, Question, Register
+from grader.desk.actions import Form, version_of
+from grader.desk.entries import Review
+from grader.desk.holds import Holds
+from grader.desk.questions import Group, Question
+from grader.desk.register import Register
 from grader.digest import digest
 from grader.gradebook.deciding import user_name
 from grader.gradebook.decisions import in_force
 from grader.gradebook.grade import grade
-from grader.gradebook.records import History, Policy
+from grader.gradebook.records import History, Marking, Policy, RubricChange
 from grader.reports import plain, report
 from grader.reports.rendering import render
-from grader.reports.timeline import timeline
+from grader.reports.timeline import in_course_time, timeline
+from grader.result import ExerciseResult
 from grader.text import listed
 
 
-def home(base: str, register: Register) -> str:
-    reviews: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-    for entry in register.in_order():
-        for review in entry.reviews:
-            reviews[review].append(entry)
-    questions = [register.question(key) for key in register.asked()]
-    return _page(
-        "home", base, register, questions=questions, reviews=reviews, students=register.in_order()
-    )
+class Pages(NamedTuple):
+    base: str
+    book: str  # tells this gradebook from another, for what a browser keeps
+    register: Register
+    holds: Holds
 
+    def home(self) -> str:
+        register = self.register
+        questions = [register.question(key) for key in register.asked()]
+        return self._page(
+            "home", questions=questions, reviews=register.reviews(), students=register.in_order()
+        )
 
-def answer(
-    base: str, register: Register, question: Question, group: Group, history: History
-) -> str:
-    [exercise] = grade(history, register.policy, [question.exercise]).exercises
-    exhibits = [one.exhibit for one in exercise.checks if one.name == question.check.name]
-    return _page(
-        "answer",
-        base,
-        register,
-        question=question,
-        group=group,
-        place=question.groups.index(group),
-        pieces=exhibits[0].pieces if exhibits and exhibits[0] else (),
-        digest=digest,
-    )
+    def marking(self, question: Question, wanted: str) -> str:
+        return self._page("marking", question=question, wanted=wanted)
 
+    def visit(
+        self, question: Question, group: Group | None, history: History | None, form: Form
+    ) -> str:
+        """The parts of the marking page that change. Without a history, the answer is not one."""
+        exercise = self._exercise(history, question.exercise) if history else None
+        checks = (
+            [one for one in exercise.checks if one.name == question.check.name] if exercise else []
+        )
+        return self._page(
+            "visit",
+            question=question,
+            group=group,
+            saved=msgspec.json.encode(question.saved(group)).decode() if group else "",
+            exhibit=checks[0].exhibit if checks else None,
+            scans=exercise.scans if exercise else {},
+            held=self.holds.of_others(question, form.page),
+            form=form,
+        )
 
-def student(base: str, register: Register, history: History, *, for_staff: bool) -> str:
-    result = grade(history, register.policy)
-    if not for_staff:
-        return report.html(result)
-    later = [one for one in register.in_order() if one.reviews]
-    later.sort(key=lambda one: one.person.student.id <= history.person.student.id)
-    return _page(
-        "student",
-        base,
-        register,
-        **report.context(
-            result, staff=True, timeline=timeline(history, register.policy), desk=True
-        ),
-        seen=version_of(history),
-        decided={one.subject for one in in_force(history.decisions) if not one.source},
-        has_team=any(one.team for one in history.attempts),
-        next_review=next((one for one in later if one.person != history.person), None),
-    )
+    def overview(self, question: Question, changes: Iterable[RubricChange]) -> str:
+        policy = self.register.policy
+        own = [one for one in changes if (one.exercise, one.check) == question.key]
+        return self._page(
+            "overview",
+            question=question,
+            held=self.holds.of_others(question),
+            changes=[(in_course_time(one.made, policy), one) for one in reversed(own)],
+        )
+
+    def review(self, review: Review, histories: Iterable[History]) -> str:
+        rows = [
+            (one.person, version_of(one), self._exercise(one, review.exercise)) for one in histories
+        ]
+        return self._page("review", review=review, rows=rows)
+
+    def student(self, history: History, *, for_staff: bool) -> str:
+        policy = self.register.policy
+        result = grade(history, policy)
+        if not for_staff:
+            return report.html(result)
+        later = [one for one in self.register.in_order() if one.reviews]
+        later.sort(key=lambda one: one.person.student.id <= history.person.student.id)
+        own = (one for one in in_force(history.decisions) if not one.source)
+        return self._page(
+            "student",
+            **report.context(result, staff=True, timeline=timeline(history, policy), desk=True),
+            seen=version_of(history),
+            decided={one.subject for one in own if not isinstance(one.ruling, Marking)},
+            has_team=any(one.team for one in history.attempts),
+            next_review=next((one for one in later if one.person != history.person), None),
+        )
+
+    def _exercise(self, history: History, name: str) -> ExerciseResult:
+        return grade(history, self.register.policy, [name]).exercises[0]
+
+    def _page(self, name: str, /, **context: object) -> str:
+        policy = self.register.policy
+        about = {
+            "base": self.base,
+            "book": self.book,
+            "course": policy.title,
+            "titles": {name: one.blank.title for name, one in policy.exercises.items()},
+            "user": user_name(),
+            "assignments": _assignments(policy),
+            "digest": digest,
+        }
+        return plain.printable(render(f"desk/{name}.html", **about, **context))
 
 
 def _assignments(policy: Policy) -> dict[tuple[str, ...], str]:
@@ -71,14 +115,3 @@ def _assignments(policy: Policy) -> dict[tuple[str, ...], str]:
         names = whole_assignments(policy, [name])
         found[names] = one.assignment or listed(names, 3)
     return found
-
-
-def _page(name: str, base: str, register: Register, /, **context: object) -> str:
-    policy = register.policy
-    about = {
-        "base": base,
-        "course": policy.title,
-        "user": user_name(),
-        "assignments": _assignments(policy),
-    }
-    return plain.printable(render(f"desk/{name}.html", **about, **context))

@@ -16,7 +16,7 @@ from grader.feedback.clues import Detail
 from grader.feedback.evidence import describe
 from grader.judge import guard
 from grader.judge.calls.workers import Workers
-from grader.judge.marks import tripwires
+from grader.judge.marks import pages, tripwires
 from grader.judge.marks.marking import unrun
 from grader.judge.suite.checks import collect
 from grader.judge.work import Work
@@ -32,6 +32,7 @@ from grader.text import listed
 __all__ = ["ATTEMPTS", "FINAL", "Detail", "Judge"]
 ATTEMPTS = 3
 MAX_CANDIDATES = 4
+MAX_REMARKS = 5
 RESUBMITTABLE, FINAL = Detail(), Detail(is_final=True)
 
 
@@ -127,9 +128,21 @@ class Judge:
                 result = self.unmarked(work.exercise, "review", note)
         helpers = tuple(listing.helpers(work.program)) if detail.is_final else ()
         file = work.file
-        return replace(
+        result = replace(
             result, file=file.origin, code=file.source, cells=file.cells, helpers=helpers
         )
+        is_read = work.is_exhibited or work.exercise.scanned
+        return self._with_scans(result, work) if is_read and work.submission.scans else result
+
+    def _with_scans(self, result: ExerciseResult, work: Work) -> ExerciseResult:
+        try:
+            scans = pages.of_scans(work, self.launcher)
+        except MachineFault as fault:
+            return self.unmarked(work.exercise, "review", Note(fault.message))
+        remarks = [one.text for some in scans.values() for one in some if one.kind == "remark"]
+        is_asked = bool(work.exercise.scanned)
+        notes = [Note(text, costs_marks=True) for text in remarks[:MAX_REMARKS] if is_asked]
+        return replace(result, scans=scans, notes=(*result.notes, *notes))
 
     def _run(self, workers: Workers, detail: Detail) -> ExerciseResult:
         exercise, known = workers.work.exercise, self.known(workers.work.exercise)
@@ -178,7 +191,8 @@ class Judge:
 
     def _as_answer(self, file: File, work: Work, detail: Detail) -> ExerciseResult:
         """Marked as if it were the only one, so that staff need only choose."""
-        alone = Submission(work.submission.files | {work.program_file: file})
+        files = work.submission.files | {work.program_file: file}
+        alone = Submission(files, scans=work.submission.scans)
         [result] = self.grade_each(alone, [work.exercise], detail)
         return result
 

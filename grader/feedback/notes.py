@@ -10,7 +10,7 @@ from grader.feedback.mistakes import Released
 from grader.feedback.rounding import rounds
 from grader.judge.calls.workers import Loading
 from grader.judge.marks.bans import mention
-from grader.judge.marks.blanks import is_blank
+from grader.judge.marks.blanks import is_blank, possible_scans
 from grader.judge.outcome import Outcome
 from grader.judge.work import Work
 from grader.result import Note
@@ -90,13 +90,18 @@ def _imports(source: str) -> Iterator[tuple[int, str]]:
 
 def on_what_is_to_come(work: Work, outcomes: Sequence[Outcome], released: Released) -> list[Note]:
     """In a handout: what the public checks let through, and the hidden ones will not."""
-    if all(one.status == "missing" for one in outcomes):
+    if outcomes and all(one.status == "missing" for one in outcomes):
         return []
     tried = {call.function for one in outcomes for call in one.exchanges}
     asked = blank_functions(work.exercise.file.source)
     unwritten = (asked & blank_functions(work.file.source)) - tried
-    unwritten |= {question for question in released.by_hand if is_blank(work, question)}
+    blank = {question for question in released.by_hand if is_blank(work, question)}
+    scanned = {name for name in work.exercise.scanned if possible_scans(work, name)}
+    unwritten |= blank - set(work.exercise.scanned)
     notes = [Note(f"`{name}` is not written yet.", costs_marks=True) for name in sorted(unwritten)]
+    for name in sorted(blank.intersection(work.exercise.scanned) - scanned):
+        text = f"`{name}` asks for a PDF or photographs, such as {name}.pdf. None was found."
+        notes.append(Note(text, costs_marks=True))
     for name, decimals in released.rounding.items():
         if place := rounds(name, decimals, work, outcomes):
             text = f"`{name}` rounds its answer, which will cost marks. Leave it unrounded."

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from grader.digest import unextended
 from grader.gradebook import attempts, rubrics
 from grader.gradebook.decisions import in_force
 from grader.gradebook.lateness import lateness
@@ -30,7 +31,7 @@ from grader.result import (
     total,
     with_checks,
 )
-from grader.submissions.work_digest import is_same_work
+from grader.submissions.work_digest import is_same_work, lacks_a_part
 from grader.text import listed
 
 NOT_GRADED = "It has not been graded yet."
@@ -100,7 +101,7 @@ def _exercise(
             marked = _with_file(marked, decision.ruling.file)
     for decision in own:
         if isinstance(decision.ruling, Marking) and not change_since(decision, policy):
-            marked = _with_marking(marked, policy, decision.ruling, decision.comment)
+            marked = _with_marking(marked, history, policy, decision)
     scores = [(one, one.ruling) for one in own if isinstance(one.ruling, Score)]
     revised = policy.exercises[name].revised
     # An exercise's score goes on top of those of its checks.
@@ -132,19 +133,30 @@ def _with_file(undecided: ExerciseResult, file: str) -> ExerciseResult:
     return undecided
 
 
+def is_marking_of(check: CheckResult, history: History, decision: Decision) -> bool:
+    """Whether it marks the answer that now counts.
+
+    What an attempt prints, such as a time, may differ in another run. It is still that answer.
+    """
+    marking = decision.ruling
+    if not (isinstance(marking, Marking) and check.exhibit and check.name == marking.check):
+        return False
+    if marking.answer == check.exhibit.digest:
+        return True
+    then = attempts.counting(attempts.as_seen_by(history, decision), marking.exercise)
+    is_same_attempt = then == attempts.counting(history, marking.exercise)
+    return is_same_attempt and unextended(marking.answer) == unextended(check.exhibit.digest)
+
+
 def _with_marking(
-    marked: ExerciseResult, policy: Policy, marking: Marking, comment: str
+    marked: ExerciseResult, history: History, policy: Policy, decision: Decision
 ) -> ExerciseResult:
-    question = policy.exercises[marked.name].manual.get(marking.check)
-    for check in (check for check in marked.checks if check.name == marking.check):
-        is_same = check.exhibit and check.exhibit.digest == marking.answer
-        if (
-            question
-            and is_same
-            and (given := rubrics.given(marking, question.rubric, check.max_score))
-        ):
+    assert isinstance(decision.ruling, Marking)
+    question = policy.exercises[marked.name].manual.get(decision.ruling.check)
+    for check in (check for check in marked.checks if is_marking_of(check, history, decision)):
+        if given := question and rubrics.given(decision.ruling, question.rubric, check.max_score):
             score, items = given
-            return _with_score(marked, replace(check, rubric=items), score, comment)
+            return _with_score(marked, replace(check, rubric=items), score, decision.comment)
     return marked
 
 
@@ -179,7 +191,11 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
     if verdict is None or verdict.result is None:
         return replace(blank, review=NOT_GRADED)
     result = replace(verdict.result, fingerprint=verdict.fingerprint)
-    latest = attempts.handed_in_for(history, name)[0]
+    every = attempts.handed_in_for(history, name)
+    if any(lacks_a_part(verdict.answer, attempts.answer_in(history, one, name)) for one in every):
+        review = "The typed work and the scans were handed in apart. Staff will look."
+        result = replace(result, review=review)
+    latest = every[0]
     if attempt is latest:
         return result
     later = history.verdicts.get((latest.number, name))

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from grader.digest import unextended
 from grader.gradebook.attempts import in_order
 from grader.gradebook.database import Gradebook
 from grader.gradebook.records import Attempt, History
@@ -30,7 +31,18 @@ def hand_in(
     told = replace(told, submitted=min(filter(None, times), default=None))
     exercises = tuple(dict.fromkeys(known.exercises + arriving.exercises))
     assignments = known.assignments | arriving.assignments
-    restated = replace(known, submitter=told, exercises=exercises, assignments=assignments)
+    restated = replace(
+        known, submitter=told, exercises=exercises, assignments=assignments, upload=arriving.upload
+    )
+    if restated.upload != known.upload:
+        gradebook.add_upload(arriving.upload, upload)
+        verdicts = gradebook.history(history.person).verdicts
+        outdated = {
+            key: replace(one, fingerprint="")
+            for key, one in verdicts.items()
+            if key[0] == known.number
+        }
+        gradebook.keep_verdicts(history.person, outdated)
     if restated != known:
         gradebook.add_attempt(history, replace(restated, saved=max(known.saved, arriving.saved)))
     return known
@@ -42,7 +54,9 @@ def _without_borrowed_time(arriving: Attempt, history: History, timed_at: float)
     if not (time and timed_at):
         return arriving
     rivals = [one for one in history.attempts if set(one.exercises) & set(arriving.exercises)]
-    others = [one for one in rivals if one.upload != arriving.upload]
+    others = [
+        one for one in rivals if one.upload not in (arriving.upload, unextended(arriving.upload))
+    ]
     is_anothers = any(one.submitter.submitted == time for one in others)
     is_stale = others == rivals and any(
         timed_at < one.seen.timestamp() and not one.submitter.submitted for one in others
@@ -59,7 +73,9 @@ def _seen_before(arriving: Attempt, history: History, *, is_time_its_own: bool) 
 
     def is_same(one: Attempt) -> bool:
         numbers = {attempt.submitter.keys.get(own_number) for attempt in (one, arriving)}
-        return (one.upload, one.rank) == (arriving.upload, arriving.rank) and len(numbers) == 1
+        # It may have been stored with only the names of its scans.
+        has_same_files = one.upload in (arriving.upload, unextended(arriving.upload))
+        return has_same_files and one.rank == arriving.rank and len(numbers) == 1
 
     same = [one for one in history.attempts if is_same(one)]
     if not same or arriving.rank is not None:

@@ -6,6 +6,12 @@ from grader.lms.sheets import Sheet
 from grader.spreadsheet import normalise
 
 
+class WhichColumn(GraderError):
+    def __init__(self, message: str, choices: list[str]) -> None:
+        super().__init__("\n  ".join([message, *choices]))
+        self.choices = choices
+
+
 def pick_column(sheet: Sheet, wanted: str | None) -> Column:
     """The column that is named, or the only one."""
     table = sheet.table
@@ -24,11 +30,11 @@ def pick_column(sheet: Sheet, wanted: str | None) -> Column:
     if len(picked) == 1:
         return picked[0]
     names = [column.name for column in columns]
-    listed = "".join(
-        f"\n  {column.name if names.count(column.name) == 1 else table.titles[column.index]}"
+    choices = [
+        column.name if names.count(column.name) == 1 else table.titles[column.index]
         for column in picked or columns
-    )
+    ]
     if picked:
-        raise GraderError(f"{table.path} has several assignments. Name one with --column:{listed}")
+        raise WhichColumn(f"{table.path} has several assignments. Name one with --column:", choices)
     close = nearest(wanted or "", names)
-    raise GraderError(f"{table.path} has no assignment {wanted!r}.{close} It has:{listed}")
+    raise WhichColumn(f"{table.path} has no assignment {wanted!r}.{close} It has:", choices)

@@ -1,7 +1,7 @@
 """A class's submissions: who handed in what, without reading any of it yet."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +15,7 @@ from grader.lms.layouts import Handin, Parts
 from grader.lms.platforms import PLATFORMS
 from grader.result import Platform, Student
 from grader.submissions import names
-from grader.submissions.collect import Upload, collect
+from grader.submissions.collect import Found, Upload, collect
 from grader.submissions.tree import InZip, Node, OnDisk, Unreadable, on_disk, open_zip
 from grader.text import printable
 
@@ -142,13 +142,16 @@ def _with_nearby(
     time: datetime, upload: Upload, attempts: list[tuple[datetime, Upload]], sitting: timedelta
 ) -> Upload:
     """With the files of the other uploads of the same sitting; of namesakes, the latest."""
-    nearby = {
-        (found.folder, names.proper_name(found.name)): found
-        for other_time, other in attempts
-        if other is not upload and abs(other_time - time) <= sitting
-        for found in other.files
-    }
-    return replace(upload, nearby=tuple(nearby.values()))
+    others = [one for when, one in attempts if one is not upload and abs(when - time) <= sitting]
+    return replace(
+        upload,
+        nearby=_last_of_each_name(found for one in others for found in one.files),
+        scans=_last_of_each_name(found for one in (*others, upload) for found in one.scans),
+    )
+
+
+def _last_of_each_name(files: Iterable[Found]) -> tuple[Found, ...]:
+    return tuple({(one.folder, names.proper_name(one.name)): one for one in files}.values())
 
 
 def with_unique_ids(entries: list[Entry]) -> list[Entry]:

@@ -39,6 +39,10 @@ class Summary:
         self.started: Counter[str] = Counter()
         self.passes: dict[str, dict[str, Counter[str]]] = defaultdict(dict)
         self.titles: dict[tuple[str, str], str] = {}
+        self.reviewed: dict[str, tuple[str, str]] = {}  # of a review there: its exercise and reason
+        self.names: dict[str, str] = {}  # of students, by their ids
+        self.exercise_titles: dict[str, str] = {}
+        self.unmarked: Counter[tuple[str, str]] = Counter()  # answers, by exercise and check
         self.attention: dict[str, list[str]] = defaultdict(list)
         self.mistakes: dict[tuple[str, str, str], list[str]] = defaultdict(list)
         self.clues: dict[tuple[str, str, str], list[str]] = defaultdict(list)
@@ -50,8 +54,11 @@ class Summary:
     def add(self, result: Result) -> None:
         assert result.student
         who, self.course = result.student.id, result.course
+        self.names[who] = result.student.name or who
         comments = [result.comment, *(one.comment for one in result.exercises)]
-        comments += [check.comment for one in result.exercises for check in one.checks]
+        comments += [
+            check.comment for one in result.exercises for check in one.checks if not check.manual
+        ]
         remarks = []
         if any(comment is not None for comment in comments):
             remarks.append("set by staff")
@@ -85,19 +92,24 @@ class Summary:
             self.guesses[who] = list(dict.fromkeys(guesses))
         for exercise in result.exercises:
             self.maxima[exercise.name] = exercise.max_score
+            self.exercise_titles[exercise.name] = exercise.title
             if exercise.in_review and result.provisional:
                 for reason in reasons_for_review(exercise):
                     self.attention[text := f"Review {exercise.name}: {reason}"].append(who)
                     self.anchors[text, who] = exercise.name
+                    self.reviewed[text] = exercise.name, reason
+                for check in (one for one in exercise.checks if one.is_open and one.exhibit):
+                    self.unmarked[exercise.name, check.name] += 1
             if exercise.started:
                 self._add_exercise(who, exercise)
 
     def _add_exercise(self, who: str, exercise: ExerciseResult) -> None:
         self.started[exercise.name] += 1
+        titles = Counter(check.title for check in exercise.checks)
         for check in exercise.checks:
-            self.titles[exercise.name, check.name] = (
-                f"{check.question}: {check.title}".removeprefix(": ")
-            )
+            # An imported question has only a "Test 1", as every other has.
+            about = f"{check.question}: " if check.question and titles[check.title] > 1 else ""
+            self.titles[exercise.name, check.name] = about + check.title
             self.passes[exercise.name].setdefault(check.name, Counter())[check.status] += 1
         for mistake in exercise.mistakes:
             self.mistakes[kind := (exercise.name, mistake.id, mistake.message)].append(who)
@@ -127,6 +139,11 @@ class Summary:
     @property
     def maximum(self) -> float:
         return sum(self.maxima.values())
+
+    def mean_share(self, exercise: str) -> float:
+        """Of its points, among those who started it."""
+        earned = sum(row.scores.get(exercise, 0) for row in self.rows)
+        return earned / (self.started[exercise] * self.maxima[exercise] or 1)
 
     def pass_rates(self, exercise: str) -> dict[str, tuple[int, int, int]]:
         """For each check: how many passed, how many are decided, and how many are in review."""
@@ -173,19 +190,16 @@ class Summary:
         return plain.printable(page)
 
 
-def reasons_for_review(exercise: ExerciseResult, *, manual: bool = True) -> list[str]:
-    """One for each cause, however many checks it touches."""
-    reasons = [exercise.review] if exercise.review else []
+def reasons_for_review(exercise: ExerciseResult) -> dict[str, list[str]]:
+    """One for each cause, with the checks that it touches. A wait for a marker is none."""
+    reasons: dict[str, list[str]] = {exercise.review: []} if exercise.review else {}
     by_cause: dict[str, list[str]] = defaultdict(list)
-    for check in (check for check in exercise.checks if check.status == "review"):
-        seen = check.secret or check.evidence
-        if check.awaits_marker and check.exhibit:
-            waiting = f"{check.question or check.title} is to be marked by hand."
-            reasons += [waiting] if manual else []
-        elif seen:
+    for check in (one for one in exercise.checks if one.is_open and not one.exhibit):
+        if seen := check.secret or check.evidence:
             by_cause[check.cause or seen.message].append(check.name)
-        else:
-            reasons += [note.text for note in exercise.notes[:1]]
+        elif exercise.notes:
+            reasons.setdefault(exercise.notes[0].text, []).append(check.name)
     for cause, names in by_cause.items():
-        reasons.append(f"{names[0] if len(names) == 1 else counted(len(names), 'check')}. {cause}")
-    return list(dict.fromkeys(reasons))
+        about = names[0] if len(names) == 1 else counted(len(names), "check")
+        reasons[f"{about}. {cause}"] = names
+    return reasons

@@ -7,15 +7,21 @@ from xml.etree import ElementTree
 
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from grader.reports import line_breaks
+from grader.reports.colours import coloured
 
 MAX_LATEX = 3000  # characters of one formula of a student's
 # A macro could multiply itself without end.
 _DEFINES_MACRO = re.compile(r"\\(?:[egx]?def|let|(?:re)?new\w+|Declare\w+)(?![a-z])")
 # The converter needs braces around a font's letter.
 _BARE_FONT = re.compile(r"(\\math(?:cal|bb|bf|frak|scr|rm|sf)) +([A-Za-z0-9])")
+_PRODUCT = re.compile(r"(?<=[\w)\]])\*\*?(?=[\w(]|-\d)")
+_SET_APART = re.compile(r"(`[^`\n]+`|\$\$[^$]+\$\$|(?<![\w$])\$(?!\s)[^$]+(?<!\s)\$(?!\w))")
 _SCRIPT_CAPITALS = {*"ℬℰℱℋℐℒℳℛ", *map(chr, range(0x1D49C, 0x1D4B6))}
 _ATTRIBUTES = {
     *("display", "displaystyle", "scriptlevel", "mathvariant", "form", "accent", "movablelimits"),
@@ -76,23 +82,46 @@ def _space_around(parent: ElementTree.Element, index: int) -> None:
 @lru_cache(maxsize=1024)
 def mathml(latex: str, display: str = "inline") -> Markup:
     try:
-        return Markup(
-            ElementTree.tostring(_as_in_a_book(_tree(latex, display)), encoding="unicode")
-        )
+        parts = line_breaks.parts(_as_in_a_book(_tree(latex, display)))
+        return Markup("<wbr>".join(ElementTree.tostring(one, encoding="unicode") for one in parts))
     except Exception:  # the converter has no common class for its errors
         return Markup("<code>{}</code>").format(latex)
+
+
+def _guarded(latex: str, display: str) -> Markup:
+    if len(latex) > MAX_LATEX or _DEFINES_MACRO.search(latex):
+        return Markup("<code>{}</code>").format(latex)
+    return mathml(latex, display)
+
+
+def _product(state: StateInline, silent: bool) -> bool:
+    """The stars of `w*x + b*y` and `x**2` begin no emphasis."""
+    found = _PRODUCT.match(state.src, state.pos)
+    if found and not silent:
+        state.pending += found[0]
+    state.pos = found.end() if found else state.pos
+    return bool(found)
 
 
 @cache
 def _markdown(*, trusted: bool = True) -> MarkdownIt:
     def typeset(latex: str, how: dict[str, bool]) -> str:
-        if not trusted and (len(latex) > MAX_LATEX or _DEFINES_MACRO.search(latex)):
-            return str(Markup("<code>{}</code>").format(latex))
-        return str(mathml(latex, "block" if how["display_mode"] else "inline"))
+        return str(
+            (mathml if trusted else _guarded)(latex, "block" if how["display_mode"] else "inline")
+        )
 
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    parser.use(dollarmath_plugin, double_inline=True, allow_labels=False, renderer=typeset)
+    options = {"html": False, "highlight": lambda code, language, _: str(coloured(code, language))}
+    parser = MarkdownIt("commonmark", options).enable("table")
+    # "$1 and $3" is no formula, since a digit follows what would be its end.
+    parser.use(
+        dollarmath_plugin,
+        double_inline=True,
+        allow_labels=False,
+        allow_digits=trusted,
+        renderer=typeset,
+    )
     parser.use(amsmath_plugin, renderer=lambda latex: typeset(latex, {"display_mode": True}))
+    parser.inline.ruler.before("emphasis", "product", _product)
     return parser if trusted else parser.disable(["image", "link", "autolink", "reference"])
 
 
@@ -106,10 +135,21 @@ def inline_markdown(text: str) -> Markup:
 
 
 @lru_cache(maxsize=64)
-def untrusted_markdown(text: str, inline: bool = False) -> Markup:
+def untrusted_markdown(text: str) -> Markup:
     """Without links or images, so that it loads nothing and leads nowhere."""
-    parser = _markdown(trusted=False)
-    return Markup(parser.renderInline(text) if inline else parser.render(text))
+    return Markup(_markdown(trusted=False).render(text))
+
+
+def as_typed(text: str) -> Markup:
+    """A marker's words. Only `code` and $maths$ are set apart."""
+    pieces = _SET_APART.split(text)
+    for index in range(1, len(pieces), 2):
+        sign, inside = pieces[index][0], pieces[index].strip("`$")
+        is_code = sign == "`"
+        pieces[index] = (
+            Markup("<code>{}</code>").format(inside) if is_code else _guarded(inside, "inline")
+        )
+    return Markup().join(pieces)
 
 
 def linear(latex: str) -> str:

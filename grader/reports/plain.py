@@ -30,3 +30,7 @@ def cell(text: str) -> str:
 
 def points(value: float) -> str:
     return f"{value:.4f}".rstrip("0").rstrip(".")
+
+
+def signed(value: float) -> str:
+    return ("−" if value < 0 else "+") + points(abs(value))

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from grader.reports import charts, plain
+from grader.reports import charts, colours, plain
 from grader.resources import TEMPLATES
 from grader.result import Excerpt
 
@@ -64,12 +64,13 @@ def environment() -> Environment:
     jinja.filters.update(
         {
             name: from_maths(name)
-            for name in ("mathml", "markdown", "inline_markdown", "untrusted_markdown")
+            for name in ("mathml", "markdown", "inline_markdown", "untrusted_markdown", "as_typed")
         },
         points=plain.points,
-        signed=lambda value: ("−" if value < 0 else "+") + plain.points(abs(value)),
+        signed=plain.signed,
         data_address=_data_address,
         quoted=lambda value: json.dumps(value, ensure_ascii=False),
+        coloured=colours.coloured,
         one_line=plain.one_line,
         link=quote,
         code_spans=_code_spans,

@@ -60,6 +60,8 @@ def verdict(check: CheckResult, exercise: ExerciseResult, result: Result) -> Sta
         is_partial = 0 < check.score < check.max_score
         sign = "◐" if is_partial else STATUS_SIGNS[check.status]
         return StatusLabel("review" if is_partial else check.status, sign, "marked by staff")
+    if check.awaits_marker and not check.max_score:
+        return StatusLabel("missing", STATUS_SIGNS["missing"], "carries no marks")
     if check.status == "review" and (exercise.comment is not None or not result.provisional):
         return StatusLabel("missing", STATUS_SIGNS["missing"], "covered by staff's mark")
     word = "to be marked" if check.awaits_marker else STATUS_WORDS[check.status]

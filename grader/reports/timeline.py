@@ -1,11 +1,12 @@
 """A student's attempts and the decisions about them, as their staff page lists them."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
-from grader.gradebook import attempts
+from grader.gradebook import attempts, rubrics
 from grader.gradebook.decisions import in_force
-from grader.gradebook.grade import grade, work_changed
+from grader.gradebook.grade import grade, is_marking_of, work_changed
 from grader.gradebook.lateness import in_words, on_course_clock
 from grader.gradebook.records import (
     Attempt,
@@ -20,7 +21,10 @@ from grader.gradebook.records import (
     Score,
 )
 from grader.gradebook.worth import change_since
-from grader.text import counted, listed
+from grader.reports import plain
+from grader.text import listed
+
+SITTING = timedelta(minutes=10)
 
 
 class Event(NamedTuple):
@@ -49,9 +53,44 @@ def timeline(history: History, policy: Policy) -> Timeline:
         ],
         [
             _decision(one, _standing(history, one, policy) if id(one) in current else "", policy)
-            for one in history.decisions
+            for one in _without_steps(history.decisions)
         ],
     )
+
+
+def _without_steps(decisions: list[Decision]) -> list[Decision]:
+    """The desk saves at every key. Of one marker's saves in one sitting, only the last is news."""
+
+    def leads_to(one: Decision, later: Decision) -> bool:
+        are_markings = isinstance(one.ruling, Marking) and isinstance(later.ruling, Marking)
+        is_same = (one.subject, one.by, one.last_attempt) == (
+            later.subject,
+            later.by,
+            later.last_attempt,
+        )
+        keeps_the_words = one.comment in later.comment
+        return are_markings and is_same and keeps_the_words and later.made - one.made < SITTING
+
+    return [one for one, later in pairwise(decisions) if not leads_to(one, later)] + decisions[-1:]
+
+
+def _marking_in_words(marking: Marking, policy: Policy) -> str:
+    exercise = policy.exercises.get(marking.exercise)
+    question = exercise.manual.get(marking.check) if exercise else None
+    if not (exercise and question):
+        return f"a mark for {marking.check} of {marking.exercise}"
+    [check] = [one for one in exercise.blank.checks if one.name == marking.check]
+    known = (*rubrics.standard_items(check.max_score), *question.rubric)
+    parts = [
+        f"{plain.signed(item.points)} {item.text}{' (since removed)' if item.removed else ''}"
+        for item in known
+        if item.id in marking.items
+    ]
+    if marking.points is not None:
+        parts.append(f"{plain.signed(marking.points)} further")
+    given = rubrics.given(marking, question.rubric, check.max_score)
+    mark = f"{given[0]:g} of {check.max_score:g}" if given else "no mark"
+    return f"{mark} for {marking.check} of {marking.exercise}: {'; '.join(parts)}".rstrip(": ")
 
 
 def ruling_in_words(decision: Decision) -> str:
@@ -63,9 +102,8 @@ def ruling_in_words(decision: Decision) -> str:
             return f"{points:g} for {about}"
         case Score(points=points, check=check):
             return f"{points:g} for {check} of {about}"
-        case Marking(check=check, items=items, points=points):
-            extra = "" if points is None else f" and {counted(points, 'point')}"
-            return f"{counted(len(items), 'rubric item')}{extra} for {check} of {about}"
+        case Marking(check=check):
+            return f"a mark by rubric for {check} of {about}"
         case FileChoice(file=file):
             return f"{file} is the answer to {about}"
         case Choice(attempt=number):
@@ -85,17 +123,15 @@ def _standing(history: History, decision: Decision, policy: Policy) -> str:
         changed = any(work_changed(history, decision, name) for name in decision.exercises)
     elif isinstance(marking := decision.ruling, Marking) and marking.exercise in policy.exercises:
         [exercise] = grade(history, policy, [marking.exercise]).exercises
-        changed = all(
-            not one.exhibit or one.exhibit.digest != marking.answer for one in exercise.checks
-        )
+        changed = not any(is_marking_of(one, history, decision) for one in exercise.checks)
     return "the work has changed since" if changed else "in force"
 
 
 def _attempt(attempt: Attempt, counted_for: list[str], policy: Policy) -> Event:
     submitter = attempt.submitter
-    when = f"first seen {_time(attempt.seen, policy)}"
+    when = f"first seen {in_course_time(attempt.seen, policy)}"
     if submitter.submitted:
-        when = f"handed in {_time(submitter.submitted, policy)}"
+        when = f"handed in {in_course_time(submitter.submitted, policy)}"
     if submitter.late:
         when += ", flagged late"
     return Event(
@@ -112,16 +148,21 @@ def _decision(decision: Decision, standing: str, policy: Policy) -> Event:
         origin.append(f"in {decision.source}")
     if decision.through:
         origin.append(f"through their teammate {decision.through}")
-    what = ruling_in_words(decision)
+    ruling = decision.ruling
+    what = (
+        _marking_in_words(ruling, policy)
+        if isinstance(ruling, Marking)
+        else ruling_in_words(decision)
+    )
     return Event(
-        f"{_time(decision.made, policy)}, {', '.join(origin)}",
+        f"{in_course_time(decision.made, policy)}, {', '.join(origin)}",
         f"Withdrawn: {what}" if decision.withdrawn else what[0].upper() + what[1:],
         decision.comment,
         standing,
     )
 
 
-def _time(time: datetime, policy: Policy) -> str:
+def in_course_time(time: datetime, policy: Policy) -> str:
     if time.tzinfo is None and not policy.timezone:
         return f"{time:%Y-%m-%d %H:%M}"
     return f"{on_course_clock(time, policy):%Y-%m-%d %H:%M %Z}"

@@ -12,14 +12,14 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.sandbox import scratch
 from grader.sandbox.connection import CallBack, Connection, Died
 from grader.sandbox.source import Task, WorkerSource
-from grader.sandbox.stopwatch import Stopwatch
+from grader.sandbox.stopwatch import SLOWER, Stopwatch
 from grader.wire.protocol import (
     Advance,
     Call,
@@ -36,12 +36,22 @@ from grader.worker.requests import RequestHandler
 from grader.worker.swaps import EDITED
 
 
+class Overrun(NamedTuple):
+    """A loop that was stopped."""
+
+    line: int
+    printed: str
+
+
 class LocalSource(WorkerSource):
+    timeouts_per_function = 1  # someone is waiting, and no mark depends on it
+
     def __init__(self, on_call: Callable[[float], None] = lambda seconds: None) -> None:
         """`on_call` hears each call's limit, since only it can end a loop inside a library."""
         super().__init__()
         self.on_call = on_call
         self.printed = ""  # by the top-level lines of the file that was loaded last
+        self.overrun: Overrun | None = None  # the first, since the caller cleared this
         environment.fix_entropy()
         environment.adapt_libraries()
 
@@ -107,6 +117,7 @@ class _LocalConnection(Connection):
     def close(self) -> None:
         """The student's modules are forgotten, so that the next load starts afresh."""
         self.open = False
+        self._handler.close()
         for name in sys.modules.keys() - self._modules:
             path = str(getattr(sys.modules[name], "__dict__", {}).get("__file__"))
             if path.startswith(str(self._source.base)):
@@ -118,8 +129,13 @@ class _LocalConnection(Connection):
             warnings.simplefilter("default")
             answer = self._handler.answer(request)
         if self._stopwatch.has_expired:
+            printed = getattr(answer, "output", self._handler.printed)
+            self._source.overrun = self._source.overrun or Overrun(
+                self._stopwatch.stopped_at, printed
+            )
             self.close()
-            raise Died("timeout", f"ran past the time limit of {self._stopwatch.limit:g} s")
+            seconds = SLOWER * self._stopwatch.limit
+            raise Died("timeout", f"ran past the time limit, which is {seconds:g} s in a browser")
         return answer
 
     def _announced(self, statement: Message) -> None:

@@ -33,6 +33,7 @@ class Task(NamedTuple):
 class WorkerSource(ABC):
     forks = False
     runs_the_file = True  # a kernel has run it already, and not under the bans
+    timeouts_per_function = 2  # after which it is not run again
     judge_seconds = 10.0  # the least that the judge itself may spend on one check
 
     def __init__(self) -> None:

@@ -20,6 +20,7 @@ class Stopwatch:
         """Only loops in files whose names begin with one of these are watched."""
         self._files, self._on_start = files, on_start
         self.limit, self.has_expired = 5.0, False
+        self.stopped_at = 0  # the line of the loop
         self._end, self._depth = 0.0, 0
 
     def restart(self) -> None:
@@ -48,6 +49,7 @@ class Stopwatch:
         if not code.co_filename.startswith(self._files):
             return vars(sys)["monitoring"].DISABLE
         if self._depth and time.monotonic() > self._end:
-            self.has_expired = True
+            lines = (line for start, end, line in code.co_lines() if start <= target < end)
+            self.has_expired, self.stopped_at = True, self.stopped_at or next(lines, 0) or 0
             raise _Expired
         return None

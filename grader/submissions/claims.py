@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
 from msgspec import Struct
@@ -33,9 +33,14 @@ class Stubs(Struct, frozen=True, dict=True):
     sources: Mapping[str, str]  # by exercise
     former_names: Mapping[str, str] = {}  # of exercises, each with its present one
     renamed: Mapping[str, Mapping[str, str]] = {}  # by exercise: what it asked for, and now does
-    given: Collection[str] = ()  # the names of the course's own helper modules
+    given: Mapping[str, int] = {}  # the sizes of the course's own modules and data, by their names
     # By exercise: the other files that students write for it, each as it was handed out.
     student_files: Mapping[str, Mapping[str, bytes]] = {}
+    scanned: Mapping[str, tuple[str, ...]] = {}  # by exercise: the questions that ask for a file
+
+    @property
+    def scanned_questions(self) -> list[str]:
+        return [question for some in self.scanned.values() for question in some]
 
     def named_for(self, file_name: str) -> str | None:
         # The name as it stands comes first: the 2 in `part-2.py` may be the exercise's own.

@@ -5,7 +5,7 @@ from io import BytesIO
 
 from msgspec import Struct
 
-from grader.digest import digest
+from grader.digest import digest, extended
 from grader.submissions import names
 from grader.submissions.tree import InZip, Node, Unreadable, open_zip
 from grader.text import printable
@@ -15,6 +15,8 @@ MAX_SIZE = {"code": 2 * MB, "notebook": 50 * MB, "data": 5 * MB, "zip": 200 * MB
 MAX_UNPACKED = 250 * MB
 MAX_ALL_CODE = 5 * MB
 MAX_ALL_DATA = 25 * MB  # it is copied for every exercise
+MAX_SCAN, MAX_ALL_SCANS = 20 * MB, 50 * MB
+TOO_LARGE = b"too large: "  # with its size, this stands for the content of a scan past a limit
 MAX_FILES = 2_000
 MAX_ZIP_MEMBERS = 100_000  # clutter included: a zip's directory has to be read whole
 MAX_ZIP_DEPTH = 3
@@ -44,6 +46,7 @@ class Upload(Struct, frozen=True, omit_defaults=True):
     problem: str = ""  # why nothing could be read
     nearby: tuple[Found, ...] = ()  # uploaded minutes apart: they can be imported, but not marked
     undecided: dict[str, str] = {}  # exercise -> why staff must decide; its files were not kept
+    scans: tuple[Found, ...] = ()  # of the unread files, those that a person may have to read
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -52,7 +55,9 @@ class Upload(Struct, frozen=True, omit_defaults=True):
     def digest(self) -> str:
         """Of the student's files and not of our words about them, so it outlasts an upgrade."""
         contents = [(found.origin, found.content) for found in (*self.files, *self.nearby)]
-        return digest(contents, self.unread, bool(self.problem), self.undecided or None)
+        rest = digest(contents, self.unread, bool(self.problem), self.undecided or None)
+        scans = [found.content for found in self.scans]
+        return extended(rest, scans)
 
 
 def collect(nodes: Iterable[tuple[Node, str]]) -> Upload:
@@ -68,6 +73,7 @@ def collect(nodes: Iterable[tuple[Node, str]]) -> Upload:
         tuple(collector.faults),
         tuple(collector.unread),
         tuple(collector.documents),
+        scans=tuple(collector.scans),
     )
 
 
@@ -79,6 +85,7 @@ class _Collector:
         self.faults: list[str] = []
         self.unread: list[str] = []
         self.documents: list[str] = []
+        self.scans: list[Found] = []
         self._count = self._declared = self._read = self._data = 0
 
     def add(self, node: Node, name: str) -> None:
@@ -124,6 +131,8 @@ class _Collector:
                 self.found.append(Found(origin, folder, name, role, self._content(node, role)))
             else:
                 (self.documents if role == "handout" else self.unread).append(origin)
+                if names.is_scan(name):
+                    self.scans.append(Found(origin, folder, name, role, self._scan(node)))
         except Unreadable as error:
             self.faults.append(f"{origin} {error}")
 
@@ -156,6 +165,12 @@ class _Collector:
             if self._data + len(data) > MAX_ALL_DATA:
                 raise Unreadable(f"was left out: data files exceed {MAX_ALL_DATA // MB} MB in all.")
             self._data += len(data)
+        return data
+
+    def _scan(self, node: Node) -> bytes:
+        room = min(MAX_SCAN, MAX_ALL_SCANS - sum(len(scan.content) for scan in self.scans))
+        if node.size > room or len(data := node.read(room + 1)) > room:
+            return TOO_LARGE + str(node.size).encode()
         return data
 
     @staticmethod

@@ -11,6 +11,7 @@ from grader.submissions import locked, names, notebook
 from grader.submissions.claims import Code, Stubs, is_unstarted
 from grader.submissions.collect import MAX_ALL_CODE, MB, Found, Refused, Upload, collect
 from grader.submissions.program import Program
+from grader.submissions.scans import unclaimed
 from grader.submissions.submission import File, Submission
 from grader.submissions.supporting import supporting_files, usable
 from grader.submissions.tree import on_disk
@@ -38,12 +39,15 @@ def match(upload: Upload, stubs: Stubs) -> Submission:
     except Refused as refusal:
         return Submission({}, problem=f"The submission was refused. {refusal}")
     faults = [*upload.faults, *unreadable.values()]
-    if not (codes or upload.undecided):
+    scans = _own_scans(upload, stubs)
+    is_for_scans = bool(scans and stubs.scanned)
+    if not (codes or upload.undecided or is_for_scans):
         origins = [*upload.unread, *upload.documents, *(found.origin for found in upload.files)]
         problem = " ".join(faults[:5]) or _no_code(origins)
         return Submission({}, problem=problem, unreadable=(*unreadable, *_misread(upload, stubs)))
-    if upload.unread:
-        faults.insert(0, f"Not read, as only Python is marked: {listed(upload.unread)}.")
+    kept = {found.origin for found in upload.scans}
+    if unread := [origin for origin in upload.unread if origin not in kept]:
+        faults.insert(0, f"Not read, as only Python is marked: {listed(unread)}.")
 
     claims = {exercise: stubs.claims(exercise, codes) for exercise in stubs.sources}
     chosen = {exercise: best[0] for exercise, (best, _) in claims.items() if len(best) == 1}
@@ -52,7 +56,7 @@ def match(upload: Upload, stubs: Stubs) -> Submission:
     rest += [(code.found, code.file) for code in codes + nearby_codes if code.found.role == "code"]
     answers = [code.found for code in chosen.values()]
     files, remarks = supporting_files(rest, answers, stubs.sources)
-    submission = Submission(files, undecided=dict(upload.undecided))
+    submission = Submission(files, undecided=dict(upload.undecided), scans=scans)
     for exercise, (best, others) in claims.items():
         if len(best) > 1:
             submission.candidates[exercise] = tuple(
@@ -65,14 +69,27 @@ def match(upload: Upload, stubs: Stubs) -> Submission:
         if len(best) == 1:
             served = [name for name in chosen if chosen[name] is best[0]]
             _add_answer(submission, exercise, best[0], others, served, stubs)
-    if not chosen and not submission.undecided:
+    if codes and not chosen and not submission.undecided:
         origins = [code.file.origin for code in codes]
         remarks.append(f"No work on an exercise was found in {listed(origins)}.")
     if notes := [*upload.notes, *faults, *remarks][:30]:
         submission.notes[""] = tuple(map(Note, notes))
     claimed = [code for best, others in claims.values() for code in best + others]
     unplaced = _unplaced([code for code in codes if code not in claimed], submission, stubs)
+    if not codes:  # a scan that no question asks for may be a picture of their code
+        unplaced += [scan.origin for scan in unclaimed(scans, stubs.scanned_questions)]
+    for exercise in stubs.scanned if is_for_scans else ():
+        stub = notebook.own_file(stubs.sources[exercise], f"{exercise}.py")
+        submission.files.setdefault(f"{exercise}.py", stub)
     return replace(submission, unplaced=(*unplaced, *unreadable, *_misread(upload, stubs)))
+
+
+def _own_scans(upload: Upload, stubs: Stubs) -> tuple[File, ...]:
+    """In a handout, a student's files lie among the course's, and are told by their names."""
+    files = {File(found.content, found.origin): found.name for found in upload.scans}
+    unnamed = unclaimed(list(files), stubs.scanned_questions)
+    given = {file for file in unnamed if stubs.given.get(files[file]) == len(file.content)}
+    return tuple(file for file in files if file not in given)
 
 
 def _misread(upload: Upload, stubs: Stubs) -> list[str]:

@@ -17,6 +17,19 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(["ini", "yml", "yaml", "lock", "sh", "bat", "cmd", "pyc", "whl"], "handout"),
 }
 MAY_HOLD_CODE = (".txt", ".json", ".rtf", ".doc", ".docx", ".pyw")
+# A person may have to read these. Those of the second line cannot be shown, but may be an answer.
+_SCANS: tuple[str, ...] = (
+    ".pdf",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".webp",
+    ".bmp",
+    ".tif",
+    ".tiff",
+)
+_SCANS += (".heic", ".heif", ".doc", ".docx", ".odt", ".rtf", ".pages", ".tex")
 _CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
 _BACKUP = re.compile(r"(?i)#.*#|.*~|.+\.(?:bak\d*|sw[po]|\w+\.(?:backup|orig|old|rej|save|tmp))")
 _HANDOUT_FOLDERS = {"checks", "hints"}
@@ -42,6 +55,10 @@ def proper_name(name: str) -> str:
 def role(name: str) -> Role:
     _, dot, suffix = proper_name(name).rpartition(".")
     return _ROLES.get(suffix.lower() if dot else "", "other")
+
+
+def is_scan(name: str) -> bool:
+    return proper_name(name).lower().endswith(_SCANS)
 
 
 def spelling(stem: str) -> str:

@@ -68,6 +68,7 @@ class Submission(Struct, frozen=True):
     unplaced: tuple[str, ...] = ()  # the files that may hold work, and answer no exercise
     unreadable: tuple[str, ...] = ()  # the same, where none at all could be read
     elsewhere: dict[str, tuple[str, ...]] = {}  # exercise -> others' files with some of its names
+    scans: tuple[File, ...] = ()  # pictures and documents, which only a person can read
 
 
 def definition(source: str, function: str) -> range:

@@ -3,8 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
-from grader.digest import digest
-from grader.submissions.claims import is_unstarted
+from grader.digest import digest, extended
+from grader.submissions import scans
+from grader.submissions.claims import Stubs, is_unstarted
 from grader.submissions.notebook import is_notebook
 from grader.submissions.submission import File, Submission
 
@@ -19,7 +20,22 @@ _IDLE = re.compile(
 _LISTS_A_FOLDER = re.compile(r"glob|listdir|iterdir|scandir|walk")
 
 
-def work_digest(exercise: str, stub: str, submission: Submission) -> WorkDigest:
+def work_digest(exercise: str, stubs: Stubs, submission: Submission) -> WorkDigest:
+    """Where scans are asked for it has two parts, and "" stands for the one that is lacking."""
+    typed = _of_typed_work(exercise, stubs.sources[exercise], submission)
+    if exercise not in stubs.scanned or exercise in submission.undecided:
+        return typed
+    others = [one for name, some in stubs.scanned.items() if name != exercise for one in some]
+    own = scans.unclaimed(submission.scans, set(others) - set(stubs.scanned[exercise]))
+    parts = "".join(typed), digest(sorted(scan.content for scan in own)) if own else ""
+    return parts if any(parts) else ()
+
+
+def lacks_a_part(work: WorkDigest, other: WorkDigest) -> bool:
+    return any(theirs and not ours for ours, theirs in zip(work, other, strict=False))
+
+
+def _of_typed_work(exercise: str, stub: str, submission: Submission) -> WorkDigest:
     """Covers the exercise's file and the files that it uses, but not their names or blank lines."""
     if reason := submission.undecided.get(exercise):
         candidates = submission.candidates.get(exercise, ())
@@ -43,7 +59,8 @@ def _of_file(file: File, stub: str, submission: Submission) -> str:
     # Prose matters only where the exercise is a notebook, which can ask for some.
     cells = file.sheet if is_notebook(stub) else ()
     prose = [cell.prose + "".join(map(digest, cell.pictures)) for cell in cells if cell.prose]
-    return digest(sorted(contents), prose)
+    named = scans.named_in("\n".join(prose), submission.scans)
+    return extended(digest(sorted(contents), prose), [scan.content for scan in named])
 
 
 def _files_used(start: File, submission: Submission) -> list[File]:

@@ -103,7 +103,7 @@ class Load(Message, frozen=True):
     seed: int | None = None  # of `random` and `np.random`, before every cell
     pinned: dict[str, int] = {}  # variables that keep these values, whatever is assigned to them
     loans: tuple[Loan, ...] = ()
-    keeps_figures: bool = False
+    is_exhibited: bool = False  # what it draws and shows is kept, for a person to see
 
 
 class Advance(Message, frozen=True):

@@ -18,6 +18,7 @@ from grader.wire.protocol import (
     Scene,
     lineage,
 )
+from grader.worker import outputs
 
 MAX_WARNINGS = 50
 
@@ -33,6 +34,7 @@ class _Sink(io.RawIOBase):
         return True
 
     def write(self, data: Any) -> int:
+        outputs.printed(data)
         self.own += data[: max(0, 2 * MAX_CAPTURED - len(self.own))]
         self.both += data[: max(0, 4 * MAX_OUTPUT + 4 - len(self.both))]
         return len(data)
@@ -61,6 +63,11 @@ class Console:
             for sink in self._sinks
         ]
         sys.stdin = io.StringIO()
+
+    def close(self) -> None:
+        """Or else its streams complain as they are collected, into another run's output."""
+        for sink in self._sinks:
+            io.RawIOBase.close(sink)
 
     @contextlib.contextmanager
     def set_up(self, scene: Scene, ask: Callable[..., str]) -> Iterator[None]:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
+from grader.worker import outputs
+
 MAX_KEPT = 60
 MAX_PICTURES = 6  # for one question
 MAX_PIXELS = 1100  # along the longer side
@@ -36,6 +38,8 @@ def begin_calls(may_plot: bool) -> None:
     _show()
     _kept[:] = [one for one in _kept if one[0] != IN_A_CALL]
     watch(IN_A_CALL)
+    outputs.forget(IN_A_CALL)
+    outputs.listen(IN_A_CALL)
 
 
 def pictures(first: int, end: int) -> list[bytes]:

@@ -8,7 +8,8 @@ import __future__
 import ast
 import contextlib
 import inspect
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -16,7 +17,7 @@ from typing import Any
 
 from grader.wire.protocol import Load, Loan, Statement
 from grader.wire.source import statements
-from grader.worker import environment, gallery
+from grader.worker import environment, gallery, outputs
 from grader.worker.shadows import Shadows
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
@@ -56,6 +57,7 @@ class Loader:
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if cells else 0
         failed: dict[str, BaseException] = {}  # the names that this cell could not set, and why
         at_exit: dict[str, object] = {}
+        shown = _lines_that_show(source, cells) if is_main and request.is_exhibited else set()
         for statement in statements(source, cells, str(path)):
             if isinstance(statement, SyntaxError):
                 if not cells:  # a script loses all its statements, and a notebook only one cell's
@@ -71,7 +73,7 @@ class Loader:
             if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
                 flags |= LAZY_ANNOTATIONS if "annotations" in ast.unparse(statement) else 0
             place = Statement(file, line)
-            if is_main and request.keeps_figures:
+            if is_main and request.is_exhibited:
                 gallery.watch(line)
             if place not in request.skip:
                 # It must not go on with a value that some earlier cell has left behind.
@@ -79,7 +81,7 @@ class Loader:
                 error = (
                     failed[min(stale)]
                     if stale
-                    else self._run(statement, place, path, flags, shadows)
+                    else self._run(statement, place, path, flags, shadows, line in shown)
                 )
                 if error:
                     self.problems.append((place, error))
@@ -95,12 +97,25 @@ class Loader:
         names.update(at_exit)  # a draft that was parked below an exit() replaces nothing
 
     def _run(
-        self, statement: ast.stmt, place: Statement, path: Path, flags: int, shadows: Shadows
+        self,
+        statement: ast.stmt,
+        place: Statement,
+        path: Path,
+        flags: int,
+        shadows: Shadows,
+        shows_value: bool,
     ) -> BaseException | None:
         """Returns what it raised."""
+        is_heard = self.request.is_exhibited and shadows is self.shadows
+        hearing = outputs.listening(place.line) if is_heard else contextlib.nullcontext()
         try:
-            with self.running(statement, place) as tree, shadows.watching(statement):
-                _execute(tree, path, flags, shadows.names)
+            with hearing, self.running(statement, place) as tree, shadows.watching(statement):
+                if shows_value and isinstance(last := tree.body[-1], ast.Expr):
+                    outputs.displayed(
+                        _execute(ast.Expression(last.value), path, flags, shadows.names)
+                    )
+                else:
+                    _execute(tree, path, flags, shadows.names)
         except MemoryError:
             raise  # what it filled may still be held, so only a new worker will do
         except BaseException as error:
@@ -136,18 +151,31 @@ def _names(statement: ast.stmt, use: type[ast.expr_context]) -> set[str]:
     return {node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is use} - own
 
 
-def _execute(tree: ast.Module, path: Path, flags: int, names: dict[str, Any]) -> None:
+def _lines_that_show(source: str, cells: Sequence[int]) -> set[int]:
+    """Jupyter shows the value of a cell's last statement."""
+    found = (one.lineno for one in statements(source, cells) if isinstance(one, ast.stmt))
+    return set({bisect_right(cells, line): line for line in found}.values()) if cells else set()
+
+
+def _execute(
+    tree: ast.Module | ast.Expression, path: Path, flags: int, names: dict[str, Any]
+) -> Any:
+    """Returns an expression's value."""
     try:
-        code = compile(tree, str(path), "exec", flags, True)
-        awaitable = eval(code, names)
+        code = compile(
+            tree, str(path), "exec" if isinstance(tree, ast.Module) else "eval", flags, True
+        )
+        value = eval(code, names)
     except (NameError, AttributeError, TypeError):
-        if not isinstance(tree.body[0], ast.FunctionDef | ast.ClassDef):
+        if isinstance(tree, ast.Expression) or not isinstance(
+            tree.body[0], ast.FunctionDef | ast.ClassDef
+        ):
             raise
         # An annotation may name a library that is absent here, which the function does not need.
         exec(compile(tree, str(path), "exec", LAZY_ANNOTATIONS, True), names)
-        return
-    if code.co_flags & inspect.CO_COROUTINE:
-        _event_loop().run_until_complete(awaitable)
+        return None
+    is_awaitable = code.co_flags & inspect.CO_COROUTINE
+    return _event_loop().run_until_complete(value) if is_awaitable else value
 
 
 @cache

@@ -75,6 +75,11 @@ class RequestHandler:
         except SyntaxError as error:
             self.fatal = self._server.describe(error)
 
+    def close(self) -> None:
+        """For a worker whose process lives on."""
+        if hasattr(self, "_server"):
+            self._server.console.close()
+
     def _borrow(self, number: int, loan: Loan, own: Any) -> Any:
         return self._server.borrowed(number, loan, own)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
-from grader.worker import refusals
+from grader.worker import outputs, refusals
 
 _PYLAB = """import numpy, numpy as np
 from numpy import *
@@ -94,5 +94,8 @@ def _refuse(what: str) -> NoReturn:
 
 
 def display(*values: Any, display_id: Any = None, **options: Any) -> Any:
-    print(*values)
+    for value in values:
+        outputs.displayed(value)
+    with outputs.unheard():
+        print(*values)
     return SimpleNamespace(update=display, display=display) if display_id else None

@@ -15,10 +15,12 @@ import sympy
 
 from grader.wire import subclasses
 from grader.wire.tables import is_table
-from grader.worker import gallery
+from grader.worker import gallery, outputs, pages
 
 begin_calls = gallery.begin_calls
 pictures = gallery.pictures
+shown = outputs.outputs
+pages_of = pages.pages
 equal = operator.eq
 less = operator.lt
 truth = operator.truth

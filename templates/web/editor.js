@@ -1,5 +1,6 @@
 import { EditorView, basicSetup } from "./editor/codemirror.js";
-import { indentWithTab } from "./editor/codemirror-commands.js";
+import { acceptCompletion } from "./editor/codemirror-autocomplete.js";
+import { indentWithTab, insertNewlineAndIndent, isolateHistory } from "./editor/codemirror-commands.js";
 import { python } from "./editor/codemirror-lang-python.js";
 import { indentUnit, syntaxHighlighting } from "./editor/codemirror-language.js";
 import { lintGutter, setDiagnostics } from "./editor/codemirror-lint.js";
@@ -10,10 +11,12 @@ import { classHighlighter } from "./editor/lezer-highlight.js";
 export class Editor {
   #view;
 
-  constructor(parent, text, onChange) {
+  constructor(parent, text, onChange, label = "Your answer, in Python") {
     const extensions = [
       // The page has these keys, so the editor must not also break the line.
       Prec.highest(keymap.of(["Mod-Enter", "Shift-Enter"].map((key) => ({ key, run: () => true })))),
+      // A word that is offered is taken with Tab. Enter always begins a line.
+      Prec.highest(keymap.of([{ key: "Enter", run: insertNewlineAndIndent }, { key: "Tab", run: acceptCompletion }])),
       basicSetup,
       python(),
       indentUnit.of("    "),
@@ -21,7 +24,7 @@ export class Editor {
       syntaxHighlighting(classHighlighter),
       lintGutter(),
       EditorView.lineWrapping,
-      EditorView.contentAttributes.of({ "aria-label": "Your answer, in Python" }),
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of((update) => update.docChanged && onChange(this.text)),
     ];
     this.#view = new EditorView({ parent, doc: text, extensions });
@@ -34,7 +37,12 @@ export class Editor {
   /** It can be undone, like any other change. */
   set text(insert) {
     if (insert === this.text) return;
-    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert } });
+    const changes = { from: 0, to: this.#view.state.doc.length, insert };
+    this.#view.dispatch({ changes, annotations: isolateHistory.of("full") });
+  }
+
+  focus() {
+    this.#view.focus();
   }
 
   mark(flags) {

@@ -22,9 +22,22 @@ export class Engine extends EventTarget {
 
   /** `onFeedback` may be called twice. The promise is settled when the check is over. */
   check(exercise, source, onFeedback) {
+    return this.#request({ exercise, source }, onFeedback);
+  }
+
+  /** For a lesson. `onOutput` gets what the last of the blocks shows. */
+  run(blocks, onOutput) {
+    return this.#request({ blocks }, onOutput);
+  }
+
+  get isIdle() {
+    return this.isReady && !this.#running && !this.#next;
+  }
+
+  #request(message, onFeedback) {
     return new Promise((resolve, reject) => {
       this.#next?.resolve();
-      this.#next = { exercise, source, onFeedback, resolve, reject };
+      this.#next = { message, onFeedback, resolve, reject };
       this.#runNext();
     });
   }
@@ -49,7 +62,7 @@ export class Engine extends EventTarget {
     this.hasFailed = false;
     if (!this.isReady) return;
     [this.#running, this.#next] = [this.#next, null];
-    this.#worker.postMessage({ exercise: this.#running.exercise, source: this.#running.source });
+    this.#worker.postMessage(this.#running.message);
   }
 
   #finish(error) {

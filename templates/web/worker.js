@@ -41,12 +41,13 @@ function crashed(error) {
 const starting = start();
 starting.catch(crashed);
 
-onmessage = async ({ data: { exercise, source } }) => {
+onmessage = async ({ data: { exercise, source, blocks } }) => {
   try {
     const checker = await starting;
-    if (source === undefined) return checker.prepare(exercise).destroy();
+    if (!blocks && source === undefined) return checker.prepare(exercise).destroy();
     last.time = 0;
-    for (const feedback of checker.check(exercise, source)) postMessage({ feedback });
+    const replies = blocks ? [JSON.stringify(checker.run(JSON.stringify(blocks)))] : checker.check(exercise, source);
+    for (const feedback of replies) postMessage({ feedback });
     postMessage({ isOver: true });
   } catch (error) {
     crashed(error);

@@ -6,6 +6,7 @@ import shutil
 import zipfile
 
 import pytest
+from browsing import PHONE, assert_accessible, assert_fits_a_phone
 from sites import checked, enter, served
 from support import (
     BUILT_IN,
@@ -21,7 +22,9 @@ from support import (
 
 pytestmark = pytest.mark.slow
 
-NAMES = ("threshold", "prevalence", "formulate")
+in_both_browsers = pytest.mark.parametrize("new_tab", ["chromium", "firefox"], indirect=True)
+
+NAMES = ("threshold", "prevalence", "decomposition", "formulate")
 SETTINGS = """
 [limits]
 seconds = 2
@@ -73,6 +76,7 @@ def test_it_holds_nothing_hidden_and_names_what_it_cannot_run(built):
     assert [name for name in own if re.search("solution|reference|hidden|seed", name)] == []
 
 
+@in_both_browsers
 def test_solving_an_exercise_and_handing_it_in(built, page, tmp_path):
     course, site, _ = built
     with served(site) as address:
@@ -122,8 +126,10 @@ def test_solving_an_exercise_and_handing_it_in(built, page, tmp_path):
     assert "NotImplementedError" in page.inner_text("#editor")
     page.set_input_files("#file", tmp_path / "in/ada.zip")
     page.wait_for_selector("#editor :text('Predicting 1 is wrong')")
+    page.wait_for_selector("#progress:text-is('1 of 4 done')", timeout=300_000)
 
 
+@in_both_browsers
 def test_work_survives_two_tabs_and_a_new_release(built, new_tab, tmp_path):
     course, site = (
         shutil.copytree(one, tmp_path / name)
@@ -164,9 +170,170 @@ def test_a_browser_that_refuses_to_store_says_so(built, page):
     with served(built[1]) as address:
         page.set_viewport_size({"width": 768, "height": 1024})
         page.goto(address + "threshold.html")
+        page.click("#panes [value=code]")
         enter(page, "# precious")
         assert "refuses to store" in page.inner_text("#trouble")
         assert page.evaluate("document.documentElement.scrollWidth") <= 768
         with page.expect_download() as download:
             page.click("#download")
         assert zipfile.ZipFile(download.value.path()).read("threshold.py") == b"# precious"
+
+
+@pytest.fixture
+def address(built):
+    with served(built[1]) as address:
+        yield address
+
+
+@in_both_browsers
+def test_enter_begins_a_line_and_tab_takes_a_word(address, page):
+    page.goto(address + "threshold.html")
+    enter(page, "eta_max = 1\n")
+    for key, text in (("Enter", "eta"), ("Tab", "eta_max")):
+        page.keyboard.type("zero = c_fn * eta")
+        page.wait_for_selector(".cm-tooltip-autocomplete")
+        page.wait_for_timeout(300)
+        page.keyboard.press(key)
+        assert f"zero = c_fn * {text}" in page.locator(".cm-line").all_inner_texts()
+
+
+def test_the_feedback_says_what_to_do_and_shows_only_what_was_printed(address, page):
+    page.goto(address + "threshold.html")
+    assert "nothing is written yet. Begin with conditional_costs" in checked(page)
+    endless = "def decide(eta, c_fp, c_fn):\n    i = 7\n    while i < 10: print(i)"
+    said = checked(page, right_but(endless))
+    assert (
+        "this loop was stopped" in said and "printed: 7 7 7" in said and "4 s in a browser" in said
+    )
+    assert said.count("ran past") == 1
+    assert "while i < 10" in page.inner_text(".cm-line:has(.cm-lintRange)")
+    for _ in range(3):
+        checked(page, mistaken("swapped_costs"))
+    page.click("#bar a")
+    page.click("a[href='decomposition.html']")
+    page.wait_for_selector("[data-exercise=decomposition] .cm-content")
+    checked(page, right("decomposition") + "\nimport gc\ngc.collect()\nprint('MINE')")
+    assert page.inner_text("#printed") == "Your code printed:\nMINE"
+
+
+def test_starting_again_can_be_taken_back(address, page):
+    page.goto(address + "threshold.html")
+    enter(page, "# precious")
+    page.click("#reset")
+    assert "NotImplementedError" in page.inner_text("#editor")
+    page.keyboard.press("ControlOrMeta+z")
+    assert "# precious" in page.inner_text("#editor")
+    page.click("#reset")
+    page.click("#reset")
+    page.set_viewport_size(PHONE)
+    page.reload()
+    page.click("#panes [value=feedback]")
+    page.click("text=Earlier versions")
+    page.click("text=Bring it back")
+    page.click("#panes [value=code]")
+    assert "# precious" in page.inner_text("#editor")
+
+
+def test_done_is_true_of_this_code_and_these_checks(built, page, tmp_path):
+    course = shutil.copytree(built[0], tmp_path / "course")
+    site = shutil.copytree(built[1], tmp_path / "www/stats")
+    with served(site) as address:
+        page.goto(address + "threshold.html")
+        checked(page, right())
+        assert "Next: " in page.inner_text("#success")
+        page.keyboard.type("# more")
+        assert not page.is_visible("#success") and page.inner_text("#progress") == "0 of 4 done"
+        assert page.inner_text("#status") == "Changed since the last check."
+        checked(page)
+        page.click("#bar a")
+        page.wait_for_selector(
+            "li:has([href='threshold.html']):has-text('20 min') [data-state=done]"
+        )
+        page.wait_for_selector("body[data-offline=ready]")
+        page.reload()
+        checks = course / "exercises/01_targets/checks/test_threshold.py"
+        checks.write_text(
+            checks.read_text("utf-8") + "\n\ndef test_new(student):\n    student.new_task()\n",
+            "utf-8",
+        )
+        reference = course / "solutions/01_targets/threshold/reference.py"
+        reference.write_text(
+            reference.read_text("utf-8") + "\n\ndef new_task():\n    return 1\n", "utf-8"
+        )
+        grader("release", "--for", "web", "--out", site, "--course", course)
+        page.evaluate("navigator.serviceWorker.ready.then(worker => worker.update())")
+        page.wait_for_selector("#trouble:has-text('has been updated')")
+        page.reload()
+        assert page.inner_text("#progress") == "0 of 4 done"
+        page.wait_for_selector("[data-state-of=threshold][data-state=begun]", timeout=300_000)
+
+
+def test_loading_says_what_would_be_lost(built, address, page, tmp_path):
+    page.goto(address + "threshold.html")
+    enter(page, "# one\n# two")
+    page.set_input_files("#file", built[1] / "handout.zip")
+    page.wait_for_selector("#trouble:has-text('only the starting code')")
+    (tmp_path / "threshold.py").write_text("# a\n# b\n# c", "utf-8")
+    for button, line in (("Keep all of mine", "# two"), ("Replace those ticked", "# c")):
+        page.set_input_files("#file", tmp_path / "threshold.py")
+        assert "your 2 lines would give way to 3 lines" in page.inner_text("#replacing li")
+        page.click(f"text={button}")
+        page.wait_for_selector(f"#editor :text('{line}')")
+        page.wait_for_function("!document.querySelector('#file').value")
+    assert "# two" in page.text_content("#earlier")
+
+
+@in_both_browsers
+def test_on_a_phone_each_pane_is_a_tap_away(address, page):
+    page.set_viewport_size(PHONE)
+    page.goto(address + "threshold.html")
+    assert_fits_a_phone(page)
+    page.click("#panes [value=code]")
+    assert page.locator("#editor").bounding_box()["y"] < 150
+    enter(page, mistaken("swapped_costs"))
+    page.click("#check")
+    page.wait_for_selector("#results :text('look swapped')", timeout=300_000)
+    assert_fits_a_phone(page)
+    page.click("#panes [value=statement]")
+    assert page.is_visible("article h1") and page.evaluate("scrollY") == 0
+
+
+def test_every_page_is_accessible_and_works_offline_and_by_keyboard(built, page):
+    with served(built[1]) as address:
+        page.goto(address)
+        assert_accessible(page)
+        page.click("#download")
+        page.wait_for_selector("#trouble:has-text('nothing yet')")
+        page.click("a[href='threshold.html']")
+        page.wait_for_selector("article")
+        assert not page.is_visible("#trouble")
+        page.keyboard.press("PageDown")
+        page.wait_for_function("document.querySelector('article').scrollTop > 0")
+        checked(page, mistaken("swapped_costs"))
+        page.keyboard.press("ControlOrMeta+f")
+        assert page.is_visible(".cm-search")
+        assert_accessible(page)
+        page.wait_for_selector("body[data-offline=ready]")
+    page.goto(address + "formulate.html")
+    assert "jupyter notebook" in page.inner_text("#local") and "hand in" in page.inner_text(
+        "#local"
+    )
+    page.check("#finished")
+    assert page.inner_text("#progress") == "1 of 4 done"
+    assert_accessible(page)
+    with page.expect_download() as download:
+        page.click("#local a")
+    assert download.value.path().read_bytes() == (built[1] / "handout.zip").read_bytes()
+
+
+@in_both_browsers
+def test_a_lessons_code_can_be_run_and_changed(address, page):
+    page.goto(address + "01_targets.html")
+    assert page.locator("pre .tok-keyword").count() > 1
+    page.click(".run >> nth=1")
+    page.wait_for_selector(".output:has-text('array([24, 54])')", timeout=300_000)
+    page.click("text=Change it >> nth=1")
+    enter(page, "print(rng.integers(1) + 41 + 1)")
+    page.click(".run >> nth=1")
+    page.wait_for_selector(".output:text-is('42')")
+    assert_accessible(page)

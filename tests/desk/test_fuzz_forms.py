@@ -10,7 +10,7 @@ from marking import IDS, QUESTION, Marking
 
 from grader.desk.actions import version_of
 from grader.gradebook.grade import grade
-from grader.reports.maths import untrusted_markdown
+from grader.reports.maths import as_typed, untrusted_markdown
 
 FORM = {
     "points": "1",
@@ -61,5 +61,5 @@ class Inert(HTMLParser):
     ),
     st.booleans(),
 )  # fmt: skip
-def test_a_students_markdown_loads_and_runs_nothing(text, inline):
-    Inert().feed(untrusted_markdown(text, inline))
+def test_a_students_markdown_loads_and_runs_nothing(text, is_comment):
+    Inert().feed(as_typed(text) if is_comment else untrusted_markdown(text))

@@ -1,5 +1,5 @@
 import pytest
-from marking import QUESTION, Marking, essay
+from marking import QUESTION, Marking, essay, press, settled, sit_down, type_in
 
 pytestmark = pytest.mark.slow
 
@@ -9,28 +9,11 @@ def marking(tmp_path):
     return Marking(tmp_path)
 
 
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    settled(page)
-
-
-def settled(page):
-    page.wait_for_selector("body:not([aria-busy=true])")
-
-
-def type_in(page, key, text):
-    press(page, key)
-    page.keyboard.type(text)
-    press(page, "Enter")
-
-
 def test_marking_a_question_by_keyboard(marking, page):
     marking.assert_everywhere(["review", "review", "review", 1])
     with marking.served() as desk:
-        page.goto(desk.address)
-        page.keyboard.press("1")
-        page.wait_for_selector("#panel")
+        sit_down(page, desk.address).keyboard.press("1")
+        page.wait_for_selector("#about .about")
         assert "2 students gave it" in page.inner_text("#answer")
         assert "Say it in one sentence" in page.inner_text("#asked")
         assert page.locator("#model math").count() == 1
@@ -61,53 +44,32 @@ def test_marking_a_question_by_keyboard(marking, page):
         marking.assert_everywhere([3, 3, 1.5, 1])
         marking.assert_told("bo", "+2 Hints at the cause +1 Is brief −1 Rambles")
 
-        page.keyboard.press("Enter")
-        page.wait_for_selector("#export")
+        press(page, "Escape", "Enter")
+        assert "Every answer to this question is marked" in page.inner_text("#answer")
+        page.click("#onward")
+        page.wait_for_selector("body[aria-busy=false] #export")
         page.set_input_files("[name=gradebook]", marking.sheet())
         with page.expect_download() as download:
             page.click("text=Fill it in")
         assert download.value.path().read_bytes() == (marking.out / "upload.csv").read_bytes()
 
 
-def test_two_tabs_never_overwrite_each_other_unseen(marking, new_tab):
-    with marking.served() as desk:
-        first, second = new_tab(), new_tab()
-        for page, name in ((first, "Tess"), (second, "Sam")):
-            page.goto(desk.address + QUESTION)
-            page.fill("#marker", name)
-            press(page, "Escape")
-        press(first, "1")
-        type_in(second, "c", "Mine")
-        assert "Tess has marked this answer meanwhile" in second.inner_text("#trouble")
-        assert second.input_value("[name=comment]") == "Mine"
-        assert second.inner_text("#score").startswith("3")
-        marking.assert_everywhere([4, 4, "review", 1])
-        press(second, "2")
-        marking.assert_everywhere([5, 5, "review", 1])
-        press(first, "u")
-        assert "Sam has marked" in first.inner_text("#trouble")
-        marking.assert_everywhere([5, 5, "review", 1])
-
-
 def test_a_restart_and_a_resubmission(marking, page):
     with marking.served() as desk:
-        page.goto(desk.address + QUESTION)
-        press(page, "f", "Enter", "0")
-        port = desk.address.split(":")[2].split("/")[0]
+        press(sit_down(page, desk.address + QUESTION), "f", "Enter", "0")
     type_in(page, "c", "Typed while it was down")
-    assert "Not saved" in page.inner_text("#trouble")
-    where = page.url.rpartition("/")[2]
-    with marking.served(port) as desk:
+    assert "Typed while it was down" in page.inner_text("#unsaved")
+    assert page.inner_text("#saved") == "Not saved"
+    with marking.served(desk.port) as desk:
         marking.assert_everywhere([5, 5, 1, 1])
-        page.goto(desk.address + QUESTION + where)
-        assert page.input_value("[name=comment]") == "Typed while it was down"
-        press(page, "ArrowRight")
+        sit_down(page, desk.address)
+        page.wait_for_selector("#saved:text-is('Saved')")
         marking.hand_in(ada=essay("It is added to itself.", 3), bo=essay("On second thoughts."))
         marking.assert_everywhere([4, "review", 1, 1])
         marking.assert_told("cy", "Typed while it was down")
-        page.goto(desk.address + QUESTION)
+        sit_down(page, desk.address + QUESTION)
         assert "On second thoughts." in page.inner_text("#answer")
-        assert page.inner_text("#progress") == "2 of 3 marked"
+        assert page.inner_text("#progress").split() == ["2", "by", "Tess", "2", "of", "3", "marked"]
 
 
 def test_settling_reviews_and_overruling(marking, page):
@@ -124,10 +86,12 @@ def test_settling_reviews_and_overruling(marking, page):
     with marking.served() as desk:
         page.goto(desk.address)
         page.click("#reviews a >> nth=0")
+        settled(page)
         page.click(".secret:has-text('would earn 1') button")
         settled(page)
         page.keyboard.press("n")
         page.wait_for_url("**/bo_40002.html*")
+        settled(page)
         assert "absent_package.two" in page.inner_text("pre.numbered")
         form = page.locator("#score-essay-test_double")
         form.locator("[name=points]").fill("7")
@@ -139,7 +103,7 @@ def test_settling_reviews_and_overruling(marking, page):
         assert page.inner_text("#essay-test_double .word") == "marked by staff"
         assert "review" not in marking.feedback("bo")
 
-        page.goto(desk.address + "staff/cy_40003.html")
+        sit_down(page, desk.address + "staff/cy_40003.html")
         assert "# HELPER" in page.text_content("#essay")
         assert page.text_content("details:has-text('in full') > pre").count(",") == 39
         page.click("#set-essay summary")
@@ -163,6 +127,6 @@ def test_a_students_text_runs_nothing_and_loads_nothing(marking, page):
     marking.hand_in(ada=essay(nasty), bo=essay(nasty))
     with marking.served() as desk:
         for path in (QUESTION, "staff/ada_40001.html"):
-            page.goto(desk.address + path)
+            sit_down(page, desk.address + path)
             assert "<script>alert(1)</script>" in page.inner_text("main")
             assert page.locator(".prose :is(script, img, svg, a, [href])").count() == 0

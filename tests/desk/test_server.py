@@ -71,7 +71,7 @@ def test_bad_input_is_refused_and_changes_nothing(marking):
         {"comment": "x" * 10_001},
     ):
         assert give(desk, ask, 0, **content).status_code == 400
-    assert give(desk, ask, 0, items=["absent"]).status_code == 409
+    assert give(desk, ask, 0, items=["absent"]).status_code == 400
     early = {"seen": "1.0", "exercises": "essay", "text": "2019-01-01"}
     assert "before the deadline" in ask("staff/ada_40001/extension", early).text
     assert scores(marking) == ["review", "review", "review", 1]
@@ -85,7 +85,8 @@ def test_an_item_that_goes_leaves_no_wrong_mark(marking):
     give(desk, ask, 0, items=[cause, brief])
     give(desk, ask, 1, items=[brief])
     seen = re.search(
-        rf'value="{brief}"><input type="hidden" name="seen" value="(\w+)', ask(QUESTION).text
+        rf'value="{brief}"><input type="hidden" name="seen" value="(\w+)',
+        ask(QUESTION + "all").text,
     )[1]
     assert (
         ask(QUESTION + "rubric", {"id": brief, "seen": "stale", "remove": True}).status_code == 409
@@ -105,16 +106,15 @@ def test_an_equal_answer_that_comes_later_waits_for_the_marker(marking):
     give(desk, ask, 0, items=["full"])
     marking.hand_in(di=essay("It is added to itself."))
     assert scores(marking) == [5, 5, "review", "review"]
-    assert "Not everyone with this answer" in ask(QUESTION).text
+    assert "Not everyone with this answer" in ask(QUESTION + "visit", {"move": "next"}).text
 
 
 def test_a_killed_server_loses_nothing_that_it_confirmed(marking):
     confirmed = []
-    pair = marking.client()[0].register.question(("essay", "test_why")).groups[0].digest
     for saves in (3, 8, 14):
+        pair = marking.client()[0].register.question(("essay", "test_why")).groups[0]
         with marking.served() as desk, contextlib.suppress(OSError, json.JSONDecodeError):
-            with urlopen(desk.address + QUESTION + pair) as page:
-                address, seen = page.url, re.search(r'"seen" value="(\w+)', page.read().decode())[1]
+            address, seen = desk.address + QUESTION + pair.digest, pair.version
             for number in range(10_000):
                 if number == saves:
                     threading.Timer(0.001 * saves, desk.process.kill).start()

@@ -1,15 +1,18 @@
 """The pages, in a real browser."""
 
+import os
 import re
 
 import pytest
+from browsing import assert_accessible, assert_fits_a_phone
 from msgspec.structs import replace
-from support import BUILT_IN, mistaken, right, right_but, write
+from support import BUILT_IN, grader, mistaken, right, right_but, write
 
 from grader.authoring import pages
 from grader.reports import report
 from grader.reports.classroom import Summary
-from grader.result import Student
+from grader.reports.maths import untrusted_markdown
+from grader.result import Result, Student
 
 pytestmark = pytest.mark.slow
 
@@ -44,7 +47,9 @@ def test_the_class_page_of_a_thousand_students(page, mark, tmp_path):
             write(tmp_path, {"staff/s998.html": report.staff_html(result)})
     (tmp_path / "index.html").write_text(summary.page([]), "utf-8")
     page.goto((tmp_path / "index.html").as_uri())
-    assert page.locator("section").first.get_attribute("id") == "attention"
+    order = [one.get_attribute("id") for one in page.locator("section").all()]
+    assert order[:4] == ["attention", "marks", "table", "checks"]
+    assert 'When to say "positive"' in page.inner_text("#checks summary")
     assert "25% 250 of 1000" in page.locator("#mistakes tr", has_text="Swapped costs").inner_text()
     assert "c_fp + 2 * c_fn" in page.locator("#groups pre").first.inner_text()
     rows = page.locator("#students tbody tr:not([hidden])")
@@ -60,7 +65,7 @@ def test_the_class_page_of_a_thousand_students(page, mark, tmp_path):
     page.set_viewport_size({"width": 360, "height": 700})
     page.evaluate("document.querySelector('.scroll').scrollLeft = 500")
     assert rows.locator("td").first.bounding_box()["x"] > 0
-    link = page.locator("#mistakes a", has_text="s998").get_attribute("href")
+    link = page.locator("#mistakes a", has_text="Zoë").get_attribute("href")
     page.goto(f"{tmp_path.as_uri()}/{link}")
     assert "The two costs look swapped" in page.inner_text(".check:target")
     assert "The graded run, hidden from the student" in page.inner_text("main")
@@ -97,9 +102,47 @@ def test_lessons_and_statements_link_to_each_other(page, tmp_path):
         "In the lesson" in (tmp_path / f"{one.name}.html").read_text("utf-8")
         for one in BUILT_IN.exercises
     )
+    for path in tmp_path.glob("*.html"):
+        page.goto(path.as_uri())
+        assert_fits_a_phone(page)
+        assert not re.search(r"grader \w+ -|terminal", page.inner_text("main")), path
     page.goto((tmp_path / "index.html").as_uri())
+    assert_accessible(page)
     page.click("h2 a")
     page.click("section a[href='threshold.html']")
     page.click("p.soft a >> nth=1")
     assert page.locator("section:target a[href='threshold.html']").count()
     assert page.evaluate("document.fonts.ready.then(fonts => [...fonts][0].status)") == "loaded"
+
+
+def test_the_demos_pages_fit_a_phone_and_are_accessible(page, tmp_path):
+    """Set DEMO_STUDENTS=16 for the whole of the usual class."""
+    grader("demo", "--out", tmp_path, "--students", os.environ.get("DEMO_STUDENTS", 2))
+    for path in tmp_path.rglob("*.html"):
+        page.goto(path.as_uri())
+        assert_fits_a_phone(page)
+    for name in ("index", "feedback/student001", "staff/student002"):
+        page.goto((tmp_path / f"{name}.html").as_uri())
+        page.evaluate(
+            "document.querySelectorAll('main > section:nth-of-type(n+7)').forEach(one => one.remove())"
+        )
+        page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+        assert_accessible(page)
+
+
+def test_a_formula_that_cannot_be_broken_shrinks(page, tmp_path):
+    wide = " + ".join(f"W_{n}" for n in range(12))
+    text = rf"$$\frac{{{wide}}}{{2}}$$ and $\sqrt{{{wide}}}$ and $\left({wide}\right)^2 = {wide}$"
+    write(
+        tmp_path,
+        {
+            "a.html": report.html(Result(score=0, max_score=0, exercises=())).replace(
+                "</header>", f'</header><div class="prose">{untrusted_markdown(text)}</div>'
+            )
+        },
+    )
+    page.goto((tmp_path / "a.html").as_uri())
+    assert_fits_a_phone(page)
+    page.add_style_tag(content="math { font-size: 18px !important; }")
+    with pytest.raises(AssertionError):
+        assert_fits_a_phone(page)

@@ -34,6 +34,7 @@ from grader.gradebook.state import MARKER, USUAL_OVERRIDES, LastRun, Location, O
 from grader.lms import canvas
 from grader.result import NOTHING_HANDED_IN, CheckResult, ExerciseResult, Result, Student, total
 from grader.submissions import names
+from grader.submissions.claims import Stubs
 from grader.submissions.collect import Found, Upload
 from grader.submissions.submission import Submission
 from grader.submissions.work_digest import work_digest
@@ -179,7 +180,7 @@ def _add_attempt(
     verdicts = {
         (attempt.number, one.name): Verdict(
             fingerprint=FORMAT_1 if run.complete else "",
-            answer=work_digest(one.name, "", work),
+            answer=work_digest(one.name, Stubs({one.name: ""}), work),
             result=_without_overrides(one),
             problem=result.problem,
             notes=result.notes,

@@ -18,7 +18,6 @@ from grader.sandbox.source import Task, WorkerSource
 from grader.submissions.steps import Step, course_steps
 from grader.wire.protocol import Load, Loaded, Loan, Raised, Statement
 
-TIMEOUTS_PER_FUNCTION = 2
 SKIPS_BEFORE_NEEDED_ONLY = 2
 MAX_SKIPS = 5
 
@@ -128,8 +127,9 @@ class Workers:
 
     def refusal(self, function: str) -> Stopped | None:
         """Why a function that has cost too much time is not run again."""
-        if self.timeouts[function] >= TIMEOUTS_PER_FUNCTION:
-            return Stopped("timeout", f"`{function}` had timed out twice, and was not run again.")
+        if self.timeouts[function] >= self.source.timeouts_per_function:
+            often = " twice" if self.timeouts[function] > 1 else ""
+            return Stopped("timeout", f"`{function}` had timed out{often}, and was not run again.")
         if self.has_timed_out and time.monotonic() + self.work.exercise.seconds > self.fair_share:
             needed = {source.name for source in self.work.program.sources([function])}
             for slow in sorted(needed & set(self.timeouts)):
@@ -159,7 +159,7 @@ class Workers:
                 seed=exercise.seed,
                 pinned=exercise.pinned,
                 loans=self.loans,
-                keeps_figures=work.is_exhibited,
+                is_exhibited=work.is_exhibited,
             )
         )
         return connection

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from grader.course.exercise import Exercise
 from grader.judge.work import Work
-from grader.submissions import steps
+from grader.submissions import scans, steps
 from grader.submissions.claims import is_unstarted
 from grader.submissions.reads import IMPORTS, bound_by
 from grader.submissions.submission import File
@@ -32,12 +32,20 @@ def is_blank(work: Work, question: str) -> bool:
         return False
     given, own = (passage_of(file, question, exercise) for file in (exercise.file, work.file))
     if not (given and own):
-        return is_unstarted(work.file, exercise.source)
+        has_no_place = question in exercise.scanned and not given
+        return has_no_place or is_unstarted(work.file, exercise.source)
     if own.text.split() == given.text.split():
         return True
     value = getattr(own.definition, "value", None)
     is_empty = isinstance(value, ast.Constant) and str(value.value).strip() in _EMPTY
     return is_empty and not own.has_more and own.text.count("#") <= given.text.count("#")
+
+
+def possible_scans(work: Work, question: str) -> list[File]:
+    """All but those that are named for another question alone, which asks for a file."""
+    every = work.submission.scans
+    unclaimed = scans.unclaimed(every, work.exercise.scanned)
+    return list(dict.fromkeys([*scans.named_for(question, every), *unclaimed]))
 
 
 def has_cells(work: Work, question: str) -> bool:

@@ -1,42 +1,78 @@
-"""Finding the answer to a question that a person marks: its text, its code and its plots."""
+"""The answer to a question that a person marks: all that was written, shown and handed in."""
 
 import ast
+import contextlib
+import re
 import textwrap
 from collections.abc import Iterator
-from typing import Any
+from itertools import groupby
+from typing import Annotated, Any
 
-from grader.digest import digest
+import msgspec
+
+from grader.digest import digest, extended
 from grader.judge.calls.channel import Channel, Rules
 from grader.judge.calls.classes import raised_by_student
 from grader.judge.calls.conversation import Conversation
 from grader.judge.calls.exchange import Exchange
 from grader.judge.calls.workers import Workers
-from grader.judge.marks.blanks import has_cells, is_blank, passage_of
+from grader.judge.marks.blanks import has_cells, is_blank, passage_of, possible_scans
 from grader.judge.outcome import Outcome
 from grader.judge.running import run_check
 from grader.judge.suite.checks import Check
-from grader.result import Exhibit, Piece
+from grader.judge.work import Work
+from grader.result import Excerpt, Exhibit, Piece
 from grader.sandbox.interruptions import MachineFault, Stopped
-from grader.submissions import listing
+from grader.submissions import listing, scans
 from grader.submissions.program import END
 from grader.wire.protocol import MODULE, TOOLS
 from grader.worker.gallery import IN_A_CALL, MAX_PICTURES
 
 MAX_TEXT = 50_000
 MAX_PICTURE = 5 * 2**20
+MAX_OUTPUTS = 100
 PICTURE_SECONDS = 20
+_LINKED_PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\((?!attachment:)([^)\n]+)\)")
+_Cells = Annotated[
+    tuple[Annotated[str, msgspec.Meta(max_length=1000)], ...], msgspec.Meta(max_length=50)
+]
+_Rows = Annotated[list[_Cells], msgspec.Meta(max_length=50)]
 _SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
 
 
 def run_manual(check: Check, workers: Workers, seed: str) -> Outcome:
     work = workers.work
-    if is_blank(work, check.question):
+    is_typed = not is_blank(work, check.question)
+    if not (is_typed or possible_scans(work, check.question)):
         return Outcome(check, "missing")
     if not work.is_exhibited:
         return Outcome(check, "review")
-    pieces = [one for one in _pieces(check, workers, seed) if one.kind != "picture" or _is_fit(one)]
-    content = [(one.kind, one.picture or _essence(one)) for one in pieces]
-    return Outcome(check, "review", exhibit=Exhibit(tuple(pieces), digest(content)))
+    found = _pieces(check, workers, seed) if is_typed else ()
+    pieces = [one for one in found if one.kind != "picture" or is_fit(one)]
+    written = [(one.kind, one.picture or _essence(one)) for one in pieces if not _is_output(one)]
+    files, contents = _scans(work, check.question, pieces)
+    made = [*filter(_is_output, pieces), *contents]
+    exhibit = Exhibit((*pieces, *files), extended(digest(written), made))
+    return Outcome(check, "review", exhibit=exhibit)
+
+
+def _scans(work: Work, question: str, typed: list[Piece]) -> tuple[list[Piece], list[bytes]]:
+    """The pieces that stand for the files, and their contents.
+
+    Where the answer or a file's name says which are meant, the others are folded away.
+    """
+    text, every = "\n".join(one.text for one in typed), work.submission.scans
+    meant = [*scans.named_in(text, every), *scans.named_for(question, every)]
+    possible = possible_scans(work, question)
+    if not (meant or typed):
+        meant = possible
+    shown = {scan.origin: scan for scan in (*meant, *possible)}.values()
+    pieces = [Piece("scan" if one in meant else "other scan", label=one.origin) for one in shown]
+    prose = "\n".join(one.text for one in typed if one.kind == "text")
+    for link in _LINKED_PICTURE.findall(prose):
+        if not scans.named_in(link, every):
+            pieces.append(Piece("remark", f"`{link[:200]}` is not among the files handed in."))
+    return pieces, sorted(scan.content for scan in shown)
 
 
 def _pieces(check: Check, workers: Workers, seed: str) -> Iterator[Piece]:
@@ -64,7 +100,7 @@ def _pieces(check: Check, workers: Workers, seed: str) -> Iterator[Piece]:
         yield from _called(check, workers, seed)
         yield code
         return
-    text = passage.as_typed or _ask(workers, MODULE, question, None)
+    text = passage.as_typed or ask(workers, MODULE, question, None)
     is_text = isinstance(text, str) and bool(text.strip())
     if is_text:
         yield _as_text(text)
@@ -77,7 +113,7 @@ def _pieces(check: Check, workers: Workers, seed: str) -> Iterator[Piece]:
 def _called(check: Check, workers: Workers, seed: str) -> Iterator[Piece]:
     """What the function gives and draws when the check calls it, or else with no arguments."""
     may_plot = "matplotlib" in workers.work.file.source
-    _ask(workers, TOOLS, "begin_calls", ((may_plot,), {}))
+    ask(workers, TOOLS, "begin_calls", ((may_plot,), {}))
     outcome = run_check(
         check, workers, seed, Rules(worker="secret" if check.hidden else "either", until=END)
     )
@@ -85,7 +121,7 @@ def _called(check: Check, workers: Workers, seed: str) -> Iterator[Piece]:
     if raised_by_student(outcome.error) or isinstance(outcome.error, Stopped):
         values.append(outcome.error)
     if not values and not workers.work.exercise.parameters.get(check.question):
-        values.append(_ask(workers, MODULE, check.question, ((), {})))
+        values.append(ask(workers, MODULE, check.question, ((), {})))
     for value in values[-MAX_PICTURES:]:
         if isinstance(value, str):
             yield _as_text(value)
@@ -96,12 +132,14 @@ def _called(check: Check, workers: Workers, seed: str) -> Iterator[Piece]:
 
 def _drawn(workers: Workers, lines: range) -> Iterator[Piece]:
     until = END if lines.start == IN_A_CALL else lines.stop
-    found = _ask(workers, TOOLS, "pictures", ((lines.start, lines.stop), {}), until)
+    found = ask(workers, TOOLS, "pictures", ((lines.start, lines.stop), {}), until)
     if isinstance(found, BaseException):
         yield _trouble(found)
     for picture in found[:MAX_PICTURES] if isinstance(found, list) else ():
         if isinstance(picture, bytes):
             yield Piece("picture", picture=picture)
+    shown = ask(workers, TOOLS, "shown", ((lines.start, lines.stop), {}), until)
+    yield from _outputs(shown if isinstance(shown, list) else [])
     failed = [(at, f"{one.name}: {one.text}") for at, one in workers.loading.loaded.problems]
     failed += [(at, f"It {death.message}") for at, death in workers.loading.skipped.items()]
     for at, cause in failed[:100]:
@@ -111,7 +149,25 @@ def _drawn(workers: Workers, lines: range) -> Iterator[Piece]:
             )
 
 
-def _ask(workers: Workers, handle: int, name: str, arguments: Any, until: int = END) -> Any:
+def _outputs(shown: list[Any]) -> Iterator[Piece]:
+    for is_text, run in groupby(shown[:MAX_OUTPUTS], lambda one: isinstance(one, str)):
+        if is_text:
+            text = "\n".join(one.rstrip("\n") for one in run)
+            yield from [Piece("printed", text[:MAX_TEXT])] if text.strip() else []
+            continue
+        for table in run:
+            with contextlib.suppress(msgspec.ValidationError, ValueError):
+                header, *rows = msgspec.convert(table, _Rows)
+                yield Piece("table", table=Excerpt(header, tuple(rows)))
+    if shown[MAX_OUTPUTS:]:
+        yield Piece("printed", "[the rest of the output was cut]")
+
+
+def _is_output(piece: Piece) -> bool:
+    return piece.kind in ("printed", "table")
+
+
+def ask(workers: Workers, handle: int, name: str, arguments: Any, until: int = END) -> Any:
     """The value, or whatever was raised. The answer is marked by a person either way."""
     rules = Rules(seconds=PICTURE_SECONDS if handle == TOOLS else 0)
     conversation = Conversation(Channel(workers, until, rules))
@@ -133,7 +189,7 @@ def _trouble(error: BaseException) -> Piece:
     return Piece("remark", f"Running it failed. {text[:300]}")
 
 
-def _is_fit(piece: Piece) -> bool:
+def is_fit(piece: Piece) -> bool:
     return piece.picture.startswith(_SIGNATURES) and len(piece.picture) <= MAX_PICTURE
 
 

@@ -134,6 +134,12 @@ def _in_order(exercise: Exercise, checks: list[Check]) -> list[Check]:
         raise GraderError(
             f"{check.file.path}: {exercise.name} has another check {check.name}. Rename one."
         )
+    by_hand = {check.question for check in checks if check.manual}
+    if exercise.solution.exists() and (unknown := set(exercise.scanned) - by_hand):
+        raise GraderError(
+            f"course.toml lists {min(unknown)!r} under `scanned`, but {exercise.name} has no "
+            "manual question of that name. Add its check, or mend the name."
+        )
     in_stub = [question_of(cell) for cell in exercise.file.sheet]
     order = list(
         dict.fromkeys(

@@ -1,0 +1,143 @@
+"""One question across the class: its different answers, and how far their marking has come."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from grader.desk.entries import Entry, Key, WrittenAnswer
+from grader.digest import digest
+from grader.gradebook import rubrics
+from grader.gradebook.records import Decision, ManualQuestion, Marking
+from grader.result import CheckResult, Points, RubricItem
+
+Member = tuple[Entry, WrittenAnswer]
+
+
+class Given(Struct, frozen=True):
+    """What a marker gives an answer. The page edits one of these."""
+
+    items: tuple[str, ...] = ()
+    points: str = ""
+    comment: str = ""
+
+
+class Saved(Struct, frozen=True):
+    """An answer's marking as the gradebook has it."""
+
+    version: str
+    given: Given
+    by: str
+
+
+class Group(NamedTuple):
+    """Equal answers, which are marked as one."""
+
+    digest: str
+    everyone: list[Member]
+
+    @property
+    def overruled(self) -> list[Member]:
+        return [member for member in self.everyone if member[1].is_overruled]
+
+    @property
+    def members(self) -> list[Member]:
+        """Those whom a marking reaches. It replaces a mark that staff set only if all have one."""
+        return [member for member in self.everyone if not member[1].is_overruled] or self.everyone
+
+    @property
+    def version(self) -> str:
+        """It changes with every decision on any of them."""
+        counts = [(one.person.number, answer.decisions) for one, answer in self.everyone]
+        return digest(sorted(pair for pair in counts if pair[1]))
+
+    @property
+    def latest(self) -> Decision | None:
+        decisions = filter(None, (answer.decision for _, answer in self.members))
+        return max(decisions, key=lambda decision: decision.made, default=None)
+
+    @property
+    def marking(self) -> Marking | None:
+        ruling = self.latest.ruling if self.latest else None
+        return ruling if isinstance(ruling, Marking) else None
+
+
+class Question(NamedTuple):
+    exercise: str
+    exercise_title: str
+    check: CheckResult
+    asked: ManualQuestion
+    groups: list[Group]  # the largest first, and otherwise in an order that tells no names
+
+    @property
+    def key(self) -> Key:
+        return self.exercise, self.check.name
+
+    @property
+    def items(self) -> list[RubricItem]:
+        own = [item for item in self.asked.rubric if not item.removed]
+        return [*own, *rubrics.standard_items(self.check.max_score)]
+
+    def group(self, digest: str) -> Group | None:
+        return next((one for one in self.groups if one.digest == digest), None)
+
+    def saved(self, group: Group) -> Saved:
+        if not (group.latest and group.marking):
+            return Saved(group.version, Given(), "")
+        marking = group.marking
+        items = tuple(sorted(item.id for item in self.items if item.id in marking.items))
+        points = "" if marking.points is None else f"{marking.points:g}"
+        return Saved(group.version, Given(items, points, group.latest.comment), group.latest.by)
+
+    def score(self, marking: Marking | None) -> Points | None:
+        given = marking and rubrics.given(marking, self.asked.rubric, self.check.max_score)
+        return given[0] if given else None
+
+    def is_marked(self, group: Group) -> bool:
+        """An equal answer that came in later waits for the marker to confirm the group's mark."""
+        if len(group.overruled) == len(group.everyone):
+            return True
+        markings = [answer.decision and answer.decision.ruling for _, answer in group.members]
+        given = {(one.items, one.points) if isinstance(one, Marking) else None for one in markings}
+        return len(given) == 1 and self.score(group.marking) is not None
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many students' answers are marked, and how many there are."""
+        every = sum(len(group.everyone) for group in self.groups)
+        left = sum(len(group.members) for group in self.groups if not self.is_marked(group))
+        return every - left, every
+
+    @property
+    def markers(self) -> Counter[str]:
+        """How many students' answers each has marked."""
+        counts: Counter[str] = Counter()
+        for group in self.groups:
+            if group.latest and self.is_marked(group):
+                counts[group.latest.by] += len(group.members)
+        return counts
+
+    @property
+    def uses(self) -> Counter[str]:
+        """Of each rubric item."""
+        answers = (answer for group in self.groups for _, answer in group.everyone)
+        markings = (answer.decision.ruling for answer in answers if answer.decision)
+        return Counter(id for one in markings if isinstance(one, Marking) for id in one.items)
+
+    def own_comments(self, marker: str) -> list[str]:
+        """In the order of their first use. Decisions are only added to, so each keeps its key."""
+        answers = (answer for group in self.groups for _, answer in group.everyone)
+        made = [one for answer in answers for one in answer.comments if one.by == marker]
+        return list(dict.fromkeys(one.comment for one in sorted(made, key=lambda one: one.made)))
+
+    @property
+    def comments(self) -> list[str]:
+        """Those that stand now, the commonest first."""
+        counts = Counter(one.comment for one in (group.latest for group in self.groups) if one)
+        return [comment for comment, _ in counts.most_common() if comment]
+
+    def onward_from(self, digest: str) -> list[Group]:
+        """Every group once, beginning with the one after this."""
+        digests = [group.digest for group in self.groups]
+        start = digests.index(digest) + 1 if digest in digests else 0
+        return self.groups[start:] + self.groups[:start]

@@ -1,0 +1,53 @@
+"""A student's PDF or photograph as plain pictures. Only a confined worker opens such a file."""
+
+import io
+from typing import Any
+
+MAX_PIXELS = 1600  # along the longer side
+MAX_SOURCE_PIXELS = 64_000_000
+_PICTURES = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF")
+
+
+def pages(content: bytes, most: int) -> list[bytes] | int:
+    """Each as a JPEG. If there are more than `most`, only their number."""
+    return _of_pdf(content, most) if b"%PDF-" in content[:1024] else _of_picture(content, most)
+
+
+def _of_pdf(content: bytes, most: int) -> list[bytes] | int:
+    import pypdfium2
+
+    with pypdfium2.PdfDocument(content) as document:
+        if len(document) > most:
+            return len(document)
+        document.init_forms()  # or else what was typed into a form would not be drawn
+        drawn = (page.render(MAX_PIXELS / max(page.get_size())) for page in document)
+        return [_as_jpeg(bitmap.to_pil()) for bitmap in drawn]
+
+
+def _of_picture(content: bytes, most: int) -> list[bytes] | int:
+    from PIL import Image, ImageOps
+
+    with Image.open(io.BytesIO(content), formats=_PICTURES) as image:
+        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1  # from a scanner
+        if count > most:
+            return count
+        drawn = []
+        for number in range(count):
+            image.seek(number)
+            image.draft("RGB", (MAX_PIXELS, MAX_PIXELS))
+            if image.width * image.height > MAX_SOURCE_PIXELS:
+                raise ValueError("too many pixels")
+            drawn.append(_as_jpeg(ImageOps.exif_transpose(image)))
+        return drawn
+
+
+def _as_jpeg(image: Any) -> bytes:
+    """On white, since a tablet saves black ink on nothing."""
+    from PIL import Image
+
+    image = image.convert("RGBA")
+    image.thumbnail((MAX_PIXELS, MAX_PIXELS))
+    paper, file = Image.new("RGB", image.size, "white"), io.BytesIO()
+    paper.paste(image, mask=image)
+    paper.save(file, "JPEG", quality=75)
+    return file.getvalue()

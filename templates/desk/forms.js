@@ -1,0 +1,132 @@
+// The desk's plain forms: rubric items, a student's decisions, a shared review, the export.
+import { $, ask, busyWith, kept, post, warn } from "./server.js";
+
+export const TYPED = "textarea, input:not([type=checkbox], [type=hidden], [type=file])";
+export const PAGE = crypto.randomUUID(); // tells this open page from any other
+export const undoable = []; // functions, the latest last
+const LISTS = ["students"]; // the names whose boxes make a list
+
+// What is typed stays in the browser until the desk has it, even if the desk is restarted.
+
+function keyOf(form) {
+  const place = new URL(form.getAttribute("action"), location).pathname.split("/").slice(2);
+  return `form ${place.join("/")} ${form.getAttribute("id")}`;
+}
+
+/** A form that shows what it replaces is kept with the version that it showed. */
+function keptFields(form) {
+  const fields = [...form.querySelectorAll(TYPED)];
+  return "versioned" in form.dataset ? [...fields, form.elements.seen] : fields;
+}
+
+function keepFields(form) {
+  kept.write(keyOf(form), Object.fromEntries(keptFields(form).map(({ name, value }) => [name, value])));
+}
+
+export function restoreFields(root = document) {
+  for (const form of root.querySelectorAll("form[action]")) {
+    const values = kept.read(keyOf(form));
+    if (!values) continue;
+    for (const field of keptFields(form)) field.value = values[field.name] ?? field.value;
+    form.closest(".rubric-row")?.classList.add("editing");
+  }
+}
+
+function contentOf(form) {
+  const content = {};
+  for (const { name, type, value, checked } of form.querySelectorAll("input")) {
+    if (LISTS.includes(name)) content[name] = [...(content[name] ?? []), ...(checked ? [value] : [])];
+    else content[name] = type === "checkbox" ? checked : value;
+  }
+  return content;
+}
+
+function isConfirmed(question) {
+  $("#confirm-text").textContent = question;
+  $("#confirm").returnValue = "";
+  $("#confirm").showModal();
+  return new Promise((resolve) => $("#confirm").addEventListener("close", () => resolve(Boolean($("#confirm").returnValue)), { once: true }));
+}
+
+async function send(form, content, redraw) {
+  const action = form.getAttribute("action");
+  let reply;
+  try {
+    reply = JSON.parse(await post(action, content));
+  } catch (failure) {
+    if (failure.status === 409) {
+      // The message says what is there now, so the next save may replace it.
+      const { seen, ...typed } = kept.read(keyOf(form)) ?? {};
+      kept.write(keyOf(form), typed);
+      await redraw();
+    }
+    return warn(`Not saved. ${failure.message}`);
+  }
+  const isAsSent = keptFields(form).every(({ name, value }) => value === content[name]);
+  if (isAsSent) form.reset();
+  if (action === "rubric") undoable.push(() => undoItem(reply, redraw));
+  await redraw();
+  $("#saved").textContent ||= "Saved";
+  return warn("");
+}
+
+async function undoItem(before, redraw) {
+  await post("rubric", before).catch((failure) => warn(`Not undone. ${failure.message}`));
+  await redraw();
+}
+
+async function upload(form, button) {
+  const { text } = await ask(form.getAttribute("action"), { method: "POST", body: new FormData(form, button), signal: null });
+  const { download, said, columns } = JSON.parse(text);
+  warn("");
+  if (columns.length) {
+    form.elements.column.replaceChildren(new Option("Choose one", ""), ...columns.map((name) => new Option(name)));
+    $("#columns").hidden = false;
+    $("#exported").textContent = "This gradebook has several assignments. Choose the one to fill in.";
+    return form.elements.column.focus();
+  }
+  $("#exported").textContent = said.length ? `Exported, with these remarks:\n${said.join("\n")}` : "Exported.";
+  return Object.assign(document.createElement("a"), { href: download, download: "" }).click();
+}
+
+function editRows(rows) {
+  rows.forEach((row) => row.classList.add("editing"));
+  rows[0]?.querySelector("form [name=points]").focus();
+}
+
+/** `redraw` brings the page up to date after a change. */
+export function start(redraw) {
+  const sending = new Set(); // the ids of forms. A second press must not decide twice
+
+  document.addEventListener("submit", async (event) => {
+    const [form, button] = [event.target, event.submitter];
+    const id = form.getAttribute("id");
+    if (form.method === "dialog") return;
+    event.preventDefault();
+    if (sending.has(id) || (button?.dataset.asks && !(await isConfirmed(button.dataset.asks)))) return;
+    document.activeElement.blur();
+    sending.add(id);
+    const content = { ...contentOf(form), remove: button?.name === "remove" };
+    const work = "upload" in form.dataset ? upload(form, button) : send(form, content, redraw);
+    await busyWith(work.catch((failure) => warn(failure.message)));
+    sending.delete(id);
+  });
+  document.addEventListener("reset", ({ target }) => {
+    kept.remove(keyOf(target));
+    target.closest(".rubric-row")?.classList.remove("editing");
+  });
+  document.addEventListener("input", ({ target }) => {
+    if (target.name === "gradebook") {
+      target.form.elements.column.replaceChildren();
+      $("#columns").hidden = true;
+    } else if (target.form && target.matches(TYPED)) keepFields(target.form);
+  });
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("button");
+    if (button?.dataset.edits) editRows([document.getElementById(button.dataset.edits)]);
+    if (button?.id === "edit-all") editRows([...document.querySelectorAll(".rubric-row:has(form)")]);
+    if (button?.id === "undo" && event.detail) button.blur();
+    if (button?.id === "undo" && undoable.length) busyWith(undoable.pop()());
+  });
+  restoreFields();
+}

@@ -1,0 +1,275 @@
+// Marking one question. Every key and click acts on the present visit:
+//
+//   answer   the digest of the answer that it shows. Empty while that is on its way, or if none came
+//   saved    its marking and version, as the gradebook last told them
+//   early    what the marker has given before the answer came. It is applied to that answer alone
+//
+// A move begins a new visit at once, and clears the screen. So nothing reaches the answer before.
+import { $, BASE, busyWith, markerName, parsed, post, warn } from "./server.js";
+import { PAGE, restoreFields, undoable } from "./forms.js";
+import { changes, drafts, drop, isSame, keep, save } from "./unsaved.js";
+
+const NOTHING = { items: [], points: "", comment: "" };
+const WHOLE = ["full", "none"];
+const RENEW = 30_000; // milliseconds between two renewals of the hold
+const IDLE = 600_000; // without a key or a click, after which it is left to lapse
+const QUESTION = location.pathname.slice(BASE.length + 1).replace(/[^/]*$/, "");
+
+let visit = { answer: "", early: [], arrival: Promise.resolve(), from: "" };
+let lastActive = Date.now();
+
+const pathOf = (one) => QUESTION + one.answer;
+const draftOf = (one) => (one.answer ? drafts.get(pathOf(one)) : undefined);
+const applied = (edits, given) => edits.reduce((sofar, edit) => edit(sofar), given);
+const givenIn = (one) => (one.answer ? (draftOf(one) ?? one.saved).given : applied(one.early, NOTHING));
+
+function newDraft(key, path, base, given) {
+  const title = $("main h1").textContent;
+  return { key, path, base, given, title, by: markerName(), page: PAGE, address: BASE, sent: [], trouble: "" };
+}
+
+// Edits. Each is a function from what was given to what is given now.
+
+const pointsOf = (id) => Number($(`[name=items][value="${id}"]`)?.dataset.points ?? 0);
+const withoutWhole = (items) => items.filter((id) => !WHOLE.includes(id));
+
+/** "Full marks" and "No marks" replace all else, and give way to anything that adds points. */
+const toggling = (id) => (given) => {
+  if (given.items.includes(id) && (!WHOLE.includes(id) || (given.items.length === 1 && !given.points))) {
+    return { ...given, items: given.items.filter((other) => other !== id) };
+  }
+  if (WHOLE.includes(id)) return { ...given, items: [id], points: "" };
+  return { ...given, items: [...(pointsOf(id) > 0 ? withoutWhole(given.items) : given.items), id] };
+};
+
+const settingPoints = (points) => (given) => {
+  const adds = Number(points.replace(",", ".")) > 0;
+  return { ...given, points, items: adds ? withoutWhole(given.items) : given.items };
+};
+
+const joined = (first, second) => (first.includes(second.trim()) ? first : `${first} ${second}`.trimStart());
+const adding = (comment) => (given) => ({ ...given, comment: joined(given.comment, comment) });
+
+function edit(change, one = visit) {
+  if (!one.answer) {
+    one.early.push(change);
+    return keepEarlyComment(one);
+  }
+  const before = givenIn(one);
+  const draft = draftOf(one) ?? newDraft(pathOf(one), pathOf(one), one.saved, before);
+  const given = change(before);
+  const known = [...document.querySelectorAll("[name=items]")].map((box) => box.value);
+  draft.given = { ...given, items: given.items.filter((id) => known.includes(id)) };
+  draft.by = markerName();
+  return keep(draft);
+}
+
+/** Until its answer comes it is for none, and must not be lost. */
+function keepEarlyComment(one) {
+  const given = givenIn(one);
+  one.stray ??= newDraft(crypto.randomUUID(), "", null, given);
+  Object.assign(one.stray, { given, trouble: one.hasNone ? "No answer was on the screen." : "" });
+  if (given.comment.trim()) keep(one.stray);
+  else drop(one.stray);
+}
+
+function noteForUndo(one, before) {
+  const answer = one.answer;
+  undoable.push(() => {
+    if (visit.answer !== answer) move("to", answer);
+    edit(Object.assign(() => before, { isUndo: true }));
+    return saveVisit();
+  });
+}
+
+function editAndSave(change) {
+  const one = visit;
+  if (one.answer) noteForUndo(one, givenIn(one));
+  edit(change);
+  return saveVisit(one);
+}
+
+async function saveVisit(one = visit) {
+  await one.arrival;
+  if (!draftOf(one)) return;
+  await save(pathOf(one));
+  if (one === visit && !draftOf(one)?.trouble) await refresh();
+}
+
+// Visits.
+
+async function fetchParts(how, answer, query = "") {
+  return parsed(await post(`${BASE}/${QUESTION}visit${query}`, { page: PAGE, move: how, answer })).querySelector("main");
+}
+
+function move(how, answer = "") {
+  const left = visit;
+  if (how === "next" && left.isUnconfirmed) {
+    edit((given) => given);
+    draftOf(left).confirms = true;
+  }
+  const one = { answer: "", early: [] };
+  visit = one;
+  one.arrival = busyWith(arrive(one, left, how, answer));
+  $("#about").replaceChildren();
+  $("#standing").replaceChildren();
+  $("#pieces").innerHTML = '<p class="soft">Fetching the answer…</p>';
+  $("#score").textContent = "–";
+  show();
+}
+
+async function arrive(one, left, how, answer) {
+  // The hold on an answer is given up only once its mark is in.
+  await left.arrival;
+  if (draftOf(left)) await save(pathOf(left));
+  one.from = answer || left.answer || left.from;
+  let parts;
+  try {
+    parts = await fetchParts(how, one.from);
+  } catch (failure) {
+    if (one === visit) $("#pieces").innerHTML = "<p>No answer could be fetched. <kbd>Enter</kbd> tries again.</p>";
+    warn(failure.message);
+  }
+  if (parts) warn("");
+  if (parts && one === visit) putInPlace(parts);
+  if (parts?.dataset.answer) begin(one, parts);
+  else {
+    one.hasNone = true;
+    keepEarlyComment(one);
+  }
+  if (one !== visit) return;
+  history.replaceState(null, "", `${BASE}/${pathOf(one)}`);
+  scrollTo(0, 0);
+  show();
+}
+
+function begin(one, parts) {
+  take(one, parts);
+  if (!one.early.length) return;
+  const isAnothers = one.saved.by && one.saved.by !== markerName();
+  const before = givenIn(one);
+  if (!one.early[0].isUndo) noteForUndo(one, before);
+  edit((given) => applied(one.early, given), one);
+  // The marker has not seen what a colleague gave it, and so must choose.
+  if (isAnothers && !isSame(before, givenIn(one))) {
+    keep(Object.assign(draftOf(one), { theirs: one.saved, trouble: `${one.saved.by} had marked this answer.` }));
+  }
+  drop(one.stray);
+}
+
+function take(one, { dataset }) {
+  Object.assign(one, { answer: dataset.answer, saved: JSON.parse(dataset.saved), isUnconfirmed: "unconfirmed" in dataset });
+}
+
+function putInPlace(parts, { withRubric = !$("#rubric .editing") } = {}) {
+  const focused = document.activeElement;
+  const twin = focused.name === "items" && `[name=items][value="${focused.value}"]`;
+  for (const part of [...parts.children].filter((one) => withRubric || one.id !== "rubric")) {
+    const old = document.getElementById(part.id);
+    const html = part.outerHTML;
+    // A button that is replaced under the pointer loses its click.
+    const isAsItWas = ["rubric", "comments"].includes(part.id) && old.drawnAs === html;
+    if (!isAsItWas) old.replaceWith(Object.assign(part, { drawnAs: html }));
+  }
+  if (twin) $(twin)?.focus();
+  restoreFields($("#rubric"));
+}
+
+/** Brings the news of the answer on the screen, and renews the hold on it. */
+export async function refresh(options) {
+  const one = visit;
+  await one.arrival;
+  const request = (one.request = Symbol());
+  const known = one.saved;
+  const parts = await busyWith(fetchParts(one.answer ? "to" : "stay", one.answer, "?shown")).catch(() => null);
+  if (!parts || one !== visit || one.request !== request || one.saved !== known) return;
+  if (one.answer && !parts.dataset.answer) return warn("The student has replaced this answer meanwhile.");
+  putInPlace(parts, options);
+  // With the cursor in a field, a colleague's words must not slip in under it.
+  if (one.answer && !document.activeElement.closest("#marking")) take(one, parts);
+  show();
+}
+
+// Showing the model.
+
+function inWords({ items, points, comment }) {
+  const words = items.map((id) => $(`[name=items][value="${id}"]`)?.dataset.words);
+  return [...words, points && `${points} further`, comment && `“${comment}”`].filter(Boolean).join("\n") || "Nothing";
+}
+
+function show() {
+  const given = givenIn(visit);
+  const draft = draftOf(visit);
+  $("main").dataset.answer = visit.answer;
+  $("#panel").classList.toggle("unsaved", Boolean(draft));
+  for (const box of document.querySelectorAll("[name=items]")) box.checked = given.items.includes(box.value);
+  for (const name of ["points", "comment"]) {
+    if ($(`#${name}`).value !== given[name]) $(`#${name}`).value = given[name];
+  }
+  $("#clash").hidden = !draft?.theirs;
+  if (!draft?.theirs) return;
+  $("#clash-who").textContent = draft.trouble;
+  $("#clash-theirs").textContent = inWords(draft.theirs.given);
+  $("#clash-mine").textContent = inWords(given);
+}
+
+function settleClash(choose) {
+  const draft = draftOf(visit);
+  const { theirs, given } = draft;
+  visit.saved = theirs;
+  keep(Object.assign(draft, { base: theirs, given: choose(theirs.given, given), theirs: null, trouble: "", sent: [] }));
+  return saveVisit();
+}
+
+const CHOICES = {
+  "keep-theirs": (theirs) => theirs,
+  "keep-mine": (theirs, mine) => mine,
+  "keep-both": (theirs, mine) => ({ ...mine, comment: mine.comment.includes(theirs.comment) ? mine.comment : joined(theirs.comment, mine.comment) }),
+};
+
+function onClick(event) {
+  const target = event.target.closest("[name=items], button");
+  if (!target) return;
+  const { move: how, comment, stray } = target.dataset;
+  if (target.name === "items") editAndSave(toggling(target.value));
+  else if (how) move(how);
+  else if (comment) editAndSave(adding(comment));
+  else if (target.id in CHOICES) settleClash(CHOICES[target.id]);
+  else if (stray && visit.answer) {
+    editAndSave(adding(drafts.get(stray).given.comment));
+    drop(drafts.get(stray));
+  } else return;
+  if (event.detail) target.blur(); // after a click, Enter is for the next answer
+}
+
+function onInput({ target }) {
+  const text = target.value;
+  if (visit.answer && !visit.isTyping) noteForUndo(visit, givenIn(visit));
+  visit.isTyping = true;
+  if (target.id === "points") return edit(settingPoints(text));
+  if (visit.answer) return edit((given) => ({ ...given, comment: text }));
+  // The answer may come with a comment, which this must not replace.
+  const typed = Object.assign(adding(text), { isTyped: true });
+  visit.early = visit.early.filter((one) => !one.isTyped);
+  return edit(typed);
+}
+
+export function start(resumed) {
+  visit.arrival = resumed; // what earlier pages left unsaved goes first
+  document.addEventListener("click", onClick);
+  $("#marking").addEventListener("input", onInput);
+  $("#marking").addEventListener("focusin", ({ target }) => target.id === "points" && target.select());
+  $("#marking").addEventListener("focusout", () => {
+    visit.isTyping = false;
+    busyWith(saveVisit());
+  });
+  changes.addEventListener("change", show);
+  changes.addEventListener("saved", ({ detail: { path, saved } }) => {
+    if (path === pathOf(visit)) Object.assign(visit, { saved, isUnconfirmed: false });
+  });
+  for (const name of ["keydown", "pointerdown", "scroll"]) addEventListener(name, () => (lastActive = Date.now()));
+  setInterval(() => Date.now() - lastActive < IDLE && refresh(), RENEW);
+  addEventListener("pagehide", () => post(`${BASE}/leave`, { page: PAGE }, { keepalive: true }).catch(() => {}));
+  const wanted = $("main").dataset.wanted;
+  move(wanted ? "to" : "next", wanted);
+}

@@ -1,0 +1,276 @@
+"""What a marker gives goes to the answer that it was meant for, and over nobody's head."""
+
+import time
+
+import pytest
+from browsing import assert_accessible, assert_fits_a_phone
+from marking import CHECKS, QUESTION, SHEET, Marking, essay, press, settled, sit_down, type_in
+from support import write
+
+from grader.desk import holds
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def marking(tmp_path):
+    return Marking(tmp_path)
+
+
+@pytest.fixture
+def desk(marking):
+    with marking.served() as desk:
+        yield desk.address
+
+
+def lit(page):
+    return page.locator(".item:has(:checked) > span:not(.soft)").all_inner_texts()
+
+
+@pytest.mark.parametrize(
+    ("choice", "total", "comment"),
+    [("theirs", 4, "Hers"), ("mine", 3, "His"), ("both", 3, "Hers His")],
+)
+def test_in_a_clash_both_are_shown_and_the_marker_chooses(
+    marking, desk, new_tab, choice, total, comment
+):
+    first = sit_down(new_tab(), desk + QUESTION)
+    second = sit_down(new_tab(), first.url, "Sam")
+    assert "Tess has this answer open" in second.inner_text("#about")
+    press(second, "p", "2", "Tab")
+    press(first, "1")  # it meets Sam's points
+    first.click("#keep-mine")
+    type_in(first, "c", "Hers")
+    second.keyboard.type("His")
+    press(second, "Enter")
+    assert second.inner_text("#clash-theirs") == "+3 Names the cause\n“Hers”"
+    assert second.inner_text("#clash-mine") == "2 further\n“His”"
+    press(second, "Enter")
+    assert marking.comments()[:2] == ["Hers", "Hers"] and "His" in second.inner_text("#unsaved")
+    second.click("#unsaved a")
+    second.click(f"#keep-{choice}")
+    second.wait_for_selector("#saved:text-is('Saved')")
+    marking.assert_everywhere([total, total, "review", 1])
+    assert marking.comments()[:2] == [comment, comment]
+
+
+def test_each_marker_gets_another_answer(desk, new_tab):
+    tess, sam, kim = (
+        sit_down(new_tab(apart=True), desk + QUESTION, name) for name in ("Tess", "Sam", "Kim")
+    )
+    assert "added to" in tess.inner_text("#answer") and "No idea" in sam.inner_text("#answer")
+    assert "open before Tess and Sam" in kim.inner_text("#answer")
+    sam.goto(desk)
+    press(tess, "f")
+    press(kim, "Enter")
+    assert "No idea" in kim.inner_text("#answer") and "2 by Tess" in kim.inner_text("#progress")
+
+
+def test_a_hold_lapses(marking, monkeypatch):
+    _, ask = marking.client()
+
+    def gets_the_pair(page):
+        return "added to" in ask(QUESTION + "visit", {"page": page, "move": "next"}).text
+
+    assert gets_the_pair("a") and not gets_the_pair("b")
+    later = time.monotonic() + holds.SECONDS
+    monkeypatch.setattr(holds.time, "monotonic", lambda: later)
+    assert gets_the_pair("c")
+
+
+def test_no_marks_and_full_marks_mean_what_they_say(marking, desk, page):
+    sit_down(page, desk + QUESTION)
+    for keys, items, total in (
+        ("120", ["No marks"], 1),
+        ("2", ["Is brief"], 2),
+        ("f", ["Full marks"], 5),
+    ):
+        press(page, *keys)
+        assert lit(page) == items
+        marking.assert_everywhere([total, total, "review", 1])
+
+
+def test_typing_before_the_next_answer_has_come_is_for_that_answer(marking, desk, page):
+    held = []
+    press(sit_down(page, desk + QUESTION), "f")
+    page.route("**/visit", lambda route: held.append(route))
+    page.keyboard.press("Enter")
+    page.keyboard.type("2cfor 0")
+    assert "added to" not in page.inner_text("#answer")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    page.wait_for_selector("#answer :text('No idea')")
+    page.keyboard.type(" of 1 unsure")
+    press(page, "Enter")
+    assert marking.comments()[:3] == ["", "", "for 0 of 1 unsure"]
+    marking.assert_everywhere([5, 5, 2, 1])
+
+    page.unroute("**/visit")
+    page.keyboard.press("Enter")
+    type_in(page, "c", "For nobody")
+    assert "No answer was on the screen" in page.inner_text("#unsaved")
+    assert "Not finished" in page.inner_text("#answer") and "Every answer" not in page.inner_text(
+        "#answer"
+    )
+    sit_down(page, desk)
+    page.wait_for_selector("#unsaved :text('For nobody')")
+    assert "Everything is marked" not in page.inner_text("#export")
+
+
+def test_a_mark_set_apart_from_the_rubric(marking, desk, page):
+    press(sit_down(page, desk + QUESTION), "Enter", "2")
+    sit_down(page, desk + "staff/cy_40003.html")
+    form = "#score-essay-test_why"
+    assert page.locator(f"{form} [name=remove]").count() == 0
+    page.click("#set-essay-test_why summary")
+
+    def overrule():
+        page.fill(f"{form} [name=points]", "4")
+        press(page, "Enter")
+        marking.assert_everywhere(["review", "review", 5, 1])
+
+    overrule()
+    page.dblclick(f"{form} [name=remove]")
+    settled(page)
+    marking.assert_everywhere(["review", "review", 2, 1])
+    assert page.locator(f"{form} [name=remove]").count() == 0
+    overrule()
+    page.click("text=Mark it with the rubric")
+    page.wait_for_selector("#answer :text('No idea')")
+    assert "apart from the rubric: 4" in page.inner_text("#about")
+    press(page, "1")
+    marking.assert_everywhere(["review", "review", 4, 1])
+
+
+def test_comments_keep_their_keys(marking, desk, page):
+    type_in(sit_down(page, desk + QUESTION), "c", "First.")
+    press(page, "ArrowRight")
+    type_in(page, "c", "Second.")
+    press(page, "ArrowLeft", "Shift+Digit2")
+    press(page, "ArrowRight", "Shift+Digit1")
+    assert page.input_value("#comment") == "Second. First."
+    assert [one.split(maxsplit=1)[1] for one in page.locator(".reuse").all_inner_texts()[:2]] == [
+        "First.",
+        "Second.",
+    ]
+
+
+def test_removing_an_item_asks_first_and_can_be_undone(marking, desk, page):
+    press(sit_down(page, desk + QUESTION), "1", "2")
+    page.click("[data-edits] >> nth=0")
+    page.click(".editing [name=remove]")
+    assert "those who have it (2) will change" in page.inner_text("#confirm")
+    press(page, "Enter")
+    marking.assert_everywhere([5, 5, "review", 1])
+    page.click(".editing [name=remove]")
+    page.click("text=Remove it")
+    marking.assert_everywhere([2, 2, "review", 1])
+    assert page.inner_text(".item:has-text('Is brief') kbd") == "2"
+    press(page, "u")
+    marking.assert_everywhere([5, 5, "review", 1])
+
+    sit_down(page, desk + QUESTION + "all").click("[data-edits] >> nth=1")
+    page.click(".editing [name=remove]")
+    page.click("text=Remove it")
+    marking.assert_everywhere([4, 4, "review", 1])
+    page.click("#changes summary")
+    assert "Removed: +1 Is brief" in page.inner_text("#changes")
+    page.click("text=Put it back")
+    marking.assert_everywhere([5, 5, "review", 1])
+
+
+def test_words_stay_as_they_were_typed(marking, desk, page):
+    words = "Costs are $1 and $3; use w*x + b*y"
+    marking.hand_in(ada=essay(words), bo=essay(words))
+    press(sit_down(page, desk + QUESTION), "1")
+    type_in(page, "c", words)
+    assert page.inner_text("#answer .prose") == words and not page.is_visible("#preview")
+    type_in(page, "c", " for $x_i$")
+    preview = page.inner_html("#preview").partition("</span> ")[2]
+    sit_down(page, desk + "staff/ada_40001.html").goto(desk + "feedback/ada_40001.html")
+    assert (
+        page.inner_html(".note.said") == preview
+        and preview.startswith(words)
+        and "<math" in preview
+    )
+
+
+def test_a_gradebook_with_several_assignments_offers_them(marking, desk, page):
+    sheet = SHEET.replace("(1)", "(1),Homework 2 (2)").replace(",5", ",5,10") + "di,40004,,,A,,\n"
+    sit_down(page, desk).set_input_files(
+        "[name=gradebook]", write(marking.root, {"two.csv": sheet}) / "two.csv"
+    )
+    page.click("text=Fill it in")
+    page.select_option("[name=column]", index=2)
+    with page.expect_download() as download:
+        page.click("text=Fill it in")
+    assert download.value.path().read_text("utf-8-sig").split()[-1].endswith(",2")
+    assert not page.is_visible("#trouble")
+
+
+def test_a_history_names_the_items_and_the_mark(desk, page):
+    sit_down(page, desk + QUESTION)
+    for key in "12":
+        press(page, key)
+    sit_down(page, desk + "staff/ada_40001.html")
+    assert page.locator("#history .events >> nth=1 >> b").all_inner_texts() == [
+        "4 of 4 for test_why of essay: +3 Names the cause; +1 Is brief"
+    ]
+    page.locator("#history").scroll_into_view_if_needed()
+    assert page.locator("#whose").bounding_box()["y"] == 0 and "5 / 5" in page.inner_text("#whose")
+
+
+def test_a_question_without_points_holds_nobody_up(tmp_path, page):
+    marking = Marking(tmp_path, CHECKS.replace("points(4)", "points(0)"))
+    assert marking.totals == [1, 1, 1, 1]
+    with marking.served() as desk:
+        assert "Everything is marked" in sit_down(page, desk.address).inner_text("#export")
+        press(sit_down(page, desk.address + QUESTION), "0")
+        type_in(page, "c", "Thank you.")
+        marking.assert_told("ada", "Thank you.")
+
+
+def test_all_the_answers_to_a_question(desk, page):
+    press(sit_down(page, desk + QUESTION), "1", "Enter", "2")
+    page.keyboard.press("v")
+    page.wait_for_selector("body[aria-busy=false] #answers")
+
+    def marks():
+        return page.locator("#answers tbody tr:visible .mark").all_inner_texts()
+
+    assert marks() == ["3", "1"]
+    page.click("th:has-text('Mark') >> nth=0")
+    assert marks() == ["1", "3"]
+    page.click("text=2 have it")
+    assert marks() == ["3"]
+    page.select_option("#only", "")
+    page.fill("#search", "no idea")
+    page.click("#answers tr:visible a >> nth=0")
+    page.wait_for_selector("#answer :text('No idea')")
+
+
+def test_reviews_with_one_cause_are_settled_together(marking, desk, page):
+    stuck = "import absent_package\n" + essay("", "absent_package.two")
+    marking.hand_in(ada=stuck, bo=stuck, cy=stuck)
+    sit_down(page, desk).click("text=Settle all 3")
+    settled(page)
+    assert_accessible(page)
+    page.uncheck("label:has-text('cy') input")
+    page.fill("[name=points]", "50")
+    page.fill("[name=comment]", "We lack that package.")
+    press(page, "Enter")
+    marking.assert_everywhere([0.5, 0.5, "review", 1])
+    marking.assert_told("bo", "We lack that package.")
+
+
+def test_every_page_is_accessible_and_the_class_page_leads_to_the_desk(desk, page):
+    press(sit_down(page, desk + QUESTION), "1")
+    for path in ("", QUESTION, QUESTION + "all", "staff/ada_40001.html"):
+        sit_down(page, desk + path)
+        assert_fits_a_phone(page)
+        assert_accessible(page)
+    page.click("#bar :text('Class page')")
+    assert_accessible(page)
+    page.click("#attention a:text-is('Mark')")
+    page.wait_for_selector("#answer :text('No idea')")
