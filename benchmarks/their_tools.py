@@ -20,6 +20,8 @@ _HERE = """
 import os
 c.CourseDirectory.root = os.getcwd()
 c.CourseDirectory.db_url = "sqlite:///gradebook.db"
+c.CourseDirectory.source_directory = "source"
+c.CourseDirectory.release_directory = "release"
 c.NbGrader.logfile = "nbgrader.log"
 c.ExecutePreprocessor.kernel_name = "python3"
 """
@@ -86,7 +88,6 @@ class Nbgrader(Tool):
             own += f'\nc.IncludeHeaderFooter.{part} = "{part}.ipynb"'
         for tests in config.folder.glob("autotests.yml"):
             shutil.copy(tests, course)
-        own += '\nc.CourseDirectory.source_directory = "source"'
         write(course, {nbgrader_config.FILE: f"c = get_config()\n{own}\n{_HERE}"})
         _run("nbgrader", "update", "source", cwd=course)
         _run("nbgrader", "generate_assignment", "a", cwd=course)
