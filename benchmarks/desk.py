@@ -58,13 +58,12 @@ def marked(address: str) -> list[float]:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page()
         page.goto(address)
+        page.wait_for_selector("#about .about")
         for _ in range(SAVES):
             shown, start = page.get_attribute("main", "data-answer"), time.perf_counter()
             page.keyboard.press("1")
             page.keyboard.press("Enter")
-            page.wait_for_function(
-                "old => document.querySelector('main').dataset.answer != old", arg=shown
-            )
+            page.wait_for_selector(f"main:not([data-answer=''], [data-answer='{shown}'])")
             waits.append(time.perf_counter() - start)
             time.sleep(0.3)
         browser.close()

@@ -11,7 +11,6 @@ from grader.authoring import runtime
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 OWN = ("file:", "data:", "blob:", "about:", "http://127.0.0.1:")
 PHONE, WIDE = {"width": 390, "height": 800}, {"width": 1400, "height": 850}
-UNEMULATED = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 AXE = "4.14.1"
 
 CUT_FORMULAS = """() => [...document.querySelectorAll("math")].filter((formula) => {
@@ -46,7 +45,7 @@ def browser(name="chromium"):
         program = launched(playwright, name)
 
         def new_context():
-            context = program.new_context(**UNEMULATED)
+            context = program.new_context()
             context.set_default_timeout(60_000)
             context.on("request", lambda sent: sent.url.startswith(OWN) or faults.append(sent))
             return context
@@ -55,8 +54,8 @@ def browser(name="chromium"):
 
         def new_tab(apart=False):
             page = (new_context() if apart else shared).new_page()
-            page.on("pageerror", faults.append)
-            page.on("dialog", faults.append)
+            page.on("pageerror", lambda error: faults.append(error))
+            page.on("dialog", lambda dialog: faults.append(dialog))
             return page
 
         yield new_tab

@@ -5,6 +5,8 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+from marking import wait_until
+
 
 class Quiet(SimpleHTTPRequestHandler):
     def log_message(self, *args):
@@ -35,3 +37,17 @@ def checked(page, source=None):
     page.keyboard.press("ControlOrMeta+Enter")
     page.wait_for_selector("#stop", state="hidden", timeout=300_000)
     return " ".join(page.inner_text("#results").split())
+
+
+def downloaded(page, selector):
+    if page.context.browser.browser_type.name == "chromium":
+        with page.expect_download() as download:
+            page.click(selector)
+        return download.value.path().read_bytes()
+    # Playwright hears of no download in Debian's Firefox, so this takes what the page hands it.
+    page.evaluate(
+        "() => { URL.createObjectURL = (blob) => { window.handed = blob; return '#'; }; HTMLAnchorElement.prototype.click = () => {}; }"
+    )
+    page.click(selector)
+    wait_until(lambda: page.evaluate("Boolean(window.handed)"))
+    return bytes(page.evaluate("async () => [...new Uint8Array(await handed.arrayBuffer())]"))

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 from browsing import PHONE, assert_accessible, assert_fits_a_phone
-from sites import checked, enter, served
+from sites import checked, downloaded, enter, served
 from support import (
     BUILT_IN,
     ROOT,
@@ -18,6 +18,7 @@ from support import (
     right,
     right_but,
     totals,
+    write,
 )
 
 pytestmark = pytest.mark.slow
@@ -113,9 +114,7 @@ def test_solving_an_exercise_and_handing_it_in(built, page, tmp_path):
     assert "Every public check passes" in page.inner_text("#status")
     page.click("#bar a")
     page.wait_for_selector("a[href='threshold.html'][data-standing=done]")
-    with page.expect_download() as download:
-        page.click("#download")
-    download.value.save_as(tmp_path / "in/ada.zip")
+    write(tmp_path, {"in/ada.zip": downloaded(page, "#download")})
     grader(
         "grade", tmp_path / "in", "--out", tmp_path / "out", "--course", course, "-e", "threshold"
     )
