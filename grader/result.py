@@ -209,6 +209,11 @@ class ExerciseResult(Struct, frozen=True):
             return True
         return self.comment is None and any(check.is_open for check in self.checks)
 
+    def full_title(self, check: CheckResult) -> str:
+        """With its question, where the title alone does not tell it from another check."""
+        is_shared = sum(one.title == check.title for one in self.checks) > 1
+        return f"{check.question}: {check.title}" if check.question and is_shared else check.title
+
     @property
     def is_done(self) -> bool:
         """Every check passes, also those that are worth no points."""

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.desk.entries import Entry, Key, Review, WrittenAnswer, entry_of
 from grader.desk.questions import Group, Question
 from grader.digest import digest
@@ -65,7 +67,8 @@ class Register:
                 group.everyone.append((entry, answer))
         [blank] = [one for one in exercise.blank.checks if one.name == check]
         ordered = sorted(groups.values(), key=lambda group: (-len(group.everyone), group.digest))
-        return Question(name, exercise.blank.title, blank, exercise.manual[check], ordered)
+        check_as_shown = replace(blank, title=exercise.blank.full_title(blank))
+        return Question(name, exercise.blank.title, check_as_shown, exercise.manual[check], ordered)
 
     def reviews(self) -> dict[str, SharedReview]:
         """By a digest of their cause, the commonest first."""

@@ -105,11 +105,9 @@ class Summary:
 
     def _add_exercise(self, who: str, exercise: ExerciseResult) -> None:
         self.started[exercise.name] += 1
-        titles = Counter(check.title for check in exercise.checks)
         for check in exercise.checks:
-            # An imported question has only a "Test 1", as every other has.
-            about = f"{check.question}: " if check.question and titles[check.title] > 1 else ""
-            self.titles[exercise.name, check.name] = about + check.title
+            if (exercise.name, check.name) not in self.titles:
+                self.titles[exercise.name, check.name] = exercise.full_title(check)
             self.passes[exercise.name].setdefault(check.name, Counter())[check.status] += 1
         for mistake in exercise.mistakes:
             self.mistakes[kind := (exercise.name, mistake.id, mistake.message)].append(who)
