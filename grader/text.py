@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -42,6 +43,14 @@ def folded(text: str) -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{count:g} {noun}" if count == 1 else f"{count:g} {noun}s"
+
+
+def shortened(text: str, most: int) -> str:
+    """It says that it was cut, and differs wherever the whole texts do."""
+    if len(text) <= most:
+        return text
+    rest = text[most:].encode(errors="replace")
+    return f"{text[:most]}\n\n[{len(text) - most:,} more characters were cut: {crc32(rest):x}]"
 
 
 def listed(names: Sequence[str], most: int = 5) -> str:

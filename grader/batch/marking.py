@@ -8,15 +8,16 @@ from msgspec.structs import replace
 from grader.batch.pool import Lost, in_parallel
 from grader.engine import FINAL, Judge
 from grader.feedback.disclosure import FOR_STAFF
-from grader.gradebook.attempts import counting
+from grader.gradebook.attempts import counting, in_order
 from grader.gradebook.database import Gradebook
 from grader.gradebook.records import History, Person, Verdict
 from grader.result import Note
+from grader.submissions import scans
 from grader.submissions.claims import Stubs
 from grader.submissions.collect import Upload
 from grader.submissions.matching import match
-from grader.submissions.submission import Submission
-from grader.submissions.work_digest import work_digest
+from grader.submissions.submission import File, Submission
+from grader.submissions.work_digest import has_typed_work, scans_for, work_digest
 
 MANY = 10  # students to judge, among whom most exercises will meet a wrong answer
 
@@ -99,16 +100,48 @@ def mark(judge: Judge, job: Job) -> Verdicts:
             problem=submission.problem,
             notes=submission.notes.get("", ()),
             unplaced=_unplaced(submission, stubs),
+            scans_alone=_scans_alone(name, submission, stubs),
         )
+        if submission.scans:  # they may have to be shown with another attempt's work
+            for key in [key for key in verdicts if key[1] == name]:
+                verdicts[key] = replace(verdicts[key], result=None)
     # Where an attempt turns out to have nothing started, the one before it is next.
     while unjudged := job.unjudged:
         number = unjudged[0][0]
-        exercises = [one for one in judge.exercises if (number, one.name) in unjudged]
-        for result in judge.grade_each(submissions[number], exercises, FINAL):
+        names = [name for attempt, name in unjudged if attempt == number]
+        shown = {name: _scans_to_show(job, stubs, submissions, number, name) for name in names}
+        exercises = [one for one in judge.exercises if shown.get(one.name) == shown[names[0]]]
+        submission = replace(submissions[number], scans=shown[names[0]])
+        for result in judge.grade_each(submission, exercises, FINAL):
             protections = judge.protections if result.file else ()
             key = (number, result.name)
             verdicts[key] = replace(verdicts[key], result=result, protections=protections)
     return verdicts
+
+
+def _scans_alone(name: str, submission: Submission, stubs: Stubs) -> tuple[str, ...]:
+    """Those that came with another exercise's work are for that, unless this asks for them."""
+    own = scans_for(name, stubs, submission)
+    answers = {one: work_digest(one, stubs, submission) for one in (stubs.sources if own else ())}
+    is_for_another = any(map(has_typed_work, answers.values())) and not answers[name]
+    if not own or is_for_another or has_typed_work(answers[name]):
+        return ()
+    return tuple(scan.origin for scan in own)
+
+
+def _scans_to_show(
+    job: Job, stubs: Stubs, submissions: dict[int, Submission], number: int, name: str
+) -> tuple[File, ...]:
+    """The attempt's own, those of earlier work on the exercise, and any that came alone."""
+    shown, is_later = submissions[number].scans, True
+    for attempt in reversed(in_order(job.history.attempts)):
+        verdict = job.history.verdicts.get((attempt.number, name))
+        if attempt.number == number:
+            is_later = False
+        elif verdict and (verdict.scans_alone or (verdict.answer and not is_later)):
+            theirs = scans_for(name, stubs, submissions[attempt.number])
+            shown += scans.borrowed(theirs, attempt.number, shown, is_later)
+    return shown
 
 
 def _unplaced(submission: Submission, stubs: Stubs) -> tuple[str, ...]:

@@ -107,7 +107,11 @@ def change_rubric(gradebook: Gradebook, question: Question, form: Form) -> Form:
         raise GraderError("Say what the item is for.")
     else:
         points = _points(form.points, question.check.max_score)
-        item = RubricItem(form.id or secrets.token_hex(6), text, points)
+        # If the reply is lost and the marker adds it again, it is still one item.
+        twins = (
+            one.id for one in question.asked.rubric if (one.text, one.points) == (text, points)
+        )
+        item = RubricItem(form.id or next(twins, secrets.token_hex(6)), text, points)
     gradebook.add_rubric_change(
         RubricChange(
             exercise=question.exercise,

@@ -5,7 +5,7 @@ from datetime import timezone
 from msgspec.structs import replace
 
 from grader.gradebook.records import Attempt, Choice, Decision, History
-from grader.submissions.work_digest import WorkDigest, is_same_work
+from grader.submissions.work_digest import WorkDigest, has_typed_work, is_same_work
 
 
 def in_order(attempts: list[Attempt]) -> list[Attempt]:
@@ -29,9 +29,17 @@ def handed_in_for(history: History, exercise: str) -> list[Attempt]:
 
 
 def counting(history: History, exercise: str) -> Attempt | None:
-    """The latest with work for it, or else the latest. One yet to be judged may have work."""
+    """The latest with work for it, or else the latest. One yet to be judged may have work.
+
+    Scans alone do not replace typed work. They are shown beside it.
+    """
     attempts = handed_in_for(history, exercise)
-    for attempt in attempts:
+
+    def has_scans_alone(attempt: Attempt) -> bool:
+        answer = answer_in(history, attempt, exercise)
+        return bool(answer) and not has_typed_work(answer)
+
+    for attempt in sorted(attempts, key=has_scans_alone):
         verdict = history.verdicts.get((attempt.number, exercise))
         if verdict is None:
             return attempt

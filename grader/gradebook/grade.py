@@ -31,7 +31,7 @@ from grader.result import (
     total,
     with_checks,
 )
-from grader.submissions.work_digest import is_same_work, lacks_a_part
+from grader.submissions.work_digest import is_same_work
 from grader.text import listed
 
 NOT_GRADED = "It has not been graded yet."
@@ -192,15 +192,17 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
         return replace(blank, review=NOT_GRADED)
     result = replace(verdict.result, fingerprint=verdict.fingerprint)
     every = attempts.handed_in_for(history, name)
-    if any(lacks_a_part(verdict.answer, attempts.answer_in(history, one, name)) for one in every):
-        review = "The typed work and the scans were handed in apart. Staff will look."
-        result = replace(result, review=review)
     latest = every[0]
     if attempt is latest:
         return result
     later = history.verdicts.get((latest.number, name))
     if later and later.unplaced:
         review = f"A later attempt has {listed(later.unplaced)}, which may hold work."
+        result = replace(result, review=f"{review} Staff will look.")
+    newer = (history.verdicts.get((one.number, name)) for one in every[: every.index(attempt)])
+    scans = [file for one in newer if one for file in one.scans_alone]
+    if scans and policy.exercises[name].manual:
+        review = f"{listed(scans)} came in a later attempt than the rest of the work."
         result = replace(result, review=f"{review} Staff will look.")
     note = Note(f"{name} was marked from an earlier attempt, the last that has work for it.")
     return replace(result, notes=(note, *result.notes))

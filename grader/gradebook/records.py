@@ -46,6 +46,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     notes: tuple[Note, ...] = ()
     protections: tuple[str, ...] = ()
     unplaced: tuple[str, ...] = ()  # where the attempt answers nothing, the files that may
+    scans_alone: tuple[str, ...] = ()  # the pictures and PDFs that came without typed work
 
 
 class Ruling(Struct, frozen=True, tag=True):

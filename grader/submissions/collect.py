@@ -46,7 +46,7 @@ class Upload(Struct, frozen=True, omit_defaults=True):
     problem: str = ""  # why nothing could be read
     nearby: tuple[Found, ...] = ()  # uploaded minutes apart: they can be imported, but not marked
     undecided: dict[str, str] = {}  # exercise -> why staff must decide; its files were not kept
-    scans: tuple[Found, ...] = ()  # of the unread files, those that a person may have to read
+    scans: tuple[Found, ...] = ()  # the unread files, which a person may have to read
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -75,6 +75,11 @@ def collect(nodes: Iterable[tuple[Node, str]]) -> Upload:
         tuple(collector.documents),
         scans=tuple(collector.scans),
     )
+
+
+def _token_for(node: Node) -> bytes:
+    """It stands for the content of a file that cannot be shown, and tells that from others."""
+    return digest(node.size, node.read(MB)).encode()
 
 
 class _Collector:
@@ -131,8 +136,8 @@ class _Collector:
                 self.found.append(Found(origin, folder, name, role, self._content(node, role)))
             else:
                 (self.documents if role == "handout" else self.unread).append(origin)
-                if names.is_scan(name):
-                    self.scans.append(Found(origin, folder, name, role, self._scan(node)))
+                content = self._scan(node) if names.is_scan(name) else _token_for(node)
+                self.scans.append(Found(origin, folder, name, role, content))
         except Unreadable as error:
             self.faults.append(f"{origin} {error}")
 

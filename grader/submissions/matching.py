@@ -44,9 +44,9 @@ def match(upload: Upload, stubs: Stubs) -> Submission:
     if not (codes or upload.undecided or is_for_scans):
         origins = [*upload.unread, *upload.documents, *(found.origin for found in upload.files)]
         problem = " ".join(faults[:5]) or _no_code(origins)
-        return Submission({}, problem=problem, unreadable=(*unreadable, *_misread(upload, stubs)))
-    kept = {found.origin for found in upload.scans}
-    if unread := [origin for origin in upload.unread if origin not in kept]:
+        misread = (*unreadable, *_misread(upload, stubs))
+        return Submission({}, problem=problem, unreadable=misread, scans=scans)
+    if unread := [origin for origin in upload.unread if not names.is_scan(origin)]:
         faults.insert(0, f"Not read, as only Python is marked: {listed(unread)}.")
 
     claims = {exercise: stubs.claims(exercise, codes) for exercise in stubs.sources}
@@ -85,11 +85,14 @@ def match(upload: Upload, stubs: Stubs) -> Submission:
 
 
 def _own_scans(upload: Upload, stubs: Stubs) -> tuple[File, ...]:
-    """In a handout, a student's files lie among the course's, and are told by their names."""
-    files = {File(found.content, found.origin): found.name for found in upload.scans}
-    unnamed = unclaimed(list(files), stubs.scanned_questions)
+    """Pictures and documents that are not the course's, and any file named for a question."""
+    data = [found for found in upload.files if found.role == "data"]
+    files = {File(found.content, found.origin): found.name for found in (*upload.scans, *data)}
+    unnamed = set(unclaimed(list(files), stubs.scanned_questions))
     given = {file for file in unnamed if stubs.given.get(files[file]) == len(file.content)}
-    return tuple(file for file in files if file not in given)
+    statements = {file for file, name in files.items() if stubs.named_for(name)}
+    no_answers = given | {one for one in unnamed | statements if not names.is_scan(files[one])}
+    return tuple(file for file in files if file not in no_answers)
 
 
 def _misread(upload: Upload, stubs: Stubs) -> list[str]:

@@ -23,13 +23,14 @@ _SCANS: tuple[str, ...] = (
     ".png",
     ".jpg",
     ".jpeg",
+    ".jfif",
     ".gif",
     ".webp",
     ".bmp",
     ".tif",
     ".tiff",
 )
-_SCANS += (".heic", ".heif", ".doc", ".docx", ".odt", ".rtf", ".pages", ".tex")
+_SCANS += (".heic", ".heif", ".avif", ".pptx", ".doc", ".docx", ".odt", ".rtf", ".pages", ".tex")
 _CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
 _BACKUP = re.compile(r"(?i)#.*#|.*~|.+\.(?:bak\d*|sw[po]|\w+\.(?:backup|orig|old|rej|save|tmp))")
 _HANDOUT_FOLDERS = {"checks", "hints"}

@@ -7,7 +7,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,19 +17,19 @@ from grader.result import Note
 from grader.submissions import magics
 from grader.submissions.outline import Definition, definitions, indents_of
 from grader.submissions.submission import Cell, File, Submission
-from grader.text import as_source
+from grader.text import as_source, shortened
 from grader.wire import source as python
 
 MAX_CODE = 2_000_000  # characters, as for a .py file
 
 MAX_CELLS = 10_000
-MAX_ATTACHED = 6  # pictures in one cell
 MAX_PROSE = 50_000  # characters of one Markdown cell
 STAMP = "statgrade"  # the key in a notebook's metadata that says what it answers
 NOT_RUN = "otter_ignore"  # the tag of a cell that is left out when the notebook is graded
 EMPTY_CELL = f"text:{digest([])}"
 
 _COMMENT = re.compile(r"<!-- (?:BEGIN|END) QUESTION -->")  # otter adds these to its handouts
+_EMBEDDED = re.compile(r"data:image/[\w+.-]{1,20};base64,([A-Za-z0-9+/=]+)")  # as Colab pastes
 # The cell that checks a question, in our handouts and in otter's.
 _CHECKING = re.compile(
     r"(?:#.*\s+|from grader import check_notebook\s+){0,20}"
@@ -96,8 +96,8 @@ def _cell(cell: dict[str, Any]) -> Cell:
     with contextlib.suppress(LookupError, TypeError):
         labels += [f"tag:{tag}" for tag in cell["metadata"]["tags"][:20]]
     if cell["cell_type"] != "code":
-        prose = _COMMENT.sub("", source).strip()[:MAX_PROSE]
-        return Cell(tuple(labels), prose, tuple(islice(_attached(cell), MAX_ATTACHED)))
+        prose = _EMBEDDED.sub("attachment:picture", _COMMENT.sub("", source)).strip()
+        return Cell(tuple(labels), shortened(prose, MAX_PROSE), tuple(_pictures(cell)))
     return Cell(tuple(labels), checks=checked_by(source))
 
 
@@ -107,12 +107,17 @@ def checked_by(code: str) -> str:
     return found[1] if found else ""
 
 
-def _attached(cell: dict[str, Any]) -> Iterator[bytes]:
-    """Such as a photograph of working by hand. An SVG could hold a script, and is left out."""
-    with contextlib.suppress(AttributeError, TypeError, ValueError):
+def _pictures(cell: dict[str, Any]) -> Iterator[bytes]:
+    """Such as a photograph of working by hand. They may be of any kind, or no pictures at all."""
+    encoded = _EMBEDDED.findall(cell["source"])
+    with contextlib.suppress(AttributeError, TypeError):
         for bundle in cell.get("attachments", {}).values():
-            for kind in sorted(bundle.keys() & {"image/png", "image/jpeg"}):
-                yield base64.b64decode("".join(bundle[kind]))
+            encoded += ["".join(bundle[kind]) for kind in sorted(bundle)[:1]]
+    for text in encoded:
+        try:
+            yield base64.b64decode(text)
+        except ValueError:
+            yield text.encode(errors="replace")
 
 
 def read_notebook(text: str) -> dict[str, Any]:

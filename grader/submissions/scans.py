@@ -10,6 +10,8 @@ from urllib.parse import unquote
 from grader.submissions import names
 from grader.submissions.submission import File
 
+_ANOTHER_ATTEMPT = "from attempt "
+
 
 def named_in(text: str, scans: Iterable[File]) -> list[File]:
     """As in `![](working.png)`, or in "see working.pdf"."""
@@ -29,6 +31,23 @@ def named_for(question: str, scans: Iterable[File]) -> list[File]:
 def unclaimed(scans: Sequence[File], questions: Collection[str]) -> list[File]:
     claimed = [one for question in questions for one in named_for(question, scans)]
     return [one for one in scans if one not in claimed]
+
+
+def borrowed(
+    scans: Iterable[File], attempt: int, shown: Sequence[File], is_later: bool
+) -> tuple[File, ...]:
+    """Those of another attempt that add something. An earlier one gives way to its namesake."""
+    contents = {one.content for one in shown}
+    replacing = set() if is_later else {names.proper_name(_name(one)) for one in shown}
+    return tuple(
+        File(one.content, f"{_ANOTHER_ATTEMPT}{attempt}/{one.origin}")
+        for one in scans
+        if one.content not in contents and names.proper_name(_name(one)) not in replacing
+    )
+
+
+def is_borrowed(scan: File) -> bool:
+    return scan.origin.startswith(_ANOTHER_ATTEMPT)
 
 
 def _name(scan: File) -> str:

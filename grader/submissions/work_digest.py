@@ -25,14 +25,19 @@ def work_digest(exercise: str, stubs: Stubs, submission: Submission) -> WorkDige
     typed = _of_typed_work(exercise, stubs.sources[exercise], submission)
     if exercise not in stubs.scanned or exercise in submission.undecided:
         return typed
-    others = [one for name, some in stubs.scanned.items() if name != exercise for one in some]
-    own = scans.unclaimed(submission.scans, set(others) - set(stubs.scanned[exercise]))
+    own = scans_for(exercise, stubs, submission)
     parts = "".join(typed), digest(sorted(scan.content for scan in own)) if own else ""
     return parts if any(parts) else ()
 
 
-def lacks_a_part(work: WorkDigest, other: WorkDigest) -> bool:
-    return any(theirs and not ours for ours, theirs in zip(work, other, strict=False))
+def scans_for(exercise: str, stubs: Stubs, submission: Submission) -> list[File]:
+    """All but those that are named for another exercise's question."""
+    others = set(stubs.scanned_questions) - set(stubs.scanned.get(exercise, ()))
+    return scans.unclaimed(submission.scans, others)
+
+
+def has_typed_work(work: WorkDigest) -> bool:
+    return any(work[:1])
 
 
 def _of_typed_work(exercise: str, stub: str, submission: Submission) -> WorkDigest:

@@ -1,6 +1,7 @@
 """The matplotlib figures that student code draws, kept for a person to mark."""
 
 import contextlib
+import copy
 import io
 import sys
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ from typing import Any
 from grader.worker import outputs
 
 MAX_KEPT = 60
-MAX_PICTURES = 6  # for one question
+MAX_PICTURES = 12  # for one question
 MAX_PIXELS = 1100  # along the longer side
 IN_A_CALL = 0  # in place of a line, for a figure that a check's call has drawn
 
@@ -25,8 +26,8 @@ def watch(line: int) -> None:
     _line = line
     pyplot: Any = sys.modules.get("matplotlib.pyplot")
     if pyplot and not _originals:
-        _originals.update(close=pyplot.close)
-        pyplot.close, pyplot.show = _close, _show
+        _originals.update(close=pyplot.close, clf=pyplot.clf)
+        pyplot.close, pyplot.show, pyplot.clf = _close, _show, _clear
 
 
 def begin_calls(may_plot: bool) -> None:
@@ -42,12 +43,13 @@ def begin_calls(may_plot: bool) -> None:
     outputs.listen(IN_A_CALL)
 
 
-def pictures(first: int, end: int) -> list[bytes]:
-    """Of the figures that were drawn from the line `first` to just above `end`."""
+def pictures(first: int, end: int) -> list[bytes | None]:
+    """Of the figures drawn from the line `first` to just above `end`. None stands for more."""
     watch(_line)
     _keep_open_figures()
     figures = [figure for line, figure in _kept if first <= line < end and figure.get_axes()]
-    return [_as_png(figure) for figure in figures[:MAX_PICTURES]]
+    more = [None] if figures[MAX_PICTURES:] else []
+    return [*map(_as_png, figures[:MAX_PICTURES]), *more]
 
 
 def _show(*args: Any, **kwargs: Any) -> None:
@@ -58,6 +60,18 @@ def _show(*args: Any, **kwargs: Any) -> None:
 def _close(*args: Any, **kwargs: Any) -> None:
     _keep_open_figures()
     _originals["close"](*args, **kwargs)
+
+
+def _clear() -> None:
+    """A figure that is saved and then cleared is kept as a copy."""
+    pyplot = sys.modules["matplotlib.pyplot"]
+    figure = pyplot.gcf()
+    if figure.get_axes() and sum(line == _line for line, _ in _kept) <= MAX_PICTURES:
+        with contextlib.suppress(Exception):  # not every figure can be copied
+            _kept.append((_line, copy.deepcopy(figure)))
+            _originals["close"](_kept[-1][1])
+            pyplot.figure(figure.number)
+    _originals["clf"]()
 
 
 def _keep_open_figures() -> None:

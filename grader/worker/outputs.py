@@ -102,7 +102,8 @@ def outputs(first: int, end: int) -> list[str | Rows]:
 def _rows(table: Any) -> _Table:
     frame = table.to_frame() if table.ndim == 1 else table
     part = frame.iloc[:MAX_ROWS, :MAX_COLUMNS]
-    rows = _Table([["", *map(str, part.columns)]])
+    axes = (", ".join(str(name) for name in one.names if name is not None) for one in frame.axes)
+    rows = _Table([[" \\ ".join(filter(None, axes)), *map(str, part.columns)]])
     rows += [list(map(_cell, row)) for row in part.itertuples(name=None)]
     if part.shape != frame.shape:
         rows.append([f"{len(frame):,} rows and {frame.shape[1]:,} columns in all"])
@@ -110,7 +111,7 @@ def _rows(table: Any) -> _Table:
 
 
 def _cell(value: Any) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else str(value)[:200]
+    return f"{value:.10g}" if isinstance(value, float) else str(value)[:200]
 
 
 def _is_drawing(value: Any) -> bool:

@@ -3,7 +3,8 @@
 import io
 from typing import Any
 
-MAX_PIXELS = 1600  # along the longer side
+MAX_PIXELS = 1600  # along the longer side of a page
+MAX_SCROLL = 10  # a tablet's endless page may be drawn so many times as long
 MAX_SOURCE_PIXELS = 64_000_000
 _PICTURES = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF")
 
@@ -20,7 +21,7 @@ def _of_pdf(content: bytes, most: int) -> list[bytes] | int:
         if len(document) > most:
             return len(document)
         document.init_forms()  # or else what was typed into a form would not be drawn
-        drawn = (page.render(MAX_PIXELS / max(page.get_size())) for page in document)
+        drawn = (page.render(_scale(*page.get_size())) for page in document)
         return [_as_jpeg(bitmap.to_pil()) for bitmap in drawn]
 
 
@@ -41,12 +42,20 @@ def _of_picture(content: bytes, most: int) -> list[bytes] | int:
         return drawn
 
 
+def _scale(width: float, height: float) -> float:
+    """A page that is much taller than paper keeps paper's width."""
+    as_paper = max(width, min(height, 1.5 * width))
+    return MAX_PIXELS / max(as_paper, height / MAX_SCROLL)
+
+
 def _as_jpeg(image: Any) -> bytes:
     """On white, since a tablet saves black ink on nothing."""
     from PIL import Image
 
+    if image.mode.startswith("I"):  # 16 bits of grey
+        image = image.convert("I").point(lambda value: value / 256)
     image = image.convert("RGBA")
-    image.thumbnail((MAX_PIXELS, MAX_PIXELS))
+    image.thumbnail([round(side * _scale(*image.size)) or 1 for side in image.size])
     paper, file = Image.new("RGB", image.size, "white"), io.BytesIO()
     paper.paste(image, mask=image)
     paper.save(file, "JPEG", quality=75)

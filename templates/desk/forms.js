@@ -19,8 +19,12 @@ function keptFields(form) {
   return "versioned" in form.dataset ? [...fields, form.elements.seen] : fields;
 }
 
+/** A student's box is known by their id, without the version of their record. */
+const boxesOf = (form) => [...form.querySelectorAll("[type=checkbox]")].map((box) => [`${box.name} ${box.value.replace(/ \S*$/, "")}`, box]);
+
 function keepFields(form) {
-  kept.write(keyOf(form), Object.fromEntries(keptFields(form).map(({ name, value }) => [name, value])));
+  const ticks = boxesOf(form).map(([key, box]) => [key, box.checked]);
+  kept.write(keyOf(form), Object.fromEntries([...ticks, ...keptFields(form).map(({ name, value }) => [name, value])]));
 }
 
 export function restoreFields(root = document) {
@@ -28,6 +32,8 @@ export function restoreFields(root = document) {
     const values = kept.read(keyOf(form));
     if (!values) continue;
     for (const field of keptFields(form)) field.value = values[field.name] ?? field.value;
+    // One that has joined the list since was not seen, and so is not ticked.
+    for (const [key, box] of boxesOf(form)) box.checked = values[key] ?? false;
     form.closest(".rubric-row")?.classList.add("editing");
   }
 }
@@ -60,13 +66,14 @@ async function send(form, content, redraw) {
       kept.write(keyOf(form), typed);
       await redraw();
     }
+    $("#saved").textContent = "Not saved";
     return warn(`Not saved. ${failure.message}`);
   }
   const isAsSent = keptFields(form).every(({ name, value }) => value === content[name]);
   if (isAsSent) form.reset();
   if (action === "rubric") undoable.push(() => undoItem(reply, redraw));
   await redraw();
-  $("#saved").textContent ||= "Saved";
+  if (!document.body.classList.contains("has-unsaved")) $("#saved").textContent = "Saved";
   return warn("");
 }
 
@@ -119,7 +126,7 @@ export function start(redraw) {
     if (target.name === "gradebook") {
       target.form.elements.column.replaceChildren();
       $("#columns").hidden = true;
-    } else if (target.form && target.matches(TYPED)) keepFields(target.form);
+    } else if (target.form && target.matches(`${TYPED}, [type=checkbox]`)) keepFields(target.form);
   });
   document.addEventListener("click", (event) => {
     const button = event.target.closest("button");

@@ -16,6 +16,7 @@ const IDLE = 600_000; // without a key or a click, after which it is left to lap
 const QUESTION = location.pathname.slice(BASE.length + 1).replace(/[^/]*$/, "");
 
 let visit = { answer: "", early: [], arrival: Promise.resolve(), from: "" };
+const ownVersions = new Map(); // by path: the version that this page saved last
 let lastActive = Date.now();
 
 const pathOf = (one) => QUESTION + one.answer;
@@ -58,7 +59,7 @@ function edit(change, one = visit) {
   const before = givenIn(one);
   const draft = draftOf(one) ?? newDraft(pathOf(one), pathOf(one), one.saved, before);
   const given = change(before);
-  const known = [...document.querySelectorAll("[name=items]")].map((box) => box.value);
+  const known = [...one.saved.given.items, ...[...document.querySelectorAll("[name=items]")].map((box) => box.value)];
   draft.given = { ...given, items: given.items.filter((id) => known.includes(id)) };
   draft.by = markerName();
   return keep(draft);
@@ -93,7 +94,7 @@ async function saveVisit(one = visit) {
   await one.arrival;
   if (!draftOf(one)) return;
   await save(pathOf(one));
-  if (one === visit && !draftOf(one)?.trouble) await refresh();
+  if (one === visit && (!draftOf(one)?.trouble || draftOf(one).theirs)) await refresh();
 }
 
 // Visits.
@@ -146,7 +147,8 @@ async function arrive(one, left, how, answer) {
 function begin(one, parts) {
   take(one, parts);
   if (!one.early.length) return;
-  const isAnothers = one.saved.by && one.saved.by !== markerName();
+  // Two markers may have one name, so only what this page saved is surely this marker's.
+  const isAnothers = one.saved.by && one.saved.version !== ownVersions.get(pathOf(one));
   const before = givenIn(one);
   if (!one.early[0].isUndo) noteForUndo(one, before);
   edit((given) => applied(one.early, given), one);
@@ -161,7 +163,7 @@ function take(one, { dataset }) {
   Object.assign(one, { answer: dataset.answer, saved: JSON.parse(dataset.saved), isUnconfirmed: "unconfirmed" in dataset });
 }
 
-function putInPlace(parts, { withRubric = !$("#rubric .editing") } = {}) {
+function putInPlace(parts, { withRubric = !$("#rubric .editing:focus-within") } = {}) {
   const focused = document.activeElement;
   const twin = focused.name === "items" && `[name=items][value="${focused.value}"]`;
   for (const part of [...parts.children].filter((one) => withRubric || one.id !== "rubric")) {
@@ -193,7 +195,7 @@ export async function refresh(options) {
 // Showing the model.
 
 function inWords({ items, points, comment }) {
-  const words = items.map((id) => $(`[name=items][value="${id}"]`)?.dataset.words);
+  const words = items.map((id) => $(`[name=items][value="${id}"]`)?.dataset.words ?? "A new rubric item");
   return [...words, points && `${points} further`, comment && `“${comment}”`].filter(Boolean).join("\n") || "Nothing";
 }
 
@@ -265,6 +267,7 @@ export function start(resumed) {
   });
   changes.addEventListener("change", show);
   changes.addEventListener("saved", ({ detail: { path, saved } }) => {
+    ownVersions.set(path, saved.version);
     if (path === pathOf(visit)) Object.assign(visit, { saved, isUnconfirmed: false });
   });
   for (const name of ["keydown", "pointerdown", "scroll"]) addEventListener(name, () => (lastActive = Date.now()));

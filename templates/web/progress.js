@@ -32,9 +32,9 @@ export function keep(name, code, standing = "begun") {
 export const earlierOf = (name) => JSON.parse(storage.read("earlier", name) ?? "[]");
 
 /** Before its code is replaced as a whole. */
-export function setAside(name) {
+export function setAside(name, stub = "") {
   const code = storage.read("code", name);
-  if (!code?.trim() || !storage.read("standing", name)) return;
+  if (!code?.trim() || code === stub) return;
   const others = earlierOf(name).filter((one) => one.code !== code);
   storage.write("earlier", name, JSON.stringify([{ code, time: Date.now() }, ...others].slice(0, MAX_EARLIER)));
 }

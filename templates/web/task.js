@@ -86,7 +86,8 @@ function showFeedback({ page, advice, printed, flags, hint_for, standing, result
   const { checks } = result.exercises[0];
   const passed = checks.filter((one) => one.status === "passed").length;
   task.checked = source;
-  task.verdict = standing === "done" ? "✓ Every public check passes." : `Not finished: ${passed} of ${checks.length} checks pass.`;
+  const lacking = passed < checks.length ? `${passed} of ${checks.length} checks pass` : "the checks pass, but a part is not written yet";
+  task.verdict = standing === "done" ? "✓ Every public check passes." : `Not finished: ${lacking}.`;
   showStatus(isCurrent ? task.verdict : "Changed since the last check.");
   showSuccess(isCurrent && standing === "done");
 }
@@ -116,7 +117,7 @@ function showEarlier() {
 }
 
 function replaceCode(code) {
-  setAside(task.name);
+  setAside(task.name, $("main").dataset.stub);
   task.editor.text = code;
   showEarlier();
   if (!NARROW.matches) task.editor.focus();

@@ -217,7 +217,7 @@ def test_the_feedback_says_what_to_do_and_shows_only_what_was_printed(address, p
 
 def test_starting_again_can_be_taken_back(address, page):
     page.goto(address + "threshold.html")
-    enter(page, "# precious")
+    checked(page, "# precious")  # which counts as not begun
     page.click("#reset")
     assert "NotImplementedError" in page.inner_text("#editor")
     page.keyboard.press("ControlOrMeta+z")

@@ -1,5 +1,6 @@
 """What a student's code shows, and the pictures and PDFs that they hand in."""
 
+import base64
 import io
 import json
 
@@ -7,6 +8,7 @@ import nbformat
 import pytest
 from marking import CHECKS, QUESTION, Marking, essay, press, sit_down
 from masters import code, prose, tagged
+from msgspec.structs import replace
 from PIL import Image
 from support import grader, write
 
@@ -14,7 +16,9 @@ from grader.digest import unextended
 from grader.gradebook import database
 from grader.gradebook.grade import grade
 from grader.judge.marks.pages import MAX_PAGES
+from grader.lms import download
 from grader.submissions import collect
+from grader.worker.pages import pages
 
 pytestmark = pytest.mark.slow
 
@@ -131,7 +135,66 @@ def test_a_question_that_asks_for_a_file(tmp_path):
     give(marking, 0, 4)
     assert (exercise_of(marking, 0).score, exercise_of(marking, 0).in_review) == (4, False)
     marking.hand_in(ada=UNANSWERED, di={"why.pdf": scan()})
-    assert all("handed in apart" in exercise_of(marking, place).review for place in (0, 3))
+    assert (exercise_of(marking, 0).score, exercise_of(marking, 0).in_review) == (5, False)
+    apart = exercise_of(marking, 3)
+    assert "why.pdf came in a later attempt" in apart.review and apart.score == 1
+    assert list(apart.scans) == ["from attempt 2/why.pdf"]
+
+
+def test_a_mark_stays_when_the_code_is_handed_in_again_without_its_picture(tmp_path):
+    marking = Marking(tmp_path)
+    marking.hand_in(di={"essay.py": UNANSWERED, "words.jpg": scan(kind="JPEG")})
+    give(marking, 3, 4)
+    marking.hand_in(di=essay("", "x + x + 0"), cy={"words.jpg": scan(kind="JPEG")})
+    assert (exercise_of(marking, 3).score, exercise_of(marking, 3).in_review) == (5, False)
+    assert "words.jpg came in a later" in exercise_of(marking, 2).review
+    assert list(exercise_of(marking, 2).scans) == ["from attempt 2/words.jpg"]
+
+
+def test_any_file_that_may_answer_a_question_reaches_its_marker(tmp_path):
+    marking = Marking(tmp_path, settings=ASKS_FOR_A_FILE)
+    settings = marking.course / "exercises/course.toml"
+    settings.write_text(settings.read_text().replace('"why"', '"why", "how"'))
+    second = CHECKS + '\n@pytest.mark.manual\ndef test_how():\n    """How."""\n'
+    write(marking.course, {"solutions/one/essay/test_essay_hidden.py": second})
+    marking.out = tmp_path / "files"
+    files = {"ada": "why.svg", "bo": "why.md", "cy": "why.txt", "di": "how and the rest.pdf"}
+    marking.hand_in(**{who: {"essay.py": UNANSWERED, name: who} for who, name in files.items()})
+    answers = [exercise_of(marking, place).checks[0] for place in range(4)]
+    assert len({one.exhibit.digest for one in answers if one.status == "review"}) == 4
+
+
+def test_a_long_page_and_a_deep_grey_can_be_read():
+    [scroll] = pages(scan(size=(600, 6000)), 1)
+    assert Image.open(io.BytesIO(scroll)).width > 1000
+    file = io.BytesIO()
+    Image.new("I;16", (9, 9), 100 * 256).save(file, "PNG")
+    assert Image.open(io.BytesIO(pages(file.getvalue(), 1)[0])).getpixel((4, 4)) == (100,) * 3
+
+
+def test_what_is_pasted_or_cleared_is_shown_and_tells_answers_apart(tmp_path):
+    def notebook(cell):
+        cells = [code("def double(x):\n    return 2 * x"), tagged(cell, "question:why")]
+        return {"essay.ipynb": nbformat.writes(nbformat.v4.new_notebook(cells=cells))}
+
+    def pasted(colour, kind, words):
+        address = base64.b64encode(scan(colour, kind, size=(200, 200))).decode()
+        return notebook(prose(f"![](data:image/png;base64,{address})\n\n{words}"))
+
+    marking = Marking(tmp_path, settings='[exercises.essay]\npackages = ["matplotlib"]\n')
+    (marking.course / "exercises/one/essay.py").unlink()
+    write(marking.course, {"exercises/one/essay.ipynb": notebook(prose("Here."))["essay.ipynb"]})
+    marking.out = tmp_path / "notebooks"
+    marking.hand_in(
+        ada=pasted("red", "BMP", "It is biased."),
+        bo=pasted("red", "BMP", "It is unbiased."),
+        cy=pasted("blue", "WEBP", "It is biased."),
+        di=notebook(code("import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.clf()")),
+    )
+    exhibits = [exercise_of(marking, place).checks[0].exhibit for place in range(4)]
+    assert len({one.digest for one in exhibits}) == 4
+    assert [sum(bool(piece.picture) for piece in one.pieces) for one in exhibits] == [1] * 4
+    assert exhibits[0].pieces[0].text.endswith("It is biased.")
 
 
 def test_a_student_hears_of_a_file_that_is_lacking_or_past_a_limit(tmp_path, monkeypatch):
@@ -161,13 +224,13 @@ def test_a_student_hears_of_a_file_that_is_lacking_or_past_a_limit(tmp_path, mon
 def test_an_attempt_that_was_stored_without_its_scans_gains_them(tmp_path, monkeypatch):
     marking = Marking(tmp_path)
     with monkeypatch.context() as earlier:
-        earlier.setattr(collect.names, "is_scan", lambda name: False)
+        earlier.setattr(download, "collect", lambda all: replace(collect.collect(all), scans=()))
         marking.hand_in(cy={"essay.py": essay("See the PDF."), "a.pdf": scan()})
     give(marking, 2, 3)
-    download = max(tmp_path.glob("download*"))
+    latest = max(tmp_path.glob("download*"))
     grader(
         "grade",
-        download,
+        latest,
         "--out",
         marking.out,
         "--course",

@@ -258,6 +258,8 @@ def test_reviews_with_one_cause_are_settled_together(marking, desk, page):
     assert_accessible(page)
     page.uncheck("label:has-text('cy') input")
     page.fill("[name=points]", "50")
+    page.reload()
+    settled(page)
     page.fill("[name=comment]", "We lack that package.")
     press(page, "Enter")
     marking.assert_everywhere([0.5, 0.5, "review", 1])
@@ -274,3 +276,22 @@ def test_every_page_is_accessible_and_the_class_page_leads_to_the_desk(desk, pag
     assert_accessible(page)
     page.click("#attention a:text-is('Mark')")
     page.wait_for_selector("#answer :text('No idea')")
+
+
+def test_undo_meets_a_colleague_of_the_same_name(marking, desk, new_tab):
+    first = sit_down(new_tab(), desk + QUESTION)
+    address = first.url
+    press(first, "1", "Enter")
+    type_in(sit_down(new_tab(apart=True), address), "c", "Hers")
+    press(first, "u")
+    assert "Hers" in first.inner_text("#clash-theirs") and marking.comments()[0] == "Hers"
+
+
+def test_an_item_that_came_while_the_rubric_was_open_is_seen_and_stays(marking, desk, new_tab):
+    first = sit_down(new_tab(), desk + QUESTION)
+    press(first, "e", "Escape")
+    _, ask = marking.client()
+    for _ in range(2):  # as if the first reply had been lost
+        ask(QUESTION + "rubric", {"text": "Gives an example", "points": "1.5"})
+    press(first, "Enter")
+    assert first.locator("[data-words*='Gives an example']").count() == 1

@@ -106,7 +106,7 @@ def test_cells_plots_and_pasted_pictures_of_a_notebook(launcher):
         "b.png": {"image/png": base64.b64encode(b"<svg/>").decode()},
     }
     result = judge.grade(from_source("formulate", json.dumps(notebook)), FINAL)
-    assert kinds(result) == ["missing", "picture code", "text picture"]
+    assert kinds(result) == ["missing", "picture code", "text picture remark"]
     assert result.score == 10 and "OLD" not in repr(result)
 
 

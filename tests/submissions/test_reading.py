@@ -128,9 +128,10 @@ def test_a_whole_handout_is_read_without_a_word(read, monkeypatch):
 
 def test_a_zip_inside_is_opened_and_a_skipped_file_is_named(read):
     inner = zipped({"hw/threshold.py": RIGHT, "__MACOSX/hw/._threshold.py": "x"})
-    submission = read({"hw.zip": inner, "report.pdf": "%PDF", "bad.zip": "no"})
+    submission = read({"hw.zip": inner, "report.pdf": "%PDF", "fit.R": "1", "bad.zip": "no"})
     assert submission.files["threshold.py"].origin == "hw.zip/hw/threshold.py"
-    assert "report.pdf" in said(submission)
+    assert [scan.origin for scan in submission.scans] == ["report.pdf"]
+    assert "fit.R" in said(submission)
     assert "bad.zip is damaged" in said(submission)
 
 

@@ -42,10 +42,13 @@ def is_blank(work: Work, question: str) -> bool:
 
 
 def possible_scans(work: Work, question: str) -> list[File]:
-    """All but those that are named for another question alone, which asks for a file."""
+    """All but those named for another question, unless it has no other: a file may answer two."""
     every = work.submission.scans
     unclaimed = scans.unclaimed(every, work.exercise.scanned)
-    return list(dict.fromkeys([*scans.named_for(question, every), *unclaimed]))
+    own = list(dict.fromkeys([*scans.named_for(question, every), *unclaimed]))
+    if own or not (work.is_exhibited and question in work.exercise.scanned):
+        return own
+    return [scan for scan in every if scan not in unclaimed]
 
 
 def has_cells(work: Work, question: str) -> bool:

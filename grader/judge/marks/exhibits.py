@@ -25,11 +25,13 @@ from grader.result import Excerpt, Exhibit, Piece
 from grader.sandbox.interruptions import MachineFault, Stopped
 from grader.submissions import listing, scans
 from grader.submissions.program import END
+from grader.text import shortened
 from grader.wire.protocol import MODULE, TOOLS
 from grader.worker.gallery import IN_A_CALL, MAX_PICTURES
 
 MAX_TEXT = 50_000
 MAX_PICTURE = 5 * 2**20
+MAX_SHOWN = 20  # pictures of one answer, pasted or drawn
 MAX_OUTPUTS = 100
 PICTURE_SECONDS = 20
 _LINKED_PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\((?!attachment:)([^)\n]+)\)")
@@ -47,13 +49,29 @@ def run_manual(check: Check, workers: Workers, seed: str) -> Outcome:
         return Outcome(check, "missing")
     if not work.is_exhibited:
         return Outcome(check, "review")
-    found = _pieces(check, workers, seed) if is_typed else ()
-    pieces = [one for one in found if one.kind != "picture" or is_fit(one)]
+    pieces = list(_pieces(check, workers, seed)) if is_typed else []
     written = [(one.kind, one.picture or _essence(one)) for one in pieces if not _is_output(one)]
     files, contents = _scans(work, check.question, pieces)
     made = [*filter(_is_output, pieces), *contents]
-    exhibit = Exhibit((*pieces, *files), extended(digest(written), made))
+    exhibit = Exhibit((*_fit_to_show(pieces, workers), *files), extended(digest(written), made))
     return Outcome(check, "review", exhibit=exhibit)
+
+
+def _fit_to_show(pieces: list[Piece], workers: Workers) -> Iterator[Piece]:
+    """A pasted picture that is large, or of another kind, is drawn again."""
+    count = 0
+    for piece in pieces:
+        count += piece.kind == "picture"
+        if piece.kind != "picture" or (count <= MAX_SHOWN and is_fit(piece)):
+            yield piece
+        elif count <= MAX_SHOWN:
+            found = ask(workers, TOOLS, "pages_of", ((piece.picture, 1), {}))
+            page = found[0] if isinstance(found, list) and found else None
+            drawn = Piece("picture", picture=page if isinstance(page, bytes) else b"")
+            unfit = Piece("remark", "A picture here cannot be shown. Open the student's file.")
+            yield drawn if is_fit(drawn) else unfit
+    if count > MAX_SHOWN:
+        yield Piece("remark", f"Only the first {MAX_SHOWN} of its {count:,} pictures are shown.")
 
 
 def _scans(work: Work, question: str, typed: list[Piece]) -> tuple[list[Piece], list[bytes]]:
@@ -138,6 +156,8 @@ def _drawn(workers: Workers, lines: range) -> Iterator[Piece]:
     for picture in found[:MAX_PICTURES] if isinstance(found, list) else ():
         if isinstance(picture, bytes):
             yield Piece("picture", picture=picture)
+    if isinstance(found, list) and found[MAX_PICTURES:]:
+        yield Piece("remark", f"Only the first {MAX_PICTURES} of its plots are shown.")
     shown = ask(workers, TOOLS, "shown", ((lines.start, lines.stop), {}), until)
     yield from _outputs(shown if isinstance(shown, list) else [])
     failed = [(at, f"{one.name}: {one.text}") for at, one in workers.loading.loaded.problems]
@@ -153,7 +173,7 @@ def _outputs(shown: list[Any]) -> Iterator[Piece]:
     for is_text, run in groupby(shown[:MAX_OUTPUTS], lambda one: isinstance(one, str)):
         if is_text:
             text = "\n".join(one.rstrip("\n") for one in run)
-            yield from [Piece("printed", text[:MAX_TEXT])] if text.strip() else []
+            yield from [Piece("printed", shortened(text, MAX_TEXT))] if text.strip() else []
             continue
         for table in run:
             with contextlib.suppress(msgspec.ValidationError, ValueError):
@@ -181,7 +201,7 @@ def ask(workers: Workers, handle: int, name: str, arguments: Any, until: int = E
 
 
 def _as_text(text: str) -> Piece:
-    return Piece("text", textwrap.dedent(text).strip()[:MAX_TEXT])
+    return Piece("text", shortened(textwrap.dedent(text).strip(), MAX_TEXT))
 
 
 def _trouble(error: BaseException) -> Piece:

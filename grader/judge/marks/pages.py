@@ -22,7 +22,7 @@ def of_scans(work: Work, source: WorkerSource) -> dict[str, tuple[Piece, ...]]:
     every = work.submission.scans
     unasked = scans.unclaimed(every, work.exercise.scanned)
     # The smaller ones first, so that a long export leaves out no photograph.
-    ordered = sorted(every, key=lambda scan: (scan in unasked, len(scan.content)))
+    ordered = sorted(every, key=lambda s: (scans.is_borrowed(s), s in unasked, len(s.content)))
     exercise = replace(work.exercise, memory_mb=MEMORY_MB)
     blank, room, drawn = from_source(exercise.name, ""), MAX_PAGES, {}
     with source.staged(blank) as stage, Workers(source, Work(exercise, blank, stage)) as workers:
