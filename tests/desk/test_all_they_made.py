@@ -155,7 +155,10 @@ def test_any_file_that_may_answer_a_question_reaches_its_marker(tmp_path):
     marking = Marking(tmp_path, settings=ASKS_FOR_A_FILE)
     settings = marking.course / "exercises/course.toml"
     settings.write_text(settings.read_text().replace('"why"', '"why", "how"'))
-    second = CHECKS + '\n@pytest.mark.manual\ndef test_how():\n    """How."""\n'
+    second = (
+        CHECKS
+        + '\n@pytest.mark.question("how")\n@pytest.mark.manual\ndef test_how():\n    """How."""\n'
+    )
     write(marking.course, {"solutions/one/essay/test_essay_hidden.py": second})
     marking.out = tmp_path / "files"
     files = {"ada": "why.svg", "bo": "why.md", "cy": "why.txt", "di": "how and the rest.pdf"}
