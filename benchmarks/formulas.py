@@ -16,7 +16,7 @@ from typing import Any
 import click
 import sympy
 
-from grader.compare.formula import equivalent
+from grader import equivalent
 
 SECONDS = 5
 KINDS = {

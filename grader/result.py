@@ -47,11 +47,12 @@ class Excerpt(Struct, frozen=True):
 
 
 class Line(Struct, frozen=True, omit_defaults=True):
-    """One of a student's derivation."""
+    """One of a student's derivation, or a formula that they typed."""
 
     text: str
     latex: str = ""
     is_at_fault: bool = False
+    is_typed: bool = False  # the text is theirs, and the LaTeX shows how it was read
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True):

@@ -47,6 +47,7 @@ MAY_IMPORT = {
     | {
         "sandbox",
         "wire",
+        "compare",
         "course",
         "submissions",
         "judge",

@@ -2,22 +2,21 @@ r"""Show your working
 
 Allow about 45 minutes.
 
-A remembered formula is no argument. Here you derive four of this chapter's results, one line of
-sympy a step. Each function returns a list of lines, and the grader checks each against the one
-before it.
+A remembered formula is no argument. Here you derive four of this chapter's results, one step a
+line, and the grader checks each line against the one before it. Each function returns its working
+as text, in LaTeX or plainly typed, or else as a list of sympy formulas.
 
 - In a chain of **expressions**, each must equal the one before. In a chain of **equations or
-  inequalities**, each must hold exactly when the one before does. Write `sympy.Eq(a, b)`, and not
-  `a == b`.
+  inequalities**, each must hold exactly when the one before does.
 - The first line must follow from the stated start. You may repeat the start, and need not.
-- Any valid route will do, with at least one real step between the start and the result. A line
-  that only reorders another, scales both its sides, or moves it all to one side is allowed, but is
-  no such step. sympy tidies a line as you write it, so `n * R / n` is just `R`.
-- In parts 3 and 4, show at least one step that still has `E` or `Sum` in it.
+- Any valid route will do, with at least one line on the way between the start and the result. A
+  line that only dresses up one of those two is allowed, but shows none of the way.
+- In parts 3 and 4, show at least one step that still has an expectation or a sum in it.
 - Sound steps before a slip earn a part of the marks.
 
-The arguments are sympy symbols. `E(...)`, defined below, is the expectation. It is linear, and
-everything that is not said to be random is a constant.
+Use the names of the function's arguments. `E[...]` is the expectation. It is linear, and everything
+that is not said to be random is a constant. A sum is `sum(L_i, i, 1, n)` or `\sum_{i=1}^n L_i`. In
+sympy, write `sympy.Eq(a, b)` for an equation, `E(...)` and `sympy.Sum(L[i], (i, 1, n))`.
 
 ## Derive
 
@@ -37,16 +36,26 @@ everything that is not said to be random is a constant.
    which gives a fact that you may use: `u * (1 - source)` equals `1 - target`. Start from the
    equation, and end with `w` alone on one side, and only `source` and `target` on the other.
 3. `decomposition_working(g, Y, m, v)`. Only $Y$ is random, with $E[Y] = m$ and
-   $E[Y^2] = m^2 + v$. Start from `E((g - Y)**2)`, and end with the sum of two terms: a square, and
-   one that is free of `g`.
+   $E[Y^2] = m^2 + v$. Start from $E[(g - Y)^2]$, and end with the sum of two terms, written in
+   `g`, `m` and `v` alone: a square, and one that is free of `g`.
 4. `unbiased_working(L, i, n, R)`. Given the training data the rule is fixed. Its losses `L[1]`,
    ..., `L[n]` on fresh test rows are random, each with mean `R`, the rule's risk. Start from the
    expected test risk, `E(sympy.Sum(L[i], (i, 1, n)) / n)`, and end with an expression in `R` alone.
 
 ## Example
 
-To solve $2(x + 1) < x + 5$, you could return
-`[2*x + 2 < x + 5, 2*x < x + 3, x < 3]`. The list `[x < 3]` has the right result and no working.
+To solve $2(x + 1) < x + 5$, you could write this, or return
+`[2*x + 2 < x + 5, 2*x < x + 3, x < 3]`.
+
+```python
+return r'''
+2x + 2 < x + 5
+2x < x + 3
+x < 3
+'''
+```
+
+The last line alone has the right result and no working.
 """
 
 import sympy
@@ -54,7 +63,7 @@ import sympy
 E = sympy.Function("E")
 
 
-def threshold_working(eta: sympy.Symbol, c_fp: sympy.Symbol, c_fn: sympy.Symbol) -> list:
+def threshold_working(eta: sympy.Symbol, c_fp: sympy.Symbol, c_fn: sympy.Symbol) -> str | list:
     """From the two expected costs to the threshold."""
     raise NotImplementedError
 
@@ -66,20 +75,20 @@ def weight_working(
     target: sympy.Symbol,
     miss: sympy.Symbol,
     alarm: sympy.Symbol,
-) -> list:
+) -> str | list:
     """From the two risks to the weight of a positive."""
     raise NotImplementedError
 
 
 def decomposition_working(
     g: sympy.Symbol, Y: sympy.Symbol, m: sympy.Symbol, v: sympy.Symbol
-) -> list:
+) -> str | list:
     """From the squared error to its two terms."""
     raise NotImplementedError
 
 
 def unbiased_working(
     L: sympy.IndexedBase, i: sympy.Symbol, n: sympy.Symbol, R: sympy.Symbol
-) -> list:
+) -> str | list:
     """From the expected test risk to the risk."""
     raise NotImplementedError

@@ -1,5 +1,7 @@
 """Lessons, statements and worked solutions as typeset pages that link to each other."""
 
+import base64
+import mimetypes
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
@@ -28,9 +30,7 @@ def readings(
     course: Course, exercises: Sequence[Exercise], templates: str = "", **context: object
 ) -> dict[str, bytes]:
     """By file name. `templates` is the folder of other templates, which get the `context`."""
-    lessons = {
-        one.chapter: sections(read_source(one.lesson)) for one in exercises if one.lesson.exists()
-    }
+    lessons = {one.chapter: sections(_lesson(one)) for one in exercises if one.lesson.exists()}
     order: dict[str, Link] = {}
     for one in exercises:
         if one.chapter in lessons:
@@ -48,6 +48,16 @@ def readings(
             one.name, [Section("", one.title, course.reading(one.name))], back[:3]
         )
     return pages | book.front(exercises)
+
+
+def _lesson(exercise: Exercise) -> str:
+    """With its figures inside it, since a page loads nothing."""
+    text = read_source(exercise.lesson)
+    for path in exercise.lesson_figures:
+        content = base64.b64encode(path.read_bytes()).decode()
+        address = f"data:{mimetypes.guess_type(path)[0]};base64,{content}"
+        text = text.replace(f"](lesson_figures/{path.name})", f"]({address})")
+    return text
 
 
 def worked_solutions(course: Course, exercises: Sequence[Exercise]) -> dict[str, bytes]:

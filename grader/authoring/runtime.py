@@ -31,6 +31,7 @@ class Pins(msgspec.Struct):
     pyodide: str
     python: str
     platform: str
+    mathlive: str
     wheels: list[str]
     editor: dict[str, tuple[str, str]]  # by npm's name: the version, and the file of its module
 
@@ -54,6 +55,18 @@ def editor() -> Path:
             (folder / _file_of(name)).write_text(text, "utf-8")
 
     return _cached("editor", PINS.editor, make)
+
+
+def maths() -> Path:
+    """MathLive, the editor for typed maths, with its fonts."""
+
+    def make(folder: Path) -> None:
+        [style] = from_npm("mathlive", PINS.mathlive, ["mathlive-fonts.css"])
+        names = ["mathlive.min.mjs", *re.findall(r"fonts/[\w-]+\.woff2", style.decode())]
+        for name, content in zip(names, from_npm("mathlive", PINS.mathlive, names), strict=True):
+            (folder / Path(name).name).write_bytes(content)
+
+    return _cached("maths", PINS.mathlive, make)
 
 
 def python() -> Path:

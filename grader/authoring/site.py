@@ -31,6 +31,8 @@ def site(judge: Judge, handout: Files) -> tuple[Files, dict[str, str]]:
     files = {f"editor/{path.name}": path.read_bytes() for path in runtime.editor().iterdir()}
     files |= {f"python/{path.name}": path.read_bytes() for path in python.iterdir()}
     files |= {path.name: path.read_bytes() for path in runtime.WEB.glob("*.js")}
+    if any(one.typed and not one.is_notebook for one in judge.exercises):
+        files |= {f"maths/{path.name}": path.read_bytes() for path in runtime.maths().iterdir()}
     archives, absent = ["python/libraries.zip", "python/grader.zip"], []
     for requirement in course.packages:
         if any(_needs(one, requirement) and not one.is_notebook for one in judge.exercises):
@@ -70,8 +72,9 @@ def _version_of_checks(task: Task) -> str:
     """When it changes, work that had passed is checked again."""
     exercise = task.exercise
     paths = set(exercise.public_files) - {exercise.stub, exercise.lesson, exercise.hint_file}
+    paths -= set(exercise.lesson_figures)
     contents = [path.read_bytes() for path in sorted(paths)]
-    return digest(task.code, contents, exercise.forbid, exercise.scanned)[:12]
+    return digest(task.code, contents, exercise.forbid, exercise.scanned, *exercise.typed)[:12]
 
 
 def _code(exercise: Exercise) -> str:

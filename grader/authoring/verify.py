@@ -10,12 +10,14 @@ from msgspec.structs import replace
 
 from grader.authoring import typed_in
 from grader.authoring.mutate import mutants
+from grader.compare.setting import UNSAID_CHANCE, unsaid_chance
 from grader.course import answers, masters
 from grader.course.course import PUBLIC_SEED, Course
 from grader.course.exercise import Exercise, read_source
 from grader.engine import Detail, Judge
 from grader.errors import nearest
 from grader.feedback.evidence import evidence_of
+from grader.judge.calls.exchange import Exchange, view
 from grader.judge.marks.baseline import Baseline
 from grader.judge.outcome import Outcome
 from grader.judge.pairs import calls
@@ -68,7 +70,11 @@ class Verifier(Struct, frozen=True):
     mutate: bool
 
     def __call__(self, judge: Judge, exercise: Exercise) -> Proof:
+        unsaid_chance.clear()
         proof = self._prove(judge, exercise)
+        if unsaid_chance:
+            remedy = "Name the random symbols there, or give `random=()` if E is just a function."
+            proof.findings.append(Finding(exercise.solution, f"{UNSAID_CHANCE} {remedy}"))
         baseline = judge.known(exercise).baseline if exercise.reference.exists() else Baseline()
         warnings = [
             _about(baseline.by_check[check], "")._replace(text=text)
@@ -275,7 +281,7 @@ def _parrot(judge: Judge, exercise: Exercise, reference: list[Outcome]) -> Itera
         exchange
         for _, outcome, exchange in calls(reference)
         if outcome.check.points and exchange.arguments
-        if not (outcome.check.hidden or exchange.origin)
+        if not (outcome.check.hidden or exchange.origin or _is_general(exchange))
     ]
     fooled = {}
     for order in (public, public[::-1]):
@@ -285,6 +291,13 @@ def _parrot(judge: Judge, exercise: Exercise, reference: list[Outcome]) -> Itera
                 fooled[one.check.name] = one
     for one in fooled.values():
         yield _about(one, "is passed by returning the public figures. Give it inputs from `rng`.")
+
+
+def _is_general(call: Exchange) -> bool:
+    """What is returned for symbols alone is the whole formula, and no figure."""
+    args, kwargs = view(call.arguments, trusting=True) if call.arguments else ((), {})
+    given = (*args, *kwargs.values())
+    return bool(given) and all(getattr(one, "is_symbol", False) for one in given)
 
 
 def _mistake(judge: Judge, exercise: Exercise, path: Path) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 
+from grader.compare import allowances
 from grader.compare.display import show
 from grader.compare.failure import Compared, Failure, wrong_kind
 from grader.compare.numbers import ANSWER, check_shape, exact_array, inexact, items, number
@@ -24,6 +25,13 @@ class Tolerance(NamedTuple):
     rtol: float | None
     scale: float | None
     ordered: bool = False
+    up_to: str | None = None
+    figures: int | None = None
+    places: int | None = None
+
+    @property
+    def is_rounded(self) -> bool:
+        return self.figures is not None or self.places is not None
 
 
 def assert_close(
@@ -33,18 +41,28 @@ def assert_close(
     rtol: float | None = None,
     scale: float | None = None,
     ordered: bool = False,
+    up_to: str | None = None,
+    figures: int | None = None,
+    places: int | None = None,
     what: str = ANSWER,
 ) -> None:
     """Fail unless `actual` has the shape of `expected`, and each entry is near its own.
 
     Near is within `rtol` (by default 1e-6) times the entry's size, or times a stated `scale`.
     The rows and columns of a table match by label; with `ordered`, their order counts too.
+    With `up_to`, a vector or each column of a matrix may differ by a "sign" or a "factor". With
+    `figures` or `places`, the two must be the same when they are rounded to so many.
     """
     __tracebackhide__ = True
+    tolerance = Tolerance(rtol, scale, ordered, up_to, figures, places)
+    if figures is not None and (places is not None or figures < 1):
+        raise TypeError("Give `figures`, of at least 1, or else `places`.")
+    if up_to and (is_table(expected) or (up_to == "factor" and tolerance.is_rounded)):
+        raise TypeError("`up_to` is for arrays, and no multiple is right to so many digits.")
     try:
-        _compare(actual, expected, Tolerance(rtol, scale, ordered), what)
+        _compare(actual, expected, tolerance, what)
     except Failure as failure:
-        again = partial(assert_close, rtol=rtol, scale=scale, ordered=ordered, what=what)
+        again = partial(assert_close, **tolerance._asdict(), what=what)
         failure.compared = Compared(actual, expected, again)
         raise
 
@@ -216,7 +234,16 @@ def _compare_numbers(actual: Any, expected: Any, tolerance: Tolerance, what: str
     right = exact_array(expected, "The expected value")
     given = exact_array(actual, what, "an array of numbers" if right.ndim else "a number")
     check_shape(given, right.shape, actual, what)
+    if tolerance.up_to:
+        right = expected = allowances.nearest_multiple(
+            inexact(given), inexact(right), tolerance.up_to
+        )
+        size = tolerance.scale or np.abs(right).max(initial=0)
+        tolerance = tolerance if tolerance.is_rounded else tolerance._replace(scale=size)
     wrong = _wrong_numbers(given, right, expected, tolerance)
+    if wrong.any() and tolerance.is_rounded:
+        digits = tolerance.figures, tolerance.places
+        right = allowances.rounded_towards(inexact(given), inexact(right), *digits)
     if wrong.any():
         raise _mismatch(given, right, wrong, actual, what, is_tuple=isinstance(expected, tuple))
 
@@ -224,6 +251,9 @@ def _compare_numbers(actual: Any, expected: Any, tolerance: Tolerance, what: str
 def _wrong_numbers(
     given: NDArray[Any], right: NDArray[Any], expected: Any, tolerance: Tolerance
 ) -> NDArray[np.bool_]:
+    if tolerance.is_rounded:
+        digits = tolerance.figures, tolerance.places
+        return allowances.round_apart(inexact(given), inexact(right), *digits)
     integers = _integers(right, expected)
     is_stated = tolerance.rtol is not None or tolerance.scale is not None
     if integers.all() and _integers(given, given).all() and not is_stated:

@@ -17,7 +17,7 @@ class Compared(NamedTuple):
 class Working(NamedTuple):
     """A derivation, and the index of the line that is at fault, if one is."""
 
-    lines: tuple[Any, ...]
+    lines: tuple[Any, ...]  # each a formula, or a line as it was typed
     fault: int | None
 
 
@@ -58,6 +58,7 @@ class Failure(AssertionError):
         self.credit = float(credit)  # the share of the check's points that it earns all the same
         self.working = working
         self.compared: Compared | None = None
+        self.clue: Callable[[], str] = str  # it names the kind of slip, which may take some time
 
 
 class Undecided(Exception):

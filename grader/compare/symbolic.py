@@ -1,21 +1,24 @@
 """Formulas, as a check compares them and a report explains them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy
 
+from grader.compare import slips, typed
 from grader.compare.display import shorten, show
+from grader.compare.equivalence import Sameness, read, verdict_on
 from grader.compare.failure import Compared, Failure, Undecided, wrong_kind
-from grader.compare.formula import compare
 from grader.compare.formula.names import names
 from grader.compare.formula.ranges import declared
 from grader.compare.formula.reading import as_formula, as_set
 from grader.compare.formula.verdict import Comparison
 from grader.compare.numbers import ANSWER, items
 from grader.compare.plain import plain
+from grader.compare.setting import UNSAID_CHANCE, Setting, setting_of, terms_of
+from grader.compare.worlds import forms
 
 
 def assert_equivalent(
@@ -25,18 +28,26 @@ def assert_equivalent(
     *,
     ties: bool = True,
     up_to_constant: Any = False,
+    up_to_factor: Any = False,
+    facts: Sequence[Any] = (),
+    random: Collection[Any] | None = None,
+    independent: Sequence[Collection[Any]] = (),
+    names: Iterable[Any] = (),
     what: str = ANSWER,
 ) -> None:
     """Fail unless the two formulas, sets, or sequences of them agree over the domain.
 
-    With `ties=False`, points exactly on the boundary of an inequality or an interval do not count.
-    `up_to_constant` is a symbol, a name, a sequence of them, or True for all of the reference's
-    symbols: the answer may then differ by a term that does not depend on them.
+    `domain` maps a name to a sympy set. Without an entry, the symbol's assumptions hold, and else
+    the reals. With `ties=False`, points exactly on the boundary of an inequality or an interval do
+    not count. `up_to_constant` is a symbol, a name, a sequence of them, or True for all of the
+    reference's symbols: the answer may then differ by a term that does not depend on them, or with
+    `up_to_factor` by such a factor. E, Var and Cov are over the symbols in `random`. An answer
+    that is text may use the reference's symbols, and those in `names`.
     """
     __tracebackhide__ = True
-    assertion = partial(
-        _compare, domain=domain, ties=ties, up_to_constant=up_to_constant, what=what
-    )
+    terms = terms_of(domain, facts, random, independent, names)
+    sameness = Sameness(terms, ties, up_to_constant, up_to_factor)
+    assertion = partial(_compare, sameness=sameness, what=what)
     try:
         assertion(answer, reference)
     except Failure as failure:
@@ -44,44 +55,66 @@ def assert_equivalent(
         raise
 
 
-def _compare(
-    answer: Any,
-    reference: Any,
-    domain: Mapping[str, Any] | None,
-    ties: bool,
-    up_to_constant: Any,
-    what: str,
-) -> None:
+def _compare(answer: Any, reference: Any, sameness: Sameness, what: str) -> None:
     __tracebackhide__ = True
+    if isinstance(reference, str):
+        raise TypeError("Give the reference as a sympy formula. Only an answer may be text.")
+    given = _meaning(answer, reference, sameness)
     if _is_sequence(reference):
-        for label, part, right in items(*_aligned(answer, reference), what):
-            _compare(part, right, domain, ties, up_to_constant, label)
+        for label, part, right in items(*_aligned(given, reference), what):
+            _compare(part, right, sameness, label)
         return
     reference = as_formula(reference)
-    formula = _read(plain(answer), reference, what)
-    verdict = compare(formula, reference, domain, ties=ties, up_to_constant=up_to_constant)
+    formula = _read(plain(given), reference, what)
+    verdict = verdict_on(formula, reference, sameness, typed.arguments_of(answer))
     if verdict.equal:
         return
+    setting = setting_of(reference, sameness.terms)
     if verdict.equal is None and not verdict.gap:
-        raise Undecided("The grader could not decide whether this formula is right.")
+        doubt = "The grader could not decide whether this formula is right."
+        raise Undecided(UNSAID_CHANCE if setting.is_chance_unsaid else doubt)
+    message, details = _why_wrong(verdict, setting.plain(formula), setting, sameness)
+    part = "" if what == ANSWER else f"{what} is not right. "
+    failure = Failure(part + message, actual=answer, formula=formula, **details)
+    failure.clue = partial(slips.named, formula, reference, setting)
+    raise failure
 
-    def failure(message: str, **details: Any) -> Failure:
-        part = "" if what == ANSWER else f"{what} is not right. "
-        return Failure(part + message, actual=answer, formula=formula, **details)
 
-    if up_to_constant and verdict.got and not verdict.gap:
-        raise failure("It differs from the right formula by more than a constant.")
-    stated = declared(formula, reference, {str(name): None for name in domain or {}})
-    strays = sorted(names(formula) - names(reference) - stated)
-    if strays and not up_to_constant:
-        raise failure(f"It contains {shorten(', '.join(strays), 80)}, which has no place here.")
+def _meaning(answer: Any, reference: Any, sameness: Sameness) -> Any:
+    if not isinstance(answer, str):
+        return answer
+    parts = np.ravel(np.array(plain(reference), object)) if _is_sequence(reference) else ()
+    whole = sympy.Tuple(*parts) if len(parts) else as_formula(reference)
+    if isinstance(whole, sympy.Set) and not isinstance(whole, sympy.FiniteSet):
+        raise Undecided("A set cannot be typed as text. Give it as a sympy set.")
+    meant = read(answer, whole, sameness.terms)
+    listed = list(meant) if isinstance(meant, tuple) else [meant]
+    return listed if len(parts) or isinstance(whole, sympy.FiniteSet) else meant
+
+
+def _why_wrong(
+    verdict: Comparison, formula: Any, setting: Setting, sameness: Sameness
+) -> tuple[str, dict[str, Any]]:
+    """The message, and what else the failure is to know."""
+    if verdict.fault:
+        return f"It {verdict.fault}.", {}
+    is_loose = sameness.up_to_constant or sameness.up_to_factor is not False
+    if sameness.up_to_factor is not False:
+        return "It is not proportional to the right formula.", {}
+    if is_loose and verdict.got and not verdict.gap:
+        return "It differs from the right formula by more than a constant.", {}
+    reference = setting.plain(setting.given)
+    stated = declared(formula, reference, dict(sameness.terms.domain)) | setting.shapes.keys()
+    stated |= names(setting.plain(setting.everything)) | {forms.ANY_SIZE.name}
+    strays = sorted(names(formula) - stated - (set(forms.MOMENTS) if setting.random else set()))
+    if strays and not is_loose:
+        return f"It contains {shorten(', '.join(strays), 80)}, which has no place here.", {}
     if verdict.gap and formula.has(sympy.zoo):
-        seen = _at(verdict, "it is undefined or infinite")
-        raise failure(f"{seen}. Is there a division by zero?")
+        return f"{_at(verdict, 'it is undefined or infinite')}. Is there a division by zero?", {}
     message, discreet = _explanation(verdict)
     is_constant = not names(reference)
     expected = show(reference) if is_constant else ""
-    raise failure(message, discreet=discreet, giveaway=is_constant, expected=expected)
+    return message, {"discreet": discreet, "giveaway": is_constant, "expected": expected}
 
 
 def _is_sequence(reference: Any) -> bool:

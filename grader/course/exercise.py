@@ -19,9 +19,10 @@ from grader.submissions.notebook import from_source, own_file
 from grader.submissions.reads import bound_by
 from grader.submissions.submission import File, Submission
 
-OWN_IN_CHAPTER = ("checks", "hints", "lesson.md", "conftest.py")
+OWN_IN_CHAPTER = ("checks", "hints", "lesson.md", "lesson_figures", "conftest.py")
 # In an exercise's folder under solutions/.
 MASTER_FOLDER, REFERENCE_FILES, RECORD = "master", "files", ".imported.json"
+_FORMULA = re.compile(r"(?:tuple\[)?(?:sympy|sp)\.Expr\b")
 _DOCSTRING = re.compile(r'\A(?:\s*#.*\n)*\s*r?"""(?s:(.*?))"""')
 
 
@@ -43,6 +44,7 @@ class Exercise(Struct, frozen=True, dict=True):
     renamed: dict[str, str] = {}
     student_files: tuple[str, ...] = ()
     scanned: tuple[str, ...] = ()
+    typed: tuple[str, ...] = ()
     notebooks: tuple[str, ...] = ()
     submitted_as: str = ""
     shown_in: tuple[str, ...] = ()
@@ -110,10 +112,15 @@ class Exercise(Struct, frozen=True, dict=True):
         return self.stub.parent / "lesson.md"
 
     @property
+    def lesson_figures(self) -> list[Path]:
+        return sorted(self.stub.parent.glob("lesson_figures/*"))
+
+    @property
     def public_files(self) -> list[Path]:
         """Its own, and what the checks of its chapter share: a conftest.py, or data."""
         shared = [self.root / "exercises" / "conftest.py", self.stub.parent / "conftest.py"]
         shared += [p for p in self.public_checks.parent.glob("*") if not p.name.startswith("test_")]
+        shared += self.lesson_figures
         shared += [self.stub.parent / name for name in self.given_files]
         return _files([self.stub, self.public_checks, self.hint_file, self.lesson, *shared])
 
@@ -259,6 +266,13 @@ class Exercise(Struct, frozen=True, dict=True):
             for node in steps.parse(self.file)
             if isinstance(node, ast.FunctionDef)
         }
+
+    @cached_property
+    def formulas(self) -> frozenset[str]:
+        """The stub's functions that it says are to return a formula, or a tuple of them."""
+        functions = (node for node in steps.parse(self.file) if isinstance(node, ast.FunctionDef))
+        returns = {one.name: ast.unparse(one.returns) for one in functions if one.returns}
+        return frozenset(name for name, kind in returns.items() if _FORMULA.match(kind))
 
     @cached_property
     def variables(self) -> dict[str, object]:

@@ -40,6 +40,7 @@ class ExerciseSettings(Limits, frozen=True):
     renamed: dict[str, str] = {}  # its checks, functions and variables: old name -> new name
     student_files: tuple[str, ...] = ()  # that students write or edit, and hand in beside it
     scanned: tuple[str, ...] = ()  # its questions that are answered with a PDF or photographs
+    typed: tuple[str, ...] = ()  # its answers that are typed as maths
     notebooks: tuple[str, ...] = ()  # of its chapter, that are handed out and not marked
     submitted_as: str = ""  # where nbgrader collects it, as "assignment/notebook.ipynb"
     shown_in: tuple[str, ...] = ()  # the files of a release that may hold its solution

@@ -8,6 +8,7 @@ from grader.course.packages import name_of
 
 RETURNED_NONE = "Your function returned None. It needs a `return` statement with the answer."
 PRINTED_INSTEAD = "Your function printed something but returned None. `return` the answer instead."
+RETYPE = "Write it so that it has one reading. If it is handed in like this, staff must mark it."
 CARET = "In Python `^` is not a power. Write `p**2` for p squared."
 PASSED_PRACTICE = (
     "Your code passes this check on the practice inputs, so the fault shows only on others. "

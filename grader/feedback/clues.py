@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grader.compare.failure import Failure
 from grader.course.exercise import read_source
 from grader.feedback.patterns import pattern
 from grader.judge import guard
@@ -84,8 +85,12 @@ class ClueFinder(NamedTuple):
         if not failed or is_told_the_line or self._would_give_away(failed):
             return None
         beside = _most_telling(failed).check.name
-        if sentence := pattern(name, pairs, self.workers.work):
+        error = _most_telling(failed).error
+        slip = error.clue() if isinstance(error, Failure) else ""
+        if sentence := slip or pattern(name, pairs, self.workers.work):
             return Clue(name, "relation", sentence, beside)
+        if any(one.outcome.readings for one in failed):  # there is no code to look into
+            return None
         found = self._line(answer, failed, own) if may_search else None
         if found and found.candidate.swapped:
             first, second = found.candidate.swapped

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from grader.compare.display import shorten, show, typeset
 from grader.compare.failure import Failure, Undecided
+from grader.compare.typed import Unreadable, Written
 from grader.feedback import advice
 from grader.feedback.asserts import plain_assertion
 from grader.judge import guard
@@ -33,12 +34,26 @@ def evidence_of(
     """Without `pytest_text` a plain assert stays unquoted; `discreet` withholds right values."""
     output = _cut("".join(exchange.output for exchange in outcome.exchanges))
     if outcome.error is None:
-        return Evidence(output=output) if output else None
+        read = _readings(outcome)
+        return Evidence(output=output, working=read) if output or read else None
     try:
         with guard.cpu_limit(SECONDS):
             return Evidence(output=output, **_findings(outcome, work, pytest_text, discreet))
     except (Exception, Stopped):  # the verdict stands, even if the value defies description
         return Evidence("Your answer is too large or too odd to be shown.", output=output)
+
+
+def _readings(outcome: Outcome) -> tuple[Line, ...]:
+    """A text is shown once, though it was read for several calls."""
+    by_text = {one.text: one for one in outcome.readings[::-1]}
+    first = (one for one in outcome.readings if by_text[one.text] is one)
+    return tuple(map(_line, first))
+
+
+def _line(line: Any, is_at_fault: bool = False) -> Line:
+    if isinstance(line, Written):
+        return Line(shorten(line.text), line.latex, is_at_fault, is_typed=True)
+    return Line(*typeset(line), is_at_fault)
 
 
 def whole_call(outcome: Outcome) -> str:
@@ -98,6 +113,8 @@ def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -
             found["got"] = show(view(exchange.result))
         if exchange.result and exchange.value is None:
             found["advice"] = advice.PRINTED_INSTEAD if exchange.output else advice.RETURNED_NONE
+    if outcome.readings or isinstance(error, Unreadable):
+        found = {"working": _readings(outcome)}
     match error:
         case Stopped():
             found["message"] = error.message
@@ -105,7 +122,7 @@ def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -
             found["message"], found["trace"], found["advice"] = describe(raised, work)
         case Failure():
             found["message"] = error.discreet if discreet else error.message
-            if exchange and exchange.value is error.actual and not discreet:
+            if exchange and exchange.value is error.actual and not (discreet or outcome.readings):
                 found["expected"] = error.expected
                 found["message_repeats_values"] = error.only_values
             if error.table:
@@ -113,14 +130,16 @@ def _findings(outcome: Outcome, work: Work, pytest_text: bool, discreet: bool) -
                 found["got"] = ""
             if error.working:
                 lines, fault = error.working
-                found["working"] = tuple(
-                    Line(*typeset(one), n == fault) for n, one in enumerate(lines)
-                )
+                found["working"] = tuple(_line(one, n == fault) for n, one in enumerate(lines))
                 found["call"] = found["got"] = ""
-            if error.formula is not None:
+                found["advice"] = error.clue()
+            if error.formula is not None and not outcome.readings:
                 found["formula"], found["latex"] = typeset(error.formula)
                 found["call"] = found["got"] = found["expected"] = ""
                 found["advice"] = advice.CARET if error.formula.has(sympy.Xor) else ""
+        case Unreadable():
+            found["message"] = str(error)
+            found["advice"] = advice.RETYPE
         case Undecided():
             found["message"] = str(error)
         case MemoryError():

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from grader.compare.failure import Failure
+from grader.compare.typed import Written
 from grader.judge.calls.exchange import Exchange
 from grader.judge.calls.workers import Loading
 from grader.judge.suite.checks import Check
@@ -28,6 +29,7 @@ class Outcome(Struct, frozen=True):
     until: int = 0  # the line above which the file was run
     doubt: str = ""  # why it is in review. It quotes nothing but the student's source
     exhibit: Exhibit | None = None  # of a manual check
+    readings: tuple[Written, ...] = ()  # of the maths that the student typed
 
     @property
     def names(self) -> set[str]:

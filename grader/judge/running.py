@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from grader.compare import typed
 from grader.compare.failure import Undecided
 from grader.course.course import PUBLIC_SEED, seed_for
 from grader.judge import guard
@@ -56,6 +57,7 @@ def _run(
     is_ordinary = not (rules.edited or rules.alter or rules.lend or rules.given)
     conversation, error = None, None
     canvases: list[Canvas] = []
+    typed.READ.clear()
     try:
         with guard.cpu_limit(max(workers.source.judge_seconds, 2 * workers.work.exercise.seconds)):
             if is_ordinary and (precedent := precedents.follow(run, channel)):
@@ -113,6 +115,7 @@ def _outcome(
         "figures": [canvas.figure for canvas in canvases if canvas.figure.series],
         "inputs": conversation.transcript.inputs,
         "lent": conversation.lent,
+        "readings": tuple(typed.READ),
     }
     return _from(conversation.channel, found)
 

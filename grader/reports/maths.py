@@ -122,7 +122,11 @@ def _markdown(*, trusted: bool = True) -> MarkdownIt:
     )
     parser.use(amsmath_plugin, renderer=lambda latex: typeset(latex, {"display_mode": True}))
     parser.inline.ruler.before("emphasis", "product", _product)
-    return parser if trusted else parser.disable(["image", "link", "autolink", "reference"])
+    if not trusted:
+        return parser.disable(["image", "link", "autolink", "reference"])
+    is_safe = parser.validateLink  # as a picture, an SVG runs nothing
+    vars(parser)["validateLink"] = lambda url: url.startswith("data:image/svg+xml;") or is_safe(url)
+    return parser
 
 
 def markdown(text: str) -> Markup:

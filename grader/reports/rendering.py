@@ -66,6 +66,7 @@ def environment() -> Environment:
             name: from_maths(name)
             for name in ("mathml", "markdown", "inline_markdown", "untrusted_markdown", "as_typed")
         },
+        linear=from_maths("linear"),
         points=plain.points,
         signed=plain.signed,
         data_address=_data_address,

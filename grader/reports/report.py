@@ -39,7 +39,8 @@ class Part(NamedTuple):
     def is_folded(self) -> bool:
         """Whether the question's own line says all that there is to say."""
         has_remark = any(check.comment is not None or check.follows for check in self.checks)
-        return bool(self.question) and self.status == "passed" and not has_remark
+        is_read = any(check.evidence and check.evidence.working for check in self.checks)
+        return bool(self.question) and self.status == "passed" and not (has_remark or is_read)
 
 
 def parts(exercise: ExerciseResult) -> list[Part]:

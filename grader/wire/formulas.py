@@ -8,7 +8,7 @@ from mpmath.libmp import from_man_exp
 from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.functions.elementary.piecewise import ExprCondPair
 
-from grader.wire import structures
+from grader.wire import matrices, structures
 from grader.wire.protocol import WireError
 
 _NAMES = """
@@ -74,7 +74,8 @@ def to_parts(formula: Any) -> tuple[str, tuple[Any, ...]]:
         return head, structures.parts_of(_without_namesakes(formula))
     if HEADS.get(head) is type(formula):
         return head, formula.args
-    return "Unlisted", (head,)
+    parts = matrices.parts_of(formula)
+    return ("Unlisted", (head,)) if parts is None else (head, parts)
 
 
 def from_parts(
@@ -97,6 +98,8 @@ def from_parts(
             return CONSTANTS[head]
         case _ if head in structures.HEADS:
             return structures.build(head, parts, trusting=trusting)
+        case _ if head in matrices.HEADS:
+            return matrices.build(head, parts)
         case "ExprCondPair", [sympy.Set(), sympy.Basic()]:
             return sympy.Basic.__new__(ExprCondPair, *parts)
     if head not in HEADS or not _are_plain(parts):

@@ -3,7 +3,7 @@ import { $, engine, parsed, saveAs, warn } from "./common.js";
 import { openLesson } from "./lesson.js";
 import { checkTheUnchecked, setStanding, showProgress } from "./progress.js";
 import * as storage from "./storage.js";
-import { check, followStorage, openTask, showHints, showPane, showStatus, startAgain, task } from "./task.js";
+import { check, followStorage, openTask, showHints, showPane, showStatus, startAgain, switchEditor, task } from "./task.js";
 import { download, load } from "./work.js";
 
 let shown = location.pathname;
@@ -63,6 +63,7 @@ const BUTTONS = {
   hint: () => showHints(1),
   load: () => $("#file").click(),
   reset: startAgain,
+  switch: switchEditor,
   stop: () => engine().stop("Stopped. Your code is kept, and Python is starting again."),
 };
 

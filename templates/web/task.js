@@ -1,6 +1,7 @@
 // One exercise: its editor, its checks, its hints.
 import { $, element, engine, parsed } from "./common.js";
 import { Editor } from "./editor.js";
+import { MathsEditor } from "./maths.js";
 import { earlierOf, keep, setAside, setStanding, standingOf } from "./progress.js";
 import * as storage from "./storage.js";
 
@@ -17,13 +18,27 @@ export function openTask() {
   if (code === null) storage.write("version", name, version);
   $("#changed").hidden = (storage.read("version", name) ?? version) === version;
   task = { name, editor: new Editor($("#editor"), code ?? stub, onEdit) };
+  if ($("#maths")) switchEditor();
   showHints();
   showEarlier();
   showSuccess(standingOf(name) === "done");
 }
 
+/** Between the maths editor and the Python file behind it. */
+export function switchEditor() {
+  const isMaths = $("main").classList.toggle("in-maths");
+  $("#switch").textContent = isMaths ? "Python" : "Maths";
+  task.maths ??= new MathsEditor(task.editor);
+  showMaths();
+}
+
+function showMaths() {
+  if ($("main.in-maths")) task.maths.show();
+}
+
 function onEdit(text) {
   keep(task.name, text);
+  showMaths();
   showSuccess(standingOf(task.name) === "done");
   if (task.checked !== undefined && $("#stop").hidden) showStatus(text === task.checked ? task.verdict : "Changed since the last check.");
 }

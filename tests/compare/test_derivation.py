@@ -150,6 +150,7 @@ UNSOUND = [
     (total(w[i] ** 2), total(w[i]) ** 2),
     (E(L[i] ** 2), m**2, Eq(E(L[i]), m)),
     (a, 0, Eq(a * x, 0)),
+    (E(X / (X + 1)), 1 - E(1 / (X + 1)) + E(X) ** 2 - E(X**2), Eq(E(X), m)),
     (x, x + 1, x > 1000),
 ]
 UNDECIDED = [
@@ -157,7 +158,6 @@ UNDECIDED = [
     (x, sympy.Pow(9, sympy.Pow(9, 5, evaluate=False), evaluate=False)),
     (x, sympy.Limit(x + y, y, 0)),
     (total(w[i]), Sum(w[i], (i, 1, n - 1)) + w[n], Eq(total(w[i]), 1)),
-    (E(X / (X + 1)), 1 - E(1 / (X + 1)) + E(X) ** 2 - E(X**2), Eq(E(X), m)),
 ]
 
 
@@ -254,7 +254,7 @@ def test_gathering_like_terms_is_work():
     assert_derivation([2 * x + 2 < x + 5, 2 * x < x + 3, x < 3], 2 * (x + 1) < x + 5, solved_for=x)
     start = Eq(3 * x + 2, x + 8)
     assert_derivation([Eq(2 * x, 6), Eq(x, 3)], start, solved_for=x)
-    for padding in (Eq(3 * x + 3, x + 9), Eq(2 * x - 6, 0), start.reversed):
+    for padding in (Eq(3 * x + 3, x + 9), Eq(5 * x, 15), start.reversed):
         assert (
             "marks are for the way" in failure_of([padding, Eq(x, 3)], start, solved_for=x).message
         )
@@ -290,11 +290,12 @@ def test_sound_steps_before_a_slip_earn_credit(working, credit):
         ([], x, "a list with one formula"),
         (x, x, "a list with one formula"),
         ([x] * 41, x, "Keep to 40"),
-        (["x"], x, "where a sympy formula is needed"),
+        ([b"x"], x, "where a sympy formula is needed"),
         ([{1}], x, "where a sympy formula is needed"),
         ([False], x < 1, "sympy.Eq(a, b)"),
         ([x], x < 1, "must be an equation or an inequality"),
-        ([x < 1], x, "must be an expression"),
+        ([x < 1], x, "where this chain needs `=`"),
+        ([(x < 1) | (x > 2)], x, "must be an expression"),
         ([sympy.Tuple(x, 1)], x, "must be one expression"),
         ([sympy.ImmutableMatrix([x])], x, "must be one expression"),
         ([sympy.Lambda(x, x)], x, "must be one expression"),
@@ -352,7 +353,8 @@ def test_lines_that_dress_up_the_start_or_the_result_are_no_steps():
     split = (g - m) ** 2 + v + mean((Y - m) ** 2 - v + 2 * (g - m) * (m - Y))
     lines = [split, result + 2 * (g - m) * (m - mean(Y)), result]
     facts = [sympy.Eq(mean(Y), m), sympy.Eq(mean(Y**2), m**2 + v)]
-    assert_derivation(lines, start, facts=facts, random=[Y], in_terms_of=[g, m, v])
+    with pytest.raises(Undecided, match="enough of the way"):
+        assert_derivation(lines, start, facts=facts, random=[Y], in_terms_of=[g, m, v])
 
 
 def test_a_fact_may_be_recalled_as_a_line_of_its_own():

@@ -463,11 +463,6 @@ def test_counterexamples_are_round_where_they_can_be():
     assert compare(3 * p >= 1, 3 * p > 1, DOMAIN).point == (("p", "1/3"),)
 
 
-def test_text_is_never_parsed():
-    with pytest.raises(sympy.SympifyError):
-        equivalent("x + 1", x + 1)
-
-
 def random_expression(chance, depth=3):
     if depth == 0:
         return chance.choice([x, y, x, y, Rational(chance.randint(1, 9), chance.randint(1, 4))])

@@ -125,7 +125,7 @@ def test_right_values_pass(outcome, case, body):
         ("big", "3**100 + 1", "Expected: 515377520732011331036461129765621272702107522001"),
         ("one", "print(1)", "printed something but returned None"),
         ("one", "", "needs a `return` statement"),
-        ("half", "'x / 2'", "is text, where a sympy formula is needed"),
+        ("half", "'x / 3'", "the right value is"),
         ("third", "0.333 * x", "At x = 3 it gives 0.999; the right value is 1."),
         ("half", "x / sympy.Symbol('k')", "It contains k, which has no place here."),
         ("half", "x / 0", "undefined or infinite"),

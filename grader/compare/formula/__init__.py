@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 
 import mpmath
 import sympy
-from sympy.logic.boolalg import Boolean
 
 from grader.compare.formula import ranges
 from grader.compare.formula.ball import BITS, SPARE_BITS, GaveUp
 from grader.compare.formula.calculus import is_indefinite
-from grader.compare.formula.names import VARIABLE, coordinates, nodes, owner
+from grader.compare.formula.names import VARIABLE, coordinates, is_statement, nodes, owner
 from grader.compare.formula.reading import as_formula
 from grader.compare.formula.trial import Trial
 from grader.compare.formula.verdict import Comparison
@@ -31,25 +30,6 @@ class _Terms(NamedTuple):
     ties: bool
     variables: frozenset[str]  # the sides may differ by what is constant in these
     real_is_declared: bool
-
-
-def equivalent(
-    answer: Any,
-    reference: Any,
-    domain: Mapping[str, Any] | None = None,
-    *,
-    ties: bool = True,
-    up_to_constant: Any = False,
-) -> bool | None:
-    """True, False, or None for undecided.
-
-    `domain` maps a name to a sympy set. Without an entry, the symbol's assumptions hold, and else
-    the reals. With `ties=False`, points exactly on the boundary of an inequality or an interval do
-    not count. `up_to_constant` is a symbol, a name, a sequence of them, or True for all of the
-    reference's symbols: the answer may then differ by a term that does not depend on them.
-    """
-    options = {"ties": ties, "up_to_constant": up_to_constant, "real_is_declared": False}
-    return compare(answer, reference, domain, **options).equal
 
 
 def compare(
@@ -67,7 +47,7 @@ def compare(
     try:
         if _is_huge(answer) or _is_huge(reference):
             return Comparison(None)
-        terms = _Terms(sets, ties, _variables(up_to_constant, reference), real_is_declared)
+        terms = _Terms(sets, ties, variables_in(up_to_constant, reference), real_is_declared)
         with mpmath.workprec(BITS + SPARE_BITS):
             verdict = _compare(answer, reference, terms)
             if verdict.equal is False:
@@ -121,7 +101,8 @@ def _is_huge(formula: Any) -> bool:
     return next(islice(sympy.preorder_traversal(formula), MAX_NODES, None), None) is not None
 
 
-def _variables(up_to_constant: Any, reference: Any) -> frozenset[str]:
+def variables_in(up_to_constant: Any, reference: Any) -> frozenset[str]:
+    """The names that the option stands for."""
     if up_to_constant is True:
         free = coordinates(reference)
         return frozenset(name for name, node in free.items() if isinstance(node, VARIABLE))
@@ -129,7 +110,7 @@ def _variables(up_to_constant: Any, reference: Any) -> frozenset[str]:
         return frozenset()
     if isinstance(up_to_constant, (str, *VARIABLE)):
         return frozenset([str(getattr(up_to_constant, "name", up_to_constant))])
-    return frozenset(name for one in up_to_constant for name in _variables(one, reference))
+    return frozenset(name for one in up_to_constant for name in variables_in(one, reference))
 
 
 def _kind(formula: Any) -> str:
@@ -137,4 +118,4 @@ def _kind(formula: Any) -> str:
         return _kind(formula.args[0].args[0])
     if isinstance(formula, sympy.Set):
         return "set"
-    return "statement" if isinstance(formula, Boolean) and not formula.is_Symbol else "number"
+    return "statement" if is_statement(formula) else "number"

@@ -117,6 +117,7 @@ _SPECIAL: dict[str, Callable[..., Any]] = {
     "subfactorial": lambda n: mpmath.gammainc(_whole(n, 0) + 1, -1).real / mp.e,
 }
 _PERIODIC_POLES = ("tan", "cot", "sec", "csc")
+_SATURATING = ("tanh", "coth", "erf", "erfc")
 _SLOWEST = ("bessely", "besselk", "yn", "polylog", "expint", "betainc", "betainc_regularized")
 
 
@@ -140,6 +141,10 @@ def apply(name: str, parts: Sequence[Ball], *, real_only: bool) -> Ball:
     value, error = _measured(_ELEMENTARY[name], parts, real_only)
     if name in _PERIODIC_POLES and error >= abs(value) > 1e12:  # pi/2 is never met exactly
         raise Pole
+    # tanh(3000) comes out as 1, and exp(1e-900) too. Neither may pass for exactly that.
+    is_saturated = name in _SATURATING and bool(parts[0].value)
+    if is_saturated or any(part.error for part in parts):
+        error += mpmath.ldexp(abs(value), SPARE_BITS - mp.prec)
     return rounded(value, error)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
 VARIABLE = (sympy.Symbol, sympy.Idx)
 UNKNOWN = (AppliedUndef, sympy.Indexed)  # f(x) and x[i]
@@ -15,6 +16,11 @@ CALCULUS = (*SERIES, sympy.Integral, sympy.Derivative, sympy.Subs)
 
 def nodes(formula: Any, kinds: type | tuple[type, ...]) -> Iterator[Any]:
     return (node for node in sympy.preorder_traversal(formula) if isinstance(node, kinds))
+
+
+def is_statement(formula: Any) -> bool:
+    """Such as an equation or an inequality."""
+    return isinstance(formula, Boolean) and not formula.is_Symbol
 
 
 def unknown_name(node: Any) -> str:

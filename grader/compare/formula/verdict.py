@@ -20,6 +20,7 @@ class Comparison(Struct, frozen=True):
     unknowns: tuple[str, ...] = ()  # the unknown functions, which had stand-ins at the point
     member: str = ""  # what is in only one of two sets
     surplus: bool = False  # whether that one is the answer
+    fault: str = ""  # what is wrong with its shapes, worded to follow "It"
 
 
 def other_value(point: Point, got: Any, right: Any) -> Comparison:

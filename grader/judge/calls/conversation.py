@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from grader.digest import digest
+from grader.judge.calls import texts
 from grader.judge.calls.channel import Channel
 from grader.judge.calls.classes import Exceptions
 from grader.judge.calls.exchange import MAX_KEPT, Exchange, abridged, site_in
@@ -90,12 +91,31 @@ class Conversation:
             return self._exceptions.class_of(lineage[:20])
         if kind == "function":
             return StudentFunction(self, name)
+        if kind == "nothing" and name in self.work.exercise.typed and self.work.file.sheet:
+            self.looked_at(name)
+            return self._written(
+                name, texts.in_cells(name, self.work) if self.work.questions.has(name) else ""
+            )
         if kind == "nothing":
             self._undefined(name)
         value = self.call(None, MODULE, name, None)
         if value is ... or value is self.work.exercise.variables.get(name, ...):
             self._undefined(name, f"`{name}` is not written yet.")
+        return self._written(name, value)
+
+    def _written(self, name: str, value: Any) -> Any:
+        exercise = self.work.exercise
+        if name in (*exercise.typed, *exercise.formulas) and texts.is_blank(value):
+            self.stop(Stopped("missing", f"`{name}` is not written yet."))
         return value
+
+    def _as_maths(self, exchange: Exchange, arguments: Any) -> Any:
+        """Text that has been read is recorded as its formula, for known mistakes and for clues."""
+        name, given = exchange.function, self._written(exchange.function, exchange.value)
+        exchange.value = texts.as_maths(given, name, arguments, self.work.exercise)
+        if exchange.value is not given and exchange.value != given:
+            exchange.result = abridged(self._codec.pack(exchange.value))
+        return exchange.value
 
     def swap(self, action: str, name: str, *value: Any) -> None:
         """Change what a name means in the student's module, until the check ends."""
@@ -157,7 +177,8 @@ class Conversation:
         if isinstance(answer, Raised):
             exchange.raised = answer
             self._raise(function, answer)
-        value = exchange.value
+        is_direct = arguments and handle == MODULE and not back
+        value = self._as_maths(exchange, arguments) if is_direct else exchange.value
         given = (*arguments[0], *arguments[1].values()) if arguments else ()
         if answer.changed and self.rules.copies_back:
             self._copy_back(answer.changed, given)

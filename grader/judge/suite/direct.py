@@ -12,6 +12,7 @@ import numpy as np
 
 from grader.course.course import PUBLIC_SEED, load_course, seed_for
 from grader.course.exercise import Exercise
+from grader.judge.calls.texts import as_maths
 from grader.judge.suite import chapter
 from grader.judge.suite.model_answer import Reference, import_file
 from grader.wire.values import Codec
@@ -20,8 +21,8 @@ from grader.wire.values import Codec
 class Copying:
     """A module whose functions' arguments and results are copied just as they are for a worker."""
 
-    def __init__(self, module: ModuleType) -> None:
-        self.__module = module
+    def __init__(self, module: ModuleType, exercise: Exercise) -> None:
+        self.__module, self.__exercise = module, exercise
         self.__inward: Codec = Codec(lambda number, *_: self.__inward.lent[number], trusting=True)
         self.__outward: Codec = Codec(lambda number, *_: self.__outward.lent[number], trusting=True)
 
@@ -34,7 +35,8 @@ class Copying:
         def call(*args: Any, **kwargs: Any) -> Any:
             __tracebackhide__ = True
             args, kwargs = self.__inward.unpack(self.__inward.pack((args, kwargs)))
-            return self.__outward.unpack(self.__outward.pack(found(*args, **kwargs)))
+            value = self.__outward.unpack(self.__outward.pack(found(*args, **kwargs)))
+            return as_maths(value, name, (args, kwargs), self.__exercise)
 
         vars(call)["without_copying"] = found
         return call
@@ -49,7 +51,7 @@ def student(checks: Path, chosen: Path | None) -> Iterator[Copying]:
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     with chapter.inside(chapter.import_folders(exercise)):
-        yield Copying(import_file(exercise, path))
+        yield Copying(import_file(exercise, path), exercise)
 
 
 def reference(checks: Path) -> Reference:

@@ -10,6 +10,9 @@ from grader.compare.formula.names import nodes
 
 MAX_TERMS = 500
 MAX_POWER = 1000
+MAX_GROWTH = 2000  # about the operations in a derivative
+# What sympy raises when asked to rebuild a formula that makes no sense, such as `zoo < 1`.
+SYMPY_ERRORS = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 _LAZY = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Rel, sympy.Piecewise, sympy.Function)
 
 
@@ -21,6 +24,19 @@ def require_moderate(line: Any) -> None:
             size = abs(node.args[-1].evalf(5))
             if size.is_comparable and size > MAX_POWER:
                 raise GaveUp
+
+
+def differentiated(formula: Any) -> Any:
+    """With its derivatives worked out, so that their roots can be found. Costly ones stay."""
+    parts = [differentiated(part) for part in formula.args]
+    if isinstance(formula, sympy.Derivative):
+        order = sympy.Add(*(times for _, times in formula.args[1:]))
+        is_smooth = not parts[0].has(sympy.Abs, sympy.Piecewise, sympy.Integral, sympy.Product)
+        if order.is_Integer and is_smooth and sympy.count_ops(parts[0]) * 4**order < MAX_GROWTH:
+            return sympy.diff(parts[0], *parts[1:])
+    if all(new is old for new, old in zip(parts, formula.args, strict=True)):
+        return formula
+    return formula.func(*parts, **({"evaluate": False} if isinstance(formula, _LAZY) else {}))
 
 
 def expanded(formula: Any) -> Any:

@@ -11,12 +11,11 @@ from typing import Any
 import sympy
 from msgspec.structs import replace
 
-from grader.compare.derivation.algebra import coefficients, expanded, substituted, with_plain_sums
-from grader.compare.derivation.progress import is_statement
+from grader.compare.conditions.algebra import coefficients, expanded, substituted, with_plain_sums
 from grader.compare.formula import compare
 from grader.compare.formula.ball import GaveUp
 from grader.compare.formula.domain import ComplexDomain
-from grader.compare.formula.names import CALCULUS, coordinates, counters, names, nodes
+from grader.compare.formula.names import CALCULUS, coordinates, counters, is_statement, names, nodes
 from grader.compare.formula.ranges import domains_of
 from grader.compare.formula.verdict import Comparison
 

@@ -1,0 +1,1 @@
+"""Comparing formulas in numbers alone, where some facts about them are given."""

@@ -1,0 +1,216 @@
+"""Following a working, line by line."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import sympy
+
+from grader.compare import slips
+from grader.compare.conditions.agreement import gaps_in
+from grader.compare.derivation import moves
+from grader.compare.derivation.lines import Line
+from grader.compare.derivation.skeleton import skeleton
+from grader.compare.failure import Undecided
+from grader.compare.formula.names import is_statement
+from grader.compare.formula.verdict import Comparison
+from grader.compare.setting import UNSAID_CHANCE, Setting
+from grader.compare.typed.pieces import related
+
+_IN_WORDS = {"<=": "at least", ">=": "at most", "<": "greater than", ">": "less than"}
+
+
+class Fault(Exception):
+    """Why a line does not follow."""
+
+    def __init__(self, message: str, clue: Callable[[], str] = str) -> None:
+        self.message, self.clue = message, clue
+
+
+class Link(NamedTuple):
+    number: int  # of its line, or 0 for the start
+    formula: Any
+    is_proved: bool = True  # else it is only not refuted
+
+    def __str__(self) -> str:
+        return f"line {self.number}" if self.number else "the start"
+
+
+class Chain:
+    """What has followed so far, without the lines that only recall something true."""
+
+    def __init__(self, start: Any, setting: Setting, direction: str) -> None:
+        """`direction` is "<=" or ">=" in the proof of a bound."""
+        self.setting, self.direction = setting, direction
+        self.links = [Link(0, start)]
+
+    @property
+    def formulas(self) -> list[Any]:
+        return [link.formula for link in self.links]
+
+    @property
+    def proved(self) -> list[Any]:
+        return self.formulas[: [*(link.is_proved for link in self.links), False].index(False)]
+
+    def require_proved(self) -> None:
+        for link in (link for link in self.links if not link.is_proved):
+            raise Undecided(
+                f"Line {link.number} is not refuted, but the grader does not see how it follows. "
+                "Take a smaller step."
+            )
+
+    def add(self, number: int, line: Line) -> None:
+        """Raises Fault."""
+        if is_statement(self.links[0].formula):
+            self._add_statement(number, line)
+        elif line.sides == (sympy.false,):
+            raise Fault(f"Line {number} is false.")
+        elif line.sides != (sympy.true,):
+            self._add_expressions(number, line)
+
+    # Equations and inequalities.
+
+    def _add_statement(self, number: int, line: Line) -> None:
+        if not line.signs[0]:
+            for claim in self._claims(line.sides[0]):
+                self._add_claim(number, claim)
+            return
+        last = self.links[-1].formula  # a line that begins with `=` goes on with its right side
+        if not last.is_Relational or set(line.signs) != {"="}:
+            raise Fault(f"Line {number} must be a whole equation or inequality.")
+        for side in line.sides:
+            self._add_claim(number, last.func(last.lhs, side, evaluate=False))
+
+    def _claims(self, statement: Any) -> list[Any]:
+        """In `x = 12 - 1 = 11`, one link is the claim, and the other rewrites a side of it."""
+        parts = list(statement.args) if isinstance(statement, sympy.And) else []
+        is_chained = all(one.is_Relational for one in parts) and all(
+            first.rhs == second.lhs for first, second in pairwise(parts)
+        )
+        if parts and is_chained and sum(not self._is_identity(one) for one in parts) == 1:
+            return parts
+        return [statement]
+
+    def _is_identity(self, statement: Any) -> bool:
+        return bool(statement.is_Equality and self.setting.compare(*statement.args).equal)
+
+    def _add_claim(self, number: int, claim: Any) -> None:
+        last = self.links[-1].formula
+        try:
+            self._require_same(number, claim, self.links[-1])
+        except (Fault, Undecided):
+            if not self.setting.holds(claim).equal:
+                raise
+            self._rewrite_with(number, claim)
+            return
+        is_proved = not self._is_settled or moves.is_one_move(last, claim, self.setting)
+        self.links.append(Link(number, claim, is_proved))
+
+    def _rewrite_with(self, number: int, truth: Any) -> None:
+        """It is a remark, unless it says what a side of the line before is equal to."""
+        last = self.links[-1].formula
+        if not (truth.is_Equality and last.is_Relational):
+            return
+        for old, new in (truth.args, truth.args[::-1]):
+            sides = [new if skeleton(side) == skeleton(old) else side for side in last.args]
+            if tuple(sides) != last.args:
+                with suppress(Fault):  # the new side may have no value somewhere
+                    rewritten = last.func(*sides, evaluate=False)
+                    self._require_same(number, rewritten, self.links[-1])
+                    self.links.append(Link(number, rewritten))
+                return
+
+    @cached_property
+    def _is_settled(self) -> bool:
+        """Any two true statements are equivalent, so then equivalence proves nothing."""
+        return bool(self.setting.holds(self.links[0].formula).equal)
+
+    # Expressions.
+
+    def _add_expressions(self, number: int, line: Line) -> None:
+        steps = list(zip(line.signs, line.sides, strict=True))
+        if len(steps) > 1 and not line.signs[0]:
+            known = list(map(skeleton, self.formulas))
+            if skeleton(line.sides[0]) in known:
+                place = len(known) - 1 - known[::-1].index(skeleton(line.sides[0]))
+                self._add_from(number, place, *steps[1])
+                steps = steps[2:]
+            elif self._is_remark(line):
+                return
+        for sign, side in steps:
+            self._add_expression(number, sign, side)
+
+    def _is_remark(self, line: Line) -> bool:
+        if self.setting.compare(line.sides[0], self.links[-1].formula).equal:
+            return False
+        links = map(related, line.sides, line.signs[1:], line.sides[1:])
+        return all(self._is_identity(one) or self.setting.holds(one).equal for one in links)
+
+    def _add_from(self, number: int, place: int, sign: str, side: Any) -> None:
+        """After an earlier expression has been written again, as the start often is."""
+        if place + 1 < len(self.links) and self.direction and sign != "=":
+            self._require_bound(number, sign, side, self.links[place])
+            with suppress(Fault):
+                self._add_expression(number, "", side)
+                return
+        if self.direction:
+            is_level = all(self._is_same(one, self.links[place]) for one in self.links[place + 1 :])
+            self.links = self.links if is_level and sign == "=" else self.links[: place + 1]
+        self._add_expression(number, sign, side)
+
+    def _is_same(self, one: Link, other: Link) -> bool:
+        return bool(self.setting.compare(one.formula, other.formula).equal)
+
+    def _add_expression(self, number: int, sign: str, side: Any) -> None:
+        last, new = self.links[-1], Link(number, side)
+        if sign == "=" or not (sign or self.direction):
+            self._require_same(number, side, last)
+        elif sign and sign[0] != self.direction[:1]:
+            needed = f"`=` or `{self.direction}`" if self.direction else "`=`"
+            raise Fault(f"Line {number} has `{sign}`, where this chain needs {needed}.")
+        elif sign in ("<", ">") or not self._is_same(new, last):
+            self._require_bound(number, sign or self.direction, side, last)
+            pair = (last.formula, side) if self.direction == "<=" else (side, last.formula)
+            new = new._replace(is_proved=moves.is_seen_to_rise(*pair, self.setting))
+        self.links.append(new)
+
+    def _require_bound(self, number: int, sign: str, side: Any, before: Link) -> None:
+        if sign[0] != self.direction[0]:
+            raise Fault(f"Line {number} has `{sign}`, where this chain needs `{self.direction}`.")
+        verdict = self.setting.holds(related(before.formula, sign, side))
+        if verdict.equal is False:
+            where = f" Try {', '.join(_where(verdict))}." if _where(verdict) else ""
+            raise Fault(f"Line {number} is not always {_IN_WORDS[sign]} {before}.{where}")
+
+    # Both.
+
+    def _require_same(self, number: int, line: Any, last: Link) -> None:
+        # Where an expression has no value it vouches for nothing, so then the start must agree too.
+        later = [] if is_statement(line) or self.direction else self.formulas[1:]
+        has_gaps = any(list(gaps_in(one)) for one in later if not self.setting.needs_worlds(one))
+        for before in [last, self.links[0]] if has_gaps else [last]:
+            verdict = self.setting.compare(line, before.formula)
+            if not verdict.equal and self.setting.is_chance_unsaid:
+                raise Undecided(UNSAID_CHANCE)
+            if verdict.equal is None and not verdict.gap:
+                raise Undecided(f"The grader could not decide whether line {number} follows.")
+            if not verdict.equal:
+                reason = moves.why_turned(before.formula, line, self.setting)
+                clue = partial(slips.named, line, before.formula, self.setting)
+                raise Fault(f"{_why_not(number, before, verdict)} {reason}".strip(), clue)
+
+
+def _where(verdict: Comparison) -> list[str]:
+    point = [f"{name} = {value}" for name, value in verdict.point]
+    return point + [f"one choice of {name}" for name in verdict.unknowns]
+
+
+def _why_not(number: int, before: Link, verdict: Comparison) -> str:
+    said = f"Line {number} does not follow from {before}."
+    if verdict.fault or not verdict.got:
+        return f"{said} It {verdict.fault}." if verdict.fault else said
+    at = f"With {', '.join(_where(verdict))}, line" if _where(verdict) else "Line"
+    verb = "has" if verdict.gap else "is"
+    return f"{said} {at} {number} {verb} {verdict.got}, and {before} is {verdict.expected}."

@@ -1,0 +1,135 @@
+"""Whether an answer, as a formula or as text, is the same as a reference."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import sympy
+from msgspec.structs import replace
+
+from grader.compare import typed
+from grader.compare.formula import compare, variables_in
+from grader.compare.formula.names import is_statement, nodes
+from grader.compare.formula.reading import as_formula
+from grader.compare.formula.verdict import Comparison
+from grader.compare.setting import Setting, Terms, setting_of, terms_of
+from grader.compare.worlds import forms
+
+
+class Sameness(NamedTuple):
+    """What counts as the same."""
+
+    terms: Terms
+    ties: bool = True
+    up_to_constant: Any = False
+    up_to_factor: Any = False
+    real_is_declared: bool = True
+
+
+def equivalent(
+    answer: Any,
+    reference: Any,
+    domain: Mapping[str, Any] | None = None,
+    *,
+    ties: bool = True,
+    up_to_constant: Any = False,
+    up_to_factor: Any = False,
+    facts: Sequence[Any] = (),
+    random: Collection[Any] | None = None,
+    independent: Sequence[Collection[Any]] = (),
+    names: Iterable[Any] = (),
+) -> bool | None:
+    """True, False, or None for undecided. It takes the options of `assert_equivalent`.
+
+    Raises ValueError for text that is malformed, or has two readings.
+    """
+    terms = terms_of(domain, facts, random, independent, names)
+    sameness = Sameness(terms, ties, up_to_constant, up_to_factor, real_is_declared=False)
+    reference = _formula(reference)
+    given = _formula(read(answer, reference, terms))
+    return verdict_on(given, reference, sameness, typed.arguments_of(answer)).equal
+
+
+def read(answer: Any, reference: Any, terms: Terms) -> Any:
+    """What text means, as a formula or a tuple of them. Anything else stays as it is."""
+    if not isinstance(answer, str):
+        return answer
+    vocabulary = setting_of(reference, terms).vocabulary(answer)
+    return typed.formula(answer, vocabulary, is_statement=is_statement(reference))
+
+
+def _formula(side: Any) -> Any:
+    formula = as_formula(side)
+    return sympy.sympify(side, strict=True) if formula is None else formula
+
+
+def verdict_on(
+    answer: Any, reference: Any, sameness: Sameness, more: Iterable[Any] = ()
+) -> Comparison:
+    """`more` holds the matrices that the answer may name."""
+    answer, reference = _worked_out(answer), _worked_out(reference)
+    setting = setting_of(reference, sameness.terms)
+    setting.check()
+    setting = setting.with_names_of([answer], more)
+    line, right = setting.plain(answer), setting.plain(reference)
+    is_plain = not (setting.facts or setting.needs_worlds(line, right))
+    if sameness.up_to_factor is not False or (sameness.up_to_constant and not is_plain):
+        verdict = _at_two_points(line, setting, sameness)
+    elif is_plain:
+        verdict = _of_numbers(line, right, sameness)
+    else:
+        verdict = setting.compare(line, right)
+    return Comparison(None) if setting.is_chance_unsaid and not verdict.equal else verdict
+
+
+def _of_numbers(answer: Any, reference: Any, sameness: Sameness) -> Comparison:
+    return compare(
+        answer,
+        reference,
+        dict(sameness.terms.domain),
+        ties=sameness.ties,
+        up_to_constant=sameness.up_to_constant,
+        real_is_declared=sameness.real_is_declared,
+    )
+
+
+def _worked_out(formula: Any) -> Any:
+    """sympy.stats knows the moments of its own distributions. No student's formula has one."""
+    symbols = forms.random_symbols_in(formula)
+    has_distribution = any(one.pspace.args for one in symbols)
+    return formula.doit() if has_distribution else formula
+
+
+def _at_two_points(answer: Any, setting: Setting, sameness: Sameness) -> Comparison:
+    """f and g are proportional if f(x) g(y) = f(y) g(x), and the like for a constant term."""
+    is_factor, terms, right = sameness.up_to_factor is not False, setting.terms, setting.given
+    option = sameness.up_to_factor if is_factor else sameness.up_to_constant
+    variables = variables_in(option, setting.plain(right))
+    own = nodes(right, (sympy.Symbol, sympy.MatrixSymbol))
+    copies = {one: _copy(one) for one in own if one.name in variables}
+    if not copies:
+        raise TypeError(f"The reference does not depend on {option}.")
+    if is_statement(answer) or not isinstance(answer, sympy.Expr):
+        return Comparison(False)
+    if is_factor and setting.compare(answer, sympy.S.Zero).equal is not False:
+        return Comparison(False if setting.compare(answer, sympy.S.Zero).equal else None)
+    domain = [(f"{name}′", allowed) for name, allowed in terms.domain if name in variables]
+    facts = [forms.replaced(fact, copies) for fact in setting.facts if fact.has(*copies)]
+    terms = terms._replace(domain=(*terms.domain, *domain), facts=(*terms.facts, *facts))
+    both = setting_of(sympy.Tuple(right, forms.replaced(right, copies)), terms)
+    here, there = both.plain(both.given)
+    by_name = {one.name: both.plain(copy) for one, copy in copies.items()}
+    moved = {one: by_name[one.name] for one in nodes(answer, sympy.Symbol) if one.name in by_name}
+    join = sympy.Mul if is_factor else sympy.Add
+    left = join(answer, there, evaluate=False)
+    other = join(forms.replaced(answer, moved), here, evaluate=False)
+    if both.facts or both.needs_worlds(left):
+        verdict = both.compare(left, other)
+    else:
+        verdict = _of_numbers(left, other, Sameness(terms, sameness.ties))
+    return replace(verdict, point=(), gap=False)
+
+
+def _copy(symbol: Any) -> Any:
+    if isinstance(symbol, sympy.MatrixSymbol):
+        return sympy.MatrixSymbol(f"{symbol.name}′", *symbol.shape)
+    return sympy.Symbol(f"{symbol.name}′", **symbol.assumptions0)

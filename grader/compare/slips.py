@@ -1,0 +1,98 @@
+"""The slips that are common with matrices and variances, each found by putting it right.
+
+Every sentence is fixed, so that none can spell out a secret.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations, islice
+from typing import Any
+
+import sympy
+
+from grader.compare.formula.names import names
+from grader.compare.setting import Setting, setting_of
+from grader.compare.worlds import forms
+
+MAX_TRIED = 40  # changes of each kind
+
+TRANSPOSE = "A transpose is missing, or stands where none should."
+SWAPPED = "A product has its factors in the wrong order. Matrices do not commute."
+UNSQUARED = "A factor that leaves a variance must be squared."
+COVARIANCE = "That would be right for independent quantities. Where is their covariance?"
+
+Change = Callable[[Any], Iterator[Any]]
+
+
+def named(answer: Any, right: Any, setting: Setting) -> str:
+    """The slip that turns `right` into `answer`, or nothing."""
+    setting = setting.with_names_of([answer])
+    answer, right = setting.plain(answer), setting.plain(right)
+    has_variance = bool(setting.random and names(setting.plain(setting.everything)) & {"Var"})
+    changes: list[tuple[str, Change]] = []
+    if forms.has_matrices(answer):
+        changes += [(TRANSPOSE, _transposed), (SWAPPED, _swapped)]
+    if has_variance:
+        changes.append((UNSQUARED, _squared))
+    for sentence, change in changes:
+        mended = islice(_anywhere(answer, change), MAX_TRIED)
+        if any(setting.compare(one, right).equal for one in mended):
+            return sentence
+    return COVARIANCE if has_variance and _holds_if_independent(answer, right, setting) else ""
+
+
+def _anywhere(formula: Any, change: Change) -> Iterator[Any]:
+    """With the change made in one place."""
+    yield from change(formula)
+    for place, part in enumerate(formula.args if not isinstance(formula, sympy.Indexed) else ()):
+        for other in _anywhere(part, change):
+            yield forms.rebuilt(formula, [*formula.args[:place], other, *formula.args[place + 1 :]])
+
+
+def _transposed(part: Any) -> Iterator[Any]:
+    if isinstance(part, forms.Transpose):
+        yield part.args[0]
+    elif isinstance(part, sympy.Expr) and not part.is_commutative:
+        yield forms.Transpose(part)
+    places = _matrix_places(part)
+    if len(places) > 1:  # as in A'VA for AVA'
+        factors = list(part.args)
+        for place in (places[0], places[-1]):
+            factors[place] = next(_transposed(factors[place]))
+        yield sympy.Mul(*factors, evaluate=False)
+
+
+def _swapped(part: Any) -> Iterator[Any]:
+    places = _matrix_places(part)
+    for first, second in combinations(places, 2):
+        factors = list(part.args)
+        factors[first], factors[second] = factors[second], factors[first]
+        yield sympy.Mul(*factors, evaluate=False)
+    for cut in places[1:] if len(places) > 2 else ():
+        yield sympy.Mul(*part.args[cut:], *part.args[:cut], evaluate=False)
+
+
+def _matrix_places(part: Any) -> list[int]:
+    factors = part.args if part.is_Mul else ()
+    return [place for place, factor in enumerate(factors) if not factor.is_commutative]
+
+
+def _squared(part: Any) -> Iterator[Any]:
+    """One factor of a product, or the scale of every term."""
+    for factor in part.args if part.is_Mul else ():
+        if factor.is_commutative and not forms.has_moments(factor):
+            yield sympy.Mul(factor, part, evaluate=False)
+    if part.is_Add:
+        yield sympy.Add(*(_scale(term) * term for term in part.args))
+
+
+def _scale(term: Any) -> Any:
+    factors = sympy.Mul.make_args(term)
+    return sympy.Mul(*(one for one in factors if one.is_commutative and not forms.has_moments(one)))
+
+
+def _holds_if_independent(answer: Any, right: Any, setting: Setting) -> bool:
+    """Without the facts that speak of covariances, which independence would contradict."""
+    facts = tuple(fact for fact in setting.facts if "Cov" not in names(setting.plain(fact)))
+    terms = setting.terms._replace(facts=facts, independent=(frozenset(setting.random),))
+    is_without = "Cov" not in names(answer)
+    return is_without and bool(setting_of(setting.given, terms).compare(answer, right).equal)

@@ -1,0 +1,150 @@
+"""Maths that was typed, as LaTeX or as plain text. It is read by our own grammar, and never run."""
+
+import re
+from collections import deque
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import sympy
+
+from grader.compare.typed.parser import Parser
+from grader.compare.typed.pieces import RELATIONS
+from grader.compare.typed.tokens import MAX_LENGTH, Unreadable
+from grader.compare.typed.vocabulary import Vocabulary
+
+__all__ = ["Unreadable", "Vocabulary"]
+
+
+class Text(str):
+    """What a student's function returned. It may use the names of that function's parameters."""
+
+    names: Mapping[str, Any]
+
+    @classmethod
+    def with_names(cls, text: str, names: Mapping[str, Any]) -> "Text":
+        made = cls(text)
+        made.names = names
+        return made
+
+    def _sympy_(self) -> Any:
+        """sympy would run a string that it is given."""
+        return formula(
+            self, Vocabulary(sympy.Tuple(), self.names, has_chance=True), is_statement=False
+        )
+
+
+class Written(NamedTuple):
+    """One line, as its writer gave it and as it was read."""
+
+    text: str
+    latex: str
+    sides: tuple[Any, ...]  # one formula, or those of a chain such as `a = b <= c`
+    signs: tuple[str, ...] = ()  # the relation before each. Before the first there may be none
+
+
+# Every line that has been read since the judge cleared this, for a report to show.
+READ: deque[Written] = deque(maxlen=200)
+
+_LABEL = re.compile(
+    r"[\s$]*(?:\\[(\[])?[\w\s\\{}\u0300-\u036f]+(?:\^\{?(?:\*|\\ast|\\star)\}?)?\s*=(?![=>])"
+)
+
+
+def arguments_of(answer: Any) -> list[Any]:
+    """The formulas with which the call that gave this text was made."""
+    given = answer.names.values() if isinstance(answer, Text) else ()
+    return [one for one in given if isinstance(one, sympy.Basic)]
+
+
+def lines_of(text: str) -> list[str]:
+    """Those that hold anything. A break inside braces ends no line."""
+    lines: list[str] = []
+    open_braces = 0
+    for line in re.split(r"\n|\\\\(?![A-Za-z]{2})", text[: 100 * MAX_LENGTH]):
+        if open_braces > 0:
+            lines[-1] += f" {line}"
+        else:
+            lines.append(line)
+        open_braces = max(0, open_braces + line.count("{") - line.count("}"))
+    idle = r"\\(?:begin|end)\{\w+\*?\}|\\[][()]|[\s$]"
+    return [line.strip() for line in lines if re.sub(idle, "", line)]
+
+
+def formula(text: str, vocabulary: Vocabulary, *, is_statement: bool) -> Any:
+    """One formula, or a tuple of them. Raises Unreadable."""
+    text = " ".join(text.split()) if len(text) < 10 * MAX_LENGTH else text
+    parser = Parser(text, vocabulary)
+    label = None if is_statement else _LABEL.match(text)
+    if label and _is_new_name(label[0][:-1], vocabulary):  # as in `\hat\beta = ...`
+        while parser.take().text != "=":
+            continue
+    is_bracketed = parser.at("(", "[") and _is_list(parser)
+    closing = {"(": ")", "[": "]"}[parser.take().text] if is_bracketed else ""
+    items = [_guarded(parser, parser.statement)]
+    while parser.skip(","):
+        items.append(_guarded(parser, parser.statement))
+    if closing:
+        parser.expect(closing)
+    _require_end(parser)
+    read = items[0].formula if len(items) == 1 else tuple(item.formula for item in items)
+    READ.append(Written(text, r",\; ".join(item.latex for item in items), (read,)))
+    return read
+
+
+def step(text: str, vocabulary: Vocabulary, *, is_statement: bool) -> Written:
+    """A line of working. In a chain of expressions it may begin with `=` or `<=`."""
+    parser = Parser(text, vocabulary)
+    parser.skip("so")
+    if is_statement and not parser.at("="):
+        piece = _guarded(parser, parser.statement)
+        written = Written(text, piece.latex, (piece.formula,), ("",))
+    else:
+        first = parser.take().text if parser.at(*RELATIONS) else ""
+        sides, signs = _guarded(parser, parser.chain)
+        shown = (
+            f"{RELATIONS.get(sign, '')} {side.latex}"
+            for sign, side in zip((first, *signs), sides, strict=True)
+        )
+        written = Written(
+            text, " ".join(shown).strip(), tuple(side.formula for side in sides), (first, *signs)
+        )
+    parser.skip(",")
+    _require_end(parser)
+    READ.append(written)
+    return written
+
+
+def _guarded(parser: Parser, read: Any) -> Any:
+    try:
+        return read()
+    except Unreadable:
+        raise
+    except (ArithmeticError, TypeError, ValueError, AttributeError, RecursionError):
+        parser.refuse("This is no formula.")  # sympy will not build it, as with `oo < 1/0`
+
+
+def _require_end(parser: Parser) -> None:
+    parser.skip(".")
+    if parser.peek().kind != "end":
+        parser.refuse("This does not go with what is before it. Is a bracket missing?")
+
+
+def _is_new_name(text: str, vocabulary: Vocabulary) -> bool:
+    parser = Parser(text, vocabulary)
+    try:
+        parser.expression()
+    except Unreadable as error:
+        return str(error).startswith("The question has no")
+    return False
+
+
+def _is_list(parser: Parser) -> bool:
+    """Whether the first bracket holds a comma of its own."""
+    depth = 0
+    for token in parser.tokens[parser.index :]:
+        depth += (token.text in "([{" and token.kind == "sign") - (
+            token.text in ")]}" and token.kind == "sign"
+        )
+        if depth == 0 or (depth == 1 and token.text == ","):
+            return depth == 1
+    return False

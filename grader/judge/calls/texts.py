@@ -1,0 +1,72 @@
+"""Typed maths on its way from a student's file to a check."""
+
+import re
+from numbers import Real
+from typing import Any
+
+import sympy
+
+from grader.compare import typed
+from grader.compare.worlds import forms
+from grader.course.exercise import Exercise
+from grader.judge.work import Work
+
+_MATHS = re.compile(
+    r"\$\$.+?\$\$|\\\[.+?\\\]|\\begin\{(\w+\*?)\}.+?\\end\{\1\}|\$[^$\n]+\$", re.DOTALL
+)
+
+
+def as_maths(value: Any, function: str, arguments: Any, exercise: Exercise) -> Any:
+    """Text may use the names of the function's parameters. Raises Unreadable.
+
+    Where the stub says that a formula is returned, the check gets one, whatever it will do with it.
+    """
+    items = [value] if isinstance(value, str) else value if type(value) in (list, tuple) else ()
+    if not any(type(one) is str for one in items[:100]):
+        return value
+    names = _by_parameter(exercise.parameters.get(function, []), *arguments)
+    formulas = [one for one in names.values() if isinstance(one, sympy.Basic)]
+    has_matrices = forms.has_matrices(sympy.Tuple(*formulas))
+    is_read = function in exercise.formulas and names and not has_matrices
+    if not (is_read or any(one.free_symbols for one in formulas)):
+        return value
+    read = _formula if is_read else typed.Text.with_names
+    items = [read(one, names) if isinstance(one, str) else one for one in items]
+    return items[0] if isinstance(value, str) else type(value)(items)
+
+
+def _by_parameter(parameters: list[str], args: Any, kwargs: Any) -> dict[str, Any]:
+    given = dict(zip(parameters, args, strict=False)) | kwargs
+    kinds = (sympy.Expr, sympy.core.function.UndefinedFunction, Real)
+    usable = {name: one for name, one in given.items() if isinstance(one, kinds)}
+    return {name: sympy.sympify(one) for name, one in usable.items() if not isinstance(one, bool)}
+
+
+def _formula(text: str, names: dict[str, Any]) -> Any:
+    vocabulary = typed.Vocabulary(sympy.Tuple(), names, has_chance=True)
+    return typed.formula(text, vocabulary, is_statement=False)
+
+
+def is_blank(value: Any) -> bool:
+    return isinstance(value, str) and not typed.lines_of(value)
+
+
+def in_cells(question: str, work: Work) -> str:
+    """The maths of the Markdown cells that the student wrote for a notebook's question.
+
+    Among sentences, it is the formulas that stand on lines of their own, or else the only one.
+    """
+    cells = [work.file.sheet[index] for index in work.questions.written(question)]
+    text = "\n".join(cell.prose for cell in cells if cell.prose)
+    found = list(_MATHS.finditer(text))
+    alone = [one for one in found if _stands_alone(one, text)]
+    return "\n".join(one[0] for one in alone or found) if alone or len(found) == 1 else text
+
+
+def _stands_alone(maths: re.Match[str], text: str) -> bool:
+    before, after = (
+        text[: maths.start()].rpartition("\n")[2],
+        text[maths.end() :].partition("\n")[0],
+    )
+    is_inline = maths[0][0] == "$" and maths[0][1] != "$"
+    return not is_inline or not re.search(r"[^\W\d]", before + after)

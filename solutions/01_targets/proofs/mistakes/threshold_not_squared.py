@@ -1,0 +1,7 @@
+"""When you square one side of an event, what must happen to the other?"""
+
+chebyshev = """
+= P((R_hat - R)^2 >= epsilon)
+<= E[(R_hat - R)^2]/epsilon
+= sigma^2/(n epsilon)
+"""

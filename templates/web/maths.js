@@ -1,0 +1,87 @@
+// The maths editor: a field for each line of each typed answer. It reads and writes the Python file.
+import { $, element, warn } from "./common.js";
+import { linesOf, withLines } from "./typed.js";
+
+const GREEK = "alpha beta gamma delta epsilon eta theta kappa lambda mu pi rho sigma tau phi omega Sigma".split(" ");
+const SHORTCUTS = {
+  ...Object.fromEntries([...GREEK, "ln", "log", "exp", "det"].map((name) => [name, `\\${name}`])),
+  ...Object.fromEntries(["Var", "Cov", "tr"].map((name) => [name, `\\operatorname{${name}}`])),
+  hat: "\\hat{#@}",
+  bar: "\\bar{#@}",
+  sqrt: "\\sqrt{#?}",
+  sum: "\\sum_{#?}^{#?}",
+  "<=": "\\le",
+  ">=": "\\ge",
+  "!=": "\\ne",
+  "*": "\\cdot",
+};
+
+export class MathsEditor {
+  #editor;
+  #written = null; // the file as this last showed or wrote it
+
+  /** `editor` is that of the Python file. */
+  constructor(editor) {
+    this.#editor = editor;
+  }
+
+  /** Fields are made again only if the file was changed from elsewhere. */
+  async show() {
+    try {
+      const { MathfieldElement } = await import("./maths/mathlive.min.mjs");
+      Object.assign(MathfieldElement, { fontsDirectory: new URL("maths", location).href, soundsDirectory: null });
+    } catch {
+      return warn("The maths editor could not be fetched. You can type your answers under “Python”.");
+    }
+    if (this.#written === this.#editor.text) return undefined;
+    this.#written = this.#editor.text;
+    for (const list of document.querySelectorAll("#maths [data-answer]")) {
+      const lines = linesOf(this.#written, list.dataset.answer);
+      list.replaceChildren(...(lines ? [] : [element("li", { className: "soft" }, "This answer is written in Python.")]));
+      for (const line of lines?.length === 0 ? [""] : (lines ?? [])) this.#addLine(list, null, line);
+    }
+    return undefined;
+  }
+
+  #addLine(list, before, latex) {
+    const field = element("math-field");
+    const row = element("li", {}, field);
+    list.insertBefore(row, before);
+    Object.assign(field, { inlineShortcuts: SHORTCUTS, menuItems: [], smartSuperscript: false, value: latex });
+    field.ariaLabel = `A line of ${list.dataset.answer}`;
+    row.latex = latex; // a line that is not touched stays as it was typed
+    field.addEventListener("input", () => {
+      row.latex = field.getValue("latex-without-placeholders").trim();
+      this.#save(list);
+    });
+    field.addEventListener("keydown", (event) => this.#onKey(event, list, row), { capture: true });
+    field.addEventListener("move-out", ({ detail: { direction } }) => {
+      const next = { upward: row.previousElementSibling, downward: row.nextElementSibling }[direction];
+      next?.firstChild.focus();
+    });
+    // The keyboard that a phone shows has no keys to listen to.
+    field.addEventListener("beforeinput", ({ inputType }) => inputType === "insertLineBreak" && this.#breakLine(list, row));
+    return field;
+  }
+
+  #breakLine(list, row) {
+    this.#addLine(list, row.nextSibling, "").focus();
+  }
+
+  #onKey(event, list, row) {
+    const isCheck = event.key === "Enter" && (event.ctrlKey || event.metaKey || event.shiftKey);
+    const isRemoval = event.key === "Backspace" && !row.firstChild.value && row.previousElementSibling;
+    if (!isCheck && !isRemoval) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (isCheck) return $("#check").click();
+    row.previousElementSibling.firstChild.focus();
+    row.remove();
+  }
+
+  #save(list) {
+    const lines = [...list.children].map((row) => row.latex);
+    this.#written = withLines(this.#editor.text, list.dataset.answer, lines);
+    this.#editor.text = this.#written;
+  }
+}
