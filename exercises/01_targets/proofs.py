@@ -24,9 +24,9 @@ the start and the result, and part 4 needs one. The check shows how it read each
    $E[(g(X) - m(X))(m(X) - Y)]$, and end with $0$.
 2. `total_variance`. Start from $\mathrm{Var}(Y)$, and end with
    $E[\mathrm{Var}(Y \mid X)] + \mathrm{Var}(E[Y \mid X])$.
-3. `chebyshev`. A fixed rule has the independent losses $L_1, \dots, L_n$, each with the mean $R$ and
-   the variance $\sigma^2$. Their average is $\hat R$, and $\varepsilon > 0$. You may use *Markov's
-   inequality*: if $Z \ge 0$ and $a > 0$, then $P(Z \ge a) \le E[Z]/a$. Start from
+3. `chebyshev`. A fixed rule has the independent losses $L_1, \dots, L_n$, each with the mean $R$
+   and the variance $\sigma^2$. Their average is $\hat R$, and $\varepsilon > 0$. You may use
+   *Markov's inequality*: if $Z \ge 0$ and $a > 0$, then $P(Z \ge a) \le E[Z]/a$. Start from
    $P(\lvert \hat R - R \rvert \ge \varepsilon)$, and end with the bound
    $\sigma^2/(n\varepsilon^2)$.
 4. `zero_one`. Now a loss $L$ is 0 or 1, still with the mean $R$ and the variance $\sigma^2$. Start

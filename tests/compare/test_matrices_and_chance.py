@@ -140,7 +140,8 @@ def test_signs_scales_and_rounding(answer, right, options, passes):
     if passes:
         assert_close(answer, right, **options)
     else:
-        pytest.raises(Failure, assert_close, answer, right, **options)
+        with pytest.raises(Failure):
+            assert_close(answer, right, **options)
 
 
 @pytest.mark.slow

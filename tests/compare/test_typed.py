@@ -185,6 +185,7 @@ def test_any_text_is_read_or_refused(seed):
 @pytest.mark.slow
 def test_text_uses_the_parameters_names_and_its_reading_is_shown(graded):
     checks = """
+        @pytest.mark.practice
         def test_half(student):
             t = sympy.Symbol("t", positive=True)
             assert_equivalent(student.f(t), 1 / (2 * t))
@@ -193,18 +194,21 @@ def test_text_uses_the_parameters_names_and_its_reading_is_shown(graded):
     results = graded(checks, sources[0], *sources)
     right, wrong, unclear = (result.exercises[0].checks[0] for result in results)
     assert (right.status, wrong.status, unclear.status) == ("passed", "failed", "review")
-    assert "read as  1/(2 x)" in report.text(results[0])
+    assert right.secret.working[0].latex == r"\frac{1}{2 \, x}"
     assert wrong.evidence.working[0].latex == r"\frac{x}{2}" and "<mfrac>" in report.html(
         results[1]
     )
-    assert "two ways" in unclear.evidence.message
+    assert "two ways" in unclear.secret.message
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("cell", "said"),
     [
-        ("Since $x$ is on both sides,\n\n$$2x = 6$$\n\n$x = 3$.", "1 / 1"),
+        (
+            "Since $x$ is on both sides,\n\n$$2x = 6$$\n\n$x = 3$.",
+            "1 / 1 1. $$2x = 6$$ read as 2 x = 6",
+        ),
         ("$$\\begin{aligned} 2x &= 6 \\\\ x &= 3 \\end{aligned}$$", "1 / 1"),
         ("2x = 6\n\nx = 4", "Line 2 does not follow"),
         ("First $2x = 6$, so $x = 3$.", "The place is marked"),
@@ -232,4 +236,4 @@ def test_way(student):
         "work/solve.ipynb": notebook(cell),
     }
     monkeypatch.chdir(write(tmp_path, files))
-    assert said in " ".join(grader("check", "work", code=int(said != "1 / 1")).output.split())
+    assert said in " ".join(grader("check", "work", code=int("1 / 1" not in said)).output.split())

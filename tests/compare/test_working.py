@@ -62,8 +62,8 @@ def mark(working, start, options):
             FOR_T,
             1,
         ),
-        ([n**7 + 5 > 0, (a - n) ** 2 >= 0], a**2 + n**2 >= 2 * a * n, TRUE, "review"),
-        ([a**2 - 2 * a * n + n**2 >= 0, (a - n) ** 2 >= 0], a**2 + n**2 >= 2 * a * n, TRUE, 0),
+        ("n^7 + 5 > 0\n(a - n)^2 >= 0", a**2 + n**2 >= 2 * a * n, TRUE, "review"),
+        ("a^2 - 2an + n^2 >= 0\n(a - n)^2 >= 0", a**2 + n**2 >= 2 * a * n, TRUE, 1),
         (
             "a^2 - 2an >= -n^2\na^2 - 2an + n^2 >= 0\n(a - n)^2 >= 0",
             (a + n) ** 2 >= 4 * a * n,
@@ -85,7 +85,7 @@ def mark(working, start, options):
         ("E[U] E[V - m]\n0", E(U * (V - m)), CROSS, 1),
         ("E[V] - m\n0", E(U * (V - m)), CROSS, "review"),
     ],
-    ids=str,
+    ids=lambda value: "" if isinstance(value, dict) else str(value),
 )
 def test_the_share_that_working_earns(working, start, options, share):
     assert mark(working, start, options) == share

@@ -42,7 +42,7 @@ class Step(IntEnum):
 class Gaps:
     def __init__(self, formulas: Sequence[Any], goal: Goal) -> None:
         """`formulas` are the start and the sound lines after it."""
-        self.setting = goal.setting
+        self.setting, self.is_bound = goal.setting, goal.bound is not None
         arrival = next((n for n, one in enumerate(formulas) if not goal.lack(one)), len(formulas))
         self.start, self.between = formulas[0], list(formulas[1:arrival])
         self.results = list(formulas[arrival:])
@@ -93,13 +93,18 @@ class Gaps:
             return max(self._step(start, part) for part in line.args)
         if start.is_Relational and line.is_Relational:
             return self._of_relations(start, line)
-        if is_within(skeleton(start), skeleton(line)):
+        if self._dresses_up(start, line):
             return Step.NONE
-        results = [one for one in map(skeleton, self.results) if is_within(one, skeleton(line))]
+        results = [skeleton(one) for one in self.results if self._dresses_up(one, line)]
         if results:
             return _beside_result(skeleton(start), skeleton(line), results[0])
         is_vanishing = bool(self.results) and skeleton(self.results[-1]) == 0
         return Step.UNSURE if is_vanishing and not self._is_about_the_start(line) else Step.REAL
+
+    def _dresses_up(self, other: Any, line: Any) -> bool:
+        """On the way to a bound, a line may well be the bound less something that is not zero."""
+        is_held = is_within(skeleton(other), skeleton(line))
+        return is_held and not (self.is_bound and self.setting.compare(line, other).equal is False)
 
     def _is_about_the_start(self, line: Any) -> bool:
         """All that vanishes is equal. So the line must equal the start even where that does not."""
@@ -119,13 +124,12 @@ class Gaps:
 
     def _of_relations(self, start: Any, line: Any) -> Step:
         before, sides = sides_of(start), sides_of(line)
-        if _holds_both(before, sides):
+        if _holds_both(before, sides) or self._is_wrapped(before, sides):
             return Step.NONE
         bare = _without_common_parts(sides)
-        on_its_own = Step.NONE if self.unknown in bare and bare != sides else self._alone(bare)
-        if factor := ratio_of(_gap(sides), _gap(before)):  # the same terms, moved or scaled
-            is_gathered = self._is_gathered(before, sides) and (abs(factor) == 1 or on_its_own)
-            is_real = is_gathered or self._is_peeled(before, sides) or _is_cleared(before, sides)
+        on_its_own = Step.NONE if self._is_solved(bare) else self._alone(bare)
+        if factor := ratio_of(_gap(sides), _gap(before)):
+            is_real = self._is_real_rearrangement(before, sides, abs(factor), bool(on_its_own))
             return Step.REAL if is_real else Step.NONE
         if _holds_gap(before, sides) or _holds_both(before, bare):
             return Step.NONE
@@ -135,6 +139,35 @@ class Gaps:
         if not is_result and _is_scaled(before, sides):
             return Step.REAL
         return Step.REAL if self._is_rewritten(start, line) else on_its_own
+
+    def _is_real_rearrangement(
+        self, before: Sides, sides: Sides, factor: Any, is_new: bool
+    ) -> bool:
+        """It has the terms of the start, moved or times a number. `is_new` if it is no result."""
+        if self._is_peeled(before, sides) or _is_cleared(before, sides):
+            return True
+        if 0 in sides and 0 not in before and self.results:  # as for a quadratic, or a square
+            last = self.results[-1]
+            if not last.is_Relational or (0 in last.args and self.unknown not in sides_of(last)):
+                return True
+        clears = factor == _gap(before).as_content_primitive()[0].q
+        is_plain = 0 in sides or -self.unknown in sides
+        is_natural = factor == 1 or is_new or (clears and not is_plain)
+        return is_natural and self._is_gathered(before, sides)
+
+    def _is_wrapped(self, before: Sides, sides: Sides) -> bool:
+        """The one side that had the unknown has been put inside a function."""
+        own = [side for side in before if side.has(self.unknown)]
+        functions = [side for side in sides if not (side.is_Add or side.is_Mul)]
+        return len(own) == 1 and any(own[0] in side.args for side in functions)
+
+    def _is_solved(self, sides: Sides) -> bool:
+        """Or it would be, but for a number by which both sides were multiplied."""
+        for own, other in (sides, sides[::-1]):
+            factor, rest = own.as_coeff_Mul()
+            if rest == self.unknown and not other.has(rest):
+                return bool((other.as_content_primitive()[0] / factor).is_Integer or factor == 1)
+        return False
 
     def _results(self) -> list[Sides]:
         return [sides_of(one) for one in self.results if one.is_Relational]

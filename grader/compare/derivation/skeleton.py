@@ -74,22 +74,25 @@ def is_named(part: Any, *names: str) -> bool:
 def is_within(small: Any, large: Any) -> bool:
     """Whether striking out terms, factors and functions leaves just the smaller one."""
     is_mean = is_named(large, "E") and len(large.args) == 1
-    return _embeds(small, large) or (is_mean and is_within(small, large.args[0]))
+    inside = large.args if is_mean or not is_named(large, *_OPERATORS) else ()
+    return _embeds(small, large) or any(is_within(small, part) for part in inside)
 
 
 @lru_cache(maxsize=20_000)
 def _embeds(small: Any, large: Any) -> bool:
     if small == large:
         return True
-    if small.args and small.func == large.func:
-        if small.is_Add or small.is_Mul:
-            if _pair_off(small.args, large.args):
-                return True
-        elif len(small.args) == len(large.args):
-            if all(map(_embeds, small.args, large.args)):
-                return True
-    # To take an expectation or a sum of something is no mere dressing.
-    return not is_named(large, *_OPERATORS) and any(_embeds(small, part) for part in large.args)
+    if small.args and small.func == large.func and _parts_embed(small, large):
+        return True
+    # For a part, an expectation, a sum, or a power of several terms is no mere dressing.
+    is_other = is_named(large, *_OPERATORS) or (large.is_Pow and large.base.is_Add)
+    return not is_other and any(_embeds(small, part) for part in large.args)
+
+
+def _parts_embed(small: Any, large: Any) -> bool:
+    if small.is_Add or small.is_Mul:
+        return _pair_off(small.args, large.args)
+    return len(small.args) == len(large.args) and all(map(_embeds, small.args, large.args))
 
 
 def _pair_off(small: Sequence[Any], large: Sequence[Any]) -> bool:

@@ -1,15 +1,31 @@
 """A place in a line of tokens."""
 
+from itertools import pairwise
 from typing import NoReturn
 
-from grader.compare.typed.tokens import Token, Unreadable, tokens_of
+from grader.compare.typed.tokens import ACCENTS, Token, Unreadable, tokens_of
 
 CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
+def _without_idle_braces(tokens: list[Token]) -> list[Token]:
+    """`{x}_{i}` is `x_{i}`, unless the braces are those of a command or of a power."""
+    opened, idle = [], set()
+    for place, (token, after) in enumerate(pairwise(tokens)):
+        if token.text == "{":
+            opened.append(place)
+        elif token.text == "}" and opened:
+            start = opened.pop()
+            is_argument = tokens[start - 1].text in ("^", "_", *ACCENTS) and start > 0
+            if after.text == "_" and not is_argument and tokens[start + 1].kind != "sign":
+                is_name = all(one.text not in "+-*/^" for one in tokens[start:place])
+                idle |= {start, place} if is_name else set()
+    return [token for place, token in enumerate(tokens) if place not in idle]
+
+
 class Cursor:
     def __init__(self, text: str) -> None:
-        self.text, self.tokens, self.index = text, tokens_of(text), 0
+        self.text, self.tokens, self.index = text, _without_idle_braces(tokens_of(text)), 0
         self.is_latex = "\\" in text or "$" in text
 
     def peek(self, ahead: int = 0) -> Token:

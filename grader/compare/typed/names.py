@@ -46,7 +46,7 @@ class Names:
             return
         moments = MOMENTS if self.vocabulary.has_chance else ()
         known = {*stems, *self.bound, "e", "pi", "exp", "log", "ln", "sqrt", "sin", "cos", *moments}
-        known |= {"I"} if self.vocabulary.shapes else set()
+        known |= {"I"} if self.vocabulary.has_matrices else set()
         known |= {"d"} if self.integrals else set()
         ways = list(splits(word, frozenset(known)))
         if len(ways) > 1:
@@ -63,7 +63,7 @@ class Names:
             spelling
         ):
             return self._term(base, spelling, expression)
-        if spelling == Spelling("I") and spelling not in values and self.vocabulary.shapes:
+        if spelling == Spelling("I") and spelling not in values and self.vocabulary.has_matrices:
             return self._identity(expression)
         spelling = self._with_subscript(spelling)
         if str(spelling) in self.bound:

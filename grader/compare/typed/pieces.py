@@ -21,6 +21,7 @@ FUNCTIONS |= {
     "Gamma": sympy.gamma,
 }
 FUNCTIONS |= {"tr": forms.Trace, "Tr": forms.Trace, "trace": forms.Trace, "det": forms.Determinant}
+FUNCTIONS |= {"Trace": forms.Trace, "Determinant": forms.Determinant}
 FUNCTIONS |= {"transpose": forms.Transpose, "norm": forms.Norm}
 FUNCTIONS |= {"sqrt": None, "inv": None}  # these are powers
 OF_SEVERAL: dict[str, Any] = {

@@ -54,6 +54,7 @@ class Vocabulary:
         """`given` holds all that the question has said. `more` has names with their values."""
         every = sympy.Tuple(given, *(one for one in more.values() if isinstance(one, sympy.Basic)))
         self.shapes = forms.shapes_in(every)
+        self.has_matrices = forms.has_matrices(every)
         named = [
             *nodes(every, (sympy.Symbol, sympy.MatrixSymbol)),
             *nodes(every, sympy.IndexedBase),
