@@ -96,7 +96,7 @@ def _guard(judge: Judge, files: Files) -> list[str]:
     }
     leaks.require_none(judge.course, sources, made)
     for one in judge.exercises:
-        paths -= {one.stub, one.public_checks, one.hint_file, one.lesson}
+        paths -= {one.stub, one.public_checks, one.hint_file, one.lesson, *one.lesson_figures}
     others = [f"  {path.relative_to(root).as_posix()}" for path in sorted(paths)]
     return ["Besides stubs, checks, hints and lessons, students get:", *others] if others else []
 

@@ -3,11 +3,11 @@ import { $, element, warn } from "./common.js";
 import { linesOf, withLines } from "./typed.js";
 
 const GREEK = "alpha beta gamma delta epsilon eta theta kappa lambda mu pi rho sigma tau phi omega Sigma".split(" ");
+const NAMES = [...GREEK, ..."abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 const SHORTCUTS = {
   ...Object.fromEntries([...GREEK, "ln", "log", "exp", "det"].map((name) => [name, `\\${name}`])),
   ...Object.fromEntries(["Var", "Cov", "tr"].map((name) => [name, `\\operatorname{${name}}`])),
-  hat: "\\hat{#@}",
-  bar: "\\bar{#@}",
+  ...Object.fromEntries(["hat", "bar"].flatMap((accent) => NAMES.map((name) => [name + accent, `\\${accent}{${name.length > 1 ? "\\" : ""}${name}}`]))),
   sqrt: "\\sqrt{#?}",
   sum: "\\sum_{#?}^{#?}",
   "<=": "\\le",
@@ -15,6 +15,12 @@ const SHORTCUTS = {
   "!=": "\\ne",
   "*": "\\cdot",
 };
+
+/** By itself, a field takes the keys only after a pause, during which they would go to the last one. */
+function enter(field) {
+  field?.focus();
+  field?.shadowRoot.querySelector("[part=keyboard-sink]").focus();
+}
 
 export class MathsEditor {
   #editor;
@@ -55,9 +61,10 @@ export class MathsEditor {
       this.#save(list);
     });
     field.addEventListener("keydown", (event) => this.#onKey(event, list, row), { capture: true });
+    field.addEventListener("click", () => enter(field));
     field.addEventListener("move-out", ({ detail: { direction } }) => {
       const next = { upward: row.previousElementSibling, downward: row.nextElementSibling }[direction];
-      next?.firstChild.focus();
+      enter(next?.firstChild);
     });
     // The keyboard that a phone shows has no keys to listen to.
     field.addEventListener("beforeinput", ({ inputType }) => inputType === "insertLineBreak" && this.#breakLine(list, row));
@@ -65,18 +72,20 @@ export class MathsEditor {
   }
 
   #breakLine(list, row) {
-    this.#addLine(list, row.nextSibling, "").focus();
+    enter(this.#addLine(list, row.nextSibling, ""));
   }
 
   #onKey(event, list, row) {
     const isCheck = event.key === "Enter" && (event.ctrlKey || event.metaKey || event.shiftKey);
     const isRemoval = event.key === "Backspace" && !row.firstChild.value && row.previousElementSibling;
-    if (!isCheck && !isRemoval) return;
+    if (!isCheck && !isRemoval && event.key !== "|") return;
     event.preventDefault();
     event.stopPropagation();
-    if (isCheck) return $("#check").click();
-    row.previousElementSibling.firstChild.focus();
-    row.remove();
+    if (isCheck) $("#check").click();
+    else if (isRemoval) {
+      enter(row.previousElementSibling.firstChild);
+      row.remove();
+    } else row.firstChild.insert("\\vert"); // MathLive would pair it, which is wrong for E[Y | X]
   }
 
   #save(list) {

@@ -32,6 +32,12 @@ seconds = 2
 [exercises.prevalence]
 packages = ["scipy"]
 """
+TYPED = """
+[exercises.proofs]
+typed = ["cross_term", "total_variance", "chebyshev", "zero_one"]
+[exercises.normal_equations]
+typed = ["ridge"]
+"""
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +47,42 @@ def built(tmp_path_factory):
     course = copy_course(root / "course", NAMES, SETTINGS)
     said = grader("release", "--for", "web", "--out", root / "www/stats", "--course", course).stdout
     return course, root / "www/stats", said
+
+
+@in_both_browsers
+def test_a_proof_is_typed_line_by_line(new_tab, tmp_path):
+    need(shutil.which("npm"), "Node.js")
+    course = copy_course(tmp_path / "course", ("proofs", "normal_equations"), TYPED)
+    grader("release", "--for", "web", "--out", tmp_path / "www/stats", "--course", course)
+    page = new_tab()
+
+    def type_lines(answer, *lines):
+        page.click(f"[data-answer={answer}] math-field")
+        for line in lines:
+            for number, part in enumerate(line.split("→")):
+                page.keyboard.press("ArrowRight" if number else "Shift")
+                page.keyboard.type(part, delay=20)
+            page.keyboard.press("Enter")
+
+    with served(tmp_path / "www/stats") as address:
+        page.goto(address + "proofs.html")
+        tower = "=E[E[Y^2→|X]]-E[E[Y|X]]^2"
+        type_lines("total_variance", "=E[Y^2→]-E[Y]^2", tower, "=E[Var(Y|X)]+Var(E[Y|X])")
+        type_lines("zero_one", "=R/nepsilon^2")
+        feedback = checked(page)
+        assert "1 of 4 checks pass" in page.inner_text("#status")
+        assert "How your maths was read" in feedback and "Line 1 does not follow" in feedback
+        page.reload()
+        page.wait_for_selector("[data-answer=total_variance] li:nth-child(3) math-field")
+        assert_accessible(page)
+        page.goto(address + "normal_equations.html")
+        type_lines("ridge", "(X'X+lambdaI)^-1→X'y")
+        checked(page)
+        assert "1 of 8 checks pass" in page.inner_text("#status")
+        page.click("#switch")
+        enter(page, "def ridge(X, y, lam):\n    return X.T * y\n")
+        page.click("#switch")
+        page.wait_for_selector("[data-answer=ridge] :text('written in Python')")
 
 
 def contents(name, data):

@@ -37,6 +37,7 @@ NAMES = {"names": [*SYMBOLS, n, L]}
         (r"\frac{d}{dx}(x^2 y)", 2 * x * y),
         (r"\int_0^1 x t\,dt", x / 2),
         ("0.25x + 1e-2", x / 4 + Rational(1, 100)),
+        (r"\operatorname{\mathrm{exp}}\left\lbrack x\right\rbrack", exp(x)),
         ("0 < x <= theta", x <= theta),
     ],
 )

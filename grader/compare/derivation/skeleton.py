@@ -74,7 +74,7 @@ def is_named(part: Any, *names: str) -> bool:
 def is_within(small: Any, large: Any) -> bool:
     """Whether striking out terms, factors and functions leaves just the smaller one."""
     is_mean = is_named(large, "E") and len(large.args) == 1
-    inside = large.args if is_mean or not is_named(large, *_OPERATORS) else ()
+    inside = large.args if is_mean or not (large.is_Add or is_named(large, *_OPERATORS)) else ()
     return _embeds(small, large) or any(is_within(small, part) for part in inside)
 
 

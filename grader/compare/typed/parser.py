@@ -12,6 +12,7 @@ from grader.compare.typed.cursor import CLOSING
 from grader.compare.typed.grammar import Grammar
 from grader.compare.typed.names import OPERATORS
 from grader.compare.typed.pieces import FUNCTIONS, MOMENTS, OF_SEVERAL, Piece
+from grader.compare.typed.vocabulary import Spelling
 from grader.compare.worlds import forms
 
 
@@ -127,7 +128,7 @@ class Parser(Grammar):
         inside = rf"{own} \mid {given}" if given else own
         piece = Piece(
             head(*(one.formula for one in arguments)),
-            rf"\operatorname{{{head.name}}}\left[{inside}\right]",
+            rf"{Spelling(head.name).latex}\left[{inside}\right]",
         )
         return pieces.power(piece, exponent) if exponent else piece
 

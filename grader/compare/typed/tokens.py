@@ -123,7 +123,7 @@ _FONT = r"""\\(?:math(?:rm|bf|it|sf|bb|cal)|text(?:rm|bf|it)?|operatorname|bolds
     (?![A-Za-z])\s*"""
 _PIECE = re.compile(
     rf"""(?P<idle>{_IDLE})
-    |{_FONT}(?:\{{\s*(?P<styled>\\?[A-Za-z]+)\s*\}})?
+    |{_FONT}(?:(?P<twice>\{{{_FONT})?\{{\s*(?P<styled>\\?[A-Za-z]+)\s*\}}(?(twice)\}}))?
     |(?P<number>[0-9]+(?:\.[0-9]+)?|\.[0-9]+)
     |(?P<word>[A-Za-z]+)
     |(?P<raised>[{"".join(_RAISED)}]+)
