@@ -69,7 +69,8 @@ def passages_of(exercise: Exercise) -> Iterator[Passage]:
         text = squeezed(without_comments(passage.text))
         # A short text may be one of the statement's options, or a line of its checklist.
         may_be_stated = passage.kind in _PROSE and not _is_long(passage.text)
-        is_public = text in (public if may_repeat or may_be_stated else in_checks)
+        repeated = "" if passage.kind == "the solution" else in_checks
+        is_public = text in (public if may_repeat or may_be_stated else repeated)
         if text and (passage.reach == "in its stub" or not is_public):
             yield passage._replace(text=passage.text.strip())
 

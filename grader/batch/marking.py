@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.batch.pool import Lost, in_parallel
+from grader.digest import digest
 from grader.engine import FINAL, Judge
 from grader.feedback.disclosure import FOR_STAFF
 from grader.gradebook.attempts import counting, in_order
@@ -100,7 +101,8 @@ def mark(judge: Judge, job: Job) -> Verdicts:
             problem=submission.problem,
             notes=submission.notes.get("", ()),
             unplaced=_unplaced(submission, stubs),
-            scans_alone=_scans_alone(name, submission, stubs),
+            scans_alone=_scans_alone(name, submission, judge),
+            scans=tuple(digest(one.content) for one in _answering_scans(name, submission, judge)),
         )
         if submission.scans:  # they may have to be shown with another attempt's work
             for key in [key for key in verdicts if key[1] == name]:
@@ -119,13 +121,25 @@ def mark(judge: Judge, job: Job) -> Verdicts:
     return verdicts
 
 
-def _scans_alone(name: str, submission: Submission, stubs: Stubs) -> tuple[str, ...]:
-    """Those that came with another exercise's work are for that, unless this asks for them."""
+def _answering_scans(name: str, submission: Submission, judge: Judge) -> list[File]:
+    """Those that are named for a question of the exercise, or any where it asks for files."""
+    stubs = judge.course.stubs
+    own = scans_for(name, stubs, submission)
+    if not own or name in stubs.scanned:
+        return own
+    questions = [check.question for check in judge.checks[name] if check.manual and check.question]
+    return [scan for question in questions for scan in scans.named_for(question, own)]
+
+
+def _scans_alone(name: str, submission: Submission, judge: Judge) -> tuple[str, ...]:
+    """Those that came with another exercise's work are for that, unless they answer this."""
+    stubs = judge.course.stubs
     own = scans_for(name, stubs, submission)
     answers = {one: work_digest(one, stubs, submission) for one in (stubs.sources if own else ())}
-    is_for_another = any(map(has_typed_work, answers.values())) and not answers[name]
-    if not own or is_for_another or has_typed_work(answers[name]):
+    if not own or has_typed_work(answers[name]):
         return ()
+    if any(map(has_typed_work, answers.values())):
+        own = _answering_scans(name, submission, judge)
     return tuple(scan.origin for scan in own)
 
 

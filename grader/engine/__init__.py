@@ -139,7 +139,9 @@ class Judge:
             scans = pages.of_scans(work, self.launcher)
         except MachineFault as fault:
             return self.unmarked(work.exercise, "review", Note(fault.message))
-        remarks = [one.text for some in scans.values() for one in some if one.kind == "remark"]
+        remarks = [
+            f"`{name}`: {one.text}" for name, some in scans.items() for one in some if one.text
+        ]
         is_asked = bool(work.exercise.scanned)
         notes = [Note(text, costs_marks=True) for text in remarks[:MAX_REMARKS] if is_asked]
         return replace(result, scans=scans, notes=(*result.notes, *notes))

@@ -68,14 +68,30 @@ def dated_by(history: History, exercise: str) -> Attempt | None:
     attempt = counting(history, exercise)
     if attempt is None:
         return None
-    answer = answer_in(history, attempt, exercise)
+    answer, scans = answer_in(history, attempt, exercise), _scans(history, attempt, exercise)
     every = [one for one in in_order(history.attempts) if exercise in one.exercises][::-1]
     for earlier in every[every.index(attempt) + 1 :]:
         if before := answer_in(history, earlier, exercise):
-            if not is_same_work(before, answer):
+            theirs = _scans(history, earlier, exercise)
+            # A file that is left out this time is still shown, so only a new one is a change.
+            is_same = before[0] == answer[0] if theirs and answer else is_same_work(before, answer)
+            if not (is_same and scans <= theirs):
                 break
             attempt = earlier
     return attempt
+
+
+def _scans(history: History, attempt: Attempt, exercise: str) -> set[str]:
+    verdict = history.verdicts.get((attempt.number, exercise))
+    return set(verdict.scans if verdict else ())
+
+
+def late_scans(history: History, exercise: str, after: int = 0) -> list[tuple[Attempt, str]]:
+    """The files that came alone, after the attempt that counts and after the one numbered."""
+    every, attempt = handed_in_for(history, exercise), counting(history, exercise)
+    newer = [one for one in every[: every.index(attempt)] if one.number > after] if attempt else []
+    verdicts = [(one, history.verdicts.get((one.number, exercise))) for one in newer]
+    return [(one, file) for one, verdict in verdicts if verdict for file in verdict.scans_alone]
 
 
 def as_seen_by(history: History, decision: Decision) -> History:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from grader.digest import unextended
 from grader.gradebook import attempts, rubrics
 from grader.gradebook.decisions import in_force
-from grader.gradebook.lateness import lateness
+from grader.gradebook.lateness import days_late, lateness
 from grader.gradebook.records import (
     Attempt,
     Decision,
@@ -145,6 +145,8 @@ def is_marking_of(check: CheckResult, history: History, decision: Decision) -> b
         return True
     then = attempts.counting(attempts.as_seen_by(history, decision), marking.exercise)
     is_same_attempt = then == attempts.counting(history, marking.exercise)
+    if attempts.late_scans(history, marking.exercise, after=decision.last_attempt):
+        return False
     return is_same_attempt and unextended(marking.answer) == unextended(check.exhibit.digest)
 
 
@@ -199,10 +201,13 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
     if later and later.unplaced:
         review = f"A later attempt has {listed(later.unplaced)}, which may hold work."
         result = replace(result, review=f"{review} Staff will look.")
-    newer = (history.verdicts.get((one.number, name)) for one in every[: every.index(attempt)])
-    scans = [file for one in newer if one for file in one.scans_alone]
+    scans = [
+        file
+        for one, file in attempts.late_scans(history, name)
+        if days_late(history, policy, one, name)[0] > days_late(history, policy, attempt, name)[0]
+    ]
     if scans and policy.exercises[name].manual:
-        review = f"{listed(scans)} came in a later attempt than the rest of the work."
+        review = f"{listed(scans)} came late, after the rest of the work."
         result = replace(result, review=f"{review} Staff will look.")
     note = Note(f"{name} was marked from an earlier attempt, the last that has work for it.")
     return replace(result, notes=(note, *result.notes))

@@ -47,6 +47,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     protections: tuple[str, ...] = ()
     unplaced: tuple[str, ...] = ()  # where the attempt answers nothing, the files that may
     scans_alone: tuple[str, ...] = ()  # the pictures and PDFs that came without typed work
+    scans: tuple[str, ...] = ()  # digests of those that answer its questions
 
 
 class Ruling(Struct, frozen=True, tag=True):

@@ -115,7 +115,7 @@ def _masters_in(
 def _is_a_copy(path: Path, top: Path) -> bool:
     """An otter master is none, whatever its folder is called."""
     is_among_copies = not set(_COPIES).isdisjoint(path.relative_to(top).parts)
-    return is_among_copies and b"# BEGIN QUESTION" not in path.read_bytes()
+    return is_among_copies and not re.search(rb"BEGIN QUESTION(?! -->)", path.read_bytes())
 
 
 def _is_made_from(path: Path, other: Path) -> bool:

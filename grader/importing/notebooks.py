@@ -67,7 +67,10 @@ def _written(master: Master, *, solved: bool) -> list[tuple[Cell, dict[str, Any]
     found = []
     for cell in master.cells:
         original, source = cell.original, (cell.solved if solved else cell.stub) or ""
-        own_id = str(original.get("id") or f"cell-{cell.number}")
+        # Not by its place, which an edit of the master would give to another cell.
+        grade_id = original.get("metadata", {}).get("nbgrader", {}).get("grade_id")
+        made_up = f"cell-{digest(grade_id or (cell.question, cell.stub))[:8]}"
+        own_id = str(original.get("id") or made_up)
         ids[own_id] += 1
         written = {
             "cell_type": original["cell_type"],

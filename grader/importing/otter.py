@@ -142,7 +142,9 @@ class _Reader:
             stub = self._with_student_seed(otter_code.without_solutions(solved))
             if is_solution and (line := otter_code.misspelt_marker(solved)):
                 raise ValueError(f"otter would hand out `{line}`. Write `SOLUTION` there.")
-            if line := otter_code.below_a_lone_marker(solved):
+            if line := otter_code.below_a_lone_marker(
+                solved
+            ) or otter_code.body_below_a_marked_head(solved):
                 remedy = "End each line with `# SOLUTION`, or use `# BEGIN SOLUTION`."
                 raise ValueError(f"students would get `{line}`. {remedy}")
             if question and (line := otter_code.misspelt_marker(solved)):

@@ -15,7 +15,9 @@ _UNSHOWN = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED")
 _SOLUTION = re.compile(r"# ?SOLUTION")
 _BEGIN_SOLUTION = re.compile(r"\s*#+ *BEGIN SOLUTION")
 _END_SOLUTION = re.compile(r"# *END SOLUTION")
-_MISSPELT = re.compile(r"(?i)[^#\s] *# *solution *$|^\s*#+ *begin solution *$")
+_MISSPELT = re.compile(
+    r"(?i)[^#\s] *# *solution(?: no prompt)? *(?::.*)?$|^\s*#+ *begin solution *$"
+)
 _LAST_WORD = re.compile(r"[^#\s] *# *([A-Z]{6,10}) *$")
 _ASSIGNED = re.compile(r"""\s*[\w.]+(?:\[[^=#]*\]|, *[\w.]+|\.\w+)*\s*=(?!=)""")
 _TEST_CONFIG = re.compile(
@@ -23,7 +25,8 @@ _TEST_CONFIG = re.compile(
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
 _HIDDEN = re.compile(r"(?i)\bhidden\b")
-_HIDDEN_LINE = re.compile(r"(?im)^[ \t]*#+ *HIDDEN(?: TESTS?)?[ #]*\n")
+_HIDDEN_LINE = re.compile(r"(?im)^[ \t]*#+ *HIDDEN(?: TESTS?)?[ #]*(?:\n|\Z)")
+_HIDDEN_REMARK = re.compile(r"(?m)#+ *(?:HIDDEN\b.*|(?i:hidden(?: test)? *(?::.*)?))$")
 _LONG_FLOAT = re.compile(r"-?(?=[\d.]{18})\d+\.\d+(?:e[+-]\d+)?")
 _PREDICATES = "all any allclose isclose array_equal equals isinstance issubclass callable hasattr"
 
@@ -130,6 +133,16 @@ def below_a_lone_marker(source: str) -> str:
     return ""
 
 
+def body_below_a_marked_head(source: str) -> str:
+    """A `# SOLUTION` after `for ...:` hides that line, and not the lines that it governs."""
+    kept = without_solutions(source).split("\n")
+    for head, line in pairwise(filter(has_code, source.split("\n"))):
+        is_head = _SOLUTION.search(head) and head.partition("#")[0].rstrip().endswith(":")
+        if is_head and line in kept and len(_indent(line)) > len(_indent(head)):
+            return line.strip()
+    return ""
+
+
 def idle_condition(source: str) -> str:
     """One whose value nothing looks at, since it is not the test's last line."""
     body = _parse(source)
@@ -174,7 +187,8 @@ def split_test(source: str) -> tuple[dict[str, Any], str]:
     """A test cell's settings, and its code."""
     about, code = _as_otter_splits_it(source)
     code, markers = _HIDDEN_LINE.subn("", code)
-    return about | ({"hidden": True} if markers else {}), code
+    code, remarks = _HIDDEN_REMARK.subn("", code)
+    return about | ({"hidden": True} if markers or remarks else {}), code
 
 
 def _as_otter_splits_it(source: str) -> tuple[dict[str, Any], str]:
@@ -205,21 +219,36 @@ def is_hidden_by_a_word(source: str) -> bool:
 
 
 def is_uncalled(source: str) -> bool:
-    """Whether it only defines a test function, which as a doctest any answer would pass."""
-    match _parse(source):
-        case [ast.FunctionDef(name)]:
-            return name.startswith("test")
-    return False
+    """Whether it never calls a test function that it defines, so that any answer would pass."""
+    return any(function.name.startswith("test") for function in _uncalled(source))
+
+
+def _uncalled(source: str) -> list[ast.FunctionDef]:
+    body = _parse(source)
+    used = {node.id for one in body for node in ast.walk(one) if isinstance(node, ast.Name)}
+    return [one for one in body if isinstance(one, ast.FunctionDef) and one.name not in used]
 
 
 def with_its_call(source: str) -> str:
     """A test in the exception format is a function, whose parameters are the notebook's names."""
     functions = [node for node in _parse(source) if isinstance(node, ast.FunctionDef)]
-    if not functions:
-        return source
-    names = [argument.arg for argument in functions[0].args.args]
-    arguments = ", ".join("globals()" if name == "env" else name for name in names)
-    return f"{ast.get_source_segment(source, functions[0])}\n{functions[0].name}({arguments})"
+    tests = [one for one in functions if one.name.startswith("test")] or functions[:1]
+    calls = []
+    for function in tests:
+        names = ("globals()" if one.arg == "env" else one.arg for one in function.args.args)
+        calls.append(f"{function.name}({', '.join(names)})")
+    own = {function.name for function in tests}
+    kept = [
+        one
+        for one in _parse(source)
+        if isinstance(one, ast.FunctionDef) or own.isdisjoint(re.findall(r"\w+", ast.unparse(one)))
+    ]
+    python = "\n".join(as_python(source))
+    return (
+        "\n".join([*(ast.get_source_segment(python, one) or "" for one in kept), *calls])
+        if tests
+        else source
+    )
 
 
 def saved_output(cell: dict[str, Any], source: str) -> str:

@@ -44,6 +44,8 @@ def marker_in(cell: dict[str, Any]) -> Marker | None:
             raise ValueError(f"this marker is in a {cell['cell_type']} cell. Make it a raw cell.")
         return None
     if found:
+        if re.match(r"(?i)\W*begin\s+tests.*hidden", first_line):
+            settings = first_line
         return Marker((found[2] or "").upper(), (found[1] or "").upper() == "BEGIN", settings)
     if _NEAR_MARKER.match(text):
         raise ValueError(

@@ -91,6 +91,8 @@ class Question:
             self._remark_on_conditions(number, source, shows)
         if otter_code.is_hidden_by_a_word(cell["source"].lstrip("\n")):
             self.master.note(number, "It is hidden, since its first line has that word.")
+        if not about.get("hidden") and re.search(r"(?m)# SEED *$", source):
+            self.master.fault(number, "Students see this public test, and so its `# SEED` line.")
         if about.get("success_message"):
             self.master.note(number, "Its `success_message` is not shown.")
         if about.get("failure_message") and about.get("hidden"):
@@ -160,6 +162,9 @@ class Question:
         elif left:
             text = f"No test gives {left:g} of the points of {self.name}, here or in otter."
             self.master.note(self.number, f"{text} Add a test, or `manual: true`.")
+        elif not tests and total is None:
+            text = f"{self.name} has no tests and no points, so nobody marks it."
+            self.master.note(self.number, f"{text} Add a test, or `manual: true` and `points`.")
         if self.settings.get("manual") or not tests:
             return total if is_points(total) else int(not self.settings.get("manual"))
         worth = round(sum(points), 5)

@@ -18,7 +18,7 @@ from grader.importing.patches import Patches, modules_known
 from grader.importing.preamble import Trust, preamble
 from grader.importing.rewrite import Rewriter, files_opened, looks_at_plot, submodules_used
 from grader.importing.supplies import Supplies
-from grader.submissions.effects import arguments_of
+from grader.submissions.effects import arguments_of, changes_in
 from grader.submissions.reads import Reads, bound_by
 
 _PYTEST_NAMES = re.compile(r"(?i)test|setup|teardown|pytest|tmp_path$")
@@ -62,6 +62,8 @@ class Translator:
         course_files |= {path.rpartition("/")[2] for path in course_files}  # to join to a folder
         # After `replace_data`, each name has another value.
         live = set(fetched) - _ever_bound(everything) if "replace_data" in ours else set()
+        state = _state_of_functions(above, nodes)
+        live |= state
         rewriter = Rewriter(
             student,
             self.history.globals_of_answers if trust.shares else (),
@@ -97,6 +99,12 @@ class Translator:
         for node, (comments, text) in zip(nodes, _as_written(nodes, source, rewriter), strict=True):
             now = late & _mentions(node)
             late -= now
+            if changed := sorted(state & _changed_by(node)):  # on a copy, which then goes back
+                rewriter.live = live - set(changed)
+                text = "\n".join(
+                    [_rewritten(node, rewriter), *(f"{student}.{one} = {one}" for one in changed)]
+                )
+                rewriter.live, now = live, now | set(changed)
             lines += [*comments, *map(fetch, sorted(now)), *([] if node is value else [text])]
         if trust.everything:
             lines.append(f"dir({student})  # the test may ask nothing of the student's work")
@@ -146,6 +154,25 @@ class Translator:
             ):
                 shared.append(step)
         return shared
+
+
+def _state_of_functions(above: list[MasterStep], test: list[ast.stmt]) -> set[str]:
+    """The names in a test that the notebook's functions change, such as a count of calls."""
+    steps = [step for step in above if not step.origin.endswith("test")]
+    state = set()
+    for function in (step.node for step in steps if isinstance(step.node, ast.FunctionDef)):
+        shared = {
+            name for one in ast.walk(function) if isinstance(one, ast.Global) for name in one.names
+        }
+        changed = set[str]().union(*(changes_in(one).sure for one in function.body))
+        state |= shared | (changed - _ever_bound([function]))
+    variables = set[str]().union(*(step.binds for step in steps if not step.is_code))
+    inner = _ever_bound([one for one in test if not isinstance(one, ast.Assign | ast.AugAssign)])
+    return (state & variables & set[str]().union(*map(_mentions, test))) - inner
+
+
+def _changed_by(statement: ast.stmt) -> set[str]:
+    return bound_by(statement) | changes_in(statement).sure
 
 
 def _ends_in_a_value(nodes: list[ast.stmt], everything: list[ast.stmt]) -> bool:

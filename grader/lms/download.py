@@ -146,7 +146,10 @@ def _with_nearby(
     return replace(
         upload,
         nearby=_last_of_each_name(found for one in others for found in one.files),
-        scans=_last_of_each_name(found for one in (*others, upload) for found in one.scans),
+        # `page-2.jpg` is no newer copy of `page-1.jpg`, as `helpers-2.py` is of `helpers-1.py`.
+        scans=tuple(
+            {scan.origin: scan for one in (*others, upload) for scan in one.scans}.values()
+        ),
     )
 
 

@@ -86,8 +86,8 @@ def match(upload: Upload, stubs: Stubs) -> Submission:
 
 def _own_scans(upload: Upload, stubs: Stubs) -> tuple[File, ...]:
     """Pictures and documents that are not the course's, and any file named for a question."""
-    data = [found for found in upload.files if found.role == "data"]
-    files = {File(found.content, found.origin): found.name for found in (*upload.scans, *data)}
+    every = (*upload.scans, *upload.files)
+    files = {File(found.content, found.origin): found.name for found in every}
     unnamed = set(unclaimed(list(files), stubs.scanned_questions))
     given = {file for file in unnamed if stubs.given.get(files[file]) == len(file.content)}
     statements = {file for file, name in files.items() if stubs.named_for(name)}

@@ -38,11 +38,11 @@ def borrowed(
 ) -> tuple[File, ...]:
     """Those of another attempt that add something. An earlier one gives way to its namesake."""
     contents = {one.content for one in shown}
-    replacing = set() if is_later else {names.proper_name(_name(one)) for one in shown}
+    replacing = set() if is_later else {one.origin for one in shown}
     return tuple(
         File(one.content, f"{_ANOTHER_ATTEMPT}{attempt}/{one.origin}")
         for one in scans
-        if one.content not in contents and names.proper_name(_name(one)) not in replacing
+        if one.content not in contents and one.origin not in replacing
     )
 
 

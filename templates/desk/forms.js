@@ -78,6 +78,9 @@ async function send(form, content, redraw) {
 }
 
 async function undoItem(before, redraw) {
+  await redraw();
+  const asks = before.remove && $(`#row-${before.id} [data-is-used]`)?.dataset.asks;
+  if (asks && !(await isConfirmed(asks))) return;
   await post("rubric", before).catch((failure) => warn(`Not undone. ${failure.message}`));
   await redraw();
 }

@@ -78,7 +78,9 @@ function noteForUndo(one, before) {
   const answer = one.answer;
   undoable.push(() => {
     if (visit.answer !== answer) move("to", answer);
+    const shown = givenIn(visit);
     edit(Object.assign(() => before, { isUndo: true }));
+    if (visit.answer) clashWithColleague(visit, shown);
     return saveVisit();
   });
 }
@@ -147,16 +149,19 @@ async function arrive(one, left, how, answer) {
 function begin(one, parts) {
   take(one, parts);
   if (!one.early.length) return;
-  // Two markers may have one name, so only what this page saved is surely this marker's.
-  const isAnothers = one.saved.by && one.saved.version !== ownVersions.get(pathOf(one));
   const before = givenIn(one);
   if (!one.early[0].isUndo) noteForUndo(one, before);
   edit((given) => applied(one.early, given), one);
-  // The marker has not seen what a colleague gave it, and so must choose.
-  if (isAnothers && !isSame(before, givenIn(one))) {
-    keep(Object.assign(draftOf(one), { theirs: one.saved, trouble: `${one.saved.by} had marked this answer.` }));
-  }
+  clashWithColleague(one, before);
   drop(one.stray);
+}
+
+/** After an edit that was not made with a colleague's mark in view, the marker must choose. */
+function clashWithColleague(one, before) {
+  // Two markers may have one name, so only what this page saved is surely this marker's.
+  const isAnothers = one.saved.by && one.saved.version !== ownVersions.get(pathOf(one));
+  if (!isAnothers || isSame(before, givenIn(one))) return;
+  keep(Object.assign(draftOf(one), { theirs: one.saved, trouble: `${one.saved.by} had marked this answer.` }));
 }
 
 function take(one, { dataset }) {
@@ -230,6 +235,7 @@ const CHOICES = {
 };
 
 function onClick(event) {
+  if (event.detail) event.target.closest("summary")?.blur();
   const target = event.target.closest("[name=items], button");
   if (!target) return;
   const { move: how, comment, stray } = target.dataset;

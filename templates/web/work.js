@@ -14,17 +14,25 @@ export async function download() {
   return saveAs(new Blob([zipSync(Object.fromEntries(files))], { type: "application/zip" }), "my-work.zip");
 }
 
-/** The code for each exercise that these files hold. */
+function textOf(name, content) {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(content).replaceAll("\r\n", "\n");
+  } catch {
+    throw new Error(`${name} is not saved as UTF-8`);
+  }
+}
+
+/** Each exercise that these files have code for, with that code and its file's name. */
 async function codeIn(files, exercises) {
-  const { unzipSync, strFromU8 } = await import("./editor/fflate.js");
+  const { unzipSync } = await import("./editor/fflate.js");
   const exerciseOf = (path) => exercises.find((name) => path.split("/").at(-1).replace(/ ?\(\d+\)/, "") === `${name}.py`);
   const filter = ({ name, originalSize }) => exerciseOf(name) && originalSize < MAX_FILE;
-  const found = new Map();
+  const found = [];
   for (const file of files) {
     const bytes = new Uint8Array(await file.arrayBuffer());
     const contents = /\.zip$/i.test(file.name) ? unzipSync(bytes, { filter }) : { [file.name]: bytes };
     for (const [name, content] of Object.entries(contents)) {
-      if (filter({ name, originalSize: content.length })) found.set(exerciseOf(name), strFromU8(content).replaceAll("\r\n", "\n"));
+      if (filter({ name, originalSize: content.length })) found.push([exerciseOf(name), textOf(name, content), name]);
     }
   }
   return found;
@@ -47,10 +55,15 @@ async function chosenAmong(clashes, titles) {
 
 export async function load(files) {
   const { exercises, titles, blanks } = await (await fetch("site.json")).json();
-  const found = [...(await codeIn(files, exercises))];
+  const found = await codeIn(files, exercises);
   if (!found.length) throw new Error(`it has no file with an exercise's name, such as ${exercises[0]}.py`);
   const isBlank = (name, code) => ["", ...blanks[name]].some((blank) => bare(blank) === bare(code));
-  const written = found.filter(([name, code]) => !isBlank(name, code));
+  const every = found.filter(([name, code]) => !isBlank(name, code));
+  const written = [...new Map(every.map((one) => [one[0], one])).values()];
+  for (const [name, code, path] of written) {
+    const rival = every.find((other) => other[0] === name && other[1] !== code);
+    if (rival) throw new Error(`${rival[2]} and ${path} are both for ${titles[name]}, and differ. Load one of them`);
+  }
   if (!written.length) throw new Error("it holds only the starting code. Your work here is unchanged");
   const clashes = written.filter(([name, code]) => {
     const own = storage.read("code", name) ?? "";

@@ -137,7 +137,7 @@ def test_a_question_that_asks_for_a_file(tmp_path):
     marking.hand_in(ada=UNANSWERED, di={"why.pdf": scan()})
     assert (exercise_of(marking, 0).score, exercise_of(marking, 0).in_review) == (5, False)
     apart = exercise_of(marking, 3)
-    assert "why.pdf came in a later attempt" in apart.review and apart.score == 1
+    assert apart.checks[0].awaits_marker and apart.score == 1
     assert list(apart.scans) == ["from attempt 2/why.pdf"]
 
 
@@ -147,7 +147,6 @@ def test_a_mark_stays_when_the_code_is_handed_in_again_without_its_picture(tmp_p
     give(marking, 3, 4)
     marking.hand_in(di=essay("", "x + x + 0"), cy={"words.jpg": scan(kind="JPEG")})
     assert (exercise_of(marking, 3).score, exercise_of(marking, 3).in_review) == (5, False)
-    assert "words.jpg came in a later" in exercise_of(marking, 2).review
     assert list(exercise_of(marking, 2).scans) == ["from attempt 2/words.jpg"]
 
 
@@ -161,10 +160,22 @@ def test_any_file_that_may_answer_a_question_reaches_its_marker(tmp_path):
     )
     write(marking.course, {"solutions/one/essay/test_essay_hidden.py": second})
     marking.out = tmp_path / "files"
-    files = {"ada": "why.svg", "bo": "why.md", "cy": "why.txt", "di": "how and the rest.pdf"}
+    files = {"ada": "why.svg", "bo": "why.ipynb", "cy": "why.txt", "di": "how and the rest.pdf"}
     marking.hand_in(**{who: {"essay.py": UNANSWERED, name: who} for who, name in files.items()})
     answers = [exercise_of(marking, place).checks[0] for place in range(4)]
     assert len({one.exhibit.digest for one in answers if one.status == "review"}) == 4
+
+
+def test_pages_that_come_apart_are_all_shown_and_marked_again(tmp_path):
+    marking = Marking(tmp_path, settings=ASKS_FOR_A_FILE)
+    marking.out = tmp_path / "files"
+    one, two, three = (scan(colour, "JPEG") for colour in ("red", "blue", "green"))
+    marking.hand_in(ada={"essay.py": UNANSWERED, "why-1.jpg": one})
+    marking.hand_in(ada={"essay.py": UNANSWERED, "why-2.jpg": two})
+    give(marking, 0, 2)
+    assert len(exercise_of(marking, 0).scans) == 2 and not exercise_of(marking, 0).in_review
+    marking.hand_in(ada={"why-3.jpg": three})
+    assert len(exercise_of(marking, 0).scans) == 3 and exercise_of(marking, 0).in_review
 
 
 def test_a_long_page_and_a_deep_grey_can_be_read():

@@ -38,6 +38,8 @@ def is_out(course, text):
     [
         ("# SOLUTION\nv = 3 * 4", "students would get `v = 3 * 4`"),
         ("w = 3 # SOLUTION\nv = w * 4 # SOLUTON", "would hand out `v = w * 4"),
+        ("v = 3 * 4 # solution no prompt", "would hand out `v = 3 * 4"),
+        ("for w in [3]: # SOLUTION\n    v = w * 4", "students would get `v = w * 4`"),
     ],
 )
 def test_a_marker_that_hides_nothing_stops_the_import(course, solution, message):
@@ -57,6 +59,9 @@ def test_no_line_of_a_marked_statement_is_handed_out(course, ends):
     [
         code("# Exactly\n# HIDDEN\nv == 571 - 559"),
         configured("points: 1", "# HIDDEN\nv == 571 - 559"),
+        configured("points: 1", "# HIDDEN: it may overflow\nv == 571 - 559"),
+        code("v == 571 - 559  # HIDDEN"),
+        code("v == 571 - 559\n# HIDDEN"),
     ],
 )
 def test_a_test_is_hidden_wherever_it_says_so(course, test):
@@ -171,3 +176,25 @@ def test_an_nbgrader_course_that_changes_during_the_term(course, tmp_path):
     assert load_course(course.root).settings.assignments["ps1"].deadline.month == 2
     shutil.move(second, second.with_stem("part2"))
     assert "ps1_p2 still counts" in grader("import", theirs, "--course", course.root, code=1).output
+
+
+@pytest.mark.parametrize(
+    ("start", "count", "test"),
+    [
+        ("calls = 0", "global calls; calls += 1", "calls = 0\nassert twice(3) == 6 and calls < 2"),
+        ("calls = 0", "global calls; calls += 1", "old = calls\ntwice(3)\nassert calls - old < 2"),
+        ("seen = [1]", "seen.append(x)", "seen.clear()\ntwice(3)\nassert len(seen) < 2"),
+    ],
+)
+def test_a_test_sees_what_the_calls_of_an_answer_have_changed(course, start, count, test):
+    given = code(f"{start}\ndef probe(x):\n    {count}\n    return x")
+    solution = answer("a", solved("def twice(x):", "return 2 * probe(x)"))
+    course.run([given, solution, graded("t", 1, test)])
+    assert course.right().score == 1
+    assert course.answered(t="def twice(x):\n    return probe(x) + probe(x)").score == 0
+
+
+def test_every_test_function_of_a_cell_is_called(course):
+    tests = "import math\ndef test_a():\n    assert v > 0\ndef test_b():\n    assert math.isclose(v, 12)"
+    course.run(question("q", "v = 12 # SOLUTION", code(tests)))
+    assert (course.right().score, course.answered(q="v = 13").score) == (1, 0)

@@ -42,13 +42,12 @@ def is_blank(work: Work, question: str) -> bool:
 
 
 def possible_scans(work: Work, question: str) -> list[File]:
-    """All but those named for another question, unless it has no other: a file may answer two."""
+    """Those named for another question count if none is named for this: one may answer both."""
     every = work.submission.scans
     unclaimed = scans.unclaimed(every, work.exercise.scanned)
-    own = list(dict.fromkeys([*scans.named_for(question, every), *unclaimed]))
-    if own or not (work.is_exhibited and question in work.exercise.scanned):
-        return own
-    return [scan for scan in every if scan not in unclaimed]
+    own = scans.named_for(question, every)
+    is_asked = work.is_exhibited and question in work.exercise.scanned
+    return list(dict.fromkeys([*own, *(every if is_asked and not own else unclaimed)]))
 
 
 def has_cells(work: Work, question: str) -> bool:

@@ -29,7 +29,7 @@ def of_scans(work: Work, source: WorkerSource) -> dict[str, tuple[Piece, ...]]:
         for scan in ordered:
             pages = _pages(scan, room, workers)
             if isinstance(pages, str):
-                pages = (Piece("remark", f"`{scan.origin}` cannot be shown: {pages}."),)
+                pages = (Piece("remark", f"This file cannot be shown: {pages}."),)
             drawn[scan.origin] = pages
             room -= len(pages)
     return drawn

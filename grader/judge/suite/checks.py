@@ -162,7 +162,9 @@ def _checks_in(file: CheckFile, exercise: Exercise, *, hidden: bool) -> list[Che
     cases: Counter[str] = Counter()
     for index, item in enumerate(file.items):
         name = item.originalname
-        title = " ".join((inspect.getdoc(item.obj) or name).split("\n\n")[0].split()).rstrip(".")
+        # What follows the title of a manual check is for markers, and may be the model answer.
+        end = r"\n\n|(?<=[.?])\n" if item.get_closest_marker("manual") else r"\n\n"
+        title = " ".join(re.split(end, inspect.getdoc(item.obj) or name)[0].split()).rstrip(".")
         if hasattr(item, "callspec"):
             cases[name] += 1
             title, name = f"{title} (case {cases[name]})", f"{name}[{cases[name]}]"
