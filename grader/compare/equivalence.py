@@ -54,7 +54,11 @@ def read(answer: Any, reference: Any, terms: Terms) -> Any:
     if not isinstance(answer, str):
         return answer
     vocabulary = setting_of(reference, terms).vocabulary(answer)
-    return typed.formula(answer, vocabulary, is_statement=is_statement(reference))
+    meant = typed.formula(answer, vocabulary, is_statement=is_statement(reference))
+    if isinstance(meant, tuple) and not isinstance(reference, sympy.Tuple | sympy.Set):
+        reason = "One formula is needed. A decimal takes a point, and no comma."
+        raise typed.Unreadable(reason, answer, answer.index(","))
+    return meant
 
 
 def _formula(side: Any) -> Any:

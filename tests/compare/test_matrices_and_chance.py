@@ -35,6 +35,8 @@ RANDOM = stats.rv.RandomSymbol(U)
         (2 * A * y, (A + A.T) * y, {"facts": [Q.symmetric(A)]}, True),
         (2 * A * y, (A + A.T) * y, {}, False),
         (2 * X.T * (X * w - y), sympy.Derivative((X * w - y).T * (X * w - y), w), {}, True),
+        (Identity(p), sympy.Derivative(w, w), {}, None),
+        (y, y.applyfunc(exp), {}, None),
         (F**2 + 2 * F * G + G**2, (F + G) ** 2, {}, False),
         (F**2 + F * G + G * F + G**2, (F + G) ** 2, {}, True),
         (E((U - E(U)) ** 2), E(U**2) - E(U) ** 2, CHANCE, True),

@@ -49,6 +49,7 @@ def test_what_text_means(text, meant):
     ("text", "said"),
     [
         ("1/2x", "two ways"),
+        ("0,5x", "no comma"),
         ("x^y^2", "two ways"),
         ("e^-x^2", "two ways"),
         ("log x y", "two ways"),

@@ -11,6 +11,7 @@ from typing import Any
 
 import sympy
 
+from grader.compare.formula.ball import GaveUp
 from grader.compare.formula.names import is_statement
 from grader.compare.typed import pieces
 from grader.compare.typed.cursor import CLOSING, Cursor
@@ -134,7 +135,7 @@ class Grammar(Cursor, ABC):
         return self._checked(pieces.over(top, bottom))
 
     def _is_matrix(self, piece: Piece) -> bool:
-        with contextlib.suppress(shapes.Misfit):
+        with contextlib.suppress(shapes.Misfit, GaveUp):
             return shapes.shape_of(piece.formula, self.vocabulary.shapes) != forms.SCALAR
         return False
 

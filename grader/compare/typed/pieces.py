@@ -10,7 +10,7 @@ from grader.compare.worlds import forms
 LARGEST = sympy.Float("1e300")
 
 _PLAIN = """exp log sin cos tan cot sec csc sinh cosh tanh asin acos atan erf sign floor ceiling
-    factorial gamma"""
+    factorial gamma coth sech asinh acosh atanh erfc"""
 FUNCTIONS: dict[str, Any] = {name: getattr(sympy, name) for name in _PLAIN.split()}
 FUNCTIONS |= {"ln": sympy.log, "arcsin": sympy.asin, "arccos": sympy.acos, "arctan": sympy.atan}
 FUNCTIONS |= {

@@ -79,7 +79,10 @@ class Worlds:
             return Comparison(None)
 
     def _misfit(self, answer: Any, reference: Any) -> str:
-        right = shapes.shape_of(reference, self.plan.shapes)
+        try:
+            right = shapes.shape_of(reference, self.plan.shapes)
+        except shapes.Misfit:
+            raise GaveUp from None
         try:
             own = shapes.shape_of(answer, self.plan.shapes)
         except shapes.Misfit as misfit:

@@ -98,6 +98,7 @@ _HEADS |= {"MatMul": sympy.Mul, "MatAdd": sympy.Add, "MatPow": sympy.Pow, "Adjoi
 _HEADS |= {"transpose": Transpose, "adjoint": Transpose}
 _STATS = {"Expectation": E, "Variance": Var, "Covariance": Cov, "Probability": P}
 _STATS |= {"ExpectationMatrix": E, "VarianceMatrix": Var, "CrossCovarianceMatrix": Cov}
+_NOT_ARRAYS = (sympy.Indexed, sympy.IndexedBase, sympy.Derivative, sympy.MatrixSymbol)
 _LAZY = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Rel, sympy.Function, sympy.Piecewise)
 
 
@@ -139,6 +140,12 @@ def varies(formula: Any, random: Collection[str]) -> bool:
     )
 
 
+def is_foreign(node: Any) -> bool:
+    """Whether it is a kind of matrix or array that is not understood here."""
+    is_array = hasattr(type(node), "shape") and not isinstance(node, _NOT_ARRAYS)
+    return is_array and type(node).__name__ not in (*_HEADS, *_STATS, "Inverse")
+
+
 def plain_form(formula: Any, shapes: Shapes) -> Any:
     """Nothing is worked out on the way."""
     kind = type(formula).__name__
@@ -151,6 +158,8 @@ def plain_form(formula: Any, shapes: Shapes) -> Any:
     if isinstance(formula, sympy.ZeroMatrix):
         return sympy.S.Zero
     if not formula.args or isinstance(formula, sympy.Indexed):
+        return formula
+    if is_foreign(formula):
         return formula
     parts = [plain_form(part, shapes) for part in formula.args]
     if isinstance(formula, sympy.Inverse):

@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy
 
+from grader.compare.formula.ball import GaveUp
 from grader.compare.worlds import forms
 from grader.compare.worlds.forms import ANY_SIZE, SCALAR, Shape, Shapes
 
@@ -32,7 +33,12 @@ def shape_of(formula: Any, shapes: Shapes) -> Shape:
         return formula.args[0], formula.args[-1]
     if isinstance(formula, sympy.Derivative):
         variables = [shape_of(variable, shapes) for variable, _ in formula.args[1:]]
-        return next((one for one in variables if one != SCALAR), shape_of(formula.args[0], shapes))
+        matrices = [one for one in (*variables, shape_of(formula.args[0], shapes)) if one != SCALAR]
+        if len(matrices) > 1:  # books differ on the layout of such a derivative
+            raise GaveUp
+        return matrices[0] if matrices else SCALAR
+    if forms.is_foreign(formula):
+        raise GaveUp
     if formula.is_Add or formula.is_Relational or isinstance(formula, forms.HadamardProduct):
         shape = _common([shape_of(part, shapes) for part in formula.args if part != 0], formula)
         return SCALAR if formula.is_Relational else shape
