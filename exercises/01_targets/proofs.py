@@ -1,10 +1,10 @@
-r"""Three proofs, line by line
+r"""Proofs, line by line
 
 Allow about 50 minutes.
 
 Three results carry most of this course: the conditional mean is the best prediction, a variance
 splits in two, and an average lies near its mean. Here you prove them. There is no Python to write:
-type your maths between the quotes, one step a line, in LaTeX or plainly.
+type your maths, one step a line, in LaTeX or plainly. In the file, it goes between the quotes.
 
 | For | Type |
 |---|---|
@@ -14,8 +14,8 @@ type your maths between the quotes, one step a line, in LaTeX or plainly.
 | $\hat R$, $\frac{1}{n}\sum_{i=1}^n L_i$ | `R_hat`, `sum(L_i, i, 1, n)/n` |
 
 Each proof is a chain of expressions from a stated start. Begin a line with `=`, or in parts 3 and 4
-with `=` or `<=`. Any sound route will do. Parts 1 to 3 need at least two lines on the way between
-the start and the result, and part 4 needs one. The check shows how it read each line.
+with `=` or `<=`. The route is yours. Parts 2 and 3 need at least two lines on the way between
+the start and the result, and the others one. The check shows how it read each line.
 
 ## Prove
 

@@ -6,7 +6,7 @@ Stack the $n$ rows of a sample in a matrix $X$ with $p$ columns, and their outco
 With a column $w$ of $p$ weights, all the predictions together are $Xw$. An intercept is just a
 column of ones in $X$. The mean squared error is
 
-$$\hat R(w) = \frac{1}{n} \lVert Xw - y \rVert^2 = \frac{1}{n} (Xw - y)^\top (Xw - y).$$
+$$\hat R(w) = \frac{1}{n} \|Xw - y\|^2 = \frac{1}{n} (Xw - y)^\top (Xw - y).$$
 
 A *gradient* is a column, with one partial derivative for each weight. Two rules are enough here:
 for a column $c$ and a symmetric matrix $A$, the gradient of $c^\top w$ is $c$, and that of
@@ -27,9 +27,9 @@ Return each formula as text, in the names of its function's arguments, or as a s
 1. `gradient(X, y, w, n)` is the gradient of $\hat R(w)$.
 2. `normal_working(X, y, w, n)` is working, with one equation a line. Start where that gradient is
    0, pass through the *normal equations*, and end with `w` alone on one side. Take $X^\top X$ to be
-   invertible. In sympy, return a list of `sympy.Eq`.
+   invertible. In sympy, return a list of `sympy.Eq`, with `sympy.ZeroMatrix(X.cols, 1)` for 0.
 3. `ridge(X, y, lam)` is the $w$ that minimises
-   $\lVert Xw - y \rVert^2 + \lambda \lVert w \rVert^2$, for $\lambda > 0$. There is no $1/n$ and no
+   $\|Xw - y\|^2 + \lambda \|w\|^2$, for $\lambda > 0$. There is no $1/n$ and no
    $1/2$ here. Call it $\hat w$.
 4. Let $X$ be fixed, and $y = X\beta + \varepsilon$, where the noise $\varepsilon$ has the mean 0
    and the covariance matrix $\sigma^2 I$. `ridge_bias(X, beta, lam)` is $E[\hat w] - \beta$.
@@ -46,7 +46,7 @@ Here `X` is a numpy array of shape `(n, p)`, and a column is a flat array.
 7. `fit_ridge(X, y, lam)` returns $\hat w$, of shape `(p,)`. It must also work for $\lambda = 0$
    where $X^\top X$ is invertible, and for more columns than rows where $\lambda > 0$.
 8. `ridge_error(X, beta, sigma, lam)` returns a pair of numbers: the squared length of the bias, and
-   the sum of the weights' variances. Together they make $E[\lVert \hat w - \beta \rVert^2]$.
+   the sum of the weights' variances. Together they make $E[\|\hat w - \beta\|^2]$.
 
 ## Example
 

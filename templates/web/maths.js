@@ -9,18 +9,36 @@ const SHORTCUTS = {
   ...Object.fromEntries(["Var", "Cov", "tr"].map((name) => [name, `\\operatorname{${name}}`])),
   ...Object.fromEntries(["hat", "bar"].flatMap((accent) => NAMES.map((name) => [name + accent, `\\${accent}{${name.length > 1 ? "\\" : ""}${name}}`]))),
   sqrt: "\\sqrt{#?}",
-  sum: "\\sum_{#?}^{#?}",
+  sum_: "\\sum_{#?}^{#?}",
   "<=": "\\le",
   ">=": "\\ge",
   "!=": "\\ne",
   "*": "\\cdot",
 };
 
+/** A line of plain text, with the braces that keep its meaning once it is edited as LaTeX. */
+function asLatex(line) {
+  if (/[\\{]/.test(line)) return line;
+  return line
+    .replaceAll("**", "^")
+    .replace(/_(\w+)/g, (_, subscript) => `_{${subscript.replaceAll("_", "")}}`)
+    .replace(/\^(-?\d+(?:\.\d+)?|-?[A-Za-z]+|\((?:[^()]|\([^()]*\))*\))/g, "^{$1}")
+    .replaceAll(" ", "\\,");
+}
+
 /** By itself, a field takes the keys only after a pause, during which they would go to the last one. */
 function enter(field) {
   field?.focus();
   field?.shadowRoot.querySelector("[part=keyboard-sink]").focus();
 }
+
+// The first layer of the keyboard that a phone shows.
+const KEYS = [
+  "7 8 9 [/] ( ) \\lbrack \\rbrack \\vert #@^{#?}",
+  "4 5 6 \\cdot = \\le \\ge < > #@_{#?}",
+  "1 2 3 - \\operatorname{Var} \\operatorname{Cov} \\sum_{#?}^{#?} \\sqrt{#?} \\hat{#?} #@^{\\top}",
+  "0 . , + E P [left] [right] [backspace] [return]",
+].map((row) => row.split(" "));
 
 export class MathsEditor {
   #editor;
@@ -36,6 +54,7 @@ export class MathsEditor {
     try {
       const { MathfieldElement } = await import("./maths/mathlive.min.mjs");
       Object.assign(MathfieldElement, { fontsDirectory: new URL("maths", location).href, soundsDirectory: null });
+      mathVirtualKeyboard.layouts = [{ label: "123", rows: KEYS }, "alphabetic", "greek"];
     } catch {
       return warn("The maths editor could not be fetched. You can type your answers under “Python”.");
     }
@@ -53,7 +72,7 @@ export class MathsEditor {
     const field = element("math-field");
     const row = element("li", {}, field);
     list.insertBefore(row, before);
-    Object.assign(field, { inlineShortcuts: SHORTCUTS, menuItems: [], smartSuperscript: false, value: latex });
+    Object.assign(field, { inlineShortcuts: SHORTCUTS, mathModeSpace: "\\,", menuItems: [], smartSuperscript: false, value: asLatex(latex) });
     field.ariaLabel = `A line of ${list.dataset.answer}`;
     row.latex = latex; // a line that is not touched stays as it was typed
     field.addEventListener("input", () => {

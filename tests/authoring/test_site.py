@@ -67,7 +67,7 @@ def test_a_proof_is_typed_line_by_line(new_tab, tmp_path):
     with served(tmp_path / "www/stats") as address:
         page.goto(address + "proofs.html")
         tower = "=E[E[Y^2→|X]]-E[E[Y|X]]^2"
-        type_lines("total_variance", "=E[Y^2→]-E[Y]^2", tower, "=E[Var(Y|X)]+Var(E[Y|X])")
+        type_lines("total_variance", "=E[Y^2→]-E[Y]^2", tower, "= E[Var(Y | X)] + Var(E[Y | X])")
         type_lines("zero_one", "=R/nepsilon^2")
         feedback = checked(page)
         assert "1 of 4 checks pass" in page.inner_text("#status")

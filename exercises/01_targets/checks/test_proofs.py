@@ -19,14 +19,20 @@ def test_cross_term_example(student):
         facts=[Eq(m(X), E(Y, X))],
         random=[X, Y],
         in_terms_of=[],
-        steps=2,
     )
 
 
 def test_total_variance_example(student):
     """Each step to the two parts of the variance follows."""
     parts = [E(Var(Y, X)), Var(E(Y, X))]
-    assert_derivation(student.total_variance, Var(Y), random=[X, Y], in_terms_of=parts, steps=2)
+    assert_derivation(
+        student.total_variance,
+        Var(Y),
+        facts=[Eq(m(X), E(Y, X))],
+        random=[X, Y],
+        in_terms_of=parts,
+        steps=2,
+    )
 
 
 def test_chebyshev_example(student):

@@ -37,16 +37,17 @@ def test_ridge_bias_example(student):
 
 
 def test_ridge_covariance_example(student):
-    """With a penalty of 3 and σ = 2, the variances are about 0.245 and 0.260."""
-    value = formula_at(student.ridge_covariance(X, sigma, lam), {X: ROWS, sigma: 2, lam: 3})
-    assert_close(value, np.array([[372, 36], [36, 396]]) / 1521, what="Its value")
+    """With a penalty of 3 and σ = 3, the variances are about 0.550 and 0.586."""
+    value = formula_at(student.ridge_covariance(X, sigma, lam), {X: ROWS, sigma: 3, lam: 3})
+    assert_close(value, np.array([[93, 9], [9, 99]]) / 169, what="Its value")
 
 
 def test_logistic_gradient_example(student):
-    """For x = (1, 2), y = 1 and w = (ln 3, 0), the gradient is (-1/4, -1/2)."""
-    values = {x: [1, 2], label: 1, w: [np.log(3), 0]}
-    value = formula_at(student.logistic_gradient(x, label, w), values)
-    assert_close(value, [-1 / 4, -1 / 2], what="Its value")
+    """For x = (1, 2) and w = (ln 3, 0), the gradient is -x/4 if y = 1, and 3x/4 if y = 0."""
+    for outcome, right in ((1, [-1 / 4, -1 / 2]), (0, [3 / 4, 3 / 2])):
+        values = {x: [1, 2], label: outcome, w: [np.log(3), 0]}
+        value = formula_at(student.logistic_gradient(x, label, w), values)
+        assert_close(value, right, what=f"With y = {outcome}, its value")
 
 
 def test_fit_ridge_example(student):

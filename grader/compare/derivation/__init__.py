@@ -72,9 +72,9 @@ def assert_derivation(
             raise Undecided("sympy has made one line into `True`. Give it `evaluate=False`.")
         raise failure(f"Every line follows, but the last must {lack}.", _done(chain, goal, steps))
     gaps = Gaps(chain.formulas, goal)
-    if gaps.steps(steps, is_sure=False) < steps:
-        advice = "Show the steps between: a line that only dresses up another is none."
-        raise failure(f"{_THE_WAY} {advice}", 0)
+    if (done := gaps.steps(steps, is_sure=False)) < steps:
+        advice = "Show more of the steps between: a line that only dresses up another is none."
+        raise failure(f"{_THE_WAY} {advice}", min(done, _done(chain, goal, steps)))
     chain.require_proved()
     if gaps.steps(steps, is_sure=True) < steps:
         raise Undecided("The grader could not decide whether this shows enough of the way.")

@@ -19,6 +19,7 @@ from grader.compare.formula.verdict import Comparison
 from grader.compare.setting import UNSAID_CHANCE, Setting
 from grader.compare.typed.pieces import related
 
+_ZERO_MATRIX = "To it a matrix never equals 0, so write `sympy.ZeroMatrix(rows, columns)`."
 _IN_WORDS = {"<=": "at least", ">=": "at most", "<": "greater than", ">": "less than"}
 
 
@@ -63,6 +64,8 @@ class Chain:
 
     def add(self, number: int, line: Line) -> None:
         """Raises Fault."""
+        if line.sides == (sympy.false,) and self.setting.shapes:
+            raise Undecided(f"sympy has made line {number} into `False`. {_ZERO_MATRIX}")
         if is_statement(self.links[0].formula):
             self._add_statement(number, line)
         elif line.sides == (sympy.false,):

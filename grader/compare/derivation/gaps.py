@@ -94,12 +94,29 @@ class Gaps:
         if start.is_Relational and line.is_Relational:
             return self._of_relations(start, line)
         if self._dresses_up(start, line):
-            return Step.NONE
+            return Step.REAL if self._prepares_the_next(line) else Step.NONE
         results = [skeleton(one) for one in self.results if self._dresses_up(one, line)]
         if results:
             return _beside_result(skeleton(start), skeleton(line), results[0])
         is_vanishing = bool(self.results) and skeleton(self.results[-1]) == 0
         return Step.UNSURE if is_vanishing and not self._is_about_the_start(line) else Step.REAL
+
+    def _prepares_the_next(self, line: Any) -> bool:
+        """Something new is added and taken away, and each copy joins another term next."""
+        formulas = [*self.between, *self.results]
+        after = formulas[formulas.index(line) + 1 :][:1]
+        terms, wanted = sympy.Add.make_args(line), sympy.Add.make_args(after[0]) if after else ()
+        built = [skeleton(term) for term in terms]
+        pair = [one for one in built if -one in built]
+        if len(pair) != 2 or len(terms) > 6 or {*pair} & set(map(skeleton, wanted)):
+            return False
+        own = [term for term in terms if skeleton(term) in pair]
+        sums = [
+            [sympy.Add(copy, term, evaluate=False) for term in terms if term not in own]
+            for copy in own
+        ]
+        same = self.setting.compare
+        return all(any(same(one, term).equal for one in some for term in wanted) for some in sums)
 
     def _dresses_up(self, other: Any, line: Any) -> bool:
         """On the way to a bound, a line may well be the bound less something that is not zero."""

@@ -84,13 +84,20 @@ def _by_laws(low: Any, high: Any, setting: Setting) -> Iterator[tuple[Any, Any]]
     """
     given = [setting.plain(fact) for fact in setting.facts if fact.is_Relational]
     for law in (one for one in (*setting.laws, *given) if not one.is_Equality):
-        smaller, larger = map(tidied, _rising(law))
+        smaller, larger = map(_with_rising_events, _rising(law))
         for own, other, old, new in ((low, high, smaller, larger), (high, low, larger, smaller)):
-            own = tidied(own)
+            own = _with_rising_events(own)
             for part in dict.fromkeys(sympy.preorder_traversal(own)):
                 found = part.match(old) if isinstance(part, sympy.Expr) else None
                 if found is not None and not (instance := new.xreplace(found)).has(sympy.Wild):
                     yield own.xreplace({part: instance}), other
+
+
+def _with_rising_events(formula: Any) -> Any:
+    """So that `P(Z >= a)` matches `P(a <= Z)`."""
+    formula = tidied(formula)
+    falling = nodes(formula, (sympy.Ge, sympy.Gt))
+    return forms.replaced(formula, {event: event.reversed for event in falling})
 
 
 def _in_numbers(formula: Any, setting: Setting) -> Any:

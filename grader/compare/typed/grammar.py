@@ -100,7 +100,7 @@ class Grammar(Cursor, ABC):
             self._number(whole)
             if self.skip("/"):
                 whole = self._divided(whole, self._signed_factor())
-                if self._begins_a_factor():
+                if self._begins_a_factor() and not self._are_matrices_ahead():
                     self.doubt("what follows may be above or below the line")
             elif self.skip("*"):
                 whole = pieces.times(whole, self._signed_factor(), r"\cdot")
@@ -133,6 +133,14 @@ class Grammar(Cursor, ABC):
                 "A matrix cannot be divided by. Multiply by its inverse, on the side that you mean."
             )
         return self._checked(pieces.over(top, bottom))
+
+    def _are_matrices_ahead(self) -> bool:
+        """As in `2/n X'y`. No part of such a product could be below the line."""
+        start, product = self.index, self._operand()
+        while self._is_matrix(product) and self._begins_a_factor():
+            product = pieces.times(product, self._operand(), "")
+        self.index = start
+        return self._is_matrix(product)
 
     def _is_matrix(self, piece: Piece) -> bool:
         with contextlib.suppress(shapes.Misfit, GaveUp):

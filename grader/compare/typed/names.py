@@ -9,7 +9,7 @@ from sympy.core.function import UndefinedFunction
 from grader.compare.typed.cursor import Cursor
 from grader.compare.typed.pieces import FUNCTIONS, MOMENTS, OF_SEVERAL, Piece
 from grader.compare.typed.tokens import ACCENTS, GREEK
-from grader.compare.typed.vocabulary import Spelling, Vocabulary, spelling_of, splits
+from grader.compare.typed.vocabulary import ALIASES, Spelling, Vocabulary, spelling_of, splits
 from grader.compare.worlds import forms
 
 OPERATORS = ("sum", "Sum", "prod", "diff", "Sigma")
@@ -47,6 +47,7 @@ class Names:
         moments = MOMENTS if self.vocabulary.has_chance else ()
         known = {*stems, *self.bound, "e", "pi", "exp", "log", "ln", "sqrt", "sin", "cos", *moments}
         known |= {"I"} if self.vocabulary.has_matrices else set()
+        known |= {short for short, name in ALIASES.items() if name in stems}
         known |= {"d"} if self.integrals else set()
         ways = list(splits(word, frozenset(known)))
         if len(ways) > 1:

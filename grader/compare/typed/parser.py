@@ -167,7 +167,7 @@ class Parser(Grammar):
         if is_call:
             body, *limits = self._arguments()
             low, high = limits[1:] if len(limits) == 3 else (None, None)
-            if self.at("^") or len(limits) not in (0, 1, 3):
+            if (self.at("^") and not limits) or len(limits) not in (0, 1, 3):
                 self.doubt("it is not clear what is summed")
         else:
             body = self._term()

@@ -13,7 +13,7 @@ from grader.compare.typed.tokens import GREEK
 from grader.compare.worlds import forms
 
 _ACCENTS = ("hat", "bar", "tilde")
-_ALIASES = {"lam": "lambda", "lamda": "lambda", "lambd": "lambda", "eps": "epsilon"}
+ALIASES = {"lam": "lambda", "lamda": "lambda", "lambd": "lambda", "eps": "epsilon"}
 
 
 class Spelling(NamedTuple):
@@ -43,10 +43,10 @@ def _upright(word: str) -> str:
 def spelling_of(name: str) -> Spelling:
     first, *parts = re.findall(r"[A-Za-z]+|[0-9]+", name) or [name]
     for accent in (accent for accent in _ACCENTS if first.endswith(accent) and first != accent):
-        if len(stem := first.removesuffix(accent)) == 1 or _ALIASES.get(stem, stem) in GREEK:
+        if len(stem := first.removesuffix(accent)) == 1 or ALIASES.get(stem, stem) in GREEK:
             first, parts = stem, [accent, *parts]
     subscript = "".join(part for part in parts if part not in _ACCENTS)
-    return Spelling(_ALIASES.get(first, first), frozenset(parts) & {*_ACCENTS}, subscript)
+    return Spelling(ALIASES.get(first, first), frozenset(parts) & {*_ACCENTS}, subscript)
 
 
 class Vocabulary:

@@ -134,7 +134,9 @@ class Worlds:
         try:
             world: World | None = World(self.plan, turn)
             if world and self.plan.equations:
-                world = solving.solved(world, partial(self._gaps, self.plan.equations))
+                world = solving.solved(
+                    solving.standardised(world), partial(self._gaps, self.plan.equations)
+                )
             return world if world and self._keeps_facts(world) else None
         except Undefined:
             return None
@@ -224,7 +226,8 @@ def _refutation(answer: Any, reference: Any, world: World, got: Array, right: Ar
     gaps = right if got is None else arrays.difference(got, right)
     outcome = max(range(len(gaps)), key=lambda number: arrays.size_of(gaps[number]))
     point += world.outcome(outcome) if len(gaps) > 1 else []
-    unknowns = sorted(used & (plan.sequences.keys() | plan.functions) - plan.random)
+    defined = {one.partition("(")[0] for one in plan.abbreviations}
+    unknowns = sorted(used & (plan.sequences.keys() | plan.functions) - plan.random - defined)
     unknowns += [f"the distribution of {', '.join(sorted(used & plan.random))}"] * bool(
         used & plan.random
     )

@@ -1,6 +1,6 @@
 """What a question says of its names: their shapes and ranges, which are random, and the facts."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import sympy
@@ -92,6 +92,17 @@ class Plan:
 
     def free_indices(self, formula: Any) -> list[str]:
         return sorted(names(formula) & self.indices)
+
+    def moments_of(self, name: str) -> Iterator[tuple[str, list[str], Any]]:
+        """Of each fact such as E(x[i]) = m: "E" or "Var", the indices, and the value."""
+        for left, right in (way for one in self.equations for way in (one.args, one.args[::-1])):
+            is_plain = forms.is_moment(left) and left.name in ("E", "Var") and len(left.args) == 1
+            inside = left.args[0] if is_plain and not names(right) & self.random else sympy.S.Zero
+            if isinstance(inside, sympy.Indexed) and inside.base.name == name:
+                if all(str(index) in self.indices for index in inside.indices):
+                    yield left.name, list(map(str, inside.indices)), right
+            elif str(inside) == name:
+                yield left.name, [], right
 
     def _responses(self) -> dict[str, list[str]]:
         """For a fact such as E(V | U) = a + bU: V, with the symbols by which its values shift."""

@@ -12,6 +12,7 @@ from mpmath import mpf
 from grader.compare.formula.ball import Undefined
 from grader.compare.worlds import arrays
 from grader.compare.worlds.arrays import TINY, Array
+from grader.compare.worlds.values import value_of
 from grader.compare.worlds.world import KINDS, Knob, World
 
 MAX_TURNED = 48  # numbers at once
@@ -33,6 +34,25 @@ def solved(world: World, gaps: Gaps) -> World | None:
         if places and (found := _newton(world, gaps, places, now, slopes)):
             return found
     return None
+
+
+def standardised(world: World) -> World:
+    """With the means and variances that facts state outright, which takes no search."""
+    knobs = {}
+    for variable in (one for one in world.variables if ("placement", one) in world.knobs):
+        name, indices = variable
+        weights = world.knobs["weights", variable] / world.knobs["weights", variable].sum()
+        values = world.atoms[variable].ravel()
+        mean = (weights * values).sum()
+        variance = (weights * (values - mean) ** 2).sum()
+        wanted = {"E": mean, "Var": variance}
+        for moment, index_names, value in world.plan.moments_of(name):
+            bound = dict(zip(index_names, map(arrays.number, indices), strict=True))
+            wanted[moment] = value_of(value, world, bound).item()
+        scale = mpmath.sqrt(wanted["Var"] / variance) if wanted["Var"] > 0 else mpf(1)
+        knobs["placement", variable] = np.array([wanted["E"] - scale * mean, scale], object)
+    moved = world.with_knobs(knobs)
+    return moved if moved.is_within_ranges() else world
 
 
 def nudged(world: World, step: Any) -> World:

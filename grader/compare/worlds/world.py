@@ -43,7 +43,7 @@ class World:
         self.knobs: dict[Knob, Array] = {}
         for name in plan.domains.keys() - plan.random - plan.definitions.keys() - plan.functions:
             self._draw_constant(name)
-        self._atoms = {one: self._draw_variable(one) for one in self.variables}
+        self.atoms = {one: self._draw_variable(one) for one in self.variables}
         self._counts = [len(self.knobs["weights", one]) for one in self.variables]
         if prod(self._counts) > MAX_OUTCOMES:
             raise Undefined
@@ -71,7 +71,7 @@ class World:
     # The values of names.
 
     def variable(self, name: str) -> Array:
-        if (name, ()) in self._atoms:
+        if (name, ()) in self.atoms:
             return self._by_outcome((name, ()))
         if ("number", name) in self.knobs:
             return self.knobs["number", name]
@@ -80,7 +80,7 @@ class World:
         return arrays.number(self._fixed(name))
 
     def term(self, name: str, indices: tuple[int, ...]) -> Array:
-        if (name, indices) in self._atoms:
+        if (name, indices) in self.atoms:
             return self._by_outcome((name, indices))
         if name in self.plan.random:
             raise GaveUp
@@ -254,9 +254,9 @@ class World:
 
     def _placed(self, variable: Variable) -> Array:
         if ("placement", variable) not in self.knobs:
-            return self.knobs.get(("entries", variable), self._atoms[variable])
+            return self.knobs.get(("entries", variable), self.atoms[variable])
         shift, scale = self.knobs["placement", variable]
-        return self._atoms[variable] * scale + shift
+        return self.atoms[variable] * scale + shift
 
     def _by_outcome(self, variable: Variable) -> Array:
         places = np.indices(self._counts).reshape(len(self._counts), -1)

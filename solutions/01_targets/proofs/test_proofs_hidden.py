@@ -21,7 +21,6 @@ def test_cross_term(student):
         facts=[Eq(m(X), E(Y, X))],
         random=[X, Y],
         in_terms_of=[],
-        steps=2,
     )
 
 
@@ -29,7 +28,14 @@ def test_cross_term(student):
 def test_total_variance(student):
     """Each step to the two parts of the variance follows."""
     parts = [E(Var(Y, X)), Var(E(Y, X))]
-    assert_derivation(student.total_variance, Var(Y), random=[X, Y], in_terms_of=parts, steps=2)
+    assert_derivation(
+        student.total_variance,
+        Var(Y),
+        facts=[Eq(m(X), E(Y, X))],
+        random=[X, Y],
+        in_terms_of=parts,
+        steps=2,
+    )
 
 
 @pytest.mark.points(4)

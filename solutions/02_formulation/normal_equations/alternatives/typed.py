@@ -7,7 +7,7 @@ def gradient(X, y, w, n):
 
 def normal_working(X, y, w, n):
     return """
-    X'Xw - X'y = 0
+    2/n X'Xw - 2/n X'y = 0
     X'Xw = X'y
     w = (X'X)^-1 X'y
     """
@@ -18,7 +18,7 @@ def ridge(X, y, lam):
 
 
 def ridge_bias(X, beta, lam):
-    return "((X'X + lam I)^-1 X'X - I) beta"
+    return "((X'X + lamI)^-1 X'X - I) beta"
 
 
 def ridge_covariance(X, sigma, lam):
