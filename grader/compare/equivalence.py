@@ -56,7 +56,7 @@ def read(answer: Any, reference: Any, terms: Terms) -> Any:
     vocabulary = setting_of(reference, terms).vocabulary(answer)
     meant = typed.formula(answer, vocabulary, is_statement=is_statement(reference))
     if isinstance(meant, tuple) and not isinstance(reference, sympy.Tuple | sympy.Set):
-        reason = "One formula is needed. A decimal takes a point, and no comma."
+        reason = "One formula is needed, without its range. A decimal takes a point, and no comma."
         raise typed.Unreadable(reason, answer, answer.index(","))
     return meant
 
@@ -80,9 +80,18 @@ def verdict_on(
         verdict = _at_two_points(line, setting, sameness)
     elif is_plain:
         verdict = _of_numbers(line, right, sameness)
+    elif not sameness.ties and is_statement(line):
+        verdict = setting.compare(_strict(line), _strict(right))
     else:
         verdict = setting.compare(line, right)
     return Comparison(None) if setting.is_chance_unsaid and not verdict.equal else verdict
+
+
+def _strict(statement: Any) -> Any:
+    weak = nodes(statement, (sympy.Le, sympy.Ge))
+    return forms.replaced(
+        statement, {one: sympy.Lt(one.lts, one.gts, evaluate=False) for one in weak}
+    )
 
 
 def _of_numbers(answer: Any, reference: Any, sameness: Sameness) -> Comparison:
@@ -124,8 +133,11 @@ def _at_two_points(answer: Any, setting: Setting, sameness: Sameness) -> Compari
     by_name = {one.name: both.plain(copy) for one, copy in copies.items()}
     moved = {one: by_name[one.name] for one in nodes(answer, sympy.Symbol) if one.name in by_name}
     join = sympy.Mul if is_factor else sympy.Add
+    answer_there = forms.replaced(answer, moved)
+    if is_factor and not here.is_commutative:
+        there, answer_there = forms.Transpose(there), forms.Transpose(answer_there)
     left = join(answer, there, evaluate=False)
-    other = join(forms.replaced(answer, moved), here, evaluate=False)
+    other = join(here, answer_there, evaluate=False)
     if both.facts or both.needs_worlds(left):
         verdict = both.compare(left, other)
     else:

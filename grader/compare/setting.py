@@ -1,6 +1,7 @@
 """All that a question says of its names, and the comparison of formulas in that light."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -47,12 +48,15 @@ def terms_of(
     if not all(group <= set(map(_name, random or ())) for group in groups):
         raise TypeError("All that is `independent` must be among `random`.")
     parts = [part for fact in facts for part in sympy.And.make_args(sympy.sympify(fact))]
+    if sympy.false in parts:
+        raise TypeError("sympy has made a fact into False. Give its `Eq` evaluate=False.")
+    drawn = [one for one in random or () if isinstance(one, sympy.Symbol | sympy.MatrixSymbol)]
     return Terms(
         tuple((str(name), allowed) for name, allowed in (domain or {}).items()),
         tuple(map(_as_relation, parts)),
         None if random is None else frozenset(map(_name, random)),
         groups,
-        tuple(more_names),
+        (*more_names, *drawn),
     )
 
 
@@ -65,6 +69,11 @@ def _as_relation(fact: Any) -> Any:
     if isinstance(fact, sympy.AppliedPredicate) and str(fact.function.name) in _SIGNS:
         return sympy.Rel(fact.arguments[0], 0, _SIGNS[str(fact.function.name)])
     return fact
+
+
+def _is_about_a_sample(formula: Any) -> bool:
+    """Worlds are quicker for those, and do not mind a sum of squares as a divisor."""
+    return bool(formula.has(sympy.Indexed) and formula.has(sympy.Sum, sympy.Product))
 
 
 class Setting:
@@ -92,6 +101,12 @@ class Setting:
     def vocabulary(self, text: str) -> Vocabulary:
         more = {str(getattr(one, "name", one)): one for one in self.terms.names[::-1]}
         more |= text.names if isinstance(text, Text) else {}
+        known = {
+            one.name: one for one in nodes(self.everything, (sympy.Symbol, sympy.MatrixSymbol))
+        }
+        estimate = f"{self.terms.unknown}_hat"  # as the last line may call the unknown
+        if self.terms.unknown in known and estimate not in known:
+            more.setdefault(estimate, known[self.terms.unknown])
         return Vocabulary(self.everything, more, has_chance=bool(self.random or self.has_moments))
 
     def with_names_of(self, formulas: Iterable[Any], more: Iterable[Any] = ()) -> "Setting":
@@ -112,6 +127,11 @@ class Setting:
             if self.needs_worlds(line, before):
                 with mpmath.workprec(arrays.BITS):
                     return self._worlds.compare(line, before)
+            if _is_about_a_sample(sympy.Tuple(line, before, *self.facts)):
+                with mpmath.workprec(arrays.BITS), suppress(GaveUp):
+                    verdict = self._worlds.compare(line, before)
+                    if verdict.equal is not None:
+                        return verdict
             return self._scalar_facts.compare(line, before)
         except (GaveUp, *SYMPY_ERRORS):
             return Comparison(None)

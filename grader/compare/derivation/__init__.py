@@ -72,7 +72,7 @@ def assert_derivation(
             raise Undecided("sympy has made one line into `True`. Give it `evaluate=False`.")
         raise failure(f"Every line follows, but the last must {lack}.", _done(chain, goal, steps))
     gaps = Gaps(chain.formulas, goal)
-    if (done := gaps.steps(steps, is_sure=False)) < steps:
+    if (done := gaps.steps(steps, is_sure=False)) + chain.asides < steps:
         advice = "Show more of the steps between: a line that only dresses up another is none."
         raise failure(f"{_THE_WAY} {advice}", min(done, _done(chain, goal, steps)))
     chain.require_proved()

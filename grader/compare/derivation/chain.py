@@ -46,6 +46,7 @@ class Chain:
         """`direction` is "<=" or ">=" in the proof of a bound."""
         self.setting, self.direction = setting, direction
         self.links = [Link(0, start)]
+        self.asides = 0  # the steps of calculations that were made apart from the chain
 
     @property
     def formulas(self) -> list[Any]:
@@ -141,6 +142,7 @@ class Chain:
                 self._add_from(number, place, *steps[1])
                 steps = steps[2:]
             elif self._is_remark(line):
+                self.asides += max(0, len(set(map(skeleton, line.sides))) - 2)
                 return
         for sign, side in steps:
             self._add_expression(number, sign, side)

@@ -1,6 +1,7 @@
 """How a line is built, whatever the order of its terms or the name of a sum's index."""
 
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +15,14 @@ from grader.compare.worlds import forms
 
 _OPERATORS = ("Sum", "Product", "Integral", "Derivative", *forms.MOMENTS)
 _RELATION = sympy.Function("Relation")
+
+
+class Step(IntEnum):
+    """How far a line is seen to lie on the way."""
+
+    NONE = 0
+    UNSURE = 1
+    REAL = 2
 
 
 @lru_cache(maxsize=2048)
@@ -92,7 +101,18 @@ def _embeds(small: Any, large: Any) -> bool:
 def _parts_embed(small: Any, large: Any) -> bool:
     if small.is_Add or small.is_Mul:
         return _pair_off(small.args, large.args)
-    return len(small.args) == len(large.args) and all(map(_embeds, small.args, large.args))
+    embeds = _is_barely_changed if is_named(small, *_OPERATORS) else _embeds
+    return len(small.args) == len(large.args) and all(map(embeds, small.args, large.args))
+
+
+def _is_barely_changed(small: Any, large: Any) -> bool:
+    """Inside an expectation or a sum, only a factor or an added number is mere dressing."""
+    terms = [term for term in terms_of(large) if not term.is_number]
+    wholes = {large, sympy.Add(*terms), large.as_content_primitive()[1]}
+    factors = set(sympy.Mul.make_args(small))
+    return bool(ratio_of(small, large)) or any(
+        factors <= {*sympy.Mul.make_args(one)} for one in wholes
+    )
 
 
 def _pair_off(small: Sequence[Any], large: Sequence[Any]) -> bool:

@@ -108,7 +108,7 @@ def variables_in(up_to_constant: Any, reference: Any) -> frozenset[str]:
         return frozenset(name for name, node in free.items() if isinstance(node, VARIABLE))
     if up_to_constant is False or up_to_constant is None:
         return frozenset()
-    if isinstance(up_to_constant, (str, *VARIABLE)):
+    if isinstance(up_to_constant, (str, sympy.MatrixSymbol, *VARIABLE)):
         return frozenset([str(getattr(up_to_constant, "name", up_to_constant))])
     return frozenset(name for one in up_to_constant for name in variables_in(one, reference))
 

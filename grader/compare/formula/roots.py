@@ -29,7 +29,7 @@ def roots(function: Function, ladder: Sequence[Ball]) -> list[Ball]:
     found = []
     for low, high in sorted(spans, key=lambda span: abs(mpmath.mag(span[0] or 1)))[:MAX_ROOTS]:
         with suppress(Undefined):
-            root = _crossing(lambda x: function(Ball(x, ZERO)).value, low, high, BITS)
+            root = crossing(lambda x: function(Ball(x, ZERO)).value, low, high, BITS)
             found.append(_widened(function, root))
     return found
 
@@ -83,10 +83,10 @@ def _dips(function: Function, heights: dict[Any, Any]) -> Iterator[Any]:
         if heights[middle] and min(heights[x] / heights[middle] for x in (left, right)) >= 1:
             with suppress(Undefined):
                 if slope(left) * slope(right) < 0:
-                    yield _crossing(slope, left, right, BITS // 2)
+                    yield crossing(slope, left, right, BITS // 2)
 
 
-def _crossing(height: Callable[[Any], Any], a: Any, b: Any, bits: int) -> Any:
+def crossing(height: Callable[[Any], Any], a: Any, b: Any, bits: int) -> Any:
     """By Ridders' method. Raises Undefined at a pole or a jump, which no step brings nearer 0."""
     at_a, at_b = height(a), height(b)
     start = max(abs(at_a), abs(at_b))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
+from grader.compare.typed.cursor import CLOSING
 from grader.compare.typed.parser import Parser
 from grader.compare.typed.pieces import RELATIONS
 from grader.compare.typed.tokens import MAX_LENGTH, Unreadable
@@ -45,9 +46,7 @@ class Written(NamedTuple):
 # Every line that has been read since the judge cleared this, for a report to show.
 READ: deque[Written] = deque(maxlen=200)
 
-_LABEL = re.compile(
-    r"[\s$]*(?:\\[(\[])?[\w\s\\{}\u0300-\u036f]+(?:\^\{?(?:\*|\\ast|\\star)\}?)?\s*=(?![=>])"
-)
+_BREAK = r"\n|\\\\(?![A-Za-z]{2})|(?<!<)=>|[⇒⟹]|\\(?:implies|Rightarrow|Longrightarrow)(?![A-Za-z])"
 
 
 def arguments_of(answer: Any) -> list[Any]:
@@ -60,7 +59,7 @@ def lines_of(text: str) -> list[str]:
     """Those that hold anything. A break inside braces ends no line."""
     lines: list[str] = []
     open_braces = 0
-    for line in re.split(r"\n|\\\\(?![A-Za-z]{2})", text[: 100 * MAX_LENGTH]):
+    for line in re.split(_BREAK, text[: 100 * MAX_LENGTH]):
         if open_braces > 0:
             lines[-1] += f" {line}"
         else:
@@ -74,15 +73,19 @@ def formula(text: str, vocabulary: Vocabulary, *, is_statement: bool) -> Any:
     """One formula, or a tuple of them. Raises Unreadable."""
     text = " ".join(text.split()) if len(text) < 10 * MAX_LENGTH else text
     parser = Parser(text, vocabulary)
-    label = None if is_statement else _LABEL.match(text)
-    if label and _is_new_name(label[0][:-1], vocabulary):  # as in `\hat\beta = ...`
-        while parser.take().text != "=":
-            continue
+
+    def item() -> Any:
+        if not is_statement:
+            _skip_label(parser)
+        return _guarded(parser, parser.statement)
+
+    if not is_statement:
+        _skip_label(parser)
     is_bracketed = parser.at("(", "[") and _is_list(parser)
     closing = {"(": ")", "[": "]"}[parser.take().text] if is_bracketed else ""
-    items = [_guarded(parser, parser.statement)]
+    items = [item()]
     while parser.skip(","):
-        items.append(_guarded(parser, parser.statement))
+        items.append(item())
     if closing:
         parser.expect(closing)
     _require_end(parser)
@@ -129,13 +132,15 @@ def _require_end(parser: Parser) -> None:
         parser.refuse("This does not go with what is before it. Is a bracket missing?")
 
 
-def _is_new_name(text: str, vocabulary: Vocabulary) -> bool:
-    parser = Parser(text, vocabulary)
-    try:
-        parser.expression()
-    except Unreadable as error:
-        return str(error).startswith("The question has no")
-    return False
+def _skip_label(parser: Parser) -> None:
+    """In `Var(X) = np - np² = np(1 - p)`, the answer is what follows the last sign."""
+    depth = 0
+    for place, token in enumerate(parser.tokens[parser.index :], parser.index):
+        depth += (token.text in CLOSING) - (token.text in CLOSING.values())
+        if depth < 0 or (depth == 0 and token.text in (",", "and", "or")):
+            return
+        if depth == 0 and token.text in ("=", "propto", "leftarrow"):
+            parser.index = place + 1
 
 
 def _is_list(parser: Parser) -> bool:

@@ -100,10 +100,11 @@ class Grammar(Cursor, ABC):
             self._number(whole)
             if self.skip("/"):
                 whole = self._divided(whole, self._signed_factor())
-                if self._begins_a_factor() and not self._are_matrices_ahead():
+                is_closed = self.tokens[self.index - 1].text == ")" and self.peek().is_spaced
+                if self._begins_a_factor() and not (is_closed or self._are_matrices_ahead()):
                     self.doubt("what follows may be above or below the line")
             elif self.skip("*"):
-                whole = pieces.times(whole, self._signed_factor(), r"\cdot")
+                whole = self._dotted(whole, self._signed_factor())
             else:
                 self._require_plain_product()
                 whole = pieces.times(
@@ -133,6 +134,20 @@ class Grammar(Cursor, ABC):
                 "A matrix cannot be divided by. Multiply by its inverse, on the side that you mean."
             )
         return self._checked(pieces.over(top, bottom))
+
+    def _dotted(self, left: Piece, right: Piece) -> Piece:
+        """Between two columns, a dot can only mean their inner product."""
+        with contextlib.suppress(shapes.Misfit, GaveUp):
+            first, second = (
+                shapes.shape_of(one.formula, self.vocabulary.shapes) for one in (left, right)
+            )
+            if (
+                first == second != forms.SCALAR
+                and first[1] == 1
+                and re.search(r"\\cdot|[·⋅]", self.text)
+            ):
+                return pieces.times(pieces.transposed(pieces.bracketed(left)), right, r"\,")
+        return pieces.times(left, right, r"\cdot")
 
     def _are_matrices_ahead(self) -> bool:
         """As in `2/n X'y`. No part of such a product could be below the line."""
@@ -224,7 +239,7 @@ class Grammar(Cursor, ABC):
         is_followed = (
             self._begins_a_factor() and (is_close or is_negative) and not self.at("(", "[")
         )
-        is_constant = first.kind == "number" and not base.formula.is_number
+        is_constant = first.kind == "number" and (bool(base.inside) or not base.formula.is_number)
         may_go_on = is_followed and not is_constant and (is_negative or not self.is_latex)
         is_halved = (
             self.at("/")
@@ -232,7 +247,13 @@ class Grammar(Cursor, ABC):
             and (first.text == "1" and not is_negative and not base.formula.is_number)
         )
         is_unclosed = is_negative and not is_constant and is_close and self.at("/", "*", "(")
-        if may_go_on or is_halved or is_unclosed:
+        is_root = (
+            is_negative and first.text == "1" and self.at("/") and self.peek(1).kind == "number"
+        )
+        is_applied = (
+            base.formula is sympy.E and not self.is_latex and self.at("(") and first.kind == "word"
+        )
+        if may_go_on or is_halved or is_unclosed or (is_close and (is_root or is_applied)):
             self.doubt("it is not clear where the exponent ends")
         return pieces.negated(exponent) if is_negative else exponent
 
@@ -327,6 +348,7 @@ class Grammar(Cursor, ABC):
         shape = shapes.shape_of(inside.formula, self.vocabulary.shapes)
         if opening == "|" and 1 not in shape:
             return pieces.applied("det", forms.Determinant, [inside])
+        self.names.put_subscript_first()
         is_frobenius = self.skip_all("_", "F") or self.skip_all("_", "{", "F", "}")
         if 1 not in shape and not is_frobenius:
             self.refuse("A matrix has several norms. Write `_F` for that of its entries.")

@@ -110,7 +110,7 @@ class Names:
 
     def _with_subscript(self, spelling: Spelling) -> Spelling:
         cursor = self.cursor
-        self._put_subscript_first()
+        self.put_subscript_first()
         while True:
             if (
                 cursor.peek().kind == "number"
@@ -154,7 +154,7 @@ class Names:
             cursor.split(start, word.removeprefix(start))
         return cursor.take().text
 
-    def _put_subscript_first(self) -> None:
+    def put_subscript_first(self) -> None:
         """`sigma^2_1` is `sigma_1^2`."""
         cursor = self.cursor
         if cursor.at("^"):
@@ -172,7 +172,7 @@ class Names:
         return len(tokens) - 1
 
     def _term(self, base: Any, spelling: Spelling, expression: Callable[[], Piece]) -> Piece:
-        self._put_subscript_first()
+        self.put_subscript_first()
         indices = self._indices(expression)
         if not indices:
             self.cursor.refuse(

@@ -1,7 +1,7 @@
 """The functions, sums, integrals and derivatives of typed maths, on top of its grammar."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 import sympy
@@ -12,6 +12,7 @@ from grader.compare.typed.cursor import CLOSING
 from grader.compare.typed.grammar import Grammar
 from grader.compare.typed.names import OPERATORS
 from grader.compare.typed.pieces import FUNCTIONS, MOMENTS, OF_SEVERAL, Piece
+from grader.compare.typed.tokens import Token
 from grader.compare.typed.vocabulary import Spelling
 from grader.compare.worlds import forms
 
@@ -91,9 +92,14 @@ class Parser(Grammar):
         goes_on = (
             self._begins_a_factor() and not is_next_function and not (is_root and self.at("(", "√"))
         )
-        if not is_grouped and (goes_on or (self.at("/") and not is_root)):
+        is_inside_too = is_root and self.at("(") and self._mentions_ahead(argument)  # √p(1 - p)
+        if not is_grouped and (goes_on or is_inside_too or (self.at("/") and not is_root)):
             self.doubt(f"it is not clear where the {what} ends")
         return argument
+
+    def _mentions_ahead(self, name: Piece) -> bool:
+        inside = takewhile(lambda token: token.text != ")", self.tokens[self.index :])
+        return any(token.text == str(name.formula) for token in inside)
 
     def _arguments(self, *, may_be_given: bool = False) -> list[Piece]:
         """With `may_be_given`, those after a `|` are marked by an empty piece before them."""
@@ -112,13 +118,16 @@ class Parser(Grammar):
         start, count = self.tokens[self.index - 1], forms.MOMENTS[head.name]
         exponent = self._latex_argument() if self.skip("^") else None
         listed = self._arguments(may_be_given=True)
+        if head is forms.P:
+            piece = self._probability(listed, start)
+            return pieces.power(piece, exponent) if exponent else piece
         bars = [place for place, one in enumerate(listed) if one.formula is None]
         arguments = [one for one in listed if one.formula is not None]
         if bars not in ([], [count]) or len(arguments) < count:
             self.refuse(
                 f"`{head.name}` takes {count}, and then what is given after one `|`.", start
             )
-        if is_statement(arguments[0].formula) != (head is forms.P):
+        if is_statement(arguments[0].formula):
             self.refuse("`P` takes an event, and the others take numbers.", start)
         if any(is_statement(one.formula) for one in arguments[1:]):
             self.refuse("Give it a random quantity, as in `E[Y | X]`, and not an event.", start)
@@ -131,6 +140,31 @@ class Parser(Grammar):
             rf"{Spelling(head.name).latex}\left[{inside}\right]",
         )
         return pieces.power(piece, exponent) if exponent else piece
+
+    def _probability(self, listed: list[Piece], start: Token) -> Piece:
+        """Commas join events. After a `|` stand events, or else random quantities."""
+        cut = next((n for n, one in enumerate(listed) if one.formula is None), len(listed))
+        own, given = listed[:cut], listed[cut + 1 :]
+        kinds = {is_statement(one.formula) for one in given if one.formula is not None}
+        if (
+            len(kinds) > 1
+            or not all(one.latex for one in given)
+            or not all(is_statement(one.formula) for one in own)
+        ):
+            self.refuse("`P` takes events, and then what is given after one `|`.", start)
+        latex = r" \mid ".join(
+            ", ".join(one.latex for one in some) for some in (own, given) if some
+        )
+        events, conditions = [one.formula for one in own], [one.formula for one in given]
+        if kinds == {True}:
+            top, bottom = (
+                Piece(forms.P(pieces.joined(sympy.And, some)), "")
+                for some in (events + conditions, conditions)
+            )
+            return Piece(pieces.over(top, bottom).formula, rf"P\left[{latex}\right]")
+        return Piece(
+            forms.P(pieces.joined(sympy.And, events), *conditions), rf"P\left[{latex}\right]"
+        )
 
     def _limits(self) -> tuple[str, Piece | None, Piece | None]:
         """Of `_{i=1}^n`, or of an integral's `_a^b`, in either order."""

@@ -35,6 +35,7 @@ MOMENTS = {
     "E": forms.E,
     "Var": forms.Var,
     "var": forms.Var,
+    "V": forms.Var,
     "Cov": forms.Cov,
     "cov": forms.Cov,
     "P": forms.P,

@@ -82,8 +82,8 @@ _SIGNS = {
     "given": r"∣ \mid",
     "'": "′ ’",
     "√": "",
-    "and": r"∧ \land \wedge",
-    "or": r"∨ \lor \vee",
+    "and": r"∧ ∩ \land \wedge \cap",
+    "or": r"∨ ∪ \lor \vee \cup",
     "so": r"⇒ ⟹ ⇔ ⟺ ∴ => <=> \Rightarrow \implies \iff \Leftrightarrow \Longrightarrow "
     r"\Longleftrightarrow \therefore",
     "±": r"∓ \pm \mp",

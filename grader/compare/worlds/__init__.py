@@ -6,7 +6,7 @@ real difference refutes; agreement in enough of them confirms; anything else is 
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from mpmath import mpf
 from grader.compare.formula.ball import ZERO, Ball, GaveUp, Undefined
 from grader.compare.formula.names import is_statement, names, nodes
 from grader.compare.formula.verdict import Comparison
-from grader.compare.worlds import arrays, forms, shapes, solving
+from grader.compare.worlds import arrays, forms, shapes, solving, tails
 from grader.compare.worlds.arrays import TINY, Array
 from grader.compare.worlds.plan import Plan
 from grader.compare.worlds.values import value_of
@@ -24,7 +24,7 @@ from grader.compare.worlds.world import World
 
 TRIED = 60
 NEEDED, WANTED = 3, 4
-WANTED_WITH_CASES = 24  # where a value depends on a sign or on an event
+WANTED_WITH_CASES = 16  # where a value depends on a sign or on an event
 _CASES = (
     sympy.Abs,
     sympy.sign,
@@ -44,6 +44,7 @@ class Worlds:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self._drawn: dict[int, World | None] = {}
+        self._rare: dict[tuple[Any, ...], World | None] = {}
         self._solutions: dict[tuple[Any, ...], World | None] = {}
 
     def __iter__(self) -> Iterator[World]:
@@ -93,7 +94,10 @@ class Worlds:
 
     def _values(self, answer: Any, reference: Any) -> Comparison:
         both = sympy.Tuple(answer, reference)
-        wanted = WANTED_WITH_CASES if both.has(*_CASES) else WANTED
+        moments = filter(forms.is_moment, sympy.preorder_traversal(both))
+        given = (part for one in moments for part in one.args[forms.MOMENTS[one.name] :])
+        has_cases = both.has(*_CASES) or any(part.args for part in given)
+        wanted = WANTED_WITH_CASES if has_cases else WANTED
         support, gap = 0, Comparison(None)
         for world in self:
             found = _in_one(answer, reference, world)
@@ -103,9 +107,21 @@ class Worlds:
             support += bool(found.equal)
             if support >= wanted:
                 break
+        for world in self._tails(both) if support else ():
+            found = _in_one(answer, reference, world)
+            if found.equal is False and not found.gap:
+                return found
         # An inverse is taken to exist, unless it never does.
         is_shown = support >= NEEDED and not self.plan.hides_a_cause(both)
         return Comparison(True) if is_shown else Comparison(None) if support else gap
+
+    def _tails(self, formula: Any) -> Iterator[World]:
+        for world in islice(self, 1, 2):
+            for variable, value in tails.values_to_try(tails.edges_in(formula, world), world):
+                key = (variable, value)
+                if key not in self._rare:
+                    self._rare[key] = self._keeping_facts(world.with_rare_value(variable, value))
+                yield from filter(None, [self._rare[key]])
 
     def _statements(self, line: Any, before: Any) -> Comparison:
         """Chance alone never meets an equation, so each is solved, and tried on and beside that."""
@@ -132,14 +148,19 @@ class Worlds:
 
     def _draw(self, turn: int) -> World | None:
         try:
-            world: World | None = World(self.plan, turn)
-            if world and self.plan.equations:
-                world = solving.solved(
-                    solving.standardised(world), partial(self._gaps, self.plan.equations)
-                )
-            return world if world and self._keeps_facts(world) else None
+            return self._keeping_facts(World(self.plan, turn))
         except Undefined:
             return None
+
+    def _keeping_facts(self, drawn: World) -> World | None:
+        world: World | None = drawn
+        try:
+            if self.plan.equations:
+                gaps = partial(self._gaps, self.plan.equations)
+                world = solving.solved(solving.standardised(drawn), gaps, self.plan.inside_moments)
+        except Undefined:
+            return None
+        return world if world and self._keeps_facts(world) else None
 
     def _solution(self, world: World, system: tuple[Any, ...]) -> World | None:
         key = (world.turn, *system)

@@ -20,6 +20,8 @@ def joint(weights: Sequence[Array], ties: Array, groups: Sequence[Collection[int
         (one / one.sum()).reshape([-1 if axis == place else 1 for axis in range(count)])
         for place, one in enumerate(weights)
     ]
+    if ties is None:
+        return reduce(np.multiply, own)
     for group in (
         *groups,
         *([axis] for axis in range(count) if not any(axis in one for one in groups)),

@@ -88,6 +88,9 @@ class Plan:
         self.domains.pop(forms.ANY_SIZE.name, None)
         for statement in statements:
             self._learn(statement)
+        # Were the t of E(exp(tX)) = ... solved for, 0 would do, and make everything equal.
+        moments = filter(forms.is_moment, nodes(sympy.Tuple(*self.equations), UNKNOWN[0]))
+        self.inside_moments = names(sympy.Tuple(*moments))
         self.responses = self._responses()
 
     def free_indices(self, formula: Any) -> list[str]:

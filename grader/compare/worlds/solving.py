@@ -1,7 +1,7 @@
 """Turning a world's knobs until some equations hold in it, by Newton's method."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
 from typing import Any
 
@@ -22,14 +22,14 @@ Gaps = Callable[[World], Array]  # a flat array, which is to become zero
 Place = tuple[Knob, int]
 
 
-def solved(world: World, gaps: Gaps) -> World | None:
-    """It turns as few kinds of knob as will do, so that the rest stay in general position."""
+def solved(world: World, gaps: Gaps, fixed: Collection[str] = ()) -> World | None:
+    """It turns as few kinds of knob as will do, and none of the `fixed` numbers."""
     now = gaps(world)
     if arrays.size_of(now) < SOLVED:
         return world
     slope = cache(partial(_slope, world, gaps, now))
     for choice in _choices(world, 2 * len(now) + 1):
-        places = [place for place in choice if slope(place).any()]
+        places = [place for place in choice if place[0][1] not in fixed and slope(place).any()]
         slopes = np.array(list(map(slope, places))).T
         if places and (found := _newton(world, gaps, places, now, slopes)):
             return found
@@ -41,16 +41,21 @@ def standardised(world: World) -> World:
     knobs = {}
     for variable in (one for one in world.variables if ("placement", one) in world.knobs):
         name, indices = variable
-        weights = world.knobs["weights", variable] / world.knobs["weights", variable].sum()
-        values = world.atoms[variable].ravel()
-        mean = (weights * values).sum()
+        if not any(world.plan.moments_of(name)):
+            continue
+        weights, values = world.weights_of(variable), world.atoms[variable].ravel()
+        rare, far = (weights[0], world.pinned[variable]) if variable in world.pinned else (0, 0)
+        weights[0] -= rare
+        mean = (weights * values).sum() / (1 - rare)
         variance = (weights * (values - mean) ** 2).sum()
         wanted = {"E": mean, "Var": variance}
         for moment, index_names, value in world.plan.moments_of(name):
             bound = dict(zip(index_names, map(arrays.number, indices), strict=True))
             wanted[moment] = value_of(value, world, bound).item()
-        scale = mpmath.sqrt(wanted["Var"] / variance) if wanted["Var"] > 0 else mpf(1)
-        knobs["placement", variable] = np.array([wanted["E"] - scale * mean, scale], object)
+        centre = (wanted["E"] - rare * far) / (1 - rare)  # of the values that are not the rare one
+        left = wanted["Var"] - rare * (1 - rare) * (far - centre) ** 2
+        scale = mpmath.sqrt(left / variance) if left > 0 and variance else mpf(1)
+        knobs["placement", variable] = np.array([centre - scale * mean, scale], object)
     moved = world.with_knobs(knobs)
     return moved if moved.is_within_ranges() else world
 

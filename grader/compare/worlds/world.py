@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import permutations, product
-from math import prod
+from math import inf, prod
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,9 @@ from grader.compare.worlds.arrays import Array
 from grader.compare.worlds.plan import Plan
 
 MAX_OUTCOMES = 800
+RARE = 1e-6
 LEAST = 0.002  # of a scale or a weight
+_ATOMS = ((4, 2), (3, 4), (2, inf))  # the values of each variable, among at most so many
 _HALVES = [Fraction(n, 2) for n in range(-4, 7)]
 
 Variable = tuple[str, tuple[int, ...]]  # a random symbol, or one term of a random sequence
@@ -40,6 +42,7 @@ class World:
         ends = [*ends, *plan.places] if ends else [1, 3, *plan.places]
         self.places = range(min(ends), max(ends) + 1)
         self.variables = self._variables()
+        self.pinned: dict[Variable, Any] = {}
         self.knobs: dict[Knob, Array] = {}
         for name in plan.domains.keys() - plan.random - plan.definitions.keys() - plan.functions:
             self._draw_constant(name)
@@ -50,7 +53,7 @@ class World:
         for name, causes in plan.responses.items():
             count = prod(self._counts[self.variables.index((one, ()))] for one in causes)
             self.knobs["response", (name, ())] = arrays.of_numbers([[0] * count, [1] * count])
-        if len(self.variables) > 1:
+        if len(self.variables) > 1 and list(range(len(self.variables))) not in self._groups:
             self._draw_ties()
 
     def with_knobs(self, knobs: dict[Knob, Array]) -> "World":
@@ -59,6 +62,18 @@ class World:
         if any(kind in ("weights", "ties") for kind, _ in knobs):
             vars(other).pop("chances", None)
         return other
+
+    def with_rare_value(self, variable: Variable, value: Any) -> "World":
+        """The variable's first value becomes this one, and so rare that it hardly moves a mean."""
+        other = copy.copy(self)
+        other.pinned = {variable: value}
+        vars(other).pop("chances", None)
+        return other
+
+    def weights_of(self, variable: Variable) -> Array:
+        weights = self.knobs["weights", variable].copy()
+        weights[0] *= RARE / (1 + self.pinned[variable] ** 2) if variable in self.pinned else 1
+        return weights / weights.sum()
 
     def size(self, formula: Any) -> int:
         value = sympy.sympify(formula).xreplace(
@@ -85,7 +100,7 @@ class World:
         if name in self.plan.random:
             raise GaveUp
         if ("entries", name) in self.knobs and len(indices) == 1 and indices[0] in self.places:
-            return self.knobs["entries", name][self.places.index(indices[0])].reshape(1, 1, 1)
+            return arrays.number(self.knobs["entries", name][self.places.index(indices[0])])
         return arrays.number(self._chance(name, indices).choice(self._domain(name).generic))
 
     def applied(self, name: str, arguments: Sequence[Array]) -> Array:
@@ -106,8 +121,8 @@ class World:
 
     @cached_property
     def chances(self) -> Array:
-        weights = [self.knobs["weights", one] for one in self.variables]
-        ties = self.knobs.get(("ties", ""), np.zeros(self._counts, object))
+        weights = list(map(self.weights_of, self.variables))
+        ties = self.knobs.get(("ties", ""))
         return chance.joint(weights, ties, self._groups).reshape(-1, 1, 1)
 
     def is_within_ranges(self) -> bool:
@@ -126,6 +141,10 @@ class World:
         ]
         is_spread = all(abs(scale) > LEAST for scales in spreads for scale in np.ravel(scales))
         return is_spread and all(min(self.knobs["weights", one]) > LEAST for one in self.variables)
+
+    def outcome_of(self, variable: Variable) -> Any:
+        """Its value in the last outcome."""
+        return self._by_outcome(variable).flat[-1]
 
     def outcome(self, number: int) -> Iterator[tuple[str, Array]]:
         for name, indices in self.variables:
@@ -219,7 +238,10 @@ class World:
     def _draw_variable(self, variable: Variable) -> Array:
         """Returns its values. They lie on a grid, so that sums of variables can tie."""
         name, own = variable[0], self._chance(variable)
-        domain, count = self._domain(name), 4 if len(self.variables) < 3 else 3
+        domain, count = (
+            self._domain(name),
+            next(n for n, most in _ATOMS if len(self.variables) <= most),
+        )
         if name in self.plan.shapes:
             count = self._matrix(name, own).size + 3  # or else its covariance would be singular
             atoms = self.knobs["entries", variable] = np.array(
@@ -233,7 +255,10 @@ class World:
                 if is_enough
                 else sorted(domain.generic, key=abs)[: max(count, len(domain.generic) // 2)]
             )
-            atoms = arrays.of_numbers(own.sample(pool, min(count, len(pool)))).reshape(-1, 1, 1)
+            values = own.sample(pool, min(count, len(pool)))
+            is_mirrored = self.turn % 4 == 2 and count > 2 and -values[0] in set(pool) - {*values}
+            values[-1] = -values[0] if is_mirrored else values[-1]  # so that X² does not tell X
+            atoms = arrays.of_numbers(values).reshape(-1, 1, 1)
             if not domain.discrete:
                 self.knobs["placement", variable] = arrays.of_numbers([0, 1])
         self.knobs["weights", variable] = (
@@ -260,7 +285,9 @@ class World:
 
     def _by_outcome(self, variable: Variable) -> Array:
         places = np.indices(self._counts).reshape(len(self._counts), -1)
-        values = self._placed(variable)[places[self.variables.index(variable)]]
+        placed = self._placed(variable).copy()
+        placed[0] = self.pinned.get(variable, placed[0])
+        values = placed[places[self.variables.index(variable)]]
         if ("response", variable) not in self.knobs:
             return values
         axes = [self.variables.index((one, ())) for one in self.plan.responses[variable[0]]]

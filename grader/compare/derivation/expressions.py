@@ -1,0 +1,143 @@
+"""Whether an expression lies on the way from a start to a result."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from grader.compare.derivation.moves import difference
+from grader.compare.derivation.skeleton import Step, is_named, is_within, skeleton
+from grader.compare.formula.names import CALCULUS, names, nodes
+from grader.compare.setting import Setting, setting_of
+from grader.compare.worlds import forms
+
+
+class Expressions:
+    def __init__(
+        self, setting: Setting, formulas: Sequence[Any], arrival: int, is_bound: bool
+    ) -> None:
+        """`formulas` are the start and the sound lines. The results begin at `arrival`."""
+        self.setting, self.is_bound = setting, is_bound
+        self.formulas, self.start, self.results = formulas, formulas[0], formulas[arrival:]
+
+    def step(self, start: Any, line: Any) -> Step:
+        if self._dresses_up(start, line):
+            return Step.REAL if self._prepares_the_next(line) else Step.NONE
+        if line in self.results:
+            return self._of_untidy_result(start, line)
+        for result in (one for one in self.results if self._dresses_up(one, line)):
+            return self._beside_result(start, line, result)
+        is_vanishing = bool(self.results) and skeleton(self.results[-1]) == 0
+        return Step.UNSURE if is_vanishing and not self._is_about_the_start(line) else Step.REAL
+
+    def _of_untidy_result(self, start: Any, line: Any) -> Step:
+        """Such as a derivative as the rules give it, or the start with the facts put in."""
+        last = self.results[-1]
+        if _is_foreign(line, start, last) or _size(line) <= _size(last):
+            return Step.NONE
+        own = set(map(skeleton, sympy.Add.make_args(line)))
+        given = {skeleton(self._with_facts(term)) for term in sympy.Add.make_args(start)}
+        if (own == given and len(own) > 1) or _keeps_a_part(line, start, last):
+            return Step.REAL
+        is_padded = is_within(skeleton(last), skeleton(line)) and _leaves(last) <= _leaves(line)
+        is_algebra = not (is_padded or self.setting.is_open(start))
+        is_plausible = start.has(*CALCULUS) or is_algebra or is_worked_out(line, last)
+        return Step.UNSURE if is_plausible else Step.NONE
+
+    def _beside_result(self, start: Any, line: Any, result: Any) -> Step:
+        """It holds the result. It counts if the rest is a part of the task, about to vanish."""
+        rest = skeleton(line) - skeleton(result)
+        if rest == 0 or _is_foreign(line, start, result):
+            return Step.NONE
+        if not self.setting.is_open(line):
+            return Step.UNSURE if _keeps_a_part(line, start, result) else Step.NONE
+        if start.has(*CALCULUS) and line.has(*CALCULUS) and not forms.has_moments(line):
+            return Step.REAL
+        if not rest.is_Add and is_within(_without_means(rest), _without_means(skeleton(start))):
+            return Step.REAL
+        if skeleton(self._with_facts(difference(line, result))) == 0:
+            return Step.NONE if rest.is_Add else Step.UNSURE
+        bare = self.setting.terms._replace(facts=(), independent=())
+        is_idle = setting_of(self.setting.given, bare).compare(line, result).equal
+        is_its_own = names(line) - forms.MOMENTS.keys() <= names(sympy.Tuple(start, result))
+        if is_idle:
+            return Step.UNSURE if names(line) - names(result) - {"E"} else Step.NONE
+        return Step.REAL if is_its_own else Step.UNSURE
+
+    def _with_facts(self, formula: Any) -> Any:
+        facts = [self.setting.plain(fact) for fact in self.setting.facts if fact.is_Equality]
+        values = {skeleton(fact.lhs): fact.rhs for fact in facts}
+        moments = filter(forms.is_moment, nodes(formula, AppliedUndef))
+        known = {one: values[skeleton(one)] for one in moments if skeleton(one) in values}
+        return forms.replaced(formula, known)
+
+    def _prepares_the_next(self, line: Any) -> bool:
+        """Something new is added and taken away, and each copy joins another term next."""
+        after = self.formulas[self.formulas.index(line) + 1 :][:1]
+        terms, wanted = sympy.Add.make_args(line), sympy.Add.make_args(after[0]) if after else ()
+        built = [skeleton(term) for term in terms]
+        pair = [one for one in built if -one in built]
+        if len(pair) != 2 or len(terms) > 6 or {*pair} & set(map(skeleton, wanted)):
+            return False
+        own = [term for term in terms if skeleton(term) in pair]
+        sums = [
+            [sympy.Add(copy, term, evaluate=False) for term in terms if term not in own]
+            for copy in own
+        ]
+        same = self.setting.compare
+        return all(any(same(one, term).equal for one in some for term in wanted) for some in sums)
+
+    def _dresses_up(self, other: Any, line: Any) -> bool:
+        """On the way to a bound, a line may well be the bound less something that is not zero."""
+        is_held = is_within(skeleton(other), skeleton(line))
+        return is_held and not (self.is_bound and self.setting.compare(line, other).equal is False)
+
+    def _is_about_the_start(self, line: Any) -> bool:
+        """All that vanishes is equal. So the line must equal the start even where that does not."""
+        if not self._looser_settings:
+            return names(self.start) - forms.MOMENTS.keys() <= names(line)
+        return any(one.compare(line, self.start).equal for one in self._looser_settings)
+
+    @cached_property
+    def _looser_settings(self) -> list[Setting]:
+        """Each lacks one fact, or the independence, that makes the start vanish."""
+        terms = self.setting.terms
+        fewer = [tuple(one for one in terms.facts if one != fact) for fact in terms.facts]
+        ways = [terms._replace(facts=facts) for facts in fewer]
+        ways += [terms._replace(independent=())] if terms.independent else []
+        settings = (setting_of(self.setting.given, way) for way in ways)
+        return [one for one in settings if one.compare(self.start, sympy.S.Zero).equal is False]
+
+
+def is_worked_out(line: Any, last: Any) -> bool:
+    """As `x = 3·4 - 1` is in `x = 11`."""
+    is_longer = _size(line) > _size(last) and not _leaves(last) <= _leaves(line)
+    return is_longer and skeleton(line) == skeleton(last)
+
+
+def _keeps_a_part(line: Any, start: Any, result: Any) -> bool:
+    """Of the start, which the result does not have."""
+    ours, given, final = (
+        {*sympy.preorder_traversal(skeleton(one))} for one in (line, start, result)
+    )
+    return any(part.args and part.free_symbols and not part.is_Mul for part in ours & given - final)
+
+
+def _is_foreign(line: Any, start: Any, result: Any) -> bool:
+    """It has a function, such as a sine, that nothing in the question calls for."""
+    waves = (sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh)
+    return bool(line.has(*waves) and not sympy.Tuple(start, result).has(*waves))
+
+
+def _without_means(formula: Any) -> Any:
+    return formula.replace(lambda part: is_named(part, "E"), lambda part: part.args[0])
+
+
+def _size(formula: Any) -> int:
+    return sum(1 for _ in sympy.preorder_traversal(formula))
+
+
+def _leaves(formula: Any) -> set[Any]:
+    return {part for part in sympy.preorder_traversal(formula) if not part.args}
