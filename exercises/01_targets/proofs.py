@@ -24,14 +24,14 @@ the start and the result, and the others one. The check shows how it read each l
    $E[(g(X) - m(X))(m(X) - Y)]$, and end with $0$.
 2. `total_variance`. Start from $\mathrm{Var}(Y)$, and end with
    $E[\mathrm{Var}(Y \mid X)] + \mathrm{Var}(E[Y \mid X])$.
-3. `chebyshev`. A fixed rule has the independent losses $L_1, \dots, L_n$, each with the mean $R$
+3. `mean_bound`. A fixed rule has the independent losses $L_1, \dots, L_n$, each with the mean $R$
    and the variance $\sigma^2$. Their average is $\hat R$, and $\varepsilon > 0$. You may use
    *Markov's inequality*: if $Z \ge 0$ and $a > 0$, then $P(Z \ge a) \le E[Z]/a$. Start from
    $P(\lvert \hat R - R \rvert \ge \varepsilon)$, and end with the bound
    $\sigma^2/(n\varepsilon^2)$.
-4. `zero_one`. Now a loss $L$ is 0 or 1, still with the mean $R$ and the variance $\sigma^2$. Start
-   from $\sigma^2/(n\varepsilon^2)$, and end with the bound $1/(4n\varepsilon^2)$, which needs no
-   knowledge of the population.
+4. `rate_bound`. Now a loss $L$ is 0 or 1, still with the mean $R$ and the variance $\sigma^2$.
+   Start from $\sigma^2/(n\varepsilon^2)$, and end with the bound $1/(4n\varepsilon^2)$, which needs
+   no knowledge of the population.
 
 A step with `<=` must be one use of Markov's inequality, or have a difference that is plainly not
 negative, such as a square. If the check says that it does not see how a line follows, take a
@@ -57,9 +57,9 @@ total_variance = r"""
 """
 
 # From P(|R_hat - R| >= epsilon) to sigma^2/(n epsilon^2).
-chebyshev = r"""
+mean_bound = r"""
 """
 
 # From sigma^2/(n epsilon^2) to 1/(4 n epsilon^2).
-zero_one = r"""
+rate_bound = r"""
 """

@@ -107,9 +107,11 @@ def _of_numbers(answer: Any, reference: Any, sameness: Sameness) -> Comparison:
 
 def _worked_out(formula: Any) -> Any:
     """sympy.stats knows the moments of its own distributions. No student's formula has one."""
-    symbols = forms.random_symbols_in(formula)
-    has_distribution = any(one.pspace.args for one in symbols)
-    return formula.doit() if has_distribution else formula
+    if not any(one.pspace.args for one in forms.random_symbols_in(formula)):
+        return formula
+    from sympy import stats  # slow to load, and already there if the formula has its forms
+
+    return formula.rewrite(stats.Expectation).doit()
 
 
 def _at_two_points(answer: Any, setting: Setting, sameness: Sameness) -> Comparison:

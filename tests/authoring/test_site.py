@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 from browsing import PHONE, assert_accessible, assert_fits_a_phone
+from marking import wait_until
 from sites import checked, downloaded, enter, served
 from support import (
     BUILT_IN,
@@ -34,7 +35,7 @@ packages = ["scipy"]
 """
 TYPED = """
 [exercises.proofs]
-typed = ["cross_term", "total_variance", "chebyshev", "zero_one"]
+typed = ["cross_term", "total_variance", "mean_bound", "rate_bound"]
 [exercises.normal_equations]
 typed = ["ridge"]
 """
@@ -68,7 +69,7 @@ def test_a_proof_is_typed_line_by_line(new_tab, tmp_path):
         page.goto(address + "proofs.html")
         tower = "=E[E[Y^2→|X]]-E[E[Y|X]]^2"
         type_lines("total_variance", "=E[Y^2→]-E[Y]^2", tower, "= E[Var(Y | X)] + Var(E[Y | X])")
-        type_lines("zero_one", "=R/nepsilon^2")
+        type_lines("rate_bound", "=R/nepsilon^2")
         feedback = checked(page)
         assert "1 of 4 checks pass" in page.inner_text("#status")
         assert "How your maths was read" in feedback and "Line 1 does not follow" in feedback
@@ -320,7 +321,7 @@ def test_loading_says_what_would_be_lost(built, address, page, tmp_path):
         assert "your 2 lines would give way to 3 lines" in page.inner_text("#replacing li")
         page.click(f"text={button}")
         page.wait_for_selector(f"#editor :text('{line}')")
-        page.wait_for_function("!document.querySelector('#file').value")
+        wait_until(lambda: not page.input_value("#file"))
     assert "# two" in page.text_content("#earlier")
 
 
@@ -349,7 +350,7 @@ def test_every_page_is_accessible_and_works_offline_and_by_keyboard(built, page)
         page.wait_for_selector("article")
         assert not page.is_visible("#trouble")
         page.keyboard.press("PageDown")
-        page.wait_for_function("document.querySelector('article').scrollTop > 0")
+        wait_until(lambda: page.evaluate("document.querySelector('article').scrollTop > 0"))
         checked(page, mistaken("swapped_costs"))
         page.keyboard.press("ControlOrMeta+f")
         assert page.is_visible(".cm-search")

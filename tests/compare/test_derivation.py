@@ -90,6 +90,7 @@ def test_true_rewrites_pass_and_a_perturbed_line_is_named(kind, seed):
 
 # Each is a line, the next line, and any facts.
 SOUND = [
+    (total(w[i]), Sum(w[i], (i, 1, n - 1)) + w[n], Eq(total(w[i]), 1)),
     (p * x < 1, x < 1 / p),
     (-p * x < 1, x > -1 / p),
     (a * x < 1, x > 1 / a, a < 0),
@@ -157,7 +158,6 @@ UNDECIDED = [
     (x, x + 1, x > 1, x < 0),  # facts that never hold confirm nothing
     (x, sympy.Pow(9, sympy.Pow(9, 5, evaluate=False), evaluate=False)),
     (x, sympy.Limit(x + y, y, 0)),
-    (total(w[i]), Sum(w[i], (i, 1, n - 1)) + w[n], Eq(total(w[i]), 1)),
 ]
 
 
@@ -353,8 +353,7 @@ def test_lines_that_dress_up_the_start_or_the_result_are_no_steps():
     split = (g - m) ** 2 + v + mean((Y - m) ** 2 - v + 2 * (g - m) * (m - Y))
     lines = [split, result + 2 * (g - m) * (m - mean(Y)), result]
     facts = [sympy.Eq(mean(Y), m), sympy.Eq(mean(Y**2), m**2 + v)]
-    with pytest.raises(Undecided, match="enough of the way"):
-        assert_derivation(lines, start, facts=facts, random=[Y], in_terms_of=[g, m, v])
+    assert_derivation(lines, start, facts=facts, random=[Y], in_terms_of=[g, m, v])
 
 
 def test_a_fact_may_be_recalled_as_a_line_of_its_own():

@@ -10,7 +10,7 @@ from grader.compare import slips
 from grader.compare.failure import Failure, Undecided
 from grader.reports import report
 
-E, Var, Cov = sympy.symbols("E Var Cov", cls=sympy.Function)
+E, Var, Cov, P = sympy.symbols("E Var Cov P", cls=sympy.Function)
 n, p, i = sympy.symbols("n p i", integer=True, positive=True)
 lam, sigma, r = sympy.symbols("lambda sigma r", positive=True)
 a, b, mu, t, U, V, W = sympy.symbols("a b mu t U V W", real=True)
@@ -22,12 +22,20 @@ RIDGE = (X.T * X + lam * Identity(p)).inv() * X.T * y
 MEAN = Sum(L[i], (i, 1, n)) / n
 CHANCE = {"random": [U, V, W]}
 SAMPLE = {"random": [L], "facts": [Eq(E(L[i]), mu), Eq(Var(L[i]), sigma**2)]}
+SPREAD = {"random": [U], "facts": [Eq(E(U), mu), Eq(Var(U), sigma**2)]}
+DIE = {"random": [U], "domain": {"U": sympy.Range(1, 7)}}
 RANDOM = stats.rv.RandomSymbol(U)
 
 
 @pytest.mark.parametrize(
     ("answer", "reference", "options", "equal"),
     [
+        ("P(U - mu >= 3sigma)", P(abs(U - mu) >= 3 * sigma), SPREAD, False),
+        ("1 - P(|U - mu| < 3sigma)", P(abs(U - mu) >= 3 * sigma), SPREAD, True),
+        ("P(U > 160)", P(U > 130), {"random": [U]}, False),
+        ("P(U >= 130)", P(U > 130), {"random": [U]}, False),
+        ("P(U > 0) + P(U > 1) + P(U > 2) + P(U > 3) + P(U > 4)", E(U), DIE, False),
+        ("sum(k P(U = k), k, 1, 6)", E(U), DIE, True),
         (X.T * (X * X.T + lam * Identity(n)).inv() * y, RIDGE, {}, True),
         ((X.T * X).inv() * X.T * y / (1 + lam), RIDGE, {}, False),
         (Trace(A * y * y.T), y.T * A * y, {}, True),
@@ -111,7 +119,7 @@ def test_a_formula_at_given_numbers():
     with pytest.raises(Failure, match="contains w"):
         formula_at(X * w, values)
     with pytest.raises(Undecided):
-        formula_at("y/2y", values)
+        formula_at("1/2n", values)
 
 
 @pytest.mark.parametrize(
@@ -171,5 +179,5 @@ def f(x):
     good = source.format(4, ".inv()")
     right, wrong = graded(checks, good, good, source.format(2, ""))
     assert (right.score, wrong.score) == (2, 0)
-    assert all(check.evidence.latex for check in wrong.exercises[0].checks)
-    assert report.html(wrong).count("<math") >= 2
+    assert all(check.secret.latex for check in wrong.exercises[0].checks)
+    assert report.staff_html(wrong).count("<math") >= 2

@@ -40,6 +40,9 @@ def mark(working, start, options):
     ("working", "start", "options", "share"),
     [
         ([Eq(n / t, s), Eq(t, n / s)], Eq(n / t - s, 0), FOR_T, 1),
+        ("s/t = n\n\\hat t = s/n", Eq(s / t - n, 0), FOR_T, 1),
+        ("s - nt = 0 \\implies s = nt \\implies t = s/n", Eq(s / t - n, 0), FOR_T, 1),
+        ("e^(-s) e^(-t)/e^(-s)\n= e^(-t)", exp(-s - t) / exp(-s), {"in_terms_of": [t]}, "review"),
         ([Eq(x + 1, 12), Eq(x, 11)], Eq((x + 1) / 3, 4), FOR_X, 1),
         ([Eq(x + 5, 16), Eq(x, 11)], Eq((x + 1) / 3, 4), FOR_X, 0),
         ([Eq(2 * x, 22), Eq(x, 11)], Eq((x + 1) / 3, 4), FOR_X, 0),

@@ -40,7 +40,7 @@ def test_chebyshev_example(student):
     L = sympy.IndexedBase("L", real=True)
     average = sympy.Sum(L[i], (i, 1, n)) / n
     assert_derivation(
-        student.chebyshev,
+        student.mean_bound,
         P(abs(R_hat - R) >= epsilon),
         facts=[Eq(R_hat, average), Eq(E(L[i]), R), Eq(Var(L[i]), sigma**2), MARKOV],
         random=[L, R_hat],
@@ -54,7 +54,7 @@ def test_zero_one_example(student):
     """Each step to the bound for a zero-one loss follows."""
     L = sympy.Symbol("L", real=True)
     assert_derivation(
-        student.zero_one,
+        student.rate_bound,
         sigma**2 / (n * epsilon**2),
         facts=[Eq(R, E(L)), Eq(Var(L), sigma**2)],
         random=[L],

@@ -1,5 +1,6 @@
 """Whether an expression lies on the way from a start to a result."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -49,7 +50,11 @@ class Expressions:
     def _beside_result(self, start: Any, line: Any, result: Any) -> Step:
         """It holds the result. It counts if the rest is a part of the task, about to vanish."""
         rest = skeleton(line) - skeleton(result)
-        if rest == 0 or _is_foreign(line, start, result):
+        if _is_foreign(line, start, result):
+            return Step.NONE
+        if not self.setting.is_open(line) and _is_about_to_cancel(line, start, result):
+            return Step.UNSURE
+        if rest == 0:
             return Step.NONE
         if not self.setting.is_open(line):
             return Step.UNSURE if _keeps_a_part(line, start, result) else Step.NONE
@@ -123,6 +128,18 @@ def _keeps_a_part(line: Any, start: Any, result: Any) -> bool:
         {*sympy.preorder_traversal(skeleton(one))} for one in (line, start, result)
     )
     return any(part.args and part.free_symbols and not part.is_Mul for part in ours & given - final)
+
+
+def _is_about_to_cancel(line: Any, start: Any, result: Any) -> bool:
+    """It is a product with factors of the start, which the result has fewer of."""
+
+    def factors(formula: Any) -> Counter[Any]:
+        parts = sympy.Mul.make_args(formula)
+        if len(parts) == 1:
+            return Counter([skeleton(formula)] if formula.free_symbols else [])
+        return sum(map(factors, parts), Counter())
+
+    return bool(line.is_Mul and (factors(line) - factors(result)) & factors(start))
 
 
 def _is_foreign(line: Any, start: Any, result: Any) -> bool:

@@ -20,7 +20,7 @@ from grader.compare.worlds import arrays, forms, shapes, solving, tails
 from grader.compare.worlds.arrays import TINY, Array
 from grader.compare.worlds.plan import Plan
 from grader.compare.worlds.values import value_of
-from grader.compare.worlds.world import World
+from grader.compare.worlds.world import Variable, World
 
 TRIED = 60
 NEEDED, WANTED = 3, 4
@@ -117,11 +117,18 @@ class Worlds:
 
     def _tails(self, formula: Any) -> Iterator[World]:
         for world in islice(self, 1, 2):
-            for variable, value in tails.values_to_try(tails.edges_in(formula, world), world):
-                key = (variable, value)
-                if key not in self._rare:
-                    self._rare[key] = self._keeping_facts(world.with_rare_value(variable, value))
-                yield from filter(None, [self._rare[key]])
+            edges = tails.edges_in(formula, world)
+            for variable in tails.variables_to_try(world) if edges else ():
+                # Making a value rare moves the mean, and the edges with it. So that comes first.
+                base = self._with_rare_value(world, variable, world.outcome_of(variable)) or world
+                for value in tails.values_to_try(edges, variable, base):
+                    yield from filter(None, [self._with_rare_value(base, variable, value)])
+
+    def _with_rare_value(self, world: World, variable: Variable, value: Any) -> World | None:
+        key = (variable, value)
+        if key not in self._rare:
+            self._rare[key] = self._keeping_facts(world.with_rare_value(variable, value))
+        return self._rare[key]
 
     def _statements(self, line: Any, before: Any) -> Comparison:
         """Chance alone never meets an equation, so each is solved, and tried on and beside that."""

@@ -11,7 +11,7 @@ from typing import Any
 import mpmath
 from mpmath import mpf
 
-from grader.compare.formula.ball import ZERO, Ball, GaveUp, Undefined
+from grader.compare.formula.ball import ZERO, Ball, GaveUp, Undefined, ball
 from grader.compare.formula.roots import crossing
 from grader.compare.formula.switches import switches
 from grader.compare.worlds import arrays, forms
@@ -28,24 +28,29 @@ def edges_in(formula: Any, world: World) -> list[Any]:
     return list(dict.fromkeys(found))
 
 
-def values_to_try(edges: list[Any], world: World) -> Iterator[tuple[Variable, Any]]:
-    """Of the first term of each sequence, and of every other variable."""
+def variables_to_try(world: World) -> list[Variable]:
+    """The first term of each sequence, and every other variable that is a number."""
     firsts = {name: (name, indices) for name, indices in world.variables[::-1]}
-    for name, variable in firsts.items():
-        if name in world.plan.shapes:
-            continue
-        domain = world.plan.domains[name]
-        roots = {float(root): root for edge in edges for root in _roots(edge, variable, world)}
-        if len(roots) > MAX_EDGES:
-            raise GaveUp
-        for root in roots.values():
-            steps = (
-                (1, -1) if domain.discrete else (1e-7 * (1 + abs(root)), -1e-7 * (1 + abs(root)))
-            )
-            centre = mpmath.nint(root) if domain.discrete else root
-            for value in (centre, *(centre + step for step in steps)):
-                if domain.holds(Ball(value, ZERO)):
-                    yield variable, value
+    return [variable for name, variable in firsts.items() if name not in world.plan.shapes]
+
+
+def values_to_try(edges: list[Any], variable: Variable, world: World) -> list[Any]:
+    domain = world.plan.domains[variable[0]]
+    roots = {float(root): root for edge in edges for root in _roots(edge, variable, world)}
+    if len(roots) > MAX_EDGES:
+        raise GaveUp
+    values = [value for root in roots.values() for value in _beside(root, domain.discrete)]
+    if values and domain.discrete:
+        ends = (domain.ladder[0], domain.ladder[-1])
+        values += [ball(end).value for end in ends if abs(end) <= 1e7]
+    return [one for one in values if domain.holds(Ball(one, ZERO))]
+
+
+def _beside(root: Any, is_whole: bool) -> list[Any]:
+    """The wider steps are for an edge that moves, as 3σ does when a value is changed."""
+    if is_whole:
+        return [mpmath.nint(root) + step for step in (0, 1, -1)]
+    return [root + step * (1 + abs(root)) for step in (0, 1e-7, -1e-7, 0.01, -0.01)]
 
 
 def _roots(edge: Any, variable: Variable, world: World) -> Iterator[Any]:

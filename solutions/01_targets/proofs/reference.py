@@ -12,7 +12,7 @@ total_variance = r"""
 = E[Var(Y \mid X)] + Var(E[Y \mid X])
 """
 
-chebyshev = r"""
+mean_bound = r"""
 = P((\hat R - R)^2 \ge \epsilon^2)
 \le \frac{E[(\hat R - R)^2]}{\epsilon^2}
 = \frac{Var(\hat R)}{\epsilon^2}
@@ -20,7 +20,7 @@ chebyshev = r"""
 = \frac{\sigma^2}{n \epsilon^2}
 """
 
-zero_one = r"""
+rate_bound = r"""
 = \frac{E[L^2] - E[L]^2}{n \epsilon^2}
 = \frac{R - R^2}{n \epsilon^2}
 = \frac{1/4 - (R - 1/2)^2}{n \epsilon^2}

@@ -11,10 +11,10 @@ Var(Y) = Var(Y - E[Y|X]) + Var(E[Y|X]) + 2 Cov(Y - E[Y|X], E[Y|X])
 = Var(E[Y|X]) + E[Var(Y|X)]
 """
 
-chebyshev = """
+mean_bound = """
 P(|R_hat - R| >= epsilon) <= E[(R_hat - R)^2]/epsilon^2
 = Var(sum(L_i, i, 1, n))/(n epsilon)^2
 = n Var(L_1)/(n epsilon)^2 = (sigma/epsilon)^2/n
 """
 
-zero_one = "= R(1 - R)/(n epsilon^2) <= 0.25/(n epsilon^2)"
+rate_bound = "= R(1 - R)/(n epsilon^2) <= 0.25/(n epsilon^2)"

@@ -9,13 +9,13 @@ total_variance = """
 = E[Var(Y | X)] + Var(E[Y | X])
 """
 
-chebyshev = """
+mean_bound = """
 = P((R_hat - R)^2 >= epsilon^2)
 <= Var(R_hat)/epsilon^2
 = sigma^2/(n epsilon^2)
 """
 
-zero_one = """
+rate_bound = """
 = (E[L] - E[L]^2)/(n epsilon^2)
 <= 1/(4n epsilon^2)
 """
