@@ -160,7 +160,7 @@ class Marking:
                 process.kill()
 
     def client(self):
-        """The desk in this process. It writes no views."""
+        """The desk in this process. It writes the views only for the class page."""
         desk = Desk(self.out, lambda: None)
         client = desk.app.test_client()
 

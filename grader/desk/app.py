@@ -12,6 +12,7 @@ import msgspec
 from flask import Flask, Response, abort, jsonify, redirect, request, send_file
 from werkzeug.exceptions import HTTPException
 
+from grader.batch import views
 from grader.desk import actions, exports
 from grader.desk.entries import Entry
 from grader.desk.holds import Holds
@@ -22,7 +23,7 @@ from grader.digest import digest
 from grader.errors import GraderError
 from grader.gradebook import database
 from grader.gradebook.database import Gradebook
-from grader.gradebook.folder import DATABASE
+from grader.gradebook.folder import DATABASE, views_lock
 from grader.resources import FONT, TEMPLATES
 
 MAX_REQUEST = 20 * 2**20
@@ -43,6 +44,7 @@ class Desk:
         self.register, self.holds = Register(), Holds()
         self.pages = Pages(self.base, digest(str(self.root)), self.register, self.holds)
         self._turn = threading.Lock()
+        self._changes = self._changes_shown = 0  # made here, and of those, in the folder's views
         self._exports: dict[str, bytes] = {}
         self.app = Flask(__name__, static_folder=None)
         self.app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST
@@ -87,7 +89,14 @@ class Desk:
                 self.register.catch_up(gradebook)
             yield gradebook
         if to_change:
+            self._changes += 1
             self.on_change()
+
+    def refresh_views(self) -> None:
+        with views_lock(self.root), database.reopened(self.root / DATABASE) as gradebook:
+            changes = self._changes
+            views.refresh(self.root, gradebook)
+            self._changes_shown = changes
 
     def home(self) -> str:
         with self.gradebook():
@@ -95,6 +104,8 @@ class Desk:
 
     def class_page(self) -> str:
         """The folder's own file, in which the links to the desk now show."""
+        if self._changes_shown < self._changes:
+            self.refresh_views()
         path = self.root / "index.html"
         text = path.read_text("utf-8") if path.exists() else abort(404)
         return text.replace('<body class="statgrade', '<body class="served statgrade', 1)

@@ -11,10 +11,9 @@ from typing import Any
 
 from waitress.server import create_server
 
-from grader.batch import views
 from grader.desk.app import MAX_REQUEST, Desk
 from grader.errors import GraderError
-from grader.gradebook import database, folder
+from grader.gradebook import folder
 
 PAUSE = 0.3  # seconds, in which further saves share one rewriting of the views
 
@@ -39,14 +38,14 @@ def serve(
         ) from None
     with desk.gradebook():
         changed.set()  # an earlier desk may have been killed before it wrote them
-    with _keeping_views(root, changed, warn):
+    with _keeping_views(desk, changed, warn):
         announce(f"http://127.0.0.1:{server.effective_port}{desk.base}/")
         server.run()
 
 
 @contextlib.contextmanager
 def _keeping_views(
-    root: Path, changed: threading.Event, warn: Callable[[str], None]
+    desk: Desk, changed: threading.Event, warn: Callable[[str], None]
 ) -> Iterator[None]:
     stopping = threading.Event()
 
@@ -58,8 +57,7 @@ def _keeping_views(
                 changed.clear()
                 start = time.thread_time()
                 try:
-                    with folder.views_lock(root), database.reopened(root / folder.DATABASE) as book:
-                        views.refresh(root, book)
+                    desk.refresh_views()
                 except (GraderError, OSError) as error:
                     warn(f"The marks are saved, but the reports could not be rewritten. {error}")
                 # A large class is rewritten less often, which leaves the time to the marker.

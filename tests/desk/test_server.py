@@ -109,6 +109,17 @@ def test_an_equal_answer_that_comes_later_waits_for_the_marker(marking):
     assert "Not everyone with this answer" in ask(QUESTION + "visit", {"move": "next"}).text
 
 
+def test_the_class_page_shows_the_mark_that_was_just_given(marking):
+    desk, ask = marking.client()
+
+    def waiting():
+        return int(re.search(r"Mark (\d+) answer", ask("index.html").text)[1])
+
+    before = waiting()
+    give(desk, ask, -1, items=[], points="1")
+    assert waiting() == before - 1
+
+
 def test_a_killed_server_loses_nothing_that_it_confirmed(marking):
     confirmed = []
     for saves in (3, 8, 14):
