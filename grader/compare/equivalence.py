@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 import sympy
 from msgspec.structs import replace
+from sympy.core.function import AppliedUndef
 
 from grader.compare import typed
+from grader.compare.failure import Undecided
 from grader.compare.formula import compare, variables_in
 from grader.compare.formula.names import is_statement, nodes
 from grader.compare.formula.reading import as_formula
@@ -53,12 +55,32 @@ def read(answer: Any, reference: Any, terms: Terms) -> Any:
     """What text means, as a formula or a tuple of them. Anything else stays as it is."""
     if not isinstance(answer, str):
         return answer
-    vocabulary = setting_of(reference, terms).vocabulary(answer)
-    meant = typed.formula(answer, vocabulary, is_statement=is_statement(reference))
+    setting = setting_of(reference, terms)
+
+    def are_equal(*sides: Any) -> bool | None:
+        wider = setting.with_names_of(sides, typed.arguments_of(answer))
+        return wider.compare(*map(wider.plain, sides)).equal
+
+    meant = typed.formula(
+        answer,
+        setting.vocabulary(answer),
+        is_statement=is_statement(reference),
+        are_equal=are_equal,
+    )
     if isinstance(meant, tuple) and not isinstance(reference, sympy.Tuple | sympy.Set):
         reason = "One formula is needed, without its range. A decimal takes a point, and no comma."
         raise typed.Unreadable(reason, answer, answer.index(","))
     return meant
+
+
+def require_worked_out(meant: Any, reference: Any = sympy.S.Zero) -> None:
+    """What is typed must be an answer, and not the question again. Raises Undecided."""
+    whole = sympy.Tuple(*meant) if isinstance(meant, tuple) else meant
+    for derivative in nodes(whole, sympy.Derivative):
+        if not derivative.args[0].has(AppliedUndef):
+            raise Undecided("It still holds a derivative. Work that out.")
+    if whole.has(sympy.Integral) and not reference.has(sympy.Integral):
+        raise Undecided("It still holds an integral. Work that out.")
 
 
 def _formula(side: Any) -> Any:

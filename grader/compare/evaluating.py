@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 
 from grader.compare.display import shorten
-from grader.compare.equivalence import read
+from grader.compare.equivalence import read, require_worked_out
 from grader.compare.failure import Failure, Undecided, wrong_kind
 from grader.compare.formula.ball import GaveUp, Undefined
 from grader.compare.formula.names import names
@@ -30,6 +30,8 @@ def formula_at(answer: Any, values: Mapping[Any, Any]) -> Any:
     symbols, bound = sympy.Tuple(*values), _bound(values)
     setting = setting_of(symbols, Terms())
     given = as_formula(read(answer, symbols, Terms()))
+    if isinstance(answer, str) and given is not None:
+        require_worked_out(given)
     if not isinstance(given, sympy.Expr) or isinstance(given, sympy.MatrixBase):
         raise wrong_kind(ANSWER, answer, "a formula")
     formula = setting.plain(given)

@@ -8,8 +8,9 @@ import numpy as np
 import sympy
 
 from grader.compare import slips, typed
+from grader.compare.derivation.skeleton import is_named, skeleton
 from grader.compare.display import shorten, show
-from grader.compare.equivalence import Sameness, read, verdict_on
+from grader.compare.equivalence import Sameness, read, require_worked_out, verdict_on
 from grader.compare.failure import Compared, Failure, Undecided, wrong_kind
 from grader.compare.formula.names import names
 from grader.compare.formula.ranges import declared
@@ -67,9 +68,11 @@ def _compare(answer: Any, reference: Any, sameness: Sameness, what: str) -> None
     reference = as_formula(reference)
     formula = _read(plain(given), reference, what)
     verdict = verdict_on(formula, reference, sameness, typed.arguments_of(answer))
-    if verdict.equal:
-        return
     setting = setting_of(reference, sameness.terms)
+    if verdict.equal:
+        if isinstance(answer, str) and _may_be_the_question(formula, setting):
+            raise Undecided("It is equal, but may be just the question again. Work it out.")
+        return
     if verdict.equal is None and not verdict.gap:
         doubt = "The grader could not decide whether this formula is right."
         raise Undecided(UNSAID_CHANCE if setting.is_chance_unsaid else doubt)
@@ -88,8 +91,17 @@ def _meaning(answer: Any, reference: Any, sameness: Sameness) -> Any:
     if isinstance(whole, sympy.Set) and not isinstance(whole, sympy.FiniteSet):
         raise Undecided("A set cannot be typed as text. Give it as a sympy set.")
     meant = read(answer, whole, sameness.terms)
+    require_worked_out(meant, whole)
     listed = list(meant) if isinstance(meant, tuple) else [meant]
     return listed if len(parts) or isinstance(whole, sympy.FiniteSet) else meant
+
+
+def _may_be_the_question(formula: Any, setting: Setting) -> bool:
+    """As `Var(aU + b)` may be, where the reference is `a² Var(U)`."""
+    if not forms.has_moments(formula):
+        return False
+    own, right = (skeleton(setting.plain(one)) for one in (formula, setting.given))
+    return is_named(own, *forms.MOMENTS) and not is_named(right, *forms.MOMENTS)
 
 
 def _why_wrong(

@@ -32,6 +32,8 @@ RANDOM = stats.rv.RandomSymbol(U)
     [
         ("P(U - mu >= 3sigma)", P(abs(U - mu) >= 3 * sigma), SPREAD, False),
         ("1 - P(|U - mu| < 3sigma)", P(abs(U - mu) >= 3 * sigma), SPREAD, True),
+        ("E[V] + Cov(U, V)/Var(U) * (U - E[U])", E(V, U), {"random": [U, V, W, a, b]}, False),
+        (r"\mathbb{V}[U] + \mathbb V[V] + 2Cov(U, V)", Var(U + V), CHANCE, True),
         ("P(U > 160)", P(U > 130), {"random": [U]}, False),
         ("P(U >= 130)", P(U > 130), {"random": [U]}, False),
         ("P(U > 0) + P(U > 1) + P(U > 2) + P(U > 3) + P(U > 4)", E(U), DIE, False),

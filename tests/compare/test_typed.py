@@ -10,7 +10,7 @@ from masters import code, prose, tagged
 from support import grader, write
 from sympy import Rational, Sum, exp, log, sqrt
 
-from grader import equivalent
+from grader import assert_equivalent, equivalent
 from grader.compare import typed
 from grader.compare.failure import Undecided
 from grader.compare.typed.tokens import MAX_LENGTH
@@ -39,6 +39,10 @@ NAMES = {"names": [*SYMBOLS, n, L]}
         ("0.25x + 1e-2", x / 4 + Rational(1, 100)),
         (r"\operatorname{\mathrm{exp}}\left\lbrack x\right\rbrack", exp(x)),
         ("0 < x <= theta", x <= theta),
+        (r"\frac{\partial \ell}{\partial x} = \boxed{2y} \tag{3}", 2 * y),
+        (r"\hat\sigma^2_{ML}(x) = x(1 - y) = x - xy", x - x * y),
+        ("dL/dx = x +\n y\n + theta", x + y + theta),
+        ("log(1 + x)**2", log(1 + x) ** 2),
     ],
 )
 def test_what_text_means(text, meant):
@@ -55,6 +59,16 @@ def test_what_text_means(text, meant):
         ("log x y", "two ways"),
         (r"2\frac{1}{2}", "two ways"),
         ("$x^10$", "two ways"),
+        ("log(1 + x)^y", "two ways"),
+        (r"\prod_{i=1}^n L_i \cdot x", "where the product ends"),
+        (r"\sum_{i=1}^n x L_i - L_i^2", "where the sum ends"),
+        (r"x \qquad (2)", "the line's number"),
+        ("(2) x", "the line's number"),
+        ("x\nx", "another begins"),
+        ("v = y = x", "not seen to be equal"),
+        ("1 - y = x", "not seen to be equal"),
+        ("v = y^2 where y = x", "has no `where`"),
+        ("b = x, a = y", "without names"),
         (r"x \pm y", "one exact value"),
         ("(x + y", "`)` is missing"),
         ("x + z", "has no `z`.*`x \\+ ▸z`"),
@@ -70,6 +84,20 @@ def test_what_text_means(text, meant):
 def test_what_has_no_one_reading_is_refused_at_its_place(text, said):
     with pytest.raises(ValueError, match=said.replace("`)`", r"`\)`")):
         equivalent(text, x, **NAMES)
+
+
+@pytest.mark.parametrize(
+    ("text", "reference", "said"),
+    [
+        ("d/dx (x^2)", 2 * x, "holds a derivative"),
+        (r"\int_0^1 x t\,dt", x / 2, "holds an integral"),
+        ("E[2x + 1] + 0", 2 * E(x) + 1, "the question again"),
+        ("E(x - 1)^2", E((x - 1) ** 2), "two ways"),
+    ],
+)
+def test_what_may_be_no_answer_gets_no_mark_by_itself(text, reference, said):
+    with pytest.raises(Undecided, match=said):
+        assert_equivalent(text, reference, random=[x])
 
 
 def random_formula(chance, depth=3):
@@ -97,76 +125,9 @@ def test_a_printed_formula_reads_back_equal(seed):
     assert equivalent(typed.READ[0].latex, formula) is True  # and so does the reading that is shown
 
 
-PIECES = [
-    r"x",
-    r"y",
-    r"theta",
-    r"A",
-    r"B",
-    r"L_i",
-    r"L",
-    r"n",
-    r"i",
-    r"e",
-    r"2",
-    r"10",
-    r"0.5",
-    r"+",
-    r"-",
-    r"*",
-    r"/",
-    r"^",
-    r"_",
-    r"(",
-    r")",
-    r"[",
-    r"]",
-    r"{",
-    r"}",
-    r"|",
-    r"||",
-    r"'",
-    r"!",
-    r",",
-    r".",
-    r"=",
-    r"<=",
-    r"and",
-    r"$",
-    r"\\",
-    r"\frac",
-    r"\sqrt",
-    r"\sum",
-    r"\int",
-    r"dx",
-    r"d/dx",
-    r"\hat",
-    r"\left",
-    r"\right",
-    r"\top",
-    r"E",
-    r"Var",
-    r"P",
-    r"log",
-    r"sum(",
-    r"max(",
-    r"\binom",
-    r"√",
-    r"²",
-    r"₁",
-    r"\mid",
-    r"\nabla_",
-    r"I",
-    r"tr",
-    r"det",
-    r"\text{a}",
-    r"\begin{align}",
-    r"oo",
-    r"0",
-    r"T",
-    r"inv(",
-    r"diff(",
-]
+PIECES = r"""x y theta A B L_i L n i e 2 10 0.5 + - * / ^ _ ( ) [ ] { } | || ' ! , . = <= and $ \\
+    \frac \sqrt \sum \prod \int dx d/dx \hat \left \right \top E Var P log sum( max( \binom √ ²
+    ₁ \mid \nabla_ I tr det \text{a} \begin{align} oo 0 T inv( diff(""".split()  # noqa: SIM905
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -213,7 +174,10 @@ def test_text_uses_the_parameters_names_and_its_reading_is_shown(graded):
         ),
         ("$$\\begin{aligned} 2x &= 6 \\\\ x &= 3 \\end{aligned}$$", "1 / 1"),
         ("2x = 6\n\nx = 4", "Line 2 does not follow"),
-        ("First $2x = 6$, so $x = 3$.", "The place is marked"),
+        ("First $2x = 6$, so $x = 3$.", "maths in a sentence"),
+        ("$$2x = 6$$\n$$x = 3$$\nNo, I mean $x = 4$.", "maths in a sentence"),
+        ("2x = 6\n$$x = 3$$", "maths in a sentence"),
+        ("$$2x = 6$$\n$$x = 3$$\n<!-- $$x = 4$$ -->", "1 / 1"),
         ("Your working.", "not started"),
     ],
 )

@@ -178,7 +178,10 @@ class Chain:
         elif sign in ("<", ">") or not self._is_same(new, last):
             self._require_bound(number, sign or self.direction, side, last)
             pair = (last.formula, side) if self.direction == "<=" else (side, last.formula)
-            new = new._replace(is_proved=moves.is_seen_to_rise(*pair, self.setting))
+            # A small world has no constant or certain variable, for which `<` may be false.
+            is_unsure = sign in ("<", ">") and self.setting.needs_worlds(*pair)
+            is_proved = not is_unsure and moves.is_seen_to_rise(*pair, self.setting)
+            new = new._replace(is_proved=is_proved)
         self.links.append(new)
 
     def _require_bound(self, number: int, sign: str, side: Any, before: Link) -> None:

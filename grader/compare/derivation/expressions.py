@@ -44,7 +44,10 @@ class Expressions:
             return Step.REAL
         is_padded = is_within(skeleton(last), skeleton(line)) and _leaves(last) <= _leaves(line)
         is_algebra = not (is_padded or self.setting.is_open(start))
-        is_plausible = start.has(*CALCULUS) or is_algebra or is_worked_out(line, last)
+        is_tidied = is_worked_out(line, last) or _is_about_to_cancel(line, start, last)
+        is_plausible = (
+            start.has(*CALCULUS) or is_algebra or is_tidied or _is_uncollected(line, last)
+        )
         return Step.UNSURE if is_plausible else Step.NONE
 
     def _beside_result(self, start: Any, line: Any, result: Any) -> Step:
@@ -139,7 +142,15 @@ def _is_about_to_cancel(line: Any, start: Any, result: Any) -> bool:
             return Counter([skeleton(formula)] if formula.free_symbols else [])
         return sum(map(factors, parts), Counter())
 
-    return bool(line.is_Mul and (factors(line) - factors(result)) & factors(start))
+    given = {*sympy.preorder_traversal(skeleton(start))}
+    return bool(line.is_Mul and given & set(factors(line) - factors(result)))
+
+
+def _is_uncollected(line: Any, last: Any) -> bool:
+    """As `a - 2b + b` is for `a - b`. Nothing in it is just added and taken away."""
+    own, final = ([*map(skeleton, sympy.Add.make_args(one))] for one in (line, last))
+    is_padded = set(final) <= set(own) or any(-one in own for one in own)
+    return len(own) > len(final) and skeleton(line) == skeleton(last) and not is_padded
 
 
 def _is_foreign(line: Any, start: Any, result: Any) -> bool:

@@ -27,7 +27,7 @@ class Line(NamedTuple):
 def read(working: Any, start: Any, setting: Setting) -> tuple[tuple[Any, ...], list[Line], Setting]:
     """The lines to show, the lines in plain form, and a setting that knows all their names."""
     __tracebackhide__ = True
-    items = _items(working)
+    items = _items(working, is_statement(start))
     if len(items) > MAX_LINES:
         raise Failure(f"It has {len(items)} lines. Keep to {MAX_LINES}.", actual=working)
     shown, lines = [], []
@@ -52,14 +52,17 @@ def read(working: Any, start: Any, setting: Setting) -> tuple[tuple[Any, ...], l
     return tuple(shown), in_plain_form, setting
 
 
-def _items(working: Any) -> list[tuple[Any, Any]]:
+def _items(working: Any, are_statements: bool) -> list[tuple[Any, Any]]:
     """Each line, with the whole text that it is from."""
     __tracebackhide__ = True
     listed = working if isinstance(working, list | tuple) else plain(working)
     listed = [working] if isinstance(working, str) else listed
     items: list[tuple[Any, Any]] = []
     for one in listed if isinstance(listed, list | tuple) else ():
-        items += [(line, one) for line in (typed.lines_of(one) if isinstance(one, str) else [one])]
+        steps = (
+            typed.steps_of(one, are_statements=are_statements) if isinstance(one, str) else [one]
+        )
+        items += [(line, one) for line in steps]
     if not items:
         raise wrong_kind(ANSWER, working, "text, or a list with one formula for each line")
     return items

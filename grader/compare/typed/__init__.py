@@ -1,19 +1,21 @@
 """Maths that was typed, as LaTeX or as plain text. It is read by our own grammar, and never run."""
 
-import re
+import operator
 from collections import deque
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 import sympy
 
-from grader.compare.typed.cursor import CLOSING
+from grader.compare.typed.layout import label_length, lines_of, one_line, steps_of
 from grader.compare.typed.parser import Parser
-from grader.compare.typed.pieces import RELATIONS
-from grader.compare.typed.tokens import MAX_LENGTH, Unreadable
+from grader.compare.typed.pieces import RELATIONS, Piece
+from grader.compare.typed.tokens import Unreadable
 from grader.compare.typed.vocabulary import Vocabulary
 
-__all__ = ["Unreadable", "Vocabulary"]
+__all__ = ["Unreadable", "Vocabulary", "lines_of", "steps_of"]
+
+T = TypeVar("T")
 
 
 class Text(str):
@@ -46,8 +48,6 @@ class Written(NamedTuple):
 # Every line that has been read since the judge cleared this, for a report to show.
 READ: deque[Written] = deque(maxlen=200)
 
-_BREAK = r"\n|\\\\(?![A-Za-z]{2})|(?<!<)=>|[⇒⟹]|\\(?:implies|Rightarrow|Longrightarrow)(?![A-Za-z])"
-
 
 def arguments_of(answer: Any) -> list[Any]:
     """The formulas with which the call that gave this text was made."""
@@ -55,36 +55,37 @@ def arguments_of(answer: Any) -> list[Any]:
     return [one for one in given if isinstance(one, sympy.Basic)]
 
 
-def lines_of(text: str) -> list[str]:
-    """Those that hold anything. A break inside braces ends no line."""
-    lines: list[str] = []
-    open_braces = 0
-    for line in re.split(_BREAK, text[: 100 * MAX_LENGTH]):
-        if open_braces > 0:
-            lines[-1] += f" {line}"
-        else:
-            lines.append(line)
-        open_braces = max(0, open_braces + line.count("{") - line.count("}"))
-    idle = r"\\(?:begin|end)\{\w+\*?\}|\\[][()]|[\s$]"
-    return [line.strip() for line in lines if re.sub(idle, "", line)]
+def formula(
+    text: str,
+    vocabulary: Vocabulary,
+    *,
+    is_statement: bool,
+    are_equal: Callable[[Any, Any], object] = operator.eq,
+) -> Any:
+    """One formula, or a tuple of them. Raises Unreadable.
 
-
-def formula(text: str, vocabulary: Vocabulary, *, is_statement: bool) -> Any:
-    """One formula, or a tuple of them. Raises Unreadable."""
-    text = " ".join(text.split()) if len(text) < 10 * MAX_LENGTH else text
+    In `Var(X) = np - np² = np(1 - p)` it is the last side, if `are_equal` says so of the others.
+    """
+    text = one_line(text)
     parser = Parser(text, vocabulary)
 
-    def item() -> Any:
-        if not is_statement:
-            _skip_label(parser)
-        return _guarded(parser, parser.statement)
+    def item() -> Piece:
+        if is_statement:
+            return _guarded(parser, parser.statement)
+        start = parser.peek()
+        sides, signs = _guarded(parser, parser.chain)
+        last = sides[-1].formula
+        if {*signs} - {"="} or not all(are_equal(one.formula, last) for one in sides[:-1]):
+            parser.refuse("These are not seen to be equal. Give just one formula.", start)
+        return sides[-1]
 
-    if not is_statement:
-        _skip_label(parser)
+    parser.index = 0 if is_statement else label_length(parser.tokens)
     is_bracketed = parser.at("(", "[") and _is_list(parser)
     closing = {"(": ")", "[": "]"}[parser.take().text] if is_bracketed else ""
     items = [item()]
     while parser.skip(","):
+        if not is_statement and label_length(parser.tokens[parser.index :]):
+            parser.refuse("Give just what is asked for, in the question's order and without names.")
         items.append(item())
     if closing:
         parser.expect(closing)
@@ -117,7 +118,7 @@ def step(text: str, vocabulary: Vocabulary, *, is_statement: bool) -> Written:
     return written
 
 
-def _guarded(parser: Parser, read: Any) -> Any:
+def _guarded(parser: Parser, read: Callable[[], T]) -> T:
     try:
         return read()
     except Unreadable:
@@ -130,17 +131,6 @@ def _require_end(parser: Parser) -> None:
     parser.skip(".")
     if parser.peek().kind != "end":
         parser.refuse("This does not go with what is before it. Is a bracket missing?")
-
-
-def _skip_label(parser: Parser) -> None:
-    """In `Var(X) = np - np² = np(1 - p)`, the answer is what follows the last sign."""
-    depth = 0
-    for place, token in enumerate(parser.tokens[parser.index :], parser.index):
-        depth += (token.text in CLOSING) - (token.text in CLOSING.values())
-        if depth < 0 or (depth == 0 and token.text in (",", "and", "or")):
-            return
-        if depth == 0 and token.text in ("=", "propto", "leftarrow"):
-            parser.index = place + 1
 
 
 def _is_list(parser: Parser) -> bool:

@@ -79,5 +79,5 @@ class Cursor:
     def refuse(self, reason: str, token: Token | None = None) -> NoReturn:
         raise Unreadable(reason, self.text, (token or self.peek()).place)
 
-    def doubt(self, what: str) -> NoReturn:
-        self.refuse(f"This can be read in two ways: {what}. Add brackets.")
+    def doubt(self, what: str, token: Token | None = None) -> NoReturn:
+        self.refuse(f"This can be read in two ways: {what}. Add brackets.", token)

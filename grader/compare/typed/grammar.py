@@ -12,12 +12,12 @@ from typing import Any
 import sympy
 
 from grader.compare.formula.ball import GaveUp
-from grader.compare.formula.names import is_statement
+from grader.compare.formula.names import SERIES, is_statement, nodes
 from grader.compare.typed import pieces
 from grader.compare.typed.cursor import CLOSING, Cursor
 from grader.compare.typed.names import Names, is_unapplied
 from grader.compare.typed.pieces import FUNCTIONS, RELATIONS, Piece
-from grader.compare.typed.tokens import ACCENTS, GREEK
+from grader.compare.typed.tokens import ACCENTS, GREEK, Token
 from grader.compare.typed.vocabulary import Vocabulary
 from grader.compare.worlds import forms, shapes
 
@@ -86,7 +86,10 @@ class Grammar(Cursor, ABC):
     def expression(self) -> Piece:
         terms = [self._term()]
         while self.at("+", "-"):
+            start = self.peek()
             terms.append(self._term())
+            if _summed(terms[:-1]) & _free(terms[-1]) - {*self.names.bound}:
+                self.doubt("it is not clear where the sum ends", start)
         if self.at("±", "≈"):
             self.refuse("This does not give one exact value.")
         if len(terms) > 1:
@@ -178,6 +181,9 @@ class Grammar(Cursor, ABC):
         before = self.tokens[self.index - 1]
         if self.peek().kind == "number" and before.kind != "sign":
             self.refuse("A number follows with no sign before it. Write `*` or `^`.")
+        ends = (self.tokens[: self.index], self.tokens[self.index :])
+        if self.peek().is_spaced and any(map(_is_line_number, ends)):
+            self.refuse("This may be the line's number, or a factor. Leave it out, or use `*`.")
         is_whole_number = before.kind == "number" and self.tokens[
             max(self.index - 2, 0)
         ].text not in ("^", "_")
@@ -383,3 +389,17 @@ class Grammar(Cursor, ABC):
 
     @abstractmethod
     def _arguments(self, *, may_be_given: bool = False) -> list[Piece]: ...
+
+
+def _is_line_number(tokens: list[Token]) -> bool:
+    return bool(re.fullmatch(r"\(\d+\)", "".join(one.text for one in tokens[:5])))
+
+
+def _summed(terms: list[Piece]) -> set[str]:
+    """The indices of their sums and products."""
+    return {one.args[1][0].name for term in terms for one in nodes(term.formula, SERIES)}
+
+
+def _free(term: Piece) -> set[str]:
+    used = {one.name for one in nodes(term.formula, sympy.Symbol)}
+    return used - _summed([term])

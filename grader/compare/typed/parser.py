@@ -72,6 +72,9 @@ class Parser(Grammar):
         if self.at("(", "["):
             argument = self._group()
             self._number(argument)
+            is_square = self.peek(1).kind == "number" and argument.formula.is_Symbol
+            if FUNCTIONS[name] is sympy.log and not is_square:
+                self._require_no_power()
         else:
             argument = self._bare_argument("argument")
         piece = pieces.applied(name, FUNCTIONS[name], [argument])
@@ -80,6 +83,11 @@ class Parser(Grammar):
             ratio = pieces.over(piece, pieces.applied(name, sympy.log, [base]))
             piece = Piece(ratio.formula, rf"\log_{{{base.bare}}}\left({argument.bare}\right)")
         return pieces.power(piece, exponent) if exponent else piece
+
+    def _require_no_power(self) -> None:
+        """In books, `E(X - m)^2` and `log(1 - p)^k` have the power inside. `**` never has."""
+        if self.at("^") and not self.text.startswith("**", self.peek().place):
+            self.doubt("the power may be of the whole, or of what is in the brackets")
 
     def _bare_argument(self, what: str) -> Piece:
         """As in `ln p` and `√n`. It is one factor, and what follows must not seem part of it."""
@@ -127,6 +135,8 @@ class Parser(Grammar):
             self.refuse(
                 f"`{head.name}` takes {count}, and then what is given after one `|`.", start
             )
+        if head is forms.E and arguments[0].formula.is_Add and not bars:
+            self._require_no_power()
         if is_statement(arguments[0].formula):
             self.refuse("`P` takes an event, and the others take numbers.", start)
         if any(is_statement(one.formula) for one in arguments[1:]):
@@ -204,7 +214,10 @@ class Parser(Grammar):
             if (self.at("^") and not limits) or len(limits) not in (0, 1, 3):
                 self.doubt("it is not clear what is summed")
         else:
+            first = self.index
             body = self._term()
+            if head is sympy.Product:
+                self._require_index_after_times(index, first)
         self.names.bound.pop()
         if usual and not (low or high):
             low, high = (Piece(end, sympy.latex(end)) for end in usual[1:])
@@ -215,6 +228,15 @@ class Parser(Grammar):
         shown = pieces.bracketed(body) if body.formula.is_Add and not body.inside else body
         latex = rf"\left[{sign}_{{{index}={low.bare}}}^{{{high.bare}}} {shown.latex}\right]"
         return Piece(_unevaluated(head, self._number(body), limit), latex)
+
+    def _require_index_after_times(self, index: str, first: int) -> None:
+        """A likelihood times a prior is written just as a product of both would be."""
+        depth, is_used = 0, False
+        for token in reversed(self.tokens[first : self.index]):
+            depth += (token.text in CLOSING) - (token.text in CLOSING.values())
+            is_used |= token.text == index
+            if depth == 0 and token.text == "*" and not is_used:
+                self.doubt("it is not clear where the product ends", token)
 
     def _index_among_arguments(self) -> str:
         """Of `sum(x_i, i, 1, n)`. In sympy's `Sum(x[i], (i, 1, n))`, the inner brackets go."""

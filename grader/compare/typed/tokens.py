@@ -117,12 +117,14 @@ _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙₚ", "0123456789
 _IDLE = r"""[\s$&~]|\\[,;:! ()\[\]]|\\(?:left|right)\.
     |\\(?:begin|end)\{(?:align|equation|gather|split|eqnarray)\w*\*?\}
     |\\(?:q?quad|m?left|m?right|middle|[bB]igg?[lrm]?
-        |displaystyle|textstyle|(?:no)?limits|nonumber|notag)(?![A-Za-z])
+        |boxed|displaystyle|textstyle|(?:no)?limits|nonumber|notag)(?![A-Za-z])
+    |\\tag\*?\{\w+\}
     |\b(?:sympy|sp|np|math)\."""
 _FONT = r"""\\(?:math(?:rm|bf|it|sf|bb|cal)|text(?:rm|bf|it)?|operatorname|boldsymbol|bm|vec)
     (?![A-Za-z])\s*"""
 _PIECE = re.compile(
     rf"""(?P<idle>{_IDLE})
+    |(?P<variance>\\mathbb\s*(?:V|\{{V\}}))
     |{_FONT}(?:(?P<twice>\{{{_FONT})?\{{\s*(?P<styled>\\?[A-Za-z]+)\s*\}}(?(twice)\}}))?
     |(?P<number>[0-9]+(?:\.[0-9]+)?|\.[0-9]+)
     |(?P<word>[A-Za-z]+)
@@ -150,6 +152,8 @@ def tokens_of(text: str) -> list[Token]:
 
 def _meaning(piece: re.Match[str], text: str) -> list[tuple[str, str]]:
     given = piece["styled"] or piece[0]
+    if piece["variance"]:
+        return [("word", "Var")]
     if piece["number"]:
         if len(given) > MAX_DIGITS:
             raise Unreadable(f"A number may have {MAX_DIGITS} digits at most.", text, piece.start())

@@ -238,10 +238,10 @@ class World:
     def _draw_variable(self, variable: Variable) -> Array:
         """Returns its values. They lie on a grid, so that sums of variables can tie."""
         name, own = variable[0], self._chance(variable)
-        domain, count = (
-            self._domain(name),
-            next(n for n, most in _ATOMS if len(self.variables) <= most),
-        )
+        domain = self._domain(name)
+        count = next(n for n, most in _ATOMS if len(self.variables) <= most)
+        if not variable[1]:
+            count = max(count, 3)  # with two values, every function of it would be linear
         if name in self.plan.shapes:
             count = self._matrix(name, own).size + 3  # or else its covariance would be singular
             atoms = self.knobs["entries", variable] = np.array(

@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 
 from grader.compare import typed
+from grader.compare.equivalence import equivalent, require_worked_out
 from grader.compare.worlds import forms
 from grader.course.exercise import Exercise
 from grader.judge.work import Work
@@ -14,6 +15,7 @@ from grader.judge.work import Work
 _MATHS = re.compile(
     r"\$\$.+?\$\$|\\\[.+?\\\]|\\begin\{(\w+\*?)\}.+?\\end\{\1\}|\$[^$\n]+\$", re.DOTALL
 )
+_NAME = r"\$\\?[A-Za-z]+(_\w)?\$"  # that a sentence only mentions
 
 
 def as_maths(value: Any, function: str, arguments: Any, exercise: Exercise) -> Any:
@@ -44,7 +46,9 @@ def _by_parameter(parameters: list[str], args: Any, kwargs: Any) -> dict[str, An
 
 def _formula(text: str, names: dict[str, Any]) -> Any:
     vocabulary = typed.Vocabulary(sympy.Tuple(), names, has_chance=True)
-    return typed.formula(text, vocabulary, is_statement=False)
+    meant = typed.formula(text, vocabulary, is_statement=False, are_equal=equivalent)
+    require_worked_out(meant)
+    return meant
 
 
 def is_blank(value: Any) -> bool:
@@ -55,12 +59,22 @@ def in_cells(question: str, work: Work) -> str:
     """The maths of the Markdown cells that the student wrote for a notebook's question.
 
     Among sentences, it is the formulas that stand on lines of their own, or else the only one.
+    Raises Unreadable if the sentences hold maths too, as that may be a part of the answer.
     """
     cells = [work.file.sheet[index] for index in work.questions.written(question)]
     text = "\n".join(cell.prose for cell in cells if cell.prose)
+    text = re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL)
     found = list(_MATHS.finditer(text))
-    alone = [one for one in found if _stands_alone(one, text)]
-    return "\n".join(one[0] for one in alone or found) if alone or len(found) == 1 else text
+    formulas = [one for one in found if not re.fullmatch(_NAME, one[0])]
+    taken = [one for one in found if _stands_alone(one, text)] or formulas[:1]
+    rest = text
+    for one in reversed(found):
+        if one in taken or one not in formulas:
+            rest = rest[: one.start()] + " " * len(one[0]) + rest[one.end() :]
+    if found and (other := re.search(r"[$=<^/]|\\[A-Za-z]", rest)):
+        reason = "There is maths in a sentence. Put each line of the answer on its own, in `$$`."
+        raise typed.Unreadable(reason, text, other.start())
+    return "\n".join(one[0] for one in taken) if taken else text
 
 
 def _stands_alone(maths: re.Match[str], text: str) -> bool:
