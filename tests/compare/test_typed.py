@@ -22,7 +22,7 @@ i, n = sympy.symbols("i n", integer=True, positive=True)
 L = sympy.IndexedBase("L")
 A, B = sympy.MatrixSymbol("A", n, n), sympy.MatrixSymbol("B", n, n)
 E = sympy.Function("E")
-NAMES = {"names": [*SYMBOLS, n, L]}
+NAMES = {"names": [*SYMBOLS, i, n, L]}
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ Z, c = sympy.symbols("Z c", cls=sympy.Wild)
 L = sympy.IndexedBase("L")
 FOR_X, FOR_T = {"solved_for": x}, {"solved_for": t}
 START, RESULT = s * (1 - x) < x, x > s / (s + 1)
+SCORE = Eq(Derivative(n * log(t) - s * t, t), 0)
 MEAN = {"random": [L], "facts": [Eq(E(L[i]), m)], "in_terms_of": [m]}
 SCALE = {"random": [U], "facts": [Eq(Var(U), v)], "in_terms_of": [a, v]}
 TAIL = {"random": [U], "facts": [Eq(E(U), m), Eq(Var(U), v), P(c <= Z) <= E(Z) / c]}
@@ -43,7 +44,7 @@ def mark(working, start, options):
         ("s/t = n\n\\hat t = s/n", Eq(s / t - n, 0), FOR_T, 1),
         ("s - nt = 0 \\implies s = nt \\implies t = s/n", Eq(s / t - n, 0), FOR_T, 1),
         ("e^(-s) e^(-t)/e^(-s)\n= e^(-t)", exp(-s - t) / exp(-s), {"in_terms_of": [t]}, "review"),
-        ("d/dt (n log t - st)\n= n/t - s = 0\nt = n/s", Eq(n / t - s, 0), FOR_T, 1),
+        ("d/dt (n log t - st)\n= n/t - s = 0\nt = n/s", SCORE, FOR_T, 1),
         ("= E[(aU - a E[U])^2]\n= a^2 E[U^2]\n  + (-a^2) E[U]^2\n= a^2 v", Var(a * U), SCALE, 1),
         ("= a^2 E[U^2]\n  - a^2 E[U]^2\n= a^2 v", Var(a * U), SCALE, "review"),
         ("- a^2 Var(U)\n- a^2 v", Var(a * U), SCALE, "review"),
