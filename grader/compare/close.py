@@ -253,8 +253,11 @@ def _wrong_numbers(
 ) -> NDArray[np.bool_]:
     if tolerance.is_rounded:
         digits = tolerance.figures, tolerance.places
+        is_apart = allowances.round_apart(inexact(given), inexact(right), *digits)
+        if right.size == 1 and right.item() != 0:  # a p-value may well be tiny
+            return np.asarray(is_apart)
         is_far = _wrong_numbers(given, right, expected, Tolerance(1e-13, None))  # as of a zero
-        return is_far & allowances.round_apart(inexact(given), inexact(right), *digits)
+        return is_far & is_apart
     integers = _integers(right, expected)
     is_stated = tolerance.rtol is not None or tolerance.scale is not None
     if integers.all() and _integers(given, given).all() and not is_stated:

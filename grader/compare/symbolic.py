@@ -46,7 +46,8 @@ def assert_equivalent(
     that is text may use the reference's symbols, and those in `names`.
     """
     __tracebackhide__ = True
-    terms = terms_of(domain, facts, random, independent, names)
+    constants = [sympy.Symbol("C", real=True)] if up_to_constant is not False else []
+    terms = terms_of(domain, facts, random, independent, [*names, *constants])
     sameness = Sameness(terms, ties, up_to_constant, up_to_factor)
     assertion = partial(_compare, sameness=sameness, what=what)
     try:

@@ -14,7 +14,7 @@ from grader.desk.questions import Group, Question, Saved
 from grader.desk.register import Register
 from grader.digest import digest
 from grader.errors import GraderError
-from grader.gradebook import bounds
+from grader.gradebook import bounds, rubrics
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deciding import new_decision, teammates
 from grader.gradebook.decisions import in_force
@@ -79,6 +79,10 @@ def mark(
     items = tuple(item.id for item in question.items if item.id in form.items)
     if len(items) < len(set(form.items)):
         raise GraderError("A rubric item has been removed meanwhile. Give the mark again.")
+    if group.marking and not {*items} & {one.id for one in rubrics.standard_items(0)}:
+        # The marker cannot see a removed item, which counts again if its removal is undone.
+        removed = {one.id for one in question.asked.rubric if one.removed}
+        items += tuple(id for id in group.marking.items if id in removed)
     points = _points(form.points, question.check.max_score) if form.points.strip() else None
     marking = Marking(question.exercise, question.check.name, group.digest, items, points)
     made = []
@@ -108,10 +112,9 @@ def change_rubric(gradebook: Gradebook, question: Question, form: Form) -> Form:
     else:
         points = _points(form.points, question.check.max_score)
         # If the reply is lost and the marker adds it again, it is still one item.
-        twins = (
-            one.id for one in question.asked.rubric if (one.text, one.points) == (text, points)
-        )
-        item = RubricItem(form.id or next(twins, secrets.token_hex(6)), text, points)
+        twins = (one for one in question.asked.rubric if (one.text, one.points) == (text, points))
+        old = old or next(twins, None)
+        item = RubricItem(old.id if old else secrets.token_hex(6), text, points)
     gradebook.add_rubric_change(
         RubricChange(
             exercise=question.exercise,

@@ -28,6 +28,7 @@ class Saved(Struct, frozen=True):
     version: str
     given: Given
     by: str
+    apart: str = ""  # in words: the mark that staff set instead, which a marking would replace
 
 
 class Group(NamedTuple):
@@ -83,7 +84,9 @@ class Question(NamedTuple):
 
     def saved(self, group: Group) -> Saved:
         if not (group.latest and group.marking):
-            return Saved(group.version, Given(), "")
+            scores = {answer.set_score for _, answer in group.members} - {None}
+            listed = " or ".join(sorted(f"{one:g}" for one in scores))
+            return Saved(group.version, Given(), "", listed and f"{listed}, set by staff")
         marking = group.marking
         items = tuple(sorted(item.id for item in self.items if item.id in marking.items))
         points = "" if marking.points is None else f"{marking.points:g}"

@@ -36,6 +36,7 @@ class MasterStep(Step):
     def __init__(self, node: ast.stmt, cell: int, origin: Origin) -> None:
         super().__init__("", node)
         self.cell, self.origin = cell, origin
+        self.is_withheld = False  # an import that students must write, so a part of the answer
 
     @property
     def is_code(self) -> bool:
@@ -64,6 +65,10 @@ class History:
             if is_run(cell.original) and cell.solved:
                 origin: Origin = "answer" if cell.is_answer else "given"
                 self._add(cell.solved, cell.number, "visible test" if cell.is_test else origin)
+        shown = "\n".join(cell.stub or "" for cell in master.cells if cell.is_code)
+        for step in self.steps:
+            if step.origin == "answer" and isinstance(step.node, ast.ImportFrom):
+                step.is_withheld = not _is_imported(step.node, shown)
         self.printing = probe.printing()
         shared = [test for test in master.tests if test.hidden and master.tests_share_names]
         for test in (*shared, *master.helpers):
@@ -163,6 +168,12 @@ class _StudentImports(ast.NodeTransformer):
         for inner in ast.walk(fetching):
             ast.copy_location(inner, node)
         return fetching
+
+
+def _is_imported(node: ast.ImportFrom, source: str) -> bool:
+    [alias] = node.names
+    names = rf"(?:\*|[^\n(]*\b{alias.name}\b|\([^)]*\b{alias.name}\b)"
+    return bool(re.search(rf"from +{re.escape(node.module or '')} +import +{names}", source))
 
 
 def import_folders(master: Master) -> list[str]:

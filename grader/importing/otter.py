@@ -139,6 +139,7 @@ class _Reader:
                 solved = _OTTERS_OWN_LINE.sub("", solved)
                 if not otter_code.has_code(solved):
                     return
+            solved = otter_code.without_seed_calls(solved)
             stub = self._with_student_seed(otter_code.without_solutions(solved))
             if is_solution and (line := otter_code.misspelt_marker(solved)):
                 raise ValueError(f"otter would hand out `{line}`. Write `SOLUTION` there.")
@@ -153,6 +154,8 @@ class _Reader:
                 self.master.fault(self.number, "It lies outside the tests, so students get it.")
             is_marked = otter_code.has_solution(solved)
             is_unmarked = is_solution and not is_marked and otter_code.has_code(solved)
+            if is_solution and not (is_marked or is_unmarked) and len(solved.split()) > 6:
+                self.master.fault(self.number, "Students get its comments, which are not marked.")
             is_solution |= is_marked
         elif (is_solution and "otter_include" not in tags) or self._is_written_solution(solved):
             stub = ANSWER_PROMPT if question and question.wants_prompt() else None
@@ -172,6 +175,10 @@ class _Reader:
 
     def _with_student_seed(self, source: str) -> str:
         value = otter_config.student_seed(self.config)
-        for name in self.master.pinned if value is not None else ():
-            source = re.sub(rf"(?m)^(\s*{re.escape(name)}\s*=)(?!=).*", rf"\1 {value}", source)
+        for name, secret in self.master.pinned.items() if value is not None else ():
+            assignment = rf"(?m)^(\s*{re.escape(name)}\s*(?:: *int *)?=)(?!=).*"
+            source = re.sub(assignment, rf"\1 {value}", source)
+            among_others = rf"(?m)^[\w, ]*\b{re.escape(name)}\b[\w, ]* = .*\b{secret}\b"
+            if secret != value and re.search(among_others, source):
+                raise ValueError(f"students would get the secret seed. Write `{name} = ` alone.")
         return source

@@ -11,8 +11,10 @@ import yaml
 from grader.importing.master import without_regions
 from grader.submissions.magics import as_python
 
-_UNSHOWN = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED")
+_UNSHOWN = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED", "#SEED")
 _SOLUTION = re.compile(r"# ?SOLUTION")
+_MARKED = re.compile(r"# ?(?:SOLUTION|SEED\s*$)")
+_SEED_CALL = re.compile(r"(?m)^[ \t]*[\w.]*seed\(.*\)[ \t]*# ?SEED[ \t]*$\n?")
 _BEGIN_SOLUTION = re.compile(r"\s*#+ *BEGIN SOLUTION")
 _END_SOLUTION = re.compile(r"# *END SOLUTION")
 _MISSPELT = re.compile(
@@ -55,7 +57,14 @@ def settings(text: str) -> dict[str, Any]:
 def without_ignored(source: str) -> str:
     source = re.sub(r"(?im)^[ \t]*#[ \t]*BEGIN[ \t]*IGNORE.*", "# BEGIN IGNORE", source)
     source = without_regions(source, "# BEGIN IGNORE", "# END IGNORE")
+    if re.search(r"(?m)^[ \t#]*# IGNORE[ \t]*$", source):
+        raise ValueError("otter drops a cell only if `# IGNORE` is its first line. Move it there.")
     return "\n".join(line for line in source.split("\n") if not line.rstrip().endswith("# IGNORE"))
+
+
+def without_seed_calls(source: str) -> str:
+    """Students do not get them, so the solution must pass its tests without them."""
+    return _SEED_CALL.sub("", source)
 
 
 def without_plugins(source: str) -> str:
@@ -95,13 +104,20 @@ def _with_marked_statements_joined(source: str) -> list[str]:
     """A marker at either end of a statement of several lines is meant for all of it."""
     lines = source.split("\n")
     try:
-        nodes = ast.walk(ast.parse("\n".join(as_python(source))))
+        nodes = list(ast.walk(ast.parse("\n".join(as_python(source)))))
     except (SyntaxError, ValueError, RecursionError):
         return lines
     simple = (node for node in nodes if isinstance(node, ast.stmt) and not hasattr(node, "body"))
     spans = [(node.lineno, node.end_lineno or 0) for node in simple]
+    spans += [
+        (node.lineno, (node.iter if isinstance(node, ast.For) else node.test).end_lineno or 0)
+        for node in nodes
+        if isinstance(node, ast.For | ast.If | ast.While)
+    ]
     for first, last in sorted(spans, reverse=True):
-        marked = [n for n in range(first, last + 1) if _SOLUTION.search(lines[n - 1])]
+        if last < len(lines) and lines[last].lstrip().startswith("):"):
+            last += 1  # the bracket around a condition is no part of it
+        marked = [n for n in range(first, last + 1) if _MARKED.search(lines[n - 1])]
         is_partly_marked = 0 < len(marked) <= last - first and {first, last} & set(marked)
         if is_partly_marked and "BEGIN PROMPT" not in lines[first - 1]:
             marker = lines[marked[0] - 1].rpartition("#")[2]
@@ -205,7 +221,7 @@ def _as_otter_splits_it(source: str) -> tuple[dict[str, Any], str]:
 
 
 def is_hidden_test(source: str) -> bool:
-    return bool(_HIDDEN_LINE.match(source.lstrip()))
+    return bool(_HIDDEN_LINE.match(source.lstrip()) or _HIDDEN_REMARK.match(source.lstrip()))
 
 
 def is_hidden_by_a_word(source: str) -> bool:

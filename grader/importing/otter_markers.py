@@ -8,10 +8,14 @@ from typing import Any, NamedTuple
 BLOCKS = ("QUESTION", "PROMPT", "SOLUTION", "TESTS", "HINTS", "MISTAKE")
 
 _MARKER = re.compile(rf"(?i)\s*#\s*(?:(begin|end)\s+({'|'.join(BLOCKS)})|assignment\s+config)\b")
-_NEAR_MARKER = re.compile(r"(?i)\s*(?:#+\s*(?:begin|end)\b|(?:begin|end)\b[ \t]*\w*[ \t]*(?:\n|$))")
+_NEAR_MARKER = re.compile(
+    r"(?i)\s*(?:#+\s*(?:begin|end)\b|(?:begin|end)\b[ \t]*\w*[ \t]*(?:\n|$)|[# ]*assignment config)"
+)
 _OPENING_FENCE = re.compile(r"(?im)^[ \t]*```[ \t]*otter[ \t]*$")
 _FENCED = re.compile(rf"{_OPENING_FENCE.pattern}\n((?:.*\n)*?)[ \t]*```[ \t]*$")
-_OLD_MARKER = re.compile(r"(?is)```[ \t]*\n\s*BEGIN (QUESTION|ASSIGNMENT)\b(.*?)```")
+_OLD_MARKER = re.compile(
+    r"(?is)```[ \t]*(?:ya?ml|text)?[ \t]*\n\s*BEGIN (QUESTION|ASSIGNMENT)\b(.*?)```"
+)
 _IGNORED = re.compile(r"(?i)##[ \t]*ignore[ \t]*##|#[ \t]*ignore")
 
 
@@ -50,7 +54,7 @@ def marker_in(cell: dict[str, Any]) -> Marker | None:
     if _NEAR_MARKER.match(text):
         raise ValueError(
             f"`{first_line}` is no marker of otter's. Write `# BEGIN` or `# END`, "
-            f"and then one of {', '.join(BLOCKS)}."
+            f"and then one of {', '.join(BLOCKS)}; or `# ASSIGNMENT CONFIG`."
         )
     return None
 

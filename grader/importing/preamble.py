@@ -67,7 +67,7 @@ def _is_theirs(step: MasterStep, trust: Trust) -> bool:
     if trust.everything:
         return step.origin != "hidden test" and not (step.is_import and step.origin != "answer")
     if step.origin == "answer":
-        return not step.is_import
+        return not step.is_import or (step.is_withheld and trust.data)
     return trust.data and step.origin == "given" and not (step.is_code or STUDENT in step.text)
 
 

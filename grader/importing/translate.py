@@ -52,7 +52,8 @@ class Translator:
         ours = (reads.needed - set(fetched)) & {*FIXTURES, *grader_names} - _FOR_NOTEBOOK_TESTS
         is_native = bool(ours or test.practice or any("from grader " in one.text for one in steps))
         if is_native:  # what it showed in Jupyter came from other random numbers
-            shows = "True" if _ends_in_a_value(nodes, everything) else None
+            only_prints = "print(" in source and not re.search(r"assert|raise", source)
+            shows = "True" if only_prints or _ends_in_a_value(nodes, everything) else None
             test = replace(test, shows=shows, gives_credit=False)
 
         shared = self._shareable(steps, Reads(nodes).bound)

@@ -17,6 +17,8 @@ const QUESTION = location.pathname.slice(BASE.length + 1).replace(/[^/]*$/, "");
 
 let visit = { answer: "", early: [], arrival: Promise.resolve(), from: "" };
 const ownVersions = new Map(); // by path: the version that this page saved last
+const seenVersions = new Map(); // by path: the version that this page heard of last
+const othersChanges = new Map(); // by path: how often that was not this page's doing
 let lastActive = Date.now();
 
 const pathOf = (one) => QUESTION + one.answer;
@@ -48,7 +50,7 @@ const settingPoints = (points) => (given) => {
   return { ...given, points, items: adds ? withoutWhole(given.items) : given.items };
 };
 
-const joined = (first, second) => (first.includes(second.trim()) ? first : `${first} ${second}`.trimStart());
+const joined = (first, second) => (` ${first} `.includes(` ${second.trim()} `) || !second.trim() ? first : `${first} ${second}`.trimStart());
 const adding = (comment) => (given) => ({ ...given, comment: joined(given.comment, comment) });
 
 function edit(change, one = visit) {
@@ -75,8 +77,11 @@ function keepEarlyComment(one) {
 }
 
 function noteForUndo(one, before) {
-  const answer = one.answer;
+  const [answer, path] = [one.answer, pathOf(one)];
+  const changesThen = othersChanges.get(path);
   undoable.push(() => {
+    // What a colleague gave since then would go too, so the marker must choose.
+    if (othersChanges.get(path) !== changesThen) ownVersions.delete(path);
     if (visit.answer !== answer) move("to", answer);
     const shown = givenIn(visit);
     edit(Object.assign(() => before, { isUndo: true }));
@@ -150,8 +155,10 @@ function begin(one, parts) {
   take(one, parts);
   if (!one.early.length) return;
   const before = givenIn(one);
-  if (!one.early[0].isUndo) noteForUndo(one, before);
-  edit((given) => applied(one.early, given), one);
+  for (const change of one.early) {
+    if (!change.isUndo) noteForUndo(one, givenIn(one));
+    edit(change, one);
+  }
   clashWithColleague(one, before);
   drop(one.stray);
 }
@@ -166,6 +173,12 @@ function clashWithColleague(one, before) {
 
 function take(one, { dataset }) {
   Object.assign(one, { answer: dataset.answer, saved: JSON.parse(dataset.saved), isUnconfirmed: "unconfirmed" in dataset });
+  noteVersion(pathOf(one), one.saved);
+}
+
+function noteVersion(path, { version }) {
+  if (seenVersions.get(path) !== version) othersChanges.set(path, (othersChanges.get(path) ?? 0) + 1);
+  seenVersions.set(path, version);
 }
 
 function putInPlace(parts, { withRubric = !$("#rubric .editing:focus-within") } = {}) {
@@ -216,7 +229,7 @@ function show() {
   $("#clash").hidden = !draft?.theirs;
   if (!draft?.theirs) return;
   $("#clash-who").textContent = draft.trouble;
-  $("#clash-theirs").textContent = inWords(draft.theirs.given);
+  $("#clash-theirs").textContent = draft.theirs.apart || inWords(draft.theirs.given);
   $("#clash-mine").textContent = inWords(given);
 }
 
@@ -224,6 +237,7 @@ function settleClash(choose) {
   const draft = draftOf(visit);
   const { theirs, given } = draft;
   visit.saved = theirs;
+  noteVersion(pathOf(visit), theirs);
   keep(Object.assign(draft, { base: theirs, given: choose(theirs.given, given), theirs: null, trouble: "", sent: [] }));
   return saveVisit();
 }
@@ -231,7 +245,7 @@ function settleClash(choose) {
 const CHOICES = {
   "keep-theirs": (theirs) => theirs,
   "keep-mine": (theirs, mine) => mine,
-  "keep-both": (theirs, mine) => ({ ...mine, comment: mine.comment.includes(theirs.comment) ? mine.comment : joined(theirs.comment, mine.comment) }),
+  "keep-both": (theirs, mine) => ({ ...mine, comment: mine.comment.startsWith(theirs.comment) ? mine.comment : `${theirs.comment} ${mine.comment}`.trim() }),
 };
 
 function onClick(event) {
@@ -274,6 +288,7 @@ export function start(resumed) {
   changes.addEventListener("change", show);
   changes.addEventListener("saved", ({ detail: { path, saved } }) => {
     ownVersions.set(path, saved.version);
+    seenVersions.set(path, saved.version);
     if (path === pathOf(visit)) Object.assign(visit, { saved, isUnconfirmed: false });
   });
   for (const name of ["keydown", "pointerdown", "scroll"]) addEventListener(name, () => (lastActive = Date.now()));

@@ -22,7 +22,9 @@ const storedAs = (draft) => `draft ${draft.page} ${draft.key}`;
 
 export function keep(draft) {
   drafts.set(draft.key, draft);
+  draft.pageOpened = performance.timeOrigin;
   kept.write(storedAs(draft), draft);
+  draft.isStored = Boolean(kept.read(storedAs(draft)));
   showAll();
 }
 
@@ -59,7 +61,8 @@ async function send(draft) {
 function failed(draft, { status, theirs, message }) {
   // It is no clash if the gradebook holds what the marker saw, or a save whose reply was lost.
   const isOwn = (given) => theirs.by === draft.by && given.comment.trim() === theirs.given.comment && isSameMark(given, theirs.given);
-  if (theirs && (isSame(theirs.given, draft.base.given) || draft.sent.some(isOwn))) {
+  const isAsSeen = theirs?.apart === draft.base.apart && isSame(theirs.given, draft.base.given);
+  if (theirs && (isAsSeen || draft.sent.some(isOwn))) {
     draft.base = theirs;
     return send(draft);
   }
@@ -108,7 +111,9 @@ async function adopt(page) {
   const open = (await navigator.locks.query()).held.map((lock) => lock.name);
   for (const key of kept.keys("draft ")) {
     const draft = kept.read(key);
-    if (!draft || drafts.has(draft.key) || (open.includes(draft.page) && draft.address === BASE)) continue;
+    if (!draft || drafts.has(draft.key)) continue;
+    const isCutOff = draft.address !== BASE && draft.pageOpened < performance.timeOrigin;
+    if (open.includes(draft.page) && !isCutOff) continue;
     const trouble = draft.path ? draft.trouble : "No answer was on the screen.";
     keep({ ...draft, page, address: BASE, trouble, retries: true });
     kept.remove(key);
@@ -116,6 +121,8 @@ async function adopt(page) {
 }
 
 async function retry(page) {
+  const taken = [...drafts.values()].filter((draft) => draft.retries && draft.isStored && !kept.read(storedAs(draft)));
+  taken.forEach(drop); // by a page of the restarted desk
   await adopt(page);
   await Promise.all([...drafts.values()].filter((draft) => draft.retries && draft.path).map((draft) => save(draft.path)));
   setTimeout(retry, RETRY, page);

@@ -16,20 +16,16 @@ const SHORTCUTS = {
   "*": "\\cdot",
 };
 
-/** A line of plain text, with the braces that keep its meaning once it is edited as LaTeX. */
-function asLatex(line) {
-  if (/[\\{]/.test(line)) return line;
-  return line
-    .replaceAll("**", "^")
-    .replace(/_(\w+)/g, (_, subscript) => `_{${subscript.replaceAll("_", "")}}`)
-    .replace(/\^(-?\d+(?:\.\d+)?|-?[A-Za-z]+|\((?:[^()]|\([^()]*\))*\))/g, "^{$1}")
-    .replaceAll(" ", "\\,");
+/** Whether a line would change its meaning if it were edited as LaTeX, as `x^ab` would. */
+function needsPlainField(line) {
+  const hasLongScript = /[_^](?![A-Za-z0-9](?![A-Za-z0-9.]))/.test(line);
+  return /[%#]|\*\*/.test(line) || (hasLongScript && !/[\\{]/.test(line));
 }
 
 /** By itself, a field takes the keys only after a pause, during which they would go to the last one. */
 function enter(field) {
   field?.focus();
-  field?.shadowRoot.querySelector("[part=keyboard-sink]").focus();
+  field?.shadowRoot?.querySelector("[part=keyboard-sink]").focus();
 }
 
 // The first layer of the keyboard that a phone shows.
@@ -68,26 +64,52 @@ export class MathsEditor {
     return undefined;
   }
 
-  #addLine(list, before, latex) {
-    const field = element("math-field");
+  #addLine(list, before, text) {
+    const isPlain = needsPlainField(text);
+    const field = isPlain ? element("input", { value: text, spellcheck: false }) : element("math-field");
     const row = element("li", {}, field);
     list.insertBefore(row, before);
-    Object.assign(field, { inlineShortcuts: SHORTCUTS, mathModeSpace: "\\,", menuItems: [], smartSuperscript: false, value: asLatex(latex) });
     field.ariaLabel = `A line of ${list.dataset.answer}`;
-    row.latex = latex; // a line that is not touched stays as it was typed
-    field.addEventListener("input", () => {
-      row.latex = field.getValue("latex-without-placeholders").trim();
-      this.#save(list);
-    });
+    row.typed = text; // a line that is not touched stays as it was typed
+    field.addEventListener("input", () => this.#take(list, row));
     field.addEventListener("keydown", (event) => this.#onKey(event, list, row), { capture: true });
+    field.addEventListener("paste", (event) => this.#onPaste(event, list, row), { capture: true });
+    // The keyboard that a phone shows has no keys to listen to.
+    field.addEventListener("beforeinput", ({ inputType }) => inputType === "insertLineBreak" && this.#breakLine(list, row));
+    if (isPlain) return field;
+    const value = /[\\{]/.test(text) ? text : text.replaceAll(" ", "\\,");
+    Object.assign(field, { inlineShortcuts: SHORTCUTS, mathModeSpace: "\\,", menuItems: [], smartSuperscript: false, value });
     field.addEventListener("click", () => enter(field));
+    field.addEventListener("focusout", () => this.#complete(list, row));
     field.addEventListener("move-out", ({ detail: { direction } }) => {
       const next = { upward: row.previousElementSibling, downward: row.nextElementSibling }[direction];
       enter(next?.firstChild);
     });
-    // The keyboard that a phone shows has no keys to listen to.
-    field.addEventListener("beforeinput", ({ inputType }) => inputType === "insertLineBreak" && this.#breakLine(list, row));
     return field;
+  }
+
+  #take(list, row) {
+    const field = row.firstChild;
+    row.typed = (field.getValue?.("latex-without-placeholders") ?? field.value).trim();
+    this.#save(list);
+  }
+
+  /** A command such as `\alpha` is no part of the field's value until it has been ended. */
+  #complete(list, row) {
+    if (row.firstChild.mode !== "latex") return;
+    row.firstChild.executeCommand(["complete", "accept"]);
+    this.#take(list, row);
+  }
+
+  #onPaste(event, list, row) {
+    const lines = event.clipboardData.getData("text/plain").split("\n").map((line) => line.trim()).filter(Boolean);
+    if (lines.length < 2 && !(lines.some(needsPlainField) && !row.typed)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const after = row.nextSibling;
+    enter(lines.map((line) => this.#addLine(list, after, line)).at(-1));
+    if (!row.typed) row.remove();
+    this.#save(list);
   }
 
   #breakLine(list, row) {
@@ -97,18 +119,21 @@ export class MathsEditor {
   #onKey(event, list, row) {
     const isCheck = event.key === "Enter" && (event.ctrlKey || event.metaKey || event.shiftKey);
     const isRemoval = event.key === "Backspace" && !row.firstChild.value && row.previousElementSibling;
-    if (!isCheck && !isRemoval && event.key !== "|") return;
+    const isBar = event.key === "|" && row.firstChild.matches("math-field");
+    if (!isCheck && !isRemoval && !isBar) return;
     event.preventDefault();
     event.stopPropagation();
-    if (isCheck) $("#check").click();
-    else if (isRemoval) {
+    if (isCheck) {
+      this.#complete(list, row);
+      $("#check").click();
+    } else if (isRemoval) {
       enter(row.previousElementSibling.firstChild);
       row.remove();
     } else row.firstChild.insert("\\vert"); // MathLive would pair it, which is wrong for E[Y | X]
   }
 
   #save(list) {
-    const lines = [...list.children].map((row) => row.latex);
+    const lines = [...list.children].map((row) => row.typed);
     this.#written = withLines(this.#editor.text, list.dataset.answer, lines);
     this.#editor.text = this.#written;
   }

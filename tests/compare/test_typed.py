@@ -12,7 +12,7 @@ from sympy import Rational, Sum, exp, log, sqrt
 
 from grader import assert_equivalent, equivalent
 from grader.compare import typed
-from grader.compare.failure import Undecided
+from grader.compare.failure import Failure, Undecided
 from grader.compare.typed.tokens import MAX_LENGTH
 from grader.reports import report
 from grader.reports.maths import mathml
@@ -100,6 +100,12 @@ def test_what_may_be_no_answer_gets_no_mark_by_itself(text, reference, said):
         assert_equivalent(text, reference, random=[x])
 
 
+def test_a_constant_of_integration_may_be_typed():
+    assert_equivalent(r"\boxed{F(x) = x^2 + C}", x**2, up_to_constant=x)
+    with pytest.raises(Failure):
+        assert_equivalent("x^2 + Cx", x**2, up_to_constant=x)
+
+
 def random_formula(chance, depth=3):
     if depth == 0:
         return chance.choice([*SYMBOLS, Rational(chance.randrange(1, 13), chance.randrange(1, 4))])
@@ -176,6 +182,8 @@ def test_text_uses_the_parameters_names_and_its_reading_is_shown(graded):
         ("2x = 6\n\nx = 4", "Line 2 does not follow"),
         ("First $2x = 6$, so $x = 3$.", "maths in a sentence"),
         ("$$2x = 6$$\n$$x = 3$$\nNo, I mean $x = 4$.", "maths in a sentence"),
+        ("$2x = 6$\n\n$x = 3$ + 1", "maths in a sentence"),
+        ("- $2x = 6$\n- **$x = 3$**", "1 / 1"),
         ("2x = 6\n$$x = 3$$", "maths in a sentence"),
         ("$$2x = 6$$\n$$x = 3$$\n<!-- $$x = 4$$ -->", "1 / 1"),
         ("Your working.", "not started"),

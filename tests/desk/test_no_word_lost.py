@@ -295,3 +295,46 @@ def test_an_item_that_came_while_the_rubric_was_open_is_seen_and_stays(marking, 
         ask(QUESTION + "rubric", {"text": "Gives an example", "points": "1.5"})
     press(first, "Enter")
     assert first.locator("[data-words*='Gives an example']").count() == 1
+
+
+def test_a_second_undo_does_not_take_a_colleagues_work_unseen(marking, desk, new_tab):
+    first = sit_down(new_tab(), desk + QUESTION)
+    press(first, "1")
+    type_in(sit_down(new_tab(apart=True), first.url, "Sam"), "c", "His")
+    press(first, "ArrowRight", "ArrowLeft", "2", "u", "u")
+    assert "His" in first.inner_text("#clash-theirs") and marking.comments()[0] == "His"
+
+
+def test_a_mark_that_staff_set_meanwhile_is_a_clash(marking, desk, new_tab):
+    first = sit_down(new_tab(), desk + QUESTION)
+    press(first, "Enter")
+    second = sit_down(new_tab(apart=True), desk + "staff/cy_40003.html", "Sam")
+    second.click("#set-essay-test_why summary")
+    second.fill("#score-essay-test_why [name=points]", "4")
+    press(second, "Enter")
+    press(first, "2")
+    assert first.inner_text("#clash-theirs") == "4, set by staff"
+    marking.assert_everywhere(["review", "review", 5, 1])
+
+
+def test_an_item_that_is_put_back_counts_where_a_comment_came_meanwhile(marking, desk, page):
+    press(sit_down(page, desk + QUESTION), "1", "2")
+    page.click("[data-edits] >> nth=0")
+    page.click(".editing [name=remove]")
+    page.click("text=Remove it")
+    settled(page)
+    type_in(page, "c", "Good")
+    press(page, "u", "u")
+    marking.assert_everywhere([5, 5, "review", 1])
+
+
+def test_a_page_that_a_restart_cut_off_takes_nothing_from_a_live_one(marking, new_tab):
+    old, new = new_tab(), new_tab()
+    with marking.served() as desk:
+        sit_down(old, desk.address + QUESTION)
+    with marking.served(desk.port) as desk:
+        press(sit_down(new, desk.address + QUESTION), "p", "3")
+        time.sleep(3.5)  # in which each page looks for drafts that were left
+        assert not old.is_visible("#unsaved")
+        press(new, "Backspace", "Enter")
+        assert new.inner_text("#saved") == "Saved"

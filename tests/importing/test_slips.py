@@ -39,6 +39,7 @@ def is_out(course, text):
         ("# SOLUTION\nv = 3 * 4", "students would get `v = 3 * 4`"),
         ("w = 3 # SOLUTION\nv = w * 4 # SOLUTON", "would hand out `v = w * 4"),
         ("v = 3 * 4 # solution no prompt", "would hand out `v = 3 * 4"),
+        ("import math\n# IGNORE\nv = 12 # SOLUTION", "only if `# IGNORE` is its first line"),
         ("for w in [3]: # SOLUTION\n    v = w * 4", "students would get `v = w * 4`"),
     ],
 )
@@ -82,7 +83,7 @@ def test_a_test_that_is_not_what_it_seems_is_named(course, test, status, message
     assert message in course.run(question("q", "v = 12 # SOLUTION", test, TEST), code=status)
 
 
-@pytest.mark.parametrize("marker", ["{} HIDDEN TEST", "{} Hidden Tests"])
+@pytest.mark.parametrize("marker", ["{} HIDDEN TEST", "{} Hidden Tests", "{} Solution"])
 def test_a_misspelt_hidden_region_stops_the_release(course, tmp_path, marker):
     region = f"### {marker.format('BEGIN')}\nassert f(2) == 4\n### {marker.format('END')}"
     course.run([answer("a", solved("def f(x):", "return 2 * x")), graded("q", 1, region)])
@@ -198,3 +199,52 @@ def test_every_test_function_of_a_cell_is_called(course):
     tests = "import math\ndef test_a():\n    assert v > 0\ndef test_b():\n    assert math.isclose(v, 12)"
     course.run(question("q", "v = 12 # SOLUTION", code(tests)))
     assert (course.right().score, course.answered(q="v = 13").score) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "solution",
+    [
+        "for w in [\n    571 - 559,\n]:  # SOLUTION\n    v = w  # SOLUTION",
+        "if (\n    571 - 559\n):  # SOLUTION\n    v = 12  # SOLUTION",
+        "w = abs(\n    571 - 559\n)  # SEED\nv = 12 # SOLUTION",
+        "import random\nrandom.seed(571 - 559) #SEED\nv = 12 # SOLUTION",
+    ],
+)
+def test_a_wrapped_head_or_seed_stays_behind(course, solution):
+    course.run(question("q", solution, TEST))
+    assert not is_out(course, "571 - 559")
+
+
+def test_a_test_that_needs_a_seed_which_students_never_get_is_named(course):
+    solution = "import random\nrandom.seed(42) # SEED\nv = random.random() # SOLUTION"
+    cells = question("q", solution, code("abs(v - 0.6394267984) < 1e-9"))
+    assert "Points lost: 1" in course.run(
+        [*cells, *question("r", "v = 12 # SOLUTION", TEST)], code=1
+    )
+
+
+def test_an_import_can_be_the_answer(course):
+    course.run(question("q", "from math import pi # SOLUTION", code("abs(pi - 3.1416) < 1e-3")))
+    assert (course.right().score, course.answered(q="pi = 3").score) == (1, 0)
+
+
+def test_a_test_that_prints_its_comparison_with_the_reference_can_fail(course):
+    course.run(question("q", "v = 12 # SOLUTION", code("# HIDDEN\nprint(v == reference.v)")))
+    assert (course.right().score, course.answered(q="v = 3").score) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([raw("## ASSIGNMENT CONFIG\nseed: 5")], "is no marker of otter's"),
+        (
+            [
+                config("seed: {variable: seed, autograder_value: 987, student_value: 1}"),
+                code("n, seed = 10, 987"),
+            ],
+            "the secret seed",
+        ),
+    ],
+)
+def test_settings_that_would_go_to_students_stop_the_import(course, cells, message):
+    assert message in course.run([*cells, *question("q", "v = 12 # SOLUTION", TEST)], code=2)

@@ -9,6 +9,7 @@ from grader.compare.derivation import lines
 from grader.compare.derivation.chain import Chain, Fault
 from grader.compare.derivation.gaps import Gaps
 from grader.compare.derivation.goal import Goal
+from grader.compare.derivation.skeleton import skeleton
 from grader.compare.failure import Failure, Undecided, Working
 from grader.compare.formula.names import is_statement, nodes
 from grader.compare.formula.reading import as_formula
@@ -70,6 +71,9 @@ def assert_derivation(
     if lack := goal.lack(chain.formulas[-1]):
         if any(sympy.true in line.sides for line in read):
             raise Undecided("sympy has made one line into `True`. Give it `evaluate=False`.")
+        is_back = skeleton(chain.formulas[-1]) == skeleton(chain.formulas[0])
+        if is_back and not all(map(goal.lack, chain.formulas)):
+            raise Undecided("It runs from the result to the start. Write it the other way round.")
         raise failure(f"Every line follows, but the last must {lack}.", _done(chain, goal, steps))
     gaps = Gaps(chain.formulas, goal)
     if (done := gaps.steps(steps, is_sure=False)) + chain.asides < steps:

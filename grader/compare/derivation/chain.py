@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy
@@ -78,7 +77,7 @@ class Chain:
 
     def _add_statement(self, number: int, line: Line) -> None:
         if not line.signs[0]:
-            for claim in self._claims(line.sides[0]):
+            for claim in self._claims(number, line.sides[0]):
                 self._add_claim(number, claim)
             return
         last = self.links[-1].formula  # a line that begins with `=` goes on with its right side
@@ -87,13 +86,14 @@ class Chain:
         for side in line.sides:
             self._add_claim(number, last.func(last.lhs, side, evaluate=False))
 
-    def _claims(self, statement: Any) -> list[Any]:
+    def _claims(self, number: int, statement: Any) -> list[Any]:
         """In `x = 12 - 1 = 11`, one link is the claim, and the other rewrites a side of it."""
-        parts = list(statement.args) if isinstance(statement, sympy.And) else []
-        is_chained = all(one.is_Relational for one in parts) and all(
-            first.rhs == second.lhs for first, second in pairwise(parts)
-        )
-        if parts and is_chained and sum(not self._is_identity(one) for one in parts) == 1:
+        parts = _as_a_chain(statement)
+        if parts and parts[-1].rhs == 0 and _is_a_derivative_taken(parts[0]):
+            verdict = self.setting.compare(*parts[0].args)
+            if verdict.equal is False and not verdict.gap:
+                raise Fault(f"In line {number}, the derivative is not what it is said to be.")
+        if parts and sum(not self._is_identity(one) for one in parts) == 1:
             return parts
         return [statement]
 
@@ -142,7 +142,7 @@ class Chain:
                 self._add_from(number, place, *steps[1])
                 steps = steps[2:]
             elif self._is_remark(line):
-                self.asides += max(0, len(set(map(skeleton, line.sides))) - 2)
+                self.asides += len(set(map(skeleton, line.sides))) - 1 - self._is_fact(line)
                 return
         for sign, side in steps:
             self._add_expression(number, sign, side)
@@ -152,6 +152,10 @@ class Chain:
             return False
         links = map(related, line.sides, line.signs[1:], line.sides[1:])
         return all(self._is_identity(one) or self.setting.holds(one).equal for one in links)
+
+    def _is_fact(self, line: Line) -> bool:
+        facts = (self.setting.plain(one) for one in self.setting.facts if one.is_Relational)
+        return any({*map(skeleton, one.args)} <= {*map(skeleton, line.sides)} for one in facts)
 
     def _add_from(self, number: int, place: int, sign: str, side: Any) -> None:
         """After an earlier expression has been written again, as the start often is."""
@@ -208,6 +212,24 @@ class Chain:
                 reason = moves.why_turned(before.formula, line, self.setting)
                 clue = partial(slips.named, line, before.formula, self.setting)
                 raise Fault(f"{_why_not(number, before, verdict)} {reason}".strip(), clue)
+
+
+def _as_a_chain(statement: Any) -> list[Any]:
+    """The links of `a = b <= c` in their order, which sympy does not keep. Else nothing."""
+    parts = list(statement.args) if isinstance(statement, sympy.And) else []
+    if not all(one.is_Relational for one in parts):
+        return []
+    by_left = {one.lhs: one for one in parts}
+    chain = [one for one in parts if all(one.lhs != other.rhs for other in parts if other != one)][
+        :1
+    ]
+    while chain and len(chain) < len(parts) and chain[-1].rhs in by_left:
+        chain.append(by_left[chain[-1].rhs])
+    return chain if {*chain} == {*parts} else []
+
+
+def _is_a_derivative_taken(link: Any) -> bool:
+    return bool(link.is_Equality and link.lhs.has(sympy.Derivative) and link.rhs != 0)
 
 
 def _where(verdict: Comparison) -> list[str]:

@@ -139,10 +139,10 @@ def _is_about_to_cancel(line: Any, start: Any, result: Any) -> bool:
     def factors(formula: Any) -> Counter[Any]:
         parts = sympy.Mul.make_args(formula)
         if len(parts) == 1:
-            return Counter([skeleton(formula)] if formula.free_symbols else [])
+            return Counter([skeleton(formula)] if not formula.is_number else [])
         return sum(map(factors, parts), Counter())
 
-    given = {*sympy.preorder_traversal(skeleton(start))}
+    given = {*sympy.preorder_traversal(skeleton(start)), skeleton(forms.Identity(forms.ANY_SIZE))}
     return bool(line.is_Mul and given & set(factors(line) - factors(result)))
 
 

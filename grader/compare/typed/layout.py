@@ -64,7 +64,8 @@ def one_line(text: str) -> str:
         if not (is_open or _bare(line).startswith(("=", "-", "−", ")"))):
             raise Unreadable("One formula is needed, and here another begins.", line, 0)
         whole += f" {line}"
-    return " ".join(whole.split())
+    boxed = re.fullmatch(r"[$ ]*\\boxed\{(.*=.*)\}[$ .]*", whole)
+    return " ".join((boxed[1] if boxed else whole).split())
 
 
 def label_length(tokens: Sequence[Token]) -> int:

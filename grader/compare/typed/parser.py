@@ -129,6 +129,8 @@ class Parser(Grammar):
         if head is forms.P:
             piece = self._probability(listed, start)
             return pieces.power(piece, exponent) if exponent else piece
+        if head is forms.Cov and len(listed) == 1 and self._is_matrix(listed[0]):
+            head, count = forms.Var, 1
         bars = [place for place, one in enumerate(listed) if one.formula is None]
         arguments = [one for one in listed if one.formula is not None]
         if bars not in ([], [count]) or len(arguments) < count:

@@ -121,8 +121,8 @@ class Worlds:
             for variable in tails.variables_to_try(world) if edges else ():
                 # Making a value rare moves the mean, and the edges with it. So that comes first.
                 base = self._with_rare_value(world, variable, world.outcome_of(variable)) or world
-                for value in tails.values_to_try(edges, variable, base):
-                    yield from filter(None, [self._with_rare_value(base, variable, value)])
+                kept = partial(self._with_rare_value, base, variable)
+                yield from filter(None, map(kept, tails.values_to_try(edges, variable, base, kept)))
 
     def _with_rare_value(self, world: World, variable: Variable, value: Any) -> World | None:
         key = (variable, value)

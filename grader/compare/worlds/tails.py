@@ -3,20 +3,24 @@
 With only a few values each, chance alone would not tell P(X > 130) from P(X > 160).
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
 import mpmath
+import sympy
 from mpmath import mpf
 
 from grader.compare.formula.ball import ZERO, Ball, GaveUp, Undefined, ball
+from grader.compare.formula.names import nodes
 from grader.compare.formula.roots import crossing
 from grader.compare.formula.switches import switches
 from grader.compare.worlds import arrays, forms
 from grader.compare.worlds.values import value_of
 from grader.compare.worlds.world import Variable, World
+
+Kept = Callable[[Any], World | None]  # the world with this rare value, in which the facts hold
 
 MAX_EDGES = 12
 _RUNGS = [side * mpf(10) ** power for power in range(-3, 8) for side in (1, -1)]
@@ -34,9 +38,13 @@ def variables_to_try(world: World) -> list[Variable]:
     return [variable for name, variable in firsts.items() if name not in world.plan.shapes]
 
 
-def values_to_try(edges: list[Any], variable: Variable, world: World) -> list[Any]:
+def values_to_try(edges: list[Any], variable: Variable, world: World, kept: Kept) -> list[Any]:
     domain = world.plan.domains[variable[0]]
-    roots = {float(root): root for edge in edges for root in _roots(edge, variable, world)}
+    # Both zeros of |X - m| - t may lie between two rungs. That of X - m lies between them.
+    turns = (part.args[0] for edge in edges for part in nodes(edge, (sympy.Abs, sympy.Pow)))
+    more = [root for turn in {*turns} for root in _roots(turn, variable, world, [])]
+    found = ((edge, root) for edge in edges for root in _roots(edge, variable, world, more))
+    roots = {float(root): _polished(edge, root, kept) for edge, root in found}
     if len(roots) > MAX_EDGES:
         raise GaveUp
     values = [value for root in roots.values() for value in _beside(root, domain.discrete)]
@@ -46,6 +54,29 @@ def values_to_try(edges: list[Any], variable: Variable, world: World) -> list[An
     return [one for one in values if domain.holds(Ball(one, ZERO))]
 
 
+def _polished(edge: Any, root: Any, kept: Kept) -> Any:
+    """Keeping the facts moves an edge a little. The secant method follows it."""
+    tried: list[tuple[Any, Any]] = []
+    value = root
+    for _ in range(6):
+        world = kept(value)
+        if world is None:
+            return root
+        try:
+            height = value_of(edge, world).flat[0]
+        except Undefined:
+            return root
+        if abs(height) < arrays.TINY / 1000 or (tried and height == tried[-1][1]):
+            break
+        tried.append((value, height))
+        if len(tried) == 1:
+            value += 1e-7 * (1 + abs(root))
+        else:
+            before, earlier = tried[-2]
+            value -= height * (value - before) / (height - earlier)
+    return value
+
+
 def _beside(root: Any, is_whole: bool) -> list[Any]:
     """The wider steps are for an edge that moves, as 3σ does when a value is changed."""
     if is_whole:
@@ -53,14 +84,14 @@ def _beside(root: Any, is_whole: bool) -> list[Any]:
     return [root + step * (1 + abs(root)) for step in (0, 1e-7, -1e-7, 0.01, -0.01)]
 
 
-def _roots(edge: Any, variable: Variable, world: World) -> Iterator[Any]:
+def _roots(edge: Any, variable: Variable, world: World, more_rungs: list[Any]) -> Iterator[Any]:
     def height(value: Any) -> Any:
         """In the first outcome, which has the rare value."""
         return value_of(edge, world.with_rare_value(variable, value)).flat[0]
 
     usual = world.outcome_of(variable)
     heights = {}
-    for rung in sorted({usual, ZERO, *(usual + one for one in _RUNGS)}):
+    for rung in sorted({usual, ZERO, *more_rungs, *(usual + one for one in _RUNGS)}):
         with suppress(Undefined):
             heights[rung] = height(rung)
     if len(set(heights.values())) < 2:

@@ -15,6 +15,8 @@ from grader.judge.work import Work
 _MATHS = re.compile(
     r"\$\$.+?\$\$|\\\[.+?\\\]|\\begin\{(\w+\*?)\}.+?\\end\{\1\}|\$[^$\n]+\$", re.DOTALL
 )
+# In what is left of a cell, where a run of NULs stands for each formula that was taken.
+_OTHER_MATHS = re.compile(r"[$=<^/+−×²³]|\\[A-Za-z]|[\d*-] *\0|\0 *[\d*-]|\0[(!']")
 _NAME = r"\$\\?[A-Za-z]+(_\w)?\$"  # that a sentence only mentions
 
 
@@ -67,11 +69,13 @@ def in_cells(question: str, work: Work) -> str:
     found = list(_MATHS.finditer(text))
     formulas = [one for one in found if not re.fullmatch(_NAME, one[0])]
     taken = [one for one in found if _stands_alone(one, text)] or formulas[:1]
-    rest = text
-    for one in reversed(found):
+    rest = text.replace("**", "  ")
+    for one in found:
         if one in taken or one not in formulas:
-            rest = rest[: one.start()] + " " * len(one[0]) + rest[one.end() :]
-    if found and (other := re.search(r"[$=<^/]|\\[A-Za-z]", rest)):
+            blank = ("\0" if one in taken else " ") * len(one[0])
+            rest = rest[: one.start()] + blank + rest[one.end() :]
+    rest = re.sub(r"(?m)^ *[-*+] ", lambda bullet: " " * len(bullet[0]), rest)
+    if found and (other := _OTHER_MATHS.search(rest)):
         reason = "There is maths in a sentence. Put each line of the answer on its own, in `$$`."
         raise typed.Unreadable(reason, text, other.start())
     return "\n".join(one[0] for one in taken) if taken else text
