@@ -57,7 +57,7 @@ def test_a_copied_course_has_a_seed_of_its_own(tmp_path):
         (f"{SOLUTION}/alternatives/with_numpy.py", "ddof=1", "ddof=0", "with_numpy.py", "does not pass"),
         (f"{SOLUTION}/mistakes/divided_by_n.py", "np.mean((x - x.mean()) ** 2)", "x.var(ddof=1)", "divided_by_n.py", "gets full marks"),
         (f"{SOLUTION}/mistakes/divided_by_n.py", "np.mean((x - x.mean()) ** 2)", "__import__('os')._exit(0)", "divided_by_n.py", "diagnosed as nothing"),
-        (f"{SOLUTION}/test_spread_hidden.py", "reference.sample_variance(x))", "reference.sample_variance(x), atol=1e6)", "test_spread_hidden.py:", "returning the public figures"),
+        (f"{SOLUTION}/test_spread_hidden.py", "reference.sample_variance(x))", "reference.sample_variance(x), rtol=1e3)", "test_spread_hidden.py:", "returning the public figures"),
         (f"{SOLUTION}/test_spread_hidden.py", "rng.normal", "__import__('numpy').random.normal", "test_spread_hidden.py:", "other inputs on each run"),
         (f"{SOLUTION}/test_spread_hidden.py", "points(4)", "points(0)", "spread", "uses `variance_of_mean`"),
         (f"{SOLUTION}/test_spread_hidden.py", "assert_close(student.sample_variance(x), reference.sample_variance(x))", "y = x.copy(); student.sample_variance(x); assert_close(x, y)", "test_spread_hidden.py:", "use assert_unchanged"),
