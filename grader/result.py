@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -177,11 +177,18 @@ class Figure(Struct, frozen=True):
     log_y: bool = False
 
 
+class Variant(Struct, frozen=True):
+    """The numbers that one student was dealt."""
+
+    number: int
+    values: dict[str, Any]
+
+
 class ExerciseResult(Struct, frozen=True):
     PUBLIC: ClassVar[
         str
     ] = """name title score max_score checks mistakes clues notes figures comment
-        file review questions"""
+        file review questions variant"""
 
     name: str
     title: str
@@ -203,6 +210,11 @@ class ExerciseResult(Struct, frozen=True):
     unrecognised: dict[str, str] = {}  # staff only: function -> digest of its wrong answers
     review: str = ""  # why staff must look at it, whatever its checks say
     questions: tuple[Question, ...] = ()
+    variant: Variant | None = None
+    # Staff only. Digests of the calls that were found wrong with their answers, each with its
+    # function; and for a variant, of the same calls with the right answers.
+    wrong_answers: dict[str, str] = {}
+    right_answers: tuple[str, ...] = ()
 
     @property
     def in_review(self) -> bool:

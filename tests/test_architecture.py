@@ -41,7 +41,8 @@ MAY_IMPORT = {
     "student": BASICS
     | {"wire", "worker", "course", "submissions", "sandbox", "judge", "engine", "reports"},
     "batch": BASICS
-    | {"course", "submissions", "lms", "sandbox", "feedback", "engine", "gradebook", "reports"},
+    | {"course", "submissions", "lms", "sandbox", "judge", "feedback", "engine"}
+    | {"gradebook", "reports"},
     "desk": BASICS | {"lms", "gradebook", "reports", "batch"},
     "authoring": BASICS
     | {
@@ -124,6 +125,8 @@ def test_a_new_field_of_a_result_is_hidden_until_it_is_declared_public():
             "scans",
             "candidates",
             "unrecognised",
+            "wrong_answers",
+            "right_answers",
         },
         "CheckResult": {"secret", "exhibit", "whole_call", "cause"},
     }

@@ -11,14 +11,15 @@ from grader import atomic
 from grader.errors import GraderError, nearest
 from grader.gradebook import folder
 from grader.gradebook.database import Gradebook
+from grader.gradebook.deadlines import in_course_time, open_until
 from grader.gradebook.decisions import in_force, is_dropped
 from grader.gradebook.folder import content_digest
 from grader.gradebook.grade import grade, is_current
-from grader.gradebook.records import History, Person
+from grader.gradebook.records import EVERYONE, History, Person
 from grader.gradebook.state import MARKER, USUAL_OVERRIDES, LastRun
 from grader.lms import platform
 from grader.lms.feedback_zip import write_feedback_zip
-from grader.lms.upload import Filled, fill_gradebook
+from grader.lms.upload import Filled, Zeros, fill_gradebook
 from grader.reports import report
 from grader.result import Result, Student
 from grader.text import listed
@@ -43,17 +44,23 @@ class Export:
         self._require_finished()
         self._exercises = self._selected(names)
         self._people: dict[str, Person] = {}
+        self._dropped: list[Student] = []
         self.results: list[Result] = []
         for person in gradebook.people():
             history = gradebook.history(person)
-            if not is_dropped(history):
+            if is_dropped(history):
+                self._dropped.append(person.student)
+            else:
                 self._require_settled(history)
                 self._people[person.student.id] = person
                 self.results.append(_total_only(grade(history, self._policy, self._exercises)))
 
-    def write_gradebook(self, sheet: Path, column: str | None, out: Path) -> Filled:
+    def write_gradebook(
+        self, sheet: Path, column: str | None, out: Path, *, zero_missing: bool = False
+    ) -> Filled:
         self._protect(out, sheet)
-        filled = fill_gradebook(sheet, self.results, column, self._late_by_the_sheet)
+        zeros = self._zeros() if zero_missing else None
+        filled = fill_gradebook(sheet, self.results, column, self._late_by_the_sheet, zeros)
         atomic.write(out, filled.content)
         return filled
 
@@ -64,12 +71,30 @@ class Export:
         self._protect(out)
         return write_feedback_zip(out, self.results, reports)
 
+    def _zeros(self) -> Zeros:
+        if set(self._last_run.partial) & set(self._exercises):
+            raise GraderError(
+                "The last run took only some students, so others may have work. Grade again "
+                "without --only before you give zeros."
+            )
+        if until := open_until(History(EVERYONE), self._policy, self._exercises):
+            raise GraderError(
+                f"Students can hand in until {in_course_time(until, self._policy)}. Give zeros "
+                "after that."
+            )
+        ends = {
+            who: open_until(self._history(person.student), self._policy, self._exercises)
+            for who, person in self._people.items()
+        }
+        still_open = {who: in_course_time(end, self._policy) for who, end in ends.items() if end}
+        return Zeros(still_open, self._dropped)
+
     def _history(self, student: Student) -> History:
         return self._gradebook.history(self._people[student.id])
 
     def _late_by_the_sheet(self, result: Result, row: platform.Person) -> str:
         """Moodle's worksheet may show a time that the run did not have."""
-        if not (result.student and row.submitted and self._policy.late) or result.student.submitted:
+        if not (result.student and row.submitted) or result.student.submitted:
             return ""
         history = self._history(result.student)
         own = [one for one in history.attempts if set(one.exercises) & set(self._exercises)]

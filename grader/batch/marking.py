@@ -11,7 +11,9 @@ from grader.engine import FINAL, Judge
 from grader.feedback.disclosure import FOR_STAFF
 from grader.gradebook.attempts import counting, in_order
 from grader.gradebook.database import Gradebook
-from grader.gradebook.records import History, Person, Verdict
+from grader.gradebook.deadlines import deadline_of
+from grader.gradebook.records import History, Person, Policy, Verdict
+from grader.gradebook.term import reckoned
 from grader.result import Note
 from grader.submissions import scans
 from grader.submissions.claims import Stubs
@@ -29,6 +31,7 @@ class Job(Struct, frozen=True):
     history: History  # with only the verdicts that still hold
     fingerprints: dict[str, str]  # of the exercises to grade
     uploads: dict[int, Upload] = {}  # by attempt
+    may_count: frozenset[tuple[int, str]] = frozenset()  # attempts and exercises, besides the last
 
     @property
     def unread(self) -> list[tuple[int, str]]:
@@ -46,6 +49,7 @@ class Job(Struct, frozen=True):
         attempts = {name: counting(self.history, name) for name in self.fingerprints}
         keys = [(attempt.number, name) for name, attempt in attempts.items() if attempt]
         verdicts = self.history.verdicts
+        keys += sorted(key for key in self.may_count - {*keys} if key[1] in self.fingerprints)
         return [key for key in keys if key not in verdicts or verdicts[key].result is None]
 
 
@@ -61,11 +65,21 @@ class Jobs(Struct, frozen=True):
     gradebook: Gradebook
     fingerprints: dict[str, str]
     afresh: bool  # no stored verdict holds
+    policy: Policy
 
     def of(self, person: Person) -> Job:
         history = self.gradebook.history(person)
         kept = {key: one for key, one in history.verdicts.items() if self._holds(key[1], one)}
-        return Job(replace(history, verdicts=kept), self.fingerprints)
+        too_late = reckoned(history, self.policy).too_late
+        # Any attempt may be the best, and an extension may let in one that came after the close.
+        rivals = frozenset(
+            (attempt.number, name)
+            for attempt in history.attempts
+            for name in self.fingerprints.keys() & attempt.exercises
+            if deadline_of(history, self.policy, name, attempt).rules.counts == "best"
+        )
+        history = replace(history, verdicts=kept, too_late=too_late)
+        return Job(history, self.fingerprints, may_count=too_late | rivals)
 
     def with_files(self, person: Person) -> Job:
         job = self.of(person)

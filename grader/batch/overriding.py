@@ -5,7 +5,6 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.batch.policy import whole_assignments
 from grader.errors import GraderError
 from grader.gradebook import bounds
 from grader.gradebook.database import Gradebook
@@ -14,6 +13,7 @@ from grader.gradebook.decisions import is_dropped, standing
 from grader.gradebook.folder import content_digest
 from grader.gradebook.overrides import Override, read_overrides
 from grader.gradebook.records import (
+    EVERYONE,
     AnyRuling,
     Decision,
     Extension,
@@ -48,7 +48,7 @@ class Overriding(Struct, frozen=True):
     gradebook: Gradebook
     policy: Policy
     selected: tuple[str, ...]
-    histories: dict[str, History]  # by id, without verdicts
+    histories: dict[str, History]  # by id, without verdicts; that of EVERYONE too
     attempts_before: dict[str, int]  # how many each had before this run
     waiting: list[Student]  # in the download, but left for a later run by --only
 
@@ -119,7 +119,8 @@ class Overriding(Struct, frozen=True):
     ) -> dict[str, dict[Subject, Decision]]:
         """What the file says of each student. Their own row goes before a teammate's."""
         by_student: dict[str, list[Override]] = {}
-        for row in rows:
+        # The class's rows come first, so that a student's own are made in the knowledge of them.
+        for row in sorted(rows, key=lambda row: row.student != EVERYONE.student.id):
             if row.student in self.histories:
                 by_student.setdefault(row.student, []).append(row)
         bound = []
@@ -161,7 +162,7 @@ class Overriding(Struct, frozen=True):
         unnamed = [row for row in rows if not row.exercises]
         bound: list[Override] = []
         for row in sorted(unnamed, key=lambda row: not any(_says(one, row) for one in free)):
-            now = whole_assignments(self.policy, [row.beside] if row.beside else self.selected)
+            now = self.policy.set_with([row.beside] if row.beside else self.selected)
             assignments = {self.policy.exercises[name].assignment for name in now}
             assignment = assignments.pop() if len(assignments) == 1 else ""
             alike = [one for one in free if _is_like(one, row)]
@@ -194,7 +195,7 @@ class Overriding(Struct, frozen=True):
         try:
             if isinstance(row.ruling, Score):
                 bounds.check_score(row.ruling, row.exercises, self.policy, extra=row.extra_credit)
-            else:
+            elif isinstance(row.ruling, Extension):
                 bounds.check_extension(row.ruling, row.exercises, self.policy)
         except ValueError as error:
             is_score = isinstance(row.ruling, Score)
@@ -214,7 +215,8 @@ class Overriding(Struct, frozen=True):
 
     def _names(self) -> dict[str, set[str]]:
         """The ids that each name in a row can mean. A team's name means its first member."""
-        students = [history.person.student for history in self.histories.values()] + self.waiting
+        people = (history.person for history in self.histories.values())
+        students = [person.student for person in people if person != EVERYONE] + self.waiting
         names: dict[str, set[str]] = {}
         for student in students:
             for key in student.keys.values():

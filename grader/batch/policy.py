@@ -1,15 +1,17 @@
 """What a results folder knows of its course."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timezone
 
 from msgspec.structs import replace
 
+from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.engine import Judge
 from grader.engine.course_answers import CourseAnswers
 from grader.errors import GraderError
 from grader.gradebook.records import ManualQuestion, Policy, SetExercise
+from grader.judge.suite.checks import Check
 from grader.submissions.notebook import own_file
 from grader.submissions.questions import question_of
 
@@ -19,6 +21,7 @@ def next_policy(
 ) -> Policy:
     """The exercises of this run are brought up to date. Those of other runs stay as they were."""
     course = judge.course
+    require_markable(course, judge.checks)
     selected = tuple(one.name for one in judge.exercises)
     exercises = dict(last.exercises)
     for exercise in judge.exercises:
@@ -75,7 +78,21 @@ def next_policy(
         timezone=course.settings.timezone,
         late=course.settings.late,
         former_names=last.former_names,
+        rules=last.rules
+        | {name: course.settings.rules(name) for name in course.settings.assignments},
     )
+
+
+def require_markable(course: Course, checks: Mapping[str, Sequence[Check]]) -> None:
+    """A person reads one attempt, so nobody could tell which is the best."""
+    for name, assignment in course.settings.assignments.items():
+        own = course.groups[name] if assignment.counts == "best" else ()
+        for exercise in (one for one in own if any(check.manual for check in checks.get(one, ()))):
+            raise GraderError(
+                f'{name} has counts = "best", but a person marks a question of {exercise}, and '
+                f'reads only one attempt. Write counts = "last", or set {exercise} apart in an '
+                "assignment of its own."
+            )
 
 
 def _former_checks(old: SetExercise, exercise: Exercise, present: set[str]) -> dict[str, str]:
@@ -135,11 +152,3 @@ def without(policy: Policy, names: Collection[str]) -> Policy:
         if name not in names
     }
     return replace(policy, exercises=exercises)
-
-
-def whole_assignments(policy: Policy, names: Sequence[str]) -> tuple[str, ...]:
-    """These exercises and those that were set with them."""
-    whole: set[str] = set()
-    for one in (policy.exercises[name] for name in names):
-        whole.update(policy.groups.get(one.assignment, one.graded_with))
-    return tuple(name for name in policy.exercises if name in whole)

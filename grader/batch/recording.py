@@ -16,7 +16,7 @@ from grader.errors import GraderError
 from grader.gradebook import revising
 from grader.gradebook.database import Gradebook
 from grader.gradebook.grade import grade
-from grader.gradebook.records import Policy
+from grader.gradebook.records import EVERYONE, Policy
 from grader.gradebook.state import LastRun, Location
 from grader.lms.download import open_download
 from grader.lms.nbgrader import Wanted
@@ -72,8 +72,9 @@ def record(
     unset = left_out(policy, selected)
     if unset and not _anyone_has_marks(gradebook, policy, unset):
         policy = without(policy, unset)
+    histories = {EVERYONE.student.id: gradebook.history(EVERYONE)} | intake.histories
     overriding = Overriding(
-        gradebook, policy, selected, intake.histories, intake.attempts_before, intake.waiting
+        gradebook, policy, selected, histories, intake.attempts_before, intake.waiting
     )
     sources, about_sources = overriding.apply(sources, root)
     intake.notes = download.notes + notes + intake.notes + about_sources
@@ -81,6 +82,7 @@ def record(
     added = any(
         len(one.attempts) > intake.attempts_before[who] for who, one in intake.histories.items()
     )
+    partial = selected if request.only else ()
     rosters = dict.fromkeys(selected, Location.of(roster.table.path, root)) if roster else {}
     gradebook.keep_state(policy)
     gradebook.keep_state(
@@ -91,6 +93,7 @@ def record(
             selection=request.selection,
             rosters=last_run.rosters | rosters,
             sources=sources,
+            partial=(*(one for one in last_run.partial if one not in selected), *partial),
             demo=request.demo or (last_run.demo and not added),
         )
     )

@@ -1,6 +1,7 @@
 """What staff should know about a class as a whole, after a run."""
 
 from grader.gradebook import attempts
+from grader.gradebook.deadlines import deadline_of
 from grader.gradebook.decisions import clashes
 from grader.gradebook.grade import is_current
 from grader.gradebook.records import History, Policy
@@ -26,9 +27,12 @@ class AboutClass:
             f"{later.source} says {ruling_in_words(later)}. The second is later, so it stands."
             for earlier, later in clashes(history.decisions)
         ]
-        for name in self.selected if self.policy.late else ():
+        for name in self.selected:
             attempt = attempts.counting(history, name)
             if attempt is None or PLATFORMS[attempt.submitter.platform].flags_lateness:
+                continue
+            rules = deadline_of(history, self.policy, name, attempt).rules
+            if not (rules.late or rules.closes):
                 continue
             deadline = self.policy.exercises[name].deadline
             if attempt.submitter.submitted and not deadline:

@@ -51,7 +51,7 @@ def grade_class(
         views.remove(who)
     asked = [one for one in people if not request.only or one.student.id in intake.named]
     graded = {name: fingerprints[name] for name in selected}
-    jobs = marking.Jobs(gradebook, graded, afresh=bool(request.only))
+    jobs = marking.Jobs(gradebook, graded, bool(request.only), policy)
     due = list(filter(jobs.is_due, asked))
     with closing(_judge(judge, jobs, due, spread)) as histories:
         for history in histories:

@@ -225,6 +225,7 @@ def _grade(
 @click.option(
     "--feedback", type=PATH, metavar="ZIP", help="Write the reports as a zip for Canvas or Moodle."
 )
+@click.option("--zero-missing", is_flag=True, help="Give 0 to those who handed in nothing.")
 @course_option
 def export(
     results: Path,
@@ -233,6 +234,7 @@ def export(
     column: str | None,
     out: Path | None,
     feedback: Path | None,
+    zero_missing: bool,
     root: Path | None,
 ) -> None:
     """Fill in an LMS gradebook from the RESULTS folder, and zip the feedback."""
@@ -244,7 +246,7 @@ def export(
         count = len(marks.results)
         if gradebook:
             out = out or results / f"upload{gradebook.suffix}"
-            filled = marks.write_gradebook(gradebook, column, out)
+            filled = marks.write_gradebook(gradebook, column, out, zero_missing=zero_missing)
             console.say(
                 f"Filled in {counted(filled.filled, 'mark')} under {filled.column!r}. "
                 f"Upload {console.near(out)} to {filled.platform.title()}."

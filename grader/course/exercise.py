@@ -47,6 +47,7 @@ class Exercise(Struct, frozen=True, dict=True):
     typed: tuple[str, ...] = ()
     notebooks: tuple[str, ...] = ()
     submitted_as: str = ""
+    variants: int = 0
     shown_in: tuple[str, ...] = ()
     suffix: str = ".py"  # or ".ipynb"
 

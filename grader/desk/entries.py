@@ -9,6 +9,7 @@ from grader.gradebook import attempts
 from grader.gradebook.decisions import in_force
 from grader.gradebook.grade import grade, is_marking_of, work_changed
 from grader.gradebook.records import Decision, History, Marking, Person, Policy
+from grader.gradebook.term import reckoned
 from grader.gradebook.worth import change_since
 from grader.reports.classroom import reasons_for_review
 from grader.result import Exhibit, Points
@@ -46,6 +47,7 @@ class Entry(Struct):
 
 
 def entry_of(history: History, policy: Policy) -> Entry:
+    history = reckoned(history, policy)
     result = grade(history, policy)
     current = {decision.subject: decision for decision in in_force(history.decisions)}
     counts = Counter(decision.subject for decision in history.decisions)
@@ -55,7 +57,8 @@ def entry_of(history: History, policy: Policy) -> Entry:
     has_total = {
         name
         for one in current.values()
-        if one.is_total and not any(work_changed(history, one, name) for name in one.exercises)
+        if one.is_total
+        and not any(work_changed(history, policy, one, name) for name in one.exercises)
         for name in one.exercises
     }
     answers, reviews = {}, []
@@ -68,7 +71,7 @@ def entry_of(history: History, policy: Policy) -> Entry:
                 continue
             subject = ("Score", check.name, exercise.name)
             decision = current.get(subject)
-            is_marking = decision and is_marking_of(check, history, decision)
+            is_marking = decision and is_marking_of(check, history, policy, decision)
             holds = decision and is_marking and not change_since(decision, policy)
             answers[exercise.name, check.name] = WrittenAnswer(
                 digest=check.exhibit.digest,

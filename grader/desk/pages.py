@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 import msgspec
 
-from grader.batch.policy import whole_assignments
 from grader.desk.actions import Form, version_of
 from grader.desk.entries import Review
 from grader.desk.holds import Holds
 from grader.desk.questions import Group, Question
 from grader.desk.register import Register
 from grader.digest import digest
+from grader.gradebook.deadlines import in_course_time
 from grader.gradebook.deciding import user_name
 from grader.gradebook.decisions import in_force
 from grader.gradebook.grade import grade
 from grader.gradebook.records import History, Marking, Policy, RubricChange
 from grader.reports import plain, report
 from grader.reports.rendering import render
-from grader.reports.timeline import in_course_time, timeline
+from grader.reports.timeline import timeline
 from grader.result import ExerciseResult
 from grader.text import listed
 
@@ -112,6 +112,6 @@ def _assignments(policy: Policy) -> dict[tuple[str, ...], str]:
     """What each is called, by its exercises."""
     found = {}
     for name, one in policy.exercises.items():
-        names = whole_assignments(policy, [name])
+        names = policy.set_with([name])
         found[names] = one.assignment or listed(names, 3)
     return found

@@ -25,12 +25,15 @@ class Register:
         self.policy = Policy()
         self.entries: dict[int, Entry] = {}
         self._position: dict[str, int] = {}
-        self._fingerprints: dict[str, str] = {}
+        self._version = ""  # of all in the policy that an entry depends on
 
     def catch_up(self, gradebook: Gradebook) -> None:
-        self.policy = gradebook.policy()
-        fingerprints = {name: one.fingerprint for name, one in self.policy.exercises.items()}
-        is_same_course = fingerprints == self._fingerprints
+        policy = self.policy = gradebook.policy()
+        exercises = [
+            (name, one.fingerprint, one.assignment) for name, one in policy.exercises.items()
+        ]
+        version = digest(exercises, policy.rules, policy.for_everyone)
+        is_same_course = version == self._version
         changed, position = gradebook.changed_since(self._position if is_same_course else {})
         if not is_same_course:
             changed = {person.number for person in gradebook.people()}
@@ -39,7 +42,7 @@ class Register:
             self.entries[person.number] = entry_of(history, self.policy)
             if is_dropped(history):
                 del self.entries[person.number]
-        self._position, self._fingerprints = position, fingerprints
+        self._position, self._version = position, version
 
     def commit_markings(
         self, gradebook: Gradebook, made: list[tuple[WrittenAnswer, Decision]]

@@ -2,9 +2,7 @@
 
 from datetime import timezone
 
-from msgspec.structs import replace
-
-from grader.gradebook.records import Attempt, Choice, Decision, History
+from grader.gradebook.records import Attempt, Choice, History
 from grader.submissions.work_digest import WorkDigest, has_typed_work, is_same_work
 
 
@@ -18,14 +16,31 @@ def in_order(attempts: list[Attempt]) -> list[Attempt]:
 
 
 def handed_in_for(history: History, exercise: str) -> list[Attempt]:
-    """The latest first. One that staff chose comes before all that they had seen by then."""
-    attempts = [one for one in in_order(history.attempts) if exercise in one.exercises][::-1]
+    """Those that can count, the latest first. One that staff chose precedes all that they saw."""
+    attempts = [
+        one
+        for one in reversed(in_order(history.attempts))
+        if exercise in one.exercises
+        and (one.number, exercise) not in history.too_late
+        and (one.number, exercise) not in history.outdone
+    ]
+    first = _since_choice(history, exercise, attempts)
+    return first + [one for one in attempts if one not in first]
+
+
+def not_passed_over(history: History, exercise: str) -> list[Attempt]:
+    """The same, without those that staff saw when they chose another."""
+    attempts = handed_in_for(history, exercise)
+    return _since_choice(history, exercise, attempts) or attempts
+
+
+def _since_choice(history: History, exercise: str, attempts: list[Attempt]) -> list[Attempt]:
+    """The attempts that came after staff's last choice, and then the one that they chose."""
     choices = [one for one in history.decisions if isinstance(one.ruling, Choice)]
     for decision in [one for one in choices if exercise in one.exercises][-1:]:
         newer = [one for one in attempts if one.number > decision.last_attempt]
-        chosen = [one for one in attempts if Choice(one.number) == decision.ruling]
-        attempts = newer + chosen + [one for one in attempts if one not in newer + chosen]
-    return attempts
+        return newer + [one for one in attempts if Choice(one.number) == decision.ruling]
+    return []
 
 
 def counting(history: History, exercise: str) -> Attempt | None:
@@ -92,15 +107,6 @@ def late_scans(history: History, exercise: str, after: int = 0) -> list[tuple[At
     newer = [one for one in every[: every.index(attempt)] if one.number > after] if attempt else []
     verdicts = [(one, history.verdicts.get((one.number, exercise))) for one in newer]
     return [(one, file) for one, verdict in verdicts if verdict for file in verdict.scans_alone]
-
-
-def as_seen_by(history: History, decision: Decision) -> History:
-    """The history as it stood when a decision was made."""
-    return replace(
-        history,
-        attempts=history.attempts[: decision.last_attempt],
-        decisions=history.decisions[: history.decisions.index(decision)],
-    )
 
 
 def _is_before(one: Attempt, other: Attempt) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.gradebook.lateness import on_course_clock
+from grader.gradebook.deadlines import on_course_clock
 from grader.gradebook.records import Extension, Policy, Score
 from grader.result import total
 

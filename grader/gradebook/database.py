@@ -9,9 +9,11 @@ from typing import TypeVar
 
 import msgspec
 from msgspec import json, msgpack
+from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.gradebook.records import (
+    EVERYONE,
     Attempt,
     Decision,
     History,
@@ -62,8 +64,10 @@ class Gradebook:
         self._connection.execute("BEGIN IMMEDIATE")
 
     def policy(self) -> Policy:
-        """With the changes that markers have made to its rubrics."""
-        return with_changes(self.state(Policy), self.rubric_changes())
+        """With the changes to its rubrics, and the decisions about the whole class."""
+        policy = with_changes(self.state(Policy), self.rubric_changes())
+        decisions = (replace(one, through=EVERYONE.student.id) for one in self.decisions(EVERYONE))
+        return replace(policy, for_everyone=tuple(decisions))
 
     def rubric_changes(self) -> list[RubricChange]:
         rows = self._connection.execute("SELECT record FROM rubrics ORDER BY id")

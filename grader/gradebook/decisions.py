@@ -2,7 +2,16 @@
 
 from collections.abc import Sequence
 
-from grader.gradebook.records import Decision, Drop, Extension, History, Marking, Score
+from grader.gradebook.records import (
+    Deal,
+    Decision,
+    Drop,
+    Extension,
+    History,
+    Marking,
+    Score,
+    Waiver,
+)
 
 
 def standing(decisions: Sequence[Decision]) -> list[Decision]:
@@ -40,10 +49,19 @@ def is_dropped(history: History) -> bool:
     return any(drop.last_attempt == len(history.attempts) for drop in drops)
 
 
+def deals(history: History) -> dict[str, Deal]:
+    """By exercise."""
+    return {
+        decision.exercises[0]: decision.ruling
+        for decision in standing(history.decisions)
+        if isinstance(decision.ruling, Deal)
+    }
+
+
 def _replaces(later: Decision, earlier: Decision) -> bool:
     if later.is_total and earlier.is_total:  # no exercise can count in two totals
         return not set(later.exercises).isdisjoint(earlier.exercises)
-    if isinstance(later.ruling, Score | Marking):
+    if isinstance(later.ruling, Score | Marking | Waiver):
         return later.subject == earlier.subject
     extensions = [one.ruling for one in (later, earlier) if isinstance(one.ruling, Extension)]
     if len({extension.assignment for extension in extensions} - {""}) == 2:  # as for a resit

@@ -5,19 +5,23 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.digest import unextended
-from grader.gradebook import attempts, rubrics
-from grader.gradebook.decisions import in_force
-from grader.gradebook.lateness import days_late, lateness
+from grader.gradebook import attempts, rubrics, waivers
+from grader.gradebook.deadlines import deadline_of, in_course_time
+from grader.gradebook.decisions import deals, in_force
+from grader.gradebook.lateness import lateness
 from grader.gradebook.records import (
     Attempt,
     Decision,
+    Extension,
     FileChoice,
     History,
     Marking,
     Policy,
     Score,
     Verdict,
+    Waiver,
 )
+from grader.gradebook.term import as_seen_by, reckoned
 from grader.gradebook.worth import change_since
 from grader.result import (
     NOTHING_HANDED_IN,
@@ -40,8 +44,12 @@ NOT_GRADED = "It has not been graded yet."
 def grade(history: History, policy: Policy, names: Sequence[str] | None = None) -> Result:
     """Over the exercises named, or else over all of them."""
     names = list(policy.exercises) if names is None else names
-    decisions = [one for one in in_force(history.decisions) if set(one.exercises) & set(names)]
+    history = reckoned(history, policy)
+    decisions = [one for one in _decisions(history, policy) if set(one.exercises) & set(names)]
     marks = {name: _exercise(history, policy, name, decisions) for name in names}
+    for name, deal in deals(history).items():
+        if name in marks:
+            marks[name] = replace(marks[name], variant=deal.variant)
 
     # A total that staff have set stands in for its exercises, and no penalty is taken from it.
     totals, comments = [], []
@@ -50,10 +58,10 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
         assert isinstance(decision.ruling, Score)
         points = decision.ruling.points
         covered = [name for name in names if name in decision.exercises]
-        changed = [name for name in covered if work_changed(history, decision, name)]
-        if changed or change_since(decision, policy):
+        changed = [name for name in covered if work_changed(history, policy, decision, name)]
+        if changed or _change(decision, policy):
             earned, first = total(marks[name].score for name in covered), (changed or covered)[0]
-            review = _outdated(f"a total of {points:g}", change_since(decision, policy), earned)
+            review = _outdated(f"a total of {points:g}", _change(decision, policy), earned)
             marks[first] = unsettled[first] = replace(marks[first], review=review)
             continue
         totals.append(points)
@@ -81,14 +89,35 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
 
 def is_current(history: History, policy: Policy, names: Sequence[str]) -> bool:
     """Whether every mark comes from the checks as they were last used."""
-    for name in names:
-        if attempt := attempts.counting(history, name):
-            verdict = history.verdicts.get((attempt.number, name))
-            if not (verdict and verdict.result):
-                return False
-            if verdict.fingerprint != policy.exercises[name].fingerprint:
-                return False
+    history = reckoned(history, policy)
+    counting = {name: attempts.counting(history, name) for name in names}
+    deciding = {(attempt.number, name) for name, attempt in counting.items() if attempt}
+    for number, name in deciding | {key for key in history.outdone if key[1] in names}:
+        verdict = history.verdicts.get((number, name))
+        if not (verdict and verdict.result):
+            return False
+        if verdict.fingerprint != policy.exercises[name].fingerprint:
+            return False
     return True
+
+
+def _decisions(history: History, policy: Policy) -> list[Decision]:
+    """Those in force. A student's own score goes before the class's, and that before a marking."""
+    of_class, own = waivers.of_class(history, policy), in_force(history.decisions)
+    if not of_class:
+        return own
+    markings = [one for one in own if isinstance(one.ruling, Marking)]
+    extensions = [one for one in of_class if isinstance(one.ruling, Extension)]
+    others = [one for one in (*of_class, *own) if one not in (*markings, *extensions)]
+    return extensions + in_force(markings + others)
+
+
+def _change(decision: Decision, policy: Policy) -> str:
+    """How what a score is for has changed since it was set, in words, or nothing."""
+    is_of_several = isinstance(decision.ruling, Score) and not decision.ruling.check
+    if is_of_several and waivers.changed_since(decision, policy):
+        return "a question has since been decided for the whole class"
+    return change_since(decision, policy)
 
 
 def _exercise(
@@ -97,7 +126,9 @@ def _exercise(
     own = [one for one in decisions if one.exercises == (name,) and not one.is_total]
     marked = _as_judged(history, policy, name)
     for decision in own:
-        if isinstance(decision.ruling, FileChoice) and not work_changed(history, decision, name):
+        if isinstance(decision.ruling, FileChoice) and not work_changed(
+            history, policy, decision, name
+        ):
             marked = _with_file(marked, decision.ruling.file)
     for decision in own:
         if isinstance(decision.ruling, Marking) and not change_since(decision, policy):
@@ -106,14 +137,21 @@ def _exercise(
     revised = policy.exercises[name].revised
     # An exercise's score goes on top of those of its checks.
     for decision, score in sorted(scores, key=lambda pair: not pair[1].check):
+        if not score.check:
+            marked = _with_waivers(marked, own, history, policy)
         checks = {check.name: check for check in marked.checks}
-        later, change = own[own.index(decision) + 1 :], change_since(decision, policy)
+        later, change = own[own.index(decision) + 1 :], _change(decision, policy)
         # A mark for a check that is gone is settled by any that staff give the exercise next.
         is_gone = bool(score.check) and score.check not in checks
         if is_gone and (not change or any(revised and one.made > revised for one in later)):
             continue
-        chose_since = any(isinstance(one.ruling, FileChoice) for one in later)
-        if change or chose_since or work_changed(history, decision, name):
+        if any(
+            isinstance(one.ruling, Waiver) and _is_moot(score, one.ruling, checks) for one in own
+        ):
+            continue
+        has_chosen = any(isinstance(one.ruling, FileChoice) for one in later)
+        chose_since = has_chosen and not decision.is_for_everyone
+        if change or chose_since or work_changed(history, policy, decision, name):
             what = f"{score.check} to {score.points:g}" if score.check else f"{score.points:g}"
             earned = checks[score.check].score if score.check in checks else marked.score
             marked = replace(marked, review=_outdated(what, change, earned))
@@ -121,6 +159,64 @@ def _exercise(
             marked = _with_score(marked, checks[score.check], score.points, decision.comment)
         else:
             marked = replace(marked, score=score.points, comment=decision.comment, review="")
+    if marked.comment is not None:
+        return marked
+    return _unless_outdone(_with_waivers(marked, own, history, policy), history, policy)
+
+
+def _is_moot(score: Score, waiver: Waiver, checks: dict[str, CheckResult]) -> bool:
+    if score.check:
+        return score.check in checks and waivers.covers(waiver, checks[score.check])
+    return not waiver.check and waiver.is_left_out
+
+
+def _with_waivers(
+    marked: ExerciseResult, decisions: list[Decision], history: History, policy: Policy
+) -> ExerciseResult:
+    for decision in decisions:
+        waiver = decision.ruling
+        if not isinstance(waiver, Waiver):
+            continue
+        covered = [check for check in marked.checks if waivers.covers(waiver, check)]
+        said = waivers.in_words(waiver, for_everyone=decision.is_for_everyone)
+        # A comment would count as a mark from staff, for someone who has handed in nothing.
+        is_absent = decision.is_for_everyone and not waivers.has_handed_in(
+            history, policy, [marked.name]
+        )
+        for check in covered:
+            check = replace(check, score=0, max_score=0) if waiver.is_left_out else check
+            if is_absent:
+                checks = (check if one.name == check.name else one for one in marked.checks)
+                marked = with_checks(marked, checks)
+            else:
+                comment = f"{said} {decision.comment}".strip()
+                marked = _with_score(marked, check, check.max_score, comment)
+        if len(covered) == len(marked.checks):
+            marked = replace(marked, review="")
+    return marked
+
+
+def _unless_outdone(marked: ExerciseResult, history: History, policy: Policy) -> ExerciseResult:
+    """An attempt may have been the best only for a check in review, which then earned less."""
+    name = marked.name
+    chosen = attempts.counting(history, name)
+    found = chosen and history.verdicts.get((chosen.number, name))
+    if marked.in_review or not (chosen and found and found.result and found.result.in_review):
+        return marked
+
+    def after_lateness(points: float, attempt: Attempt) -> float:
+        deadline = deadline_of(history, policy, name, attempt)
+        free_days = history.free_days.get(deadline.assignment, 0)
+        return round(points * (1 - deadline.share_lost(attempt, free_days)), 6)
+
+    for other in (one for one in history.attempts if (one.number, name) in history.outdone):
+        result = history.verdicts[other.number, name].result
+        counted = {check.name for check in marked.checks if check.max_score}
+        checks = [check for check in result.checks if check.name in counted] if result else []
+        most = total(check.max_score if check.is_open else check.score for check in checks)
+        if after_lateness(most, other) > after_lateness(marked.score, chosen):
+            review = f"Attempt {other.number} may earn {most:g}. Staff will decide which stands."
+            return replace(marked, review=review)
     return marked
 
 
@@ -133,7 +229,7 @@ def _with_file(undecided: ExerciseResult, file: str) -> ExerciseResult:
     return undecided
 
 
-def is_marking_of(check: CheckResult, history: History, decision: Decision) -> bool:
+def is_marking_of(check: CheckResult, history: History, policy: Policy, decision: Decision) -> bool:
     """Whether it marks the answer that now counts.
 
     What an attempt prints, such as a time, may differ in another run. It is still that answer.
@@ -143,7 +239,7 @@ def is_marking_of(check: CheckResult, history: History, decision: Decision) -> b
         return False
     if marking.answer == check.exhibit.digest:
         return True
-    then = attempts.counting(attempts.as_seen_by(history, decision), marking.exercise)
+    then = attempts.counting(as_seen_by(history, policy, decision), marking.exercise)
     is_same_attempt = then == attempts.counting(history, marking.exercise)
     if attempts.late_scans(history, marking.exercise, after=decision.last_attempt):
         return False
@@ -155,7 +251,9 @@ def _with_marking(
 ) -> ExerciseResult:
     assert isinstance(decision.ruling, Marking)
     question = policy.exercises[marked.name].manual.get(decision.ruling.check)
-    for check in (check for check in marked.checks if is_marking_of(check, history, decision)):
+    for check in (
+        check for check in marked.checks if is_marking_of(check, history, policy, decision)
+    ):
         if given := question and rubrics.given(decision.ruling, question.rubric, check.max_score):
             score, items = given
             return _with_score(marked, replace(check, rubric=items), score, decision.comment)
@@ -193,18 +291,21 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
     if verdict is None or verdict.result is None:
         return replace(blank, review=NOT_GRADED)
     result = replace(verdict.result, fingerprint=verdict.fingerprint)
-    every = attempts.handed_in_for(history, name)
-    latest = every[0]
+    if any(exercise == name for _, exercise in history.outdone):
+        time = attempt.submitter.submitted
+        which = f", that of {in_course_time(time, policy)}" if time else ""
+        note = Note(f"{name} was marked from your best attempt{which}.")
+        result = replace(result, notes=(note, *result.notes))
+    latest = attempts.handed_in_for(history, name)[0]
     if attempt is latest:
         return result
     later = history.verdicts.get((latest.number, name))
     if later and later.unplaced:
         review = f"A later attempt has {listed(later.unplaced)}, which may hold work."
         result = replace(result, review=f"{review} Staff will look.")
+    charged = deadline_of(history, policy, name, attempt).charged
     scans = [
-        file
-        for one, file in attempts.late_scans(history, name)
-        if days_late(history, policy, one, name)[0] > days_late(history, policy, attempt, name)[0]
+        file for one, file in attempts.late_scans(history, name) if charged(one) > charged(attempt)
     ]
     if scans and policy.exercises[name].manual:
         review = f"{listed(scans)} came late, after the rest of the work."
@@ -213,8 +314,10 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
     return replace(result, notes=(note, *result.notes))
 
 
-def work_changed(history: History, decision: Decision, exercise: str) -> bool:
-    then = attempts.latest_answer(attempts.as_seen_by(history, decision), exercise)
+def work_changed(history: History, policy: Policy, decision: Decision, exercise: str) -> bool:
+    if decision.is_for_everyone:
+        return False
+    then = attempts.latest_answer(as_seen_by(history, policy, decision), exercise)
     return not is_same_work(then, attempts.latest_answer(history, exercise))
 
 
@@ -258,7 +361,8 @@ def _about_the_attempts(
                 if verdict := history.verdicts.get((attempt.number, name)):
                     verdicts.append(verdict)
     if not used:
-        return NOTHING_HANDED_IN, (), ()
+        is_too_late = any(name in names for _, name in history.too_late)
+        return "" if is_too_late else NOTHING_HANDED_IN, (), ()
     problems = list(dict.fromkeys(verdict.problem for verdict in verdicts))
     if problems and all(problems):
         return " ".join(problems), (), ()

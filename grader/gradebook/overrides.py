@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import GraderError, nearest
-from grader.gradebook.records import Extension, Policy, Score
+from grader.gradebook.records import EVERYONE, Extension, Policy, Score, Waiver
 from grader.result import total
 from grader.spreadsheet import parse_number, parse_time, read_table
 from grader.text import folded
@@ -22,6 +22,7 @@ _COLUMNS = {
 }
 _EXPECTED = f"Its columns are among {', '.join(_NAMES.split())}."
 _YES = ("yes", "y", "true", "1", "x")
+_WAIVERS = {"full": False, "full marks": False, "drop": True, "leave out": True, "left out": True}
 _NO = ("no", "n", "false", "0")
 
 
@@ -30,7 +31,7 @@ class Override(Struct, frozen=True, kw_only=True):
 
     line: int
     student: str  # their id
-    ruling: Score | Extension
+    ruling: Score | Waiver | Extension
     exercises: tuple[str, ...] = ()  # empty where the row does not say which it is about
     beside: str = ""  # the exercise of the score in the same row
     comment: str = ""
@@ -66,10 +67,33 @@ def read_overrides(path: Path, students: Mapping[str, set[str]], policy: Policy)
         row = dict.fromkeys(_COLUMNS.values(), "")
         row |= {_COLUMNS[name]: cell for name, cell in record.items() if name in _COLUMNS}
         try:
-            overrides += _overrides(line, _student(row["student"], students), row, policy)
+            for student in _students(row["student"], students):
+                for assignment in _assignments(row, policy):
+                    overrides += _overrides(line, student, row | {"assignment": assignment}, policy)
         except ValueError as error:
             raise GraderError(f"{path}, row {line}: {error}") from None
     return overrides
+
+
+def _students(typed: str, known: Mapping[str, set[str]]) -> list[str]:
+    """One cell may name several, or everyone."""
+    if typed == EVERYONE.student.id:
+        return [typed]
+    if typed in known or folded(typed) in known:
+        return [_student(typed, known)]
+    separator = r"\s*[;,\n]\s*" if re.search(r"[;,\n]", typed) else r"\s+"
+    parts = list(filter(None, re.split(separator, typed)))
+    if not any(part in known or folded(part) in known for part in parts):
+        parts = [typed]  # one name, mistyped
+    return list(dict.fromkeys(_student(part, known) for part in parts))
+
+
+def _assignments(row: dict[str, str], policy: Policy) -> list[str]:
+    if row["assignment"] != "*":
+        return [row["assignment"]]
+    if row["score"] or (row["extension"] and read_extension(row["extension"]).until):
+        raise ValueError("only an extension by days or hours can be for every assignment.")
+    return [name for name, rules in policy.rules.items() if rules.due and name in policy.groups]
 
 
 def _student(typed: str, known: Mapping[str, set[str]]) -> str:
@@ -97,6 +121,12 @@ def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> 
     if exercise:
         checks |= policy.exercises[exercise].former_checks
         checks |= {one.name: one.name for one in policy.exercises[exercise].blank.checks}
+    is_left_out = _WAIVERS.get(" ".join(row["score"].casefold().split()))
+    if exercise and is_left_out is not None:
+        questions = policy.exercises[exercise].blank.questions
+        checks = {one.name: one.name for one in questions} | checks
+    if is_left_out is not None and not exercise:
+        raise ValueError(f"{row['score']!r} needs an exercise beside it.")
     check = checks.get(_named("check", row["check"], list(checks)), "")
     if exercise and assignment and exercise not in assignment:
         raise ValueError(f"{exercise} is no part of {row['assignment']}.")
@@ -105,7 +135,9 @@ def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> 
     if exercise and not row["score"]:
         raise ValueError("an extension holds for a whole assignment. Leave the exercise empty.")
 
-    def override(ruling: Score | Extension, exercises: tuple[str, ...], comment: str) -> Override:
+    def override(
+        ruling: Score | Waiver | Extension, exercises: tuple[str, ...], comment: str
+    ) -> Override:
         return Override(
             line=line,
             student=student,
@@ -119,7 +151,11 @@ def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> 
         )
 
     overrides = []
-    if row["score"]:
+    if is_left_out is not None:
+        overrides.append(
+            override(Waiver(exercise, check, is_left_out), (exercise,), row["comment"])
+        )
+    elif row["score"]:
         score = Score(total([parse_number(row["score"])]), exercise, check)
         overrides.append(override(score, (exercise,) if exercise else assignment, row["comment"]))
     if row["extension"]:

@@ -1,11 +1,12 @@
 """What the gradebook holds. These are stored, so a change to them needs a migration."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
-from grader.course.settings import LatePolicy
-from grader.result import ExerciseResult, Note, Piece, Points, RubricItem, Student
+from grader.course.settings import LatePolicy, Rules
+from grader.result import ExerciseResult, Note, Piece, Points, RubricItem, Student, Variant
 from grader.submissions.work_digest import WorkDigest
 
 
@@ -15,6 +16,10 @@ class Person(Struct, frozen=True):
     number: int  # never changes, and is never shown
     student: Student
     labels: tuple[tuple[str, str], ...] = ()  # (kind, value): all that they have been known by
+
+
+# Decisions about the whole class are kept under this person, who is in no list.
+EVERYONE = Person(0, Student("*"))
 
 
 class Attempt(Struct, frozen=True, kw_only=True):
@@ -48,6 +53,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     unplaced: tuple[str, ...] = ()  # where the attempt answers nothing, the files that may
     scans_alone: tuple[str, ...] = ()  # the pictures and PDFs that came without typed work
     scans: tuple[str, ...] = ()  # digests of those that answer its questions
+    variant: int = 0  # the number of the one that it was marked on
 
 
 class Ruling(Struct, frozen=True, tag=True):
@@ -70,6 +76,21 @@ class Marking(Ruling, frozen=True):
     answer: str  # the digest of its exhibit
     items: tuple[str, ...] = ()  # of the rubric
     points: Points | None = None  # besides theirs
+
+
+class Waiver(Ruling, frozen=True):
+    """A faulty question is given in full or left out of the total, whatever the work is."""
+
+    exercise: str
+    check: str = ""  # or a question; without either, the whole exercise
+    is_left_out: bool = False
+
+
+class Deal(Ruling, frozen=True):
+    """The variant of an exercise that the student was given."""
+
+    variant: Variant
+    digest: str  # of its values and its files
 
 
 class FileChoice(Ruling, frozen=True):
@@ -101,7 +122,7 @@ class Penalty(Ruling, frozen=True):
     share: float  # of the points earned
 
 
-AnyRuling = Score | Marking | Extension | Choice | FileChoice | Drop | Penalty
+AnyRuling = Score | Marking | Waiver | Deal | Extension | Choice | FileChoice | Drop | Penalty
 
 
 class Worth(Struct, frozen=True):
@@ -119,7 +140,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     by: str
     made: datetime
     source: str = ""  # the overrides file in which it stands
-    through: str = ""  # the teammate whom its row names
+    through: str = ""  # the teammate whom its row names, or the id of EVERYONE
     withdrawn: bool = False
     was_worth: Worth | None = None  # when it was made, if the course has changed that since
 
@@ -129,7 +150,12 @@ class Decision(Struct, frozen=True, kw_only=True):
         exercises = sorted(self.exercises)
         if isinstance(self.ruling, Score | Marking):
             return ("Total" if self.is_total else "Score", self.ruling.check, *exercises)
-        return (type(self.ruling).__name__, "", *exercises)
+        check = self.ruling.check if isinstance(self.ruling, Waiver) else ""
+        return (type(self.ruling).__name__, check, *exercises)
+
+    @property
+    def is_for_everyone(self) -> bool:
+        return self.through == EVERYONE.student.id
 
     @property
     def is_total(self) -> bool:
@@ -153,6 +179,10 @@ class History(Struct, frozen=True):
     attempts: list[Attempt] = []  # by number
     verdicts: dict[tuple[int, str], Verdict] = {}  # by attempt and exercise
     decisions: list[Decision] = []  # as they were made
+    # These are not stored. `term.reckoned` works them out from the policy.
+    too_late: frozenset[tuple[int, str]] = frozenset()  # attempts and exercises, after the close
+    outdone: frozenset[tuple[int, str]] = frozenset()  # the same, where a better attempt counts
+    free_days: dict[str, int] = {}  # those that each assignment has taken
 
 
 class ManualQuestion(Struct, frozen=True):
@@ -186,3 +216,12 @@ class Policy(Struct, frozen=True, kw_only=True):
     timezone: str = ""
     late: LatePolicy | None = None
     former_names: dict[str, str] = {}  # of exercises, each with its present one
+    rules: dict[str, Rules] = {}  # by assignment
+    for_everyone: tuple[Decision, ...] = ()  # the gradebook adds these when it is read
+
+    def set_with(self, names: Sequence[str]) -> tuple[str, ...]:
+        """These exercises, and the others of their assignments."""
+        whole: set[str] = set()
+        for exercise in (self.exercises[name] for name in names):
+            whole.update(self.groups.get(exercise.assignment, exercise.graded_with))
+        return tuple(name for name in self.exercises if name in whole)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import standing
 from grader.gradebook.records import (
+    EVERYONE,
     Choice,
     Decision,
     Extension,
@@ -18,6 +19,7 @@ from grader.gradebook.records import (
     Penalty,
     Policy,
     Score,
+    Waiver,
 )
 from grader.gradebook.state import LastRun, Shown
 from grader.gradebook.worth import change_since, worth_now
@@ -34,11 +36,11 @@ def rename_exercises(gradebook: Gradebook, names: Mapping[str, str]) -> None:
 
     def renamed(decision: Decision) -> Decision:
         ruling = decision.ruling
-        if isinstance(ruling, Score | Marking):
+        if isinstance(ruling, Score | Marking | Waiver):
             ruling = replace(ruling, exercise=new(ruling.exercise))
         return replace(decision, ruling=ruling, exercises=all_new(decision.exercises))
 
-    for history in map(gradebook.history, gradebook.people()):
+    for history in map(gradebook.history, [EVERYONE, *gradebook.people()]):
         for attempt in [one for one in history.attempts if names.keys() & set(one.exercises)]:
             assignments = {new(name): set_in for name, set_in in attempt.assignments.items()}
             meant_for = all_new(attempt.exercises)
@@ -95,7 +97,7 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
             decision.is_total or isinstance(ruling, Extension | Penalty | Choice)
         ):
             return with_exercises(decision, members[decision.exercises], last, policy)
-        if not isinstance(ruling, Score | Marking):
+        if not isinstance(ruling, Score | Marking | Waiver):
             return moved
         moved = replace(moved, ruling=replace(ruling, check=present(ruling.exercise, ruling.check)))
         noted = replace(moved, was_worth=decision.was_worth or worth_now(decision, last))
@@ -107,7 +109,7 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
 
     if outline(last) == outline(policy) and not members:
         return
-    for person in gradebook.people():
+    for person in [EVERYONE, *gradebook.people()]:
         _restate(gradebook, gradebook.history_without_verdicts(person), followed)
     changes = gradebook.rubric_changes()
     for change in changes:

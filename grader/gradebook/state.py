@@ -44,6 +44,7 @@ class LastRun(Struct, frozen=True, kw_only=True):
     selection: tuple[str, ...] = ()
     rosters: dict[str, Location] = {}  # by exercise
     sources: dict[str, OverridesFile] = {}  # by the name under which decisions cite them
+    partial: tuple[str, ...] = ()  # the exercises whose last run took only some of its students
     finished: bool = False
     demo: bool = False
 

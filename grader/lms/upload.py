@@ -10,7 +10,7 @@ from grader.errors import GraderError
 from grader.lms.columns import pick_column
 from grader.lms.platform import Column, Person
 from grader.lms.sheets import Match, Sheet, join, read_sheet
-from grader.result import Platform, Result
+from grader.result import NOTHING_HANDED_IN, Platform, Result, Student
 from grader.spreadsheet import Row, Table, parse_number
 
 UNDER_REVIEW = "under review, until staff settle it"
@@ -31,11 +31,19 @@ class Filled(Struct, frozen=True):
     notes: list[str]  # what to know before uploading
 
 
+class Zeros(Struct, frozen=True):
+    """With this, those who handed in nothing get 0."""
+
+    still_open: dict[str, str]  # by id: until when their extension runs
+    dropped: list[Student]
+
+
 def fill_gradebook(
     sheet: Path,
     results: Sequence[Result],
     column: str | None = None,
     objection: Callable[[Result, Person], str] = lambda result, person: "",
+    zeros: Zeros | None = None,
 ) -> Filled:
     """`objection` may give one more reason why a student's mark must not go into their row."""
     book = read_sheet(sheet, _EXPECTED)
@@ -48,7 +56,17 @@ def fill_gradebook(
 
     marks: dict[int, float] = {}  # by line
     left_out, by_name, replaced, capped = [], 0, 0, 0
+    absent: list[Person] = []
+    is_unplaced = False  # someone's work has found no row, so any row could be theirs
     for (student, result), match in zip(graded, matches, strict=True):
+        is_absent = result.problem == NOTHING_HANDED_IN and result.standing == "not started"
+        if zeros and is_absent and not match.doubt:
+            if until := zeros.still_open.get(student.id):
+                left_out.append(f"{student.id}: nothing handed in, but has until {until}")
+            else:
+                absent += match.candidates
+            continue
+        is_unplaced |= bool(match.doubt) and not is_absent
         if reason := _why_no_mark(result, match):
             left_out.append(f"{student.id}: {reason}")
             continue
@@ -67,7 +85,25 @@ def fill_gradebook(
             replaced += _differs(person.row.cells[target.index], points)
 
     seen = {person.row.line for match in matches for person in match.candidates}
+    if zeros:
+        seen |= {one.row.line for match in join(zeros.dropped, book) for one in match.candidates}
+        unseen = [
+            one for one in book.people if one.row.line not in seen and book.lms.is_student(one)
+        ]
+        absent += unseen
+        seen |= {person.row.line for person in unseen}
+    given_zero = 0
+    for person in absent:
+        reason = _why_untouchable(person, table, target) or _why_no_zero(
+            person, target, is_unplaced
+        )
+        if reason:
+            left_out.append(f"{person.name or next(iter(person.keys.values()))}: {reason}")
+        else:
+            marks[person.row.line] = 0
+            given_zero += 1
     counts = {
+        "Given 0, as they handed in nothing": given_zero,
         "Matched by a name that is unique on both sides, as they share no id": by_name,
         "Marks that replace a different one in the sheet": replaced,
         "Marks with extra credit, cut to the maximum as the platform takes no more": capped,
@@ -88,6 +124,16 @@ def _why_no_mark(result: Result, match: Match) -> str:
         return UNDER_REVIEW
     if not result.max_score:
         return "the exercises are worth no points"
+    return ""
+
+
+def _why_no_zero(person: Person, target: Column, is_unplaced: bool) -> str:
+    if _differs(person.row.cells[target.index], 0):
+        return "nothing handed in, but the gradebook has a mark, which is kept"
+    if person.submitted:
+        return "the gradebook says that they handed in. Download their work and grade it"
+    if is_unplaced:
+        return "no zero yet, since the work that matches no row could be theirs"
     return ""
 
 

@@ -1,16 +1,18 @@
 """A student's attempts and the decisions about them, as their staff page lists them."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from grader.gradebook import attempts, rubrics
+from grader.gradebook import attempts, rubrics, waivers
+from grader.gradebook.deadlines import in_course_time
 from grader.gradebook.decisions import in_force
 from grader.gradebook.grade import grade, is_marking_of, work_changed
-from grader.gradebook.lateness import in_words, on_course_clock
+from grader.gradebook.lateness import in_words
 from grader.gradebook.records import (
     Attempt,
     Choice,
+    Deal,
     Decision,
     Drop,
     FileChoice,
@@ -19,7 +21,9 @@ from grader.gradebook.records import (
     Penalty,
     Policy,
     Score,
+    Waiver,
 )
+from grader.gradebook.term import reckoned
 from grader.gradebook.worth import change_since
 from grader.reports import plain
 from grader.text import listed
@@ -40,6 +44,7 @@ class Timeline(NamedTuple):
 
 
 def timeline(history: History, policy: Policy) -> Timeline:
+    history = reckoned(history, policy)
     counted_for: dict[int, list[str]] = {}
     for name in policy.exercises:
         attempt = attempts.counting(history, name)
@@ -48,13 +53,14 @@ def timeline(history: History, policy: Policy) -> Timeline:
     current = set(map(id, in_force(history.decisions)))  # one that was added again has a twin
     return Timeline(
         [
-            _attempt(one, counted_for.get(one.number, []), policy)
+            _attempt(one, counted_for.get(one.number, []), history, policy)
             for one in attempts.in_order(history.attempts)
         ],
         [
             _decision(one, _standing(history, one, policy) if id(one) in current else "", policy)
             for one in _without_steps(history.decisions)
-        ],
+        ]
+        + [_decision(one, "in force", policy) for one in waivers.of_class(history, policy)],
     )
 
 
@@ -104,6 +110,11 @@ def ruling_in_words(decision: Decision) -> str:
             return f"{points:g} for {check} of {about}"
         case Marking(check=check):
             return f"a mark by rubric for {check} of {about}"
+        case Waiver(check=check, is_left_out=is_left_out):
+            what = f"{check} of {about}" if check else about
+            return f"leaving {what} out of the total" if is_left_out else f"full marks for {what}"
+        case Deal(variant=variant):
+            return f"variant {variant.number} of {about}"
         case FileChoice(file=file):
             return f"{file} is the answer to {about}"
         case Choice(attempt=number):
@@ -120,20 +131,22 @@ def _standing(history: History, decision: Decision, policy: Policy) -> str:
         return change
     changed = False
     if isinstance(decision.ruling, Score | FileChoice):
-        changed = any(work_changed(history, decision, name) for name in decision.exercises)
+        changed = any(work_changed(history, policy, decision, name) for name in decision.exercises)
     elif isinstance(marking := decision.ruling, Marking) and marking.exercise in policy.exercises:
         [exercise] = grade(history, policy, [marking.exercise]).exercises
-        changed = not any(is_marking_of(one, history, decision) for one in exercise.checks)
+        changed = not any(is_marking_of(one, history, policy, decision) for one in exercise.checks)
     return "the work has changed since" if changed else "in force"
 
 
-def _attempt(attempt: Attempt, counted_for: list[str], policy: Policy) -> Event:
+def _attempt(attempt: Attempt, counted_for: list[str], history: History, policy: Policy) -> Event:
     submitter = attempt.submitter
     when = f"first seen {in_course_time(attempt.seen, policy)}"
     if submitter.submitted:
         when = f"handed in {in_course_time(submitter.submitted, policy)}"
     if submitter.late:
         when += ", flagged late"
+    if any(number == attempt.number for number, _ in history.too_late):
+        when += ", after the close"
     return Event(
         when,
         f"Attempt {attempt.number}",
@@ -146,7 +159,9 @@ def _decision(decision: Decision, standing: str, policy: Policy) -> Event:
     origin = [f"by {decision.by}"]
     if decision.source:
         origin.append(f"in {decision.source}")
-    if decision.through:
+    if decision.is_for_everyone:
+        origin.append("for everyone")
+    elif decision.through:
         origin.append(f"through their teammate {decision.through}")
     ruling = decision.ruling
     what = (
@@ -160,9 +175,3 @@ def _decision(decision: Decision, standing: str, policy: Policy) -> Event:
         decision.comment,
         standing,
     )
-
-
-def in_course_time(time: datetime, policy: Policy) -> str:
-    if time.tzinfo is None and not policy.timezone:
-        return f"{time:%Y-%m-%d %H:%M}"
-    return f"{on_course_clock(time, policy):%Y-%m-%d %H:%M %Z}"

@@ -96,7 +96,9 @@ def test_lessons_and_statements_link_to_each_other(page, tmp_path):
         (tmp_path / name).write_bytes(content)
     for path in tmp_path.glob("*.html"):
         # Where a lesson shows how to type maths, its LaTeX is meant to stay as it is.
-        text = re.sub(r"LaTeX( in a raw string)?, such\sas <code>[^<]*", "", path.read_text("utf-8"))
+        text = re.sub(
+            r"LaTeX( in a raw string)?, such\sas <code>[^<]*", "", path.read_text("utf-8")
+        )
         assert "$" not in text and not re.search(r"<m[io]>\\|<code>[^<]*\\(frac|hat)", text), path
         assert all((tmp_path / one).exists() for one in re.findall(r'href="([^"#:]+)["#]', text))
     assert all(

@@ -1,0 +1,151 @@
+"""When an exercise is due and when it closes for one student, and how late an attempt is."""
+
+import math
+from collections.abc import Iterable
+from datetime import datetime, timedelta, timezone
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from grader.course.settings import Rules
+from grader.gradebook.decisions import in_force
+from grader.gradebook.records import Attempt, Extension, History, Policy
+
+DAY, HOUR = timedelta(days=1), timedelta(hours=1)
+
+
+class Deadline(NamedTuple):
+    assignment: str
+    rules: Rules
+    usual: datetime | None  # when it is due without an extension
+    due: datetime | None
+    closes: datetime | None
+    is_extended: bool
+
+    def days_late(self, attempt: Attempt) -> int:
+        """Those begun. One ends when the clock next shows the deadline's time."""
+        handed_in = self._time_of(attempt)
+        if not (handed_in and self.due):
+            # A flag does not say how late, so it counts as the least, and any extension lifts it.
+            return int(attempt.submitter.late and not self.is_extended)
+        grace = self.rules.late.grace_minutes if self.rules.late else 0
+        if handed_in.timestamp() - self.due.timestamp() <= 60 * grace:
+            return 0
+        by_the_clock = handed_in.replace(tzinfo=None) - self.due.replace(tzinfo=None)
+        return max(1, math.ceil(by_the_clock / DAY))
+
+    def charged(self, attempt: Attempt, free_days: int = 0) -> int:
+        """The days or the hours that cost marks, once so many free days are spent."""
+        days = max(0, self.days_late(attempt) - free_days)
+        handed_in = self._time_of(attempt)
+        if not (days and handed_in and self.due and self.unit == "hour"):
+            return days
+        seconds = handed_in.timestamp() - (self.due + free_days * DAY).timestamp()
+        return max(1, math.ceil(seconds / HOUR.total_seconds()))
+
+    def share_lost(self, attempt: Attempt, free_days: int = 0) -> float:
+        late = self.rules.late
+        if not (late and late.rate):
+            return 0
+        return min(self.charged(attempt, free_days) * late.rate, late.max_percent) / 100
+
+    def is_missed_by(self, attempt: Attempt) -> bool:
+        """Whether it came after the close. Work that is on time never does."""
+        if not (self.closes and self.days_late(attempt)):
+            return False
+        handed_in = self._time_of(attempt)
+        if handed_in is None:
+            return self.closes == self.due
+        return handed_in.timestamp() > self.closes.timestamp()
+
+    def is_timed(self, attempt: Attempt) -> bool:
+        return bool(self.due and attempt.submitter.submitted)
+
+    @property
+    def unit(self) -> str:
+        is_hourly = self.rules.late and self.rules.late.percent_per_hour is not None
+        return "hour" if is_hourly else "day"
+
+    @property
+    def end(self) -> datetime | None:
+        """When it is over: at the close, or else once the most free days have run out."""
+        if self.due is None:
+            return None
+        late = self.rules.late
+        last_on_time = _later(self.due, timedelta(minutes=late.grace_minutes if late else 0))
+        end = self.closes or self.due + (late.free_days if late else 0) * DAY
+        return max(end, last_on_time, key=datetime.timestamp)
+
+    def _time_of(self, attempt: Attempt) -> datetime | None:
+        time = attempt.submitter.submitted
+        if not (time and self.due):
+            return None
+        zone = self.due.tzinfo
+        return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
+
+
+def deadline_of(history: History, policy: Policy, exercise: str, attempt: Attempt) -> Deadline:
+    """By the assignment that the attempt was handed in for."""
+    return deadline_for(history, policy, exercise, attempt.assignments.get(exercise, ""))
+
+
+def deadline_for(history: History, policy: Policy, exercise: str, assignment: str = "") -> Deadline:
+    """`assignment` matters where several set the exercise, as for a resit."""
+    as_set = policy.exercises[exercise]
+    assignment = assignment if assignment in as_set.deadlines else as_set.assignment
+    rules = policy.rules.get(assignment, Rules(late=policy.late))
+    others = {other for other, due in as_set.deadlines.items() if due} - {assignment}
+    extensions = []
+    for decisions in (history.decisions, policy.for_everyone):
+        granted = [
+            one.ruling
+            for one in in_force([one for one in decisions if isinstance(one.ruling, Extension)])
+            if exercise in one.exercises
+            and isinstance(one.ruling, Extension)
+            and one.ruling.assignment not in others
+        ]
+        extensions += granted[-1:]
+    usual = as_set.deadlines.get(assignment, as_set.deadline)
+    if usual is None:
+        return Deadline(assignment, rules, None, None, None, bool(extensions))
+    usual = on_course_clock(usual, policy)
+    # Of a student's own extension and the class's, the longer holds.
+    moved = [(usual, Extension()), *((_extended(usual, one, policy), one) for one in extensions)]
+    due, extension = max(moved, key=lambda pair: pair[0].timestamp())
+    closes = rules.closes and on_course_clock(rules.closes, policy)
+    if closes and extension.until:
+        closes = due + (closes.replace(tzinfo=None) - usual.replace(tzinfo=None))
+    elif closes:
+        closes = _extended(closes, extension, policy)
+    return Deadline(assignment, rules, usual, due, closes, bool(extensions))
+
+
+def open_until(
+    history: History, policy: Policy, exercises: Iterable[str], assignment: str = ""
+) -> datetime | None:
+    """The end of this student's time for these exercises, if that is still to come."""
+    ends = (deadline_for(history, policy, name, assignment).end for name in exercises)
+    last = max(filter(None, ends), key=datetime.timestamp, default=None)
+    return last if last and last > datetime.now(timezone.utc) else None
+
+
+def on_course_clock(time: datetime, policy: Policy) -> datetime:
+    """A time without a zone is in the course's."""
+    zone = ZoneInfo(policy.timezone) if policy.timezone else timezone.utc
+    return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
+
+
+def in_course_time(time: datetime, policy: Policy) -> str:
+    if time.tzinfo is None and not policy.timezone:
+        return f"{time:%Y-%m-%d %H:%M}"
+    return f"{on_course_clock(time, policy):%Y-%m-%d %H:%M %Z}"
+
+
+def _extended(time: datetime, extension: Extension, policy: Policy) -> datetime:
+    if extension.until:
+        return on_course_clock(extension.until, policy)
+    # Adding days to a time in a zone moves the clock's hands, so one may last 23 or 25 hours.
+    return _later(time + extension.days * DAY, extension.hours * HOUR)
+
+
+def _later(time: datetime, real_time: timedelta) -> datetime:
+    return (time.astimezone(timezone.utc) + real_time).astimezone(time.tzinfo)
