@@ -215,6 +215,7 @@ class ExerciseResult(Struct, frozen=True):
     # function; and for a variant, of the same calls with the right answers.
     wrong_answers: dict[str, str] = {}
     right_answers: tuple[str, ...] = ()
+    stated_variant: int = 0  # staff only: another one, whose values the file has
 
     @property
     def in_review(self) -> bool:

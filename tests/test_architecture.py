@@ -46,6 +46,7 @@ MAY_IMPORT = {
     "desk": BASICS | {"lms", "gradebook", "reports", "batch"},
     "authoring": BASICS
     | {
+        "lms",
         "sandbox",
         "wire",
         "compare",
@@ -127,6 +128,7 @@ def test_a_new_field_of_a_result_is_hidden_until_it_is_declared_public():
             "unrecognised",
             "wrong_answers",
             "right_answers",
+            "stated_variant",
         },
         "CheckResult": {"secret", "exhibit", "whole_call", "cause"},
     }

@@ -3,26 +3,26 @@
 import io
 import zipfile
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 import sympy
 from msgspec.structs import asdict
 
-from grader import __version__
 from grader.authoring.notebooks import with_check_cells
 from grader.course import masters, settings
 from grader.course.course import SEED_FILE, Course
 from grader.course.exercise import Exercise
 from grader.engine import Judge
+from grader.engine.course_answers import CourseAnswers
+from grader.errors import GraderError
 from grader.feedback import mistakes, rounding
 from grader.judge.calls.exchange import view
 from grader.judge.pairs import calls
 from grader.reports.rendering import render
-from grader.resources import BUNDLED, PACKAGE, TEMPLATES, own_code
 
 Files = dict[str, bytes]
-TOOLS = "tools/statgrade"
 
 
 def page(template: str, /, **context: object) -> bytes:
@@ -40,20 +40,6 @@ def zipped(files: Files, executable: Collection[str] = ()) -> bytes:
     return buffer.getvalue()
 
 
-def tools(course: Course) -> Files:
-    """The grader's own code as a package. pip installs the course's packages with it."""
-    project = msgspec.toml.decode((BUNDLED / "pyproject.toml").read_bytes())["project"]
-    project["dependencies"] += course.packages
-    templates = [path for path in TEMPLATES.iterdir() if path.is_file()]
-    return {
-        f"{TOOLS}/pyproject.toml": page(
-            "release/pyproject.toml", project=project, version=__version__
-        ),
-        **_copies(own_code(), PACKAGE, f"{TOOLS}/grader/"),
-        **_copies(templates, BUNDLED, f"{TOOLS}/grader/bundled/"),
-    }
-
-
 def course_settings(course: Course, exercises: Sequence[Exercise], *, secret: bool = True) -> bytes:
     """Only as much of them as concerns these exercises."""
     exercises = exercises if secret else list(map(_without_seeds, exercises))
@@ -62,6 +48,13 @@ def course_settings(course: Course, exercises: Sequence[Exercise], *, secret: bo
         name: [one.name for one in course.select([name])] for name in course.settings.assignments
     }
     whole = {name: parts for name, parts in assignments.items() if names.issuperset(parts)}
+    # A platform must know what to hold back, also of an assignment that it has only a part of.
+    rules = {
+        name: course.settings.rules(name)
+        for name, parts in assignments.items()
+        if secret and names.intersection(parts)
+    }
+    whole |= {name: [one for one in assignments[name] if one in names] for name in rules}
     plain = asdict(Exercise(course.root, "", "").settings)
     changed = {
         one.name: {key: value for key, value in asdict(one.settings).items() if value != plain[key]}
@@ -74,21 +67,30 @@ def course_settings(course: Course, exercises: Sequence[Exercise], *, secret: bo
         changed=changed,
         packages=course.settings.packages,
         assignments=whole,
+        rules=rules,
+        zone=course.settings.zone,
     )
 
 
 def _without_seeds(exercise: Exercise) -> Exercise:
     """A pinned value may be one. otter keeps its own from students."""
     is_otters = "seed" in masters.read_record(exercise.solution).settings
-    return msgspec.structs.replace(exercise, pinned={}, seed=None if is_otters else exercise.seed)
+    return msgspec.structs.replace(
+        exercise, pinned={}, variants=0, seed=None if is_otters else exercise.seed
+    )
 
 
 def public_course(judge: Judge, listed: Sequence[Exercise], prefix: str = "") -> Files:
     """`listed` are the exercises that the settings must cover: these, and any released before."""
-    root = judge.course.root
     files: Files = {}
     for one in judge.exercises:
-        files |= _copies(one.public_files, root, prefix)
+        root = one.root
+        for name, content in _copies(one.public_files, root, prefix).items():
+            if files.setdefault(name, content) != content:
+                raise GraderError(
+                    f"A variant of one exercise has its own {name}, which another exercise uses "
+                    "too. Give the variant's file another name."
+                )
         stub = (
             with_check_cells(one, judge.checks[one.name])
             if one.is_notebook
@@ -96,7 +98,7 @@ def public_course(judge: Judge, listed: Sequence[Exercise], prefix: str = "") ->
         )
         for path in (one.stub, one.released_stub):
             files[prefix + _path(path, root)] = stub
-        files[prefix + _path(one.released_mistakes, root)] = _public_mistakes(judge, one)
+        files[prefix + _path(one.released_mistakes, root)] = _public_mistakes(judge.known(one))
     return files | {
         prefix + settings.FILE.as_posix(): course_settings(judge.course, listed, secret=False)
     }
@@ -108,12 +110,12 @@ def secret_course(course: Course, exercises: Sequence[Exercise], prefix: str) ->
     return files | {prefix + settings.FILE.as_posix(): course_settings(course, exercises)}
 
 
-def _public_mistakes(judge: Judge, exercise: Exercise) -> bytes:
+@lru_cache(maxsize=2048)  # many students get the same variant
+def _public_mistakes(known: CourseAnswers) -> bytes:
     """What each mistake returns on public inputs, unless that would give the answer away.
 
     It would for a function without arguments, such as a choice, and for a formula.
     """
-    known = judge.known(exercise)
     baseline = [one for one in known.baseline.outcomes if not one.check.hidden]
     safe = {
         key

@@ -4,15 +4,16 @@ import contextlib
 import json
 import random
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from grader.authoring.mutate import mutants
+from grader.batch.dealing import by_identity
 from grader.batch.views import Views
 from grader.course import answers
 from grader.course.exercise import Exercise, read_source
+from grader.engine import Judge
 from grader.errors import GraderError
 from grader.gradebook import database, folder
 from grader.gradebook.records import Policy
@@ -39,7 +40,8 @@ def clear(root: Path) -> None:
         gradebook.keep_state(LastRun(demo=True))
 
 
-def write_class(root: Path, exercises: Sequence[Exercise], students: int) -> Path:
+def write_class(root: Path, judge: Judge, students: int) -> Path:
+    exercises = judge.exercises
     submissions = root / "submissions"
     chance = random.Random(0)
     # One slip for each exercise that has no name, for the class page to find.
@@ -51,7 +53,9 @@ def write_class(root: Path, exercises: Sequence[Exercise], students: int) -> Pat
         home = submissions / f"student{number:03}"
         home.mkdir(parents=True, exist_ok=True)
         skill = chance.uniform(0.1, 0.85)
-        for exercise in exercises:
+        varied = [one for one in exercises if one.variants]
+        numbers = {one.name: by_identity(judge.course, one, home.name) for one in varied}
+        for exercise in judge.as_dealt(numbers).exercises:
             slip = slips.get(exercise.name)
             source = _answer(exercise, skill, slip.source if slip else exercise.source, chance)
             if is_notebook(source):

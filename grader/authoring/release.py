@@ -1,25 +1,28 @@
 """What each kind of release is made of."""
 
-import time
 import uuid
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
-from grader.authoring import contents, leaks, pages, platform_limits
+from grader.authoring import contents, leaks, pages, platform_limits, wheel
 from grader.authoring.contents import Files, page
-from grader.authoring.manifest import remove_unedited, write_release
+from grader.authoring.embargo import require_closed
+from grader.authoring.manifest import RECORD, remove_unedited, write_release
 from grader.authoring.notebooks import from_stub
 from grader.authoring.site import site
 from grader.authoring.verify import stub_findings
+from grader.batch import dealing
 from grader.course.course import Course
 from grader.course.exercise import OWN_IN_CHAPTER, Exercise
 from grader.digest import digest
 from grader.engine import Judge
 from grader.errors import GraderError
+from grader.lms.sheets import Sheet
+from grader.text import counted, listed
 
 # The grader and Python themselves, and the site's two zips, which hold a handout.
-_NOT_THE_COURSES = (contents.TOOLS, "python/", "editor/", "course.zip", "handout.zip")
+_NOT_THE_COURSES = (wheel.FOLDER, "python/", "editor/", "course.zip", "handout.zip")
+_SECRET = ("gradescope", "prairielearn", "solutions")
 _ENTRYPOINT = "question/tests/run.sh"
 _ADVICE = {
     "handout": "Give students that folder. Its README tells them how to start.",
@@ -27,12 +30,14 @@ _ADVICE = {
     "web": "Put that folder on any web server. To try it, run python3 -m http.server in it.",
     "gradescope": "Upload autograder.zip to Gradescope. It holds the solutions: keep it private.",
     "prairielearn": "Its README says where each part goes. It has the solutions: keep it private.",
-    "solutions": "These pages have the answers. Wait for any extensions before you hand them out.",
+    "solutions": "These pages have the answers.",
     "classroom50": "Put its files in CLASSROOM/autograders/ASSIGNMENT/. They hold nothing hidden.",
 }
 
 
-def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
+def release(
+    judge: Judge, target: str, out: Path, roster: Sheet | None = None, results: Path | None = None
+) -> tuple[str, list[Path]]:
     """Returns what to do next, and the edited files that were left alone."""
     course = judge.course
     inside = any(
@@ -40,6 +45,60 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
     )
     if inside or (out / "solutions").exists() or course.root.is_relative_to(out.resolve()):
         raise GraderError(f"{out} overlaps a course and its solutions. Choose another --out.")
+    remarks = require_closed(course, judge.exercises, results) if target == "solutions" else []
+    if judge.pools and target != "gradescope":
+        said, kept = _each_their_own(judge, target, out, roster)
+        return "\n".join([*remarks, *said]), kept
+    for name in (name for name in judge.pools if not course.one(name).deals_file.exists()):
+        raise GraderError(f"Nobody has a variant of {name} yet. Release with --roster first.")
+    if roster and not judge.pools:
+        remarks.append("No exercise here has variants, so everyone gets the same.")
+    _require_sound(judge.as_dealt(dict.fromkeys(judge.pools, 1)))
+    files, said = files_of(judge, target, out)
+    return "\n".join([*remarks, *said, _ADVICE[target]]), _write(course, out, files, target)
+
+
+def _each_their_own(
+    judge: Judge, target: str, out: Path, roster: Sheet | None
+) -> tuple[list[str], list[Path]]:
+    """A folder for each student. None is written until every variant has been found sound."""
+    varied = listed(list(judge.pools))
+    if target not in ("handout", "notebook", "solutions"):
+        raise GraderError(
+            f"{varied} has variants, and a release for {target} is the same for everyone. Leave "
+            "it out with -e, and hand it out with --roster."
+        )
+    if roster is None:
+        raise GraderError(f"{varied} has variants. Name the students with --roster FILE.")
+    if (out / RECORD).exists():
+        raise GraderError(f"{out} holds a release for everyone. Choose another --out.")
+    dealt, records = dealing.hand_out(judge, roster)
+    if target == "solutions" and any(
+        not path.exists() or path.read_bytes() != content for path, content in records.items()
+    ):
+        raise GraderError("Some on this roster had no handout. Name the roster that was used then.")
+    said: list[str] = []
+    proved: set[tuple[str, int]] = set()
+    for numbers in dealt.values():
+        if not proved.issuperset(numbers.items()):
+            _require_sound(judge.as_dealt(numbers))
+            _, said = files_of(judge.as_dealt(numbers), target, out)
+            proved.update(numbers.items())
+    dealing.keep_records(records)
+    kept = []
+    for who, numbers in dealt.items():
+        files, _ = files_of(judge.as_dealt(numbers), target, out / who, is_guarded=False)
+        kept += _write(judge.course, out / who, files, target)
+    said.append(
+        f"It has a folder for each of {counted(len(dealt), 'student')}. Give each their own."
+    )
+    if target != "solutions":
+        names = [path.relative_to(judge.course.root).as_posix() for path in records]
+        said.append(f"Who has which variant is in {listed(names)}. Keep that with the course.")
+    return said, kept
+
+
+def _require_sound(judge: Judge) -> None:
     for exercise in judge.exercises:
         if broken := judge.known(exercise).broken:
             raise GraderError(
@@ -47,8 +106,22 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
                 f"See why with: grader verify -e {exercise.name}"
             )
         for finding in stub_findings(judge, exercise):
-            raise GraderError(f"{finding.path}: {finding.text}")
-    is_secret = target in ("gradescope", "prairielearn", "solutions")
+            raise GraderError(f"{judge.undealt.one(exercise.name).stub}: {finding.text}")
+
+
+def _write(course: Course, out: Path, files: Files, target: str) -> list[Path]:
+    kept = write_release(out, files, secret=target in _SECRET)
+    remove_unedited(out, lambda name: name not in files and _is_withdrawn(course, name))
+    if _ENTRYPOINT in files:
+        (out / _ENTRYPOINT).chmod(0o755)
+    return kept
+
+
+def files_of(
+    judge: Judge, target: str, out: Path, *, is_guarded: bool = True
+) -> tuple[Files, list[str]]:
+    """Also what to tell the instructor. Unless it `is_guarded`, it has been searched before."""
+    course = judge.course
     remarks, handout = [], {}
     if target == "web":
         handout = _handout(judge, judge.exercises, notebooks=False)
@@ -60,49 +133,59 @@ def release(judge: Judge, target: str, out: Path) -> tuple[str, list[Path]]:
     elif target == "prairielearn":
         files = _prairielearn(judge)
     elif target == "solutions":
-        _require_closed(course, judge.exercises)
         files = pages.worked_solutions(course, judge.exercises)
     elif target == "classroom50":
-        files = contents.tools(judge.course) | contents.public_course(
+        files = wheel.tools(judge.course) | contents.public_course(
             judge, judge.exercises, "course/"
         )
-        files["autograder.py"] = page("release/autograder.py")
+        files["autograder.py"] = page("release/autograder.py", wheel=wheel.path_of(course))
         remarks += platform_limits.of_classroom(files)
     else:
-        listed = [
+        every = [
             one
             for one in course.exercises
-            if one in judge.exercises or (out / one.stub.relative_to(course.root)).exists()
+            if one in judge.exercises or (out / one.stub.relative_to(one.root)).exists()
         ]
-        files = _handout(judge, listed, notebooks=target == "notebook")
-    if not is_secret:
+        files = _handout(judge, every, notebooks=target == "notebook")
+    if is_guarded and target not in _SECRET:
         remarks[:0] = _guard(judge, handout | files)
-    kept = write_release(out, files, secret=is_secret)
-    remove_unedited(out, partial(_is_withdrawn, course))
-    if _ENTRYPOINT in files:
-        (out / _ENTRYPOINT).chmod(0o755)
-    return "\n".join([*remarks, _ADVICE[target]]), kept
+    return files, remarks
 
 
 def _guard(judge: Judge, files: Files) -> list[str]:
     """Returns a list of the unusual files that students get."""
-    root = judge.course.root
-    paths = {path for exercise in judge.exercises for path in exercise.public_files}
-    sources = {path.relative_to(root).as_posix(): path.read_bytes() for path in sorted(paths)}
+    paths = {
+        path.relative_to(exercise.root).as_posix(): path
+        for exercise in judge.exercises
+        for path in exercise.public_files
+    }
+    sources = {name: paths[name].read_bytes() for name in sorted(paths)}
     made = {
         name: content
         for name, content in files.items()
         if not (name.startswith(_NOT_THE_COURSES) or content in sources.values())
     }
-    leaks.require_none(judge.course, sources, made)
-    for one in judge.exercises:
-        paths -= {one.stub, one.public_checks, one.hint_file, one.lesson, *one.lesson_figures}
-    others = [f"  {path.relative_to(root).as_posix()}" for path in sorted(paths)]
+    leaks.require_none(judge.undealt, sources, made)
+    usual = {
+        path.relative_to(one.root).as_posix()
+        for one in judge.exercises
+        for path in (
+            one.stub,
+            one.public_checks,
+            one.variant_file,
+            one.hint_file,
+            one.lesson,
+            *one.lesson_figures,
+        )
+    }
+    others = [f"  {name}" for name in sorted(paths.keys() - usual)]
     return ["Besides stubs, checks, hints and lessons, students get:", *others] if others else []
 
 
 def _is_withdrawn(course: Course, name: str) -> bool:
-    """Whether this file of an earlier release was a given one or a hint, and is so no longer."""
+    """Whether this file of an earlier release is an old tool, or a hint or data that has gone."""
+    if name.startswith(wheel.FOLDER):
+        return True
     parts = name.removeprefix("course/").split("/", 2)
     if len(parts) == 3 and parts[0] == "exercises" and parts[2].startswith("hints/"):
         chapter = course.root / "exercises" / parts[1]
@@ -110,26 +193,19 @@ def _is_withdrawn(course: Course, name: str) -> bool:
     if len(parts) < 3 or parts[0] != "exercises" or parts[2].startswith(OWN_IN_CHAPTER):
         return False
     own = [one for one in course.exercises if one.chapter == parts[1]]
+    if any(one.variants for one in own):  # it may be the data of a variant
+        return False
     return bool(own) and not any(parts[2] in (one.stub.name, *one.given_files) for one in own)
 
 
-def _require_closed(course: Course, exercises: Sequence[Exercise]) -> None:
-    zone = course.settings.zone
-    for name, assignment in course.settings.assignments.items():
-        due = assignment.deadline
-        is_open = due and due.replace(tzinfo=due.tzinfo or zone).timestamp() > time.time()
-        if is_open and {one.name for one in exercises} & set(course.groups[name]):
-            raise GraderError(
-                f"{name} is not due until {due:%Y-%m-%d %H:%M}. "
-                "Name an earlier assignment with -e, or wait."
-            )
-
-
-def _handout(judge: Judge, listed: Sequence[Exercise], *, notebooks: bool) -> Files:
-    """`listed` has the exercises of this release, and of earlier ones into the same folder."""
-    course = judge.course
-    files = contents.tools(judge.course) | contents.public_course(judge, listed)
-    files |= {f"statements/{name}": one for name, one in pages.readings(course, listed).items()}
+def _handout(judge: Judge, exercises: Sequence[Exercise], *, notebooks: bool) -> Files:
+    """`exercises` are those of this release, and of earlier ones into the same folder."""
+    course, tool = judge.course, wheel.path_of(judge.course)
+    files = wheel.tools(judge.course) | contents.public_course(judge, exercises)
+    readings = pages.readings(course, exercises)
+    # An earlier release's statement has this student's numbers, which are not at hand now.
+    undealt = {f"{one.name}.html" for one in exercises if one.variants}
+    files |= {f"statements/{name}": one for name, one in readings.items() if name not in undealt}
     for one in (one for one in judge.exercises if notebooks and not one.is_notebook):
         files[f"{one.name}.ipynb"] = from_stub(course, one)
         for name in one.given_files:  # a notebook finds them beside itself
@@ -138,11 +214,11 @@ def _handout(judge: Judge, listed: Sequence[Exercise], *, notebooks: bool) -> Fi
                 raise GraderError(f"Two chapters have a {name}. Release them one by one, with -e.")
     return files | {
         "README.md": page(
-            "release/README.md", course=course, exercises=listed, notebooks=notebooks
+            "release/README.md", course=course, exercises=exercises, notebooks=notebooks, wheel=tool
         ),
         "pytest.ini": page("release/pytest.ini"),
         ".gitignore": page("gitignore"),
-        ".github/workflows/check.yml": page("release/check.yml"),
+        ".github/workflows/check.yml": page("release/check.yml", wheel=tool),
     }
 
 
@@ -160,12 +236,13 @@ def _prairielearn(judge: Judge) -> Files:
     names = ("README.md", "Dockerfile", "question/info.json", "question/question.html", _ENTRYPOINT)
     files = {name: page(f"release/prairielearn/{Path(name).name}", **about) for name in names}
     secret = contents.secret_course(course, exercises, "question/tests/course/")
-    return files | contents.tools(course) | secret
+    return files | wheel.tools(course) | secret
 
 
 def _gradescope(judge: Judge) -> bytes:
-    files = contents.tools(judge.course) | contents.secret_course(
+    files = wheel.tools(judge.course) | contents.secret_course(
         judge.course, judge.exercises, "course/"
     )
-    scripts = {name: page(f"release/{name}") for name in ("setup.sh", "run_autograder")}
+    names = ("setup.sh", "run_autograder")
+    scripts = {name: page(f"release/{name}", has_variants=bool(judge.pools)) for name in names}
     return contents.zipped(scripts | files, executable=scripts)

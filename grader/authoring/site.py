@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from grader.authoring import contents, pages, runtime
+from grader.authoring import pages, runtime, wheel
 from grader.authoring.contents import Files, page, zipped
 from grader.course import packages
 from grader.course.exercise import Exercise, read_source
@@ -43,7 +43,7 @@ def site(judge: Judge, handout: Files) -> tuple[Files, dict[str, str]]:
                 archives.pop()
                 absent.append(requirement)
     tasks = {one.name: Task(one, _code(one), _obstacle(one, absent)) for one in judge.exercises}
-    files["python/grader.zip"] = _compiled_grader(handout, python)
+    files["python/grader.zip"] = _compiled_grader(python)
     files["course.zip"] = zipped(
         {name: one for name, one in handout.items() if name.startswith("exercises/")}
     )
@@ -103,13 +103,9 @@ def _needs(exercise: Exercise, requirement: str) -> bool:
     return not imported.isdisjoint(packages.modules([requirement]))
 
 
-def _compiled_grader(handout: Files, python: Path) -> bytes:
-    prefix = f"{contents.TOOLS}/"
-    own = {
-        name.removeprefix(prefix): one for name, one in handout.items() if name.startswith(prefix)
-    }
+def _compiled_grader(python: Path) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "grader.zip")
-        path.write_bytes(zipped(own))
+        path.write_bytes(zipped(wheel.package()))
         runtime.compile_for(python, [path], path)
         return path.read_bytes()

@@ -82,9 +82,9 @@ class Verifier(Struct, frozen=True):
         ]
         return replace(
             proof,
-            findings=_in_master(exercise, proof.findings),
-            survivors=_in_master(exercise, proof.survivors),
-            warnings=_in_master(exercise, warnings),
+            findings=in_master(exercise, proof.findings),
+            survivors=in_master(exercise, proof.survivors),
+            warnings=in_master(exercise, warnings),
         )
 
     def _prove(self, judge: Judge, exercise: Exercise) -> Proof:
@@ -119,7 +119,7 @@ class Verifier(Struct, frozen=True):
         return Proof(findings, len(changes), survivors, sum(is_warned for _, is_warned in caught))
 
 
-def _in_master(exercise: Exercise, findings: list[Finding]) -> list[Finding]:
+def in_master(exercise: Exercise, findings: list[Finding]) -> list[Finding]:
     """What is found in a file that is made from a master is to be mended in the master."""
     links = [link for link in masters.links(exercise.root) if link.name == exercise.name]
     if not (links and findings):
@@ -285,12 +285,20 @@ def _parrot(judge: Judge, exercise: Exercise, reference: list[Outcome]) -> Itera
     ]
     fooled = {}
     for order in (public, public[::-1]):
-        source = "".join(_PARROT.format(name=one.function, value=one.result) for one in order)
-        for one in judge.known(exercise).run(source):
+        for one in judge.known(exercise).run(parrot_of(order)):
             if one.check.hidden and one.check.points and one.status == "passed":
                 fooled[one.check.name] = one
     for one in fooled.values():
         yield _about(one, "is passed by returning the public figures. Give it inputs from `rng`.")
+
+
+def parrot_of(made: list[Exchange]) -> str:
+    """An answer that gives what each name last gave, whatever it is asked."""
+    return "".join(
+        _PARROT.format(name=call.function, value=call.result)
+        + ("" if call.arguments else f"{call.function} = {call.function}()\n")
+        for call in made
+    )
 
 
 def _is_general(call: Exchange) -> bool:

@@ -13,7 +13,6 @@ from grader.gradebook import folder
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deadlines import in_course_time, open_until
 from grader.gradebook.decisions import in_force, is_dropped
-from grader.gradebook.folder import content_digest
 from grader.gradebook.grade import grade, is_current
 from grader.gradebook.records import EVERYONE, History, Person
 from grader.gradebook.state import MARKER, USUAL_OVERRIDES, LastRun
@@ -140,12 +139,7 @@ class Export:
     def _require_finished(self) -> None:
         if not self._last_run.finished:
             raise self._unfinished()
-        for name, source in self._last_run.sources.items():
-            path = source.location.find(self._root)
-            if (path or name == USUAL_OVERRIDES) and content_digest(path) != source.digest:
-                raise GraderError(
-                    f"{path or self._root / name} changed after the last run. Grade again first."
-                )
+        folder.require_overrides_read(self._root, self._last_run)
 
     def _require_settled(self, history: History) -> None:
         if not is_current(history, self._policy, self._exercises):

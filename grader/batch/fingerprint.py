@@ -44,6 +44,7 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
     data = {paths: digest(_files(paths)) for paths in {given[one.name] for one in exercises}}
     # A master counts by the files that are made from it.
     masters = {path for one in course.exercises for path in one.master_folder.rglob("*")}
+    masters |= {one.deals_file for one in course.exercises}  # and a verdict names its variant
     return {
         one.name: digest(
             common,

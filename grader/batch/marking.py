@@ -1,6 +1,6 @@
 """The verdicts that one student lacks, found by a judge."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from grader.feedback.disclosure import FOR_STAFF
 from grader.gradebook.attempts import counting, in_order
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deadlines import deadline_of
+from grader.gradebook.decisions import deals
 from grader.gradebook.records import History, Person, Policy, Verdict
 from grader.gradebook.term import reckoned
 from grader.result import Note
@@ -32,6 +33,7 @@ class Job(Struct, frozen=True):
     fingerprints: dict[str, str]  # of the exercises to grade
     uploads: dict[int, Upload] = {}  # by attempt
     may_count: frozenset[tuple[int, str]] = frozenset()  # attempts and exercises, besides the last
+    variants: dict[str, int] = {}  # by exercise, where it is beyond doubt
 
     @property
     def unread(self) -> list[tuple[int, str]]:
@@ -66,10 +68,20 @@ class Jobs(Struct, frozen=True):
     fingerprints: dict[str, str]
     afresh: bool  # no stored verdict holds
     policy: Policy
+    mixed_teams: Collection[tuple[int, str]] = ()  # people and exercises, where variants differ
 
     def of(self, person: Person) -> Job:
         history = self.gradebook.history(person)
-        kept = {key: one for key, one in history.verdicts.items() if self._holds(key[1], one)}
+        variants = {
+            name: deal.variant.number
+            for name, deal in deals(history).items()
+            if (person.number, name) not in self.mixed_teams
+        }
+        kept = {
+            (number, name): verdict
+            for (number, name), verdict in history.verdicts.items()
+            if self._holds(name, verdict) and verdict.variant == variants.get(name, 0)
+        }
         too_late = reckoned(history, self.policy).too_late
         # Any attempt may be the best, and an extension may let in one that came after the close.
         rivals = frozenset(
@@ -79,7 +91,7 @@ class Jobs(Struct, frozen=True):
             if deadline_of(history, self.policy, name, attempt).rules.counts == "best"
         )
         history = replace(history, verdicts=kept, too_late=too_late)
-        return Job(history, self.fingerprints, may_count=too_late | rivals)
+        return Job(history, self.fingerprints, may_count=too_late | rivals, variants=variants)
 
     def with_files(self, person: Person) -> Job:
         job = self.of(person)
@@ -105,6 +117,7 @@ class Jobs(Struct, frozen=True):
 
 def mark(judge: Judge, job: Job) -> Verdicts:
     """Every attempt is read, but the checks are run only on those that count."""
+    judge = judge.as_dealt(job.variants)
     stubs, verdicts = judge.course.stubs, job.history.verdicts
     submissions = {number: match(upload, stubs) for number, upload in job.uploads.items()}
     for number, name in job.unread:
@@ -117,6 +130,7 @@ def mark(judge: Judge, job: Job) -> Verdicts:
             unplaced=_unplaced(submission, stubs),
             scans_alone=_scans_alone(name, submission, judge),
             scans=tuple(digest(one.content) for one in _answering_scans(name, submission, judge)),
+            variant=job.variants.get(name, 0),
         )
         if submission.scans:  # they may have to be shown with another attempt's work
             for key in [key for key in verdicts if key[1] == name]:
@@ -190,7 +204,7 @@ def _prepare(judge: Judge, job: Job) -> None:
     """Learn once, for the exercises in this student's work, what every judge would have to."""
     files = {name for one in job.uploads.values() for name in match(one, judge.course.stubs).files}
     for exercise in judge.exercises:
-        if f"{exercise.name}.py" in files:
+        if f"{exercise.name}.py" in files and not exercise.variants:
             judge.known(exercise).prepare()
 
 
@@ -201,6 +215,7 @@ def give_up(judge: Judge, job: Job, cause: str) -> Verdicts:
         (number, name): Verdict(
             fingerprint=job.fingerprints[name],
             answer=("unknown",),
+            variant=job.variants.get(name, 0),
             result=judge.unmarked(exercises[name], "review", note),
         )
         for number, name in job.unread + job.unjudged

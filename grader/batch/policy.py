@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 from msgspec.structs import replace
 
 from grader.course.course import Course
-from grader.course.exercise import Exercise
+from grader.course.exercise import Exercise, read_source
 from grader.engine import Judge
 from grader.engine.course_answers import CourseAnswers
 from grader.errors import GraderError
@@ -38,10 +38,11 @@ def next_policy(
             deadlines=old.deadlines if old else {},
             manual=old.manual
             if old and old.fingerprint == fingerprints[exercise.name]
-            else _manual_questions(judge.known(exercise)),
+            else _manual_questions(judge.known(exercise), exercise),
             parameters={check.name: check.parameters for check in checks if check.parameters},
             asked=(*exercise.parameters, *exercise.variables),
             former_checks=former,
+            has_variants=bool(exercise.variants),
             revised=old.revised
             if old and former == old.former_checks
             else datetime.now(timezone.utc),
@@ -109,13 +110,13 @@ def _former_checks(old: SetExercise, exercise: Exercise, present: set[str]) -> d
     return dict(sorted(found.items()))
 
 
-def _manual_questions(known: CourseAnswers) -> dict[str, ManualQuestion]:
+def _manual_questions(known: CourseAnswers, exercise: Exercise) -> dict[str, ManualQuestion]:
     """So that the marking desk needs no course."""
     if not known.has_manual:
         return {}
-    models, exercise = known.model_answers(), known.exercise
+    models = {} if exercise.variants else known.model_answers  # a variant's goes with each answer
     # A cell that the reference does not keep is only a place for the answer.
-    kept = {cell.labels[0] for cell in own_file(known.reference).sheet}
+    kept = {cell.labels[0] for cell in own_file(read_source(exercise.reference)).sheet}
     questions = {}
     for check in (check for check in known.checks if check.manual):
         cells = [cell for cell in exercise.file.sheet if question_of(cell) == check.question != ""]

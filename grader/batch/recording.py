@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.batch import stops
+from grader.batch import dealing, stops
 from grader.batch.intake import Intake, take_in
 from grader.batch.overriding import Overriding, with_source
 from grader.batch.policy import left_out, next_policy, told_assignment, without
@@ -45,6 +45,7 @@ def record(
         revising.rename_exercises(gradebook, renamed)
     root, last_run, last = request.results, gradebook.state(LastRun), gradebook.state(Policy)
     stops.require_no_untold_rename(course, judge.exercises, last)
+    stops.require_no_new_variants(judge.exercises, gradebook, last)
     selected = tuple(one.name for one in judge.exercises)
     sources = with_source(last_run.sources, request.overrides, root)
     roster, notes = _roster(request, last_run, selected)
@@ -69,6 +70,7 @@ def record(
     revising.follow_edits(gradebook, last, policy)
     assignments = {name: told_assignment(policy, name, request.selection) for name in selected}
     intake = take_in(gradebook, download.entries, assignments, request.only, request.drop)
+    dealing.deal(judge, gradebook, list(intake.histories.values()), is_shown=request.demo)
     unset = left_out(policy, selected)
     if unset and not _anyone_has_marks(gradebook, policy, unset):
         policy = without(policy, unset)

@@ -7,7 +7,7 @@ from contextlib import closing
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.batch import fingerprint, marking, remarks
+from grader.batch import dealing, fingerprint, marking, remarks
 from grader.batch.pool import Lost
 from grader.batch.recording import Request, record
 from grader.batch.views import Views
@@ -51,7 +51,8 @@ def grade_class(
         views.remove(who)
     asked = [one for one in people if not request.only or one.student.id in intake.named]
     graded = {name: fingerprints[name] for name in selected}
-    jobs = marking.Jobs(gradebook, graded, bool(request.only), policy)
+    mixed = dealing.mixed_teams(list(intake.histories.values()), selected)
+    jobs = marking.Jobs(gradebook, graded, bool(request.only), policy, mixed)
     due = list(filter(jobs.is_due, asked))
     with closing(_judge(judge, jobs, due, spread)) as histories:
         for history in histories:

@@ -6,6 +6,8 @@ from grader.course import settings
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError
+from grader.gradebook.attempts import latest_answer
+from grader.gradebook.database import Gradebook
 from grader.gradebook.records import Policy
 from grader.lms.download import Download, read_entry
 from grader.submissions.matching import match
@@ -40,6 +42,20 @@ def require_no_untold_rename(course: Course, selected: Sequence[Exercise], polic
                 f"asks for {listed(new)}. If that is a rename, write renamed.{gone[0]} = "
                 f'"{new[0]}" under [exercises.{exercise.name}] in {where}. If not, write '
                 f'renamed.{gone[0]} = "" there.'
+            )
+
+
+def require_no_new_variants(
+    selected: Sequence[Exercise], gradebook: Gradebook, policy: Policy
+) -> None:
+    for exercise in (one for one in selected if one.variants and one.name in policy.exercises):
+        if policy.exercises[exercise.name].has_variants:
+            continue
+        histories = map(gradebook.history, gradebook.people())
+        if any(latest_answer(history, exercise.name) for history in histories):
+            raise GraderError(
+                f"The work on {exercise.name} was done without variants, and would be marked on "
+                "numbers that nobody had. Take `variants` out again, or make a new exercise."
             )
 
 

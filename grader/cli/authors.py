@@ -2,6 +2,7 @@
 
 import sys
 import textwrap
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,10 +50,14 @@ def verify(names: tuple[str, ...], seeds: int, mutate: bool, jobs: int, root: Pa
     exercises = course.select(names)
     with judging(course, exercises) as judge, console.progress("Verifying") as advance:
         from grader.authoring.verify import Finding, Proof, Verifier, strays
+        from grader.authoring.verify_variants import with_variants
+        from grader.batch.policy import require_markable
         from grader.batch.pool import Lost, in_parallel
 
+        require_markable(course, judge.checks)
         proofs = {}
-        for one, proof in in_parallel(judge, Verifier(seeds, mutate), exercises, jobs):
+        task = partial(with_variants, Verifier(seeds, mutate))
+        for one, proof in in_parallel(judge, task, exercises, jobs):
             if isinstance(proof, Lost):
                 proof = Proof([Finding(one.solution, f"The judge failed on it: {proof.cause}.")])
             proofs[one.name] = proof
@@ -63,10 +68,11 @@ def verify(names: tuple[str, ...], seeds: int, mutate: bool, jobs: int, root: Pa
         if proof.mutants:
             caught = f"; {proof.mutants - len(proof.survivors)} of {proof.mutants} mutants caught"
             caught += f", {proof.caught_publicly} publicly"
+        variants = f", {counted(one.variants, 'variant')}" if one.variants else ""
         console.say(
             f"{'✗' if proof.findings else '✓'} {one.name}: {len(judge.checks[one.name])} checks, "
             f"{counted(1 + len(one.alternatives), 'right answer')}, "
-            f"{counted(len(one.mistakes), 'mistake')}{caught}"
+            f"{counted(len(one.mistakes), 'mistake')}{variants}{caught}"
         )
         _tell(proof.findings)
         _tell(proof.warnings, "Warning: ")
@@ -129,13 +135,16 @@ def start_course(folder: Path, names: tuple[str, ...], root: Path | None) -> Non
 @click.argument("name")
 @click.option("--chapter", metavar="NAME", help="By default the last one. A notebook gets its own.")
 @click.option("--notebook", is_flag=True, help="Write all of it in one master notebook.")
+@click.option("--variants", is_flag=True, help="Give each student their own numbers.")
 @course_option
-def start_exercise(name: str, chapter: str | None, notebook: bool, root: Path | None) -> None:
+def start_exercise(
+    name: str, chapter: str | None, notebook: bool, variants: bool, root: Path | None
+) -> None:
     """Add an exercise that already verifies, for you to rewrite."""
     from grader.authoring.new import new_exercise
 
     course = own_course(root)
-    for path in new_exercise(course, name, chapter, notebook=notebook):
+    for path in new_exercise(course, name, chapter, notebook=notebook, variants=variants):
         console.say(console.near(path))
     if notebook:
         staff_course(course.root, [name])
@@ -153,14 +162,26 @@ def start_exercise(name: str, chapter: str | None, notebook: bool, root: Path | 
     help="What to write.",
 )
 @exercise_option
+@click.option("--roster", type=PATH, metavar="FILE", help="The students, where there are variants.")
+@click.option(
+    "--results", type=PATH, metavar="DIR", help="Worked solutions wait for the extensions in it."
+)
 @course_option
-def release(out: Path, target: str, names: tuple[str, ...], root: Path | None) -> None:
+def release(
+    out: Path,
+    target: str,
+    names: tuple[str, ...],
+    roster: Path | None,
+    results: Path | None,
+    root: Path | None,
+) -> None:
     """Write the students' handout or site, the worked solutions, or a platform's bundle."""
     course = staff_course(root, names)
     with judging(course, course.select(names)) as judge:
         from grader.authoring.release import release as write
+        from grader.lms.roster import read_roster
 
-        advice, kept = write(judge, target, out)
+        advice, kept = write(judge, target, out, read_roster(roster) if roster else None, results)
     console.say(f"Released {counted(len(judge.exercises), 'exercise')} to {out}.\n{advice}")
     for path in kept:
         console.say(f"Kept as it is, since it was edited there: {console.near(path)}")

@@ -118,6 +118,7 @@ def judging(
     *closed: Path,
     canary: bool = False,
     frozen: bool = False,
+    first_variant: bool = False,
 ) -> Iterator["Judge"]:
     """With `canary`, confinement is proved first: the code to be run is someone else's.
 
@@ -152,6 +153,6 @@ def judging(
                 remedy = "To grade code that you trust, pass --unconfined."
                 raise GraderError(f"{error} {remedy}") from None
         try:
-            yield judge
+            yield judge.as_dealt(dict.fromkeys(judge.pools, 1)) if first_variant else judge
         except MachineFault as fault:
             raise GraderError(fault.message) from None

@@ -2,10 +2,12 @@
 
 import os
 import sys
+from datetime import datetime, timezone
 from pathlib import Path
 
 from grader import atomic
 from grader.cli import console
+from grader.course.course import Course
 from grader.reports import ci, report
 from grader.result import Result
 
@@ -14,14 +16,25 @@ _VIEWS = {
     "json": ci.as_json,
     "html": report.html,
     "junit": ci.junit,
-    "gradescope": ci.gradescope,
-    "prairielearn": ci.prairielearn,
     "classroom50": ci.classroom50,
 }
 
 
-def emit(result: Result, form: str, output: Path | None, work: Path, *, final: bool = True) -> None:
-    if form == "github":
+def emit(
+    result: Result,
+    form: str,
+    output: Path | None,
+    course: Course,
+    path: Path | None,
+    *,
+    final: bool = True,
+) -> None:
+    if form == "gradescope":  # it knows the time and the extensions, and decides when to show
+        text = ci.gradescope(result, course.shows())
+    elif form == "prairielearn":
+        text = ci.prairielearn(result, course.shows(datetime.now(timezone.utc)))
+    elif form == "github":
+        work = path or course.own_work
         folder = Path(console.near(work if work.is_dir() else work.parent))
         text = ci.github_log(result, folder)
         if final and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):

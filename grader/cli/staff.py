@@ -128,7 +128,7 @@ def demo(students: int, out: Path, names: tuple[str, ...], jobs: int, root: Path
     exercises = course.select(names)
     clear(out)
     with folder.claimed(out) as gradebook, judging(course, exercises, out, frozen=True) as judge:
-        submissions = write_class(out, exercises, students)
+        submissions = write_class(out, judge, students)
         console.say(f"Made up {counted(students, 'student')} in {console.near(submissions)}")
         _grade(
             judge,

@@ -20,6 +20,7 @@ from grader.errors import GraderError, nearest
 from grader.reports.plain import points
 
 FORMATS = "terminal json html junit github gradescope prairielearn classroom50"
+PLATFORMS = ("gradescope", "prairielearn", "classroom50")
 PRAIRIELEARN_SECONDS = 24  # it discards a run of over 30, and its container takes some to start
 
 
@@ -41,6 +42,7 @@ PRAIRIELEARN_SECONDS = 24  # it discards a run of over 30, and its container tak
     metavar="SECONDS",
     help=f"Report what is finished by then. For prairielearn, {PRAIRIELEARN_SECONDS} by default.",
 )
+@click.option("--student", metavar="ID", help="Whose variants to use, where there are any.")
 @unconfined_option
 @course_option
 def check(
@@ -50,6 +52,7 @@ def check(
     output: Path | None,
     watch: bool,
     time_limit: float | None,
+    student: str | None,
     unconfined: bool,
     root: Path | None,
 ) -> None:
@@ -66,20 +69,31 @@ def check(
     if output and output.suffix in (".py", ".ipynb"):
         raise GraderError(f"{output} would be overwritten by the report. Name another file.")
     foreign = bool(path) and course.has_solutions
-    with judging(course, exercises, canary=foreign and not unconfined) as judge:
+    is_preview = student is None and form not in PLATFORMS
+    with judging(
+        course, exercises, canary=foreign and not unconfined, first_variant=is_preview
+    ) as judge:
         from grader.cli.formats import emit
 
+        if judge.pools and is_preview:
+            console.warn("This is marked on variant 1. For a student's own, add --student ID.")
+        elif judge.pools and student:
+            from grader.batch.dealing import variants_for
+
+            judge = judge.as_dealt(variants_for(judge, student))
+        if judge.pools:
+            submission = work.read(judge.course, path)
         if time_limit := time_limit or (PRAIRIELEARN_SECONDS if form == "prairielearn" else 0):
             judge.launcher.deadline = math.inf if watch else start + time_limit
         if watch:
             for result in work.watch(judge, path):
                 click.clear()
-                emit(result, form, output, path or course.own_work)
+                emit(result, form, output, course, path)
                 console.warn("Waiting for a save. Ctrl-C stops.")
         for result in work.step_by_step(judge, submission):
             if output:  # so that a run which is cut short leaves a true report
-                emit(result, form, output, path or course.own_work, final=False)
-        emit(result, form, output, path or course.own_work)
+                emit(result, form, output, course, path, final=False)
+        emit(result, form, output, course, path)
     if form == "terminal" and any(one.started and one.figures for one in result.exercises):
         console.warn("To see your figures, add --format html -o report.html, and open that file.")
     sys.exit(0 if all(one.is_done for one in result.exercises) else 1)
@@ -96,7 +110,7 @@ def list_exercises(names: tuple[str, ...], root: Path | None) -> None:
     exercises, submission = course.select(names), work.read(course, None)
     results = {}
     if begun := [one for one in exercises if work.is_begun(one, submission)]:
-        with judging(course, begun) as judge:
+        with judging(course, begun, first_variant=True) as judge:
             results = {one.name: one for one in judge.grade(submission).exercises if one.started}
     done = {name for name, one in results.items() if one.is_done}
     width = max(len(one.name) for one in exercises)
@@ -146,7 +160,7 @@ def hint(name: str, function: str | None, root: Path | None) -> None:
         raise GraderError(f"{name} has no {function!r}.{nearest(function, names)}")
     submission = work.read(course, None)
     if names and not function and work.is_begun(exercise, submission):
-        with judging(course, [exercise]) as judge:
+        with judging(course, [exercise], first_variant=True) as judge:
             from grader.engine import Detail
 
             [result] = judge.grade(submission, Detail(has_lines=False)).exercises

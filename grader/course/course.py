@@ -1,6 +1,7 @@
 """Finding a course, and choosing exercises from it."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -9,7 +10,7 @@ from msgspec import Struct
 
 from grader.course import settings
 from grader.course.exercise import Exercise, is_stub, read_source
-from grader.course.settings import Settings
+from grader.course.settings import SHOWS, Settings, Show
 from grader.errors import GraderError, nearest
 from grader.resources import BUNDLED, PACKAGE
 from grader.submissions.claims import Stubs
@@ -115,6 +116,17 @@ class Course(Struct, frozen=True, dict=True):
         return {
             name: tuple(one.name for one in self.select([name])) for name in dict.fromkeys(names)
         }
+
+    def shows(self, now: datetime | None = None) -> dict[str, Show]:
+        """By exercise, the least that an assignment shows, of those that are open `now`."""
+        found: dict[str, Show] = {}
+        for name in self.settings.assignments:
+            rules = self.settings.rules(name)
+            end = rules.end(self.settings.zone)
+            if not (now and end and end < now):
+                for exercise in self.groups[name]:
+                    found[exercise] = min(found.get(exercise, "all"), rules.show, key=SHOWS.index)
+        return found
 
     def _meant_by(self, name: str, *, assignments: bool = True) -> set[str]:
         known = self.settings.assignments if assignments else {}

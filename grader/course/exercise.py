@@ -9,7 +9,7 @@ from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path, PurePath
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct, json
 from msgspec.structs import asdict, replace
 
 from grader.course.settings import ExerciseSettings, Limits
@@ -22,8 +22,17 @@ from grader.submissions.submission import File, Submission
 OWN_IN_CHAPTER = ("checks", "hints", "lesson.md", "lesson_figures", "conftest.py")
 # In an exercise's folder under solutions/.
 MASTER_FOLDER, REFERENCE_FILES, RECORD = "master", "files", ".imported.json"
+DEALS = "dealt.json"
 _FORMULA = re.compile(r"(?:tuple\[)?(?:sympy|sp)\.Expr\b")
 _DOCSTRING = re.compile(r'\A(?:\s*#.*\n)*\s*r?"""(?s:(.*?))"""')
+
+
+class Dealt(Struct, frozen=True):
+    """The variant that a copy of an exercise is of. It is stored beside the public checks."""
+
+    format: int = 1
+    number: int = 0  # from 1; an exercise without variants has none
+    values: dict[str, str] = {}  # by name, each as a Python expression
 
 
 class Exercise(Struct, frozen=True, dict=True):
@@ -105,6 +114,18 @@ class Exercise(Struct, frozen=True, dict=True):
         return self.stub.parent / "checks" / f"{self.name}.stub"
 
     @property
+    def variant_file(self) -> Path:
+        return self.stub.parent / "checks" / f"{self.name}.variant.json"
+
+    @cached_property
+    def dealt(self) -> Dealt:
+        path = self.variant_file
+        try:
+            return json.decode(path.read_bytes(), type=Dealt) if path.exists() else Dealt()
+        except DecodeError as error:
+            raise GraderError(f"{path} is damaged ({error}). Put it back as it was.") from None
+
+    @property
     def hint_file(self) -> Path:
         return self.stub.parent / "hints" / f"{self.name}.md"
 
@@ -183,6 +204,15 @@ class Exercise(Struct, frozen=True, dict=True):
     def master_folder(self) -> Path:
         """Where the course keeps a master notebook, from which all its other files are made."""
         return self.solution / MASTER_FOLDER
+
+    @property
+    def drawing(self) -> Path:
+        """It has the function that draws a variant."""
+        return self.solution / "variant.py"
+
+    @property
+    def deals_file(self) -> Path:
+        return self.solution / DEALS
 
     @property
     def hidden_checks(self) -> list[Path]:

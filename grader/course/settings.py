@@ -1,6 +1,6 @@
 """A course's settings, `exercises/course.toml`. Students may read them."""
 
-from datetime import date, datetime, time, timezone, tzinfo
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
@@ -18,7 +18,9 @@ FILE = Path("exercises", "course.toml")
 Percent = Annotated[float, Meta(ge=0, le=100)]
 Counts = Literal["last", "best"]
 Show = Literal["public", "marks", "all"]
+SHOWS = ("public", "marks", "all")
 END_OF_DAY = time(23, 59, 59)
+LAST_ZONE = timezone(timedelta(hours=-12))  # without a zone, a time has passed once it has there
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -128,6 +130,20 @@ class Rules(Struct, frozen=True, kw_only=True):
     attempts_per_day: int | None = None
     show: Show = "all"
     late: LatePolicy | None = None
+
+    def end(self, zone: tzinfo | None) -> datetime | None:
+        """When it is over: at the close, or else once the most free days have run out."""
+        if self.due is None:
+            return None
+        late = self.late or LatePolicy()
+        due, closes = (
+            one and one.replace(tzinfo=one.tzinfo or zone or LAST_ZONE)
+            for one in (self.due, self.closes)
+        )
+        assert due
+        last_on_time = due.astimezone(timezone.utc) + timedelta(minutes=late.grace_minutes)
+        end = closes or due + timedelta(days=late.free_days)
+        return max(end.astimezone(timezone.utc), last_on_time)
 
 
 def _moment(day: date | None, usual: time) -> datetime | None:

@@ -1,16 +1,20 @@
 """The one path by which every command turns a submission into a result."""
 
 import copy
+import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.course.course import Course
 from grader.course.exercise import Exercise
+from grader.engine import variants
 from grader.engine.course_answers import CourseAnswers
 from grader.engine.explaining import explain
+from grader.errors import GraderError
 from grader.feedback import disclosure
 from grader.feedback.clues import Detail
 from grader.feedback.evidence import describe
@@ -18,7 +22,7 @@ from grader.judge import guard
 from grader.judge.calls.workers import Workers
 from grader.judge.marks import pages, tripwires
 from grader.judge.marks.marking import unrun
-from grader.judge.suite.checks import collect
+from grader.judge.suite.checks import Check, collect
 from grader.judge.work import Work
 from grader.result import ExerciseResult, Note, Result, Status, summed, with_checks
 from grader.sandbox.interruptions import MachineFault, Stopped
@@ -27,12 +31,17 @@ from grader.submissions import listing
 from grader.submissions.matching import several_files
 from grader.submissions.program import END
 from grader.submissions.submission import File, Submission
+from grader.submissions.work_digest import work_digest
 from grader.text import listed
 
 __all__ = ["ATTEMPTS", "FINAL", "Detail", "Judge"]
 ATTEMPTS = 3
 MAX_CANDIDATES = 4
 MAX_REMARKS = 5
+UNDEALT = (
+    "It is not known which variant this work is for: the course's record of handouts lacks the "
+    "student, or their team has several. Staff will look."
+)
 RESUBMITTABLE, FINAL = Detail(), Detail(is_final=True)
 
 
@@ -40,17 +49,55 @@ class Judge:
     def __init__(
         self, course: Course, exercises: Sequence[Exercise], launcher: WorkerSource
     ) -> None:
+        """Work on an exercise with variants is graded only by a judge that is `as_dealt`."""
         self.course, self.exercises, self.launcher = course, exercises, launcher
+        self.undealt = course
         self.seed = course.seed
-        self.checks = collect(exercises, self.seed, hidden=course.has_solutions)
         self.protections: tuple[str, ...] = ()
-        self._known: dict[str, CourseAnswers] = {}
+        self._known: dict[tuple[Path, str], CourseAnswers] = {}
+        varied = [one for one in exercises if one.variants and course.has_solutions]
+        self.pools = {one.name: variants.draw_pool(one, self.seed) for one in varied}
+        self._variants: dict[tuple[str, int], tuple[Exercise, list[Check]]] = {}
+        plain = [one for one in exercises if one not in varied]
+        checks = collect(plain, self.seed, hidden=course.has_solutions)
+        checks |= {one.name: self._variant(one.name, 1)[1] for one in varied}
+        self.checks = {one.name: checks[one.name] for one in exercises}
 
     def reseeded(self, seed: str) -> "Judge":
         """The same checks, as a course with another seed would run them."""
         other = copy.copy(self)
         other.seed, other._known = seed, {}
         return other
+
+    def as_dealt(self, numbers: Mapping[str, int]) -> "Judge":
+        """The judge of a student who has these variants, by exercise."""
+        dealt = {name: self._variant(name, numbers[name]) for name in self.pools.keys() & numbers}
+        if not dealt:
+            return self
+
+        def swapped(exercises: Sequence[Exercise]) -> tuple[Exercise, ...]:
+            return tuple(dealt[one.name][0] if one.name in dealt else one for one in exercises)
+
+        other = copy.copy(self)
+        other.course = replace(self.course, exercises=swapped(self.course.exercises))
+        other.exercises = swapped(self.exercises)
+        other.checks = self.checks | {name: checks for name, (_, checks) in dealt.items()}
+        return other
+
+    def _variant(self, name: str, number: int) -> tuple[Exercise, list[Check]]:
+        if (name, number) not in self._variants:
+            root = Path(tempfile.mkdtemp(dir=self.launcher.base))  # closed to other users
+            exercise = self.undealt.one(name)
+            made = variants.lay_out(exercise, self.pools[name][number - 1], root)
+            try:
+                checks = collect([made], self.undealt.seed, hidden=True)[name]
+            except GraderError as error:
+                raise GraderError(str(error).replace(str(root), str(exercise.root))) from None
+            first = self._variant(name, 1)[1] if number > 1 else checks
+            if [(one.name, one.points) for one in checks] != [(o.name, o.points) for o in first]:
+                raise GraderError(f"The variants of {name} have other checks. Make them alike.")
+            self._variants[name, number] = made, checks
+        return self._variants[name, number]
 
     def grade(self, submission: Submission, detail: Detail = RESUBMITTABLE) -> Result:
         return self.result(submission, list(self.grade_each(submission, self.exercises, detail)))
@@ -62,7 +109,11 @@ class Judge:
             for done, exercise in enumerate(exercises):
                 now = time.monotonic()
                 fair_share = now + (self.launcher.deadline - now) / (len(exercises) - done)
-                is_exhibited = detail.is_final and self.known(exercise).has_manual
+                if exercise.variants and exercise.name in self.pools:
+                    yield self._undealt(exercise, submission)
+                    continue
+                known = self.known(exercise)
+                is_exhibited = detail.is_final and known.has_manual
                 work = Work(exercise, submission, stage, is_exhibited=is_exhibited)
                 yield self._grade(work, fair_share, detail)
 
@@ -83,17 +134,25 @@ class Judge:
     def unmarked(self, exercise: Exercise, status: Status, *notes: Note) -> ExerciseResult:
         """The same status for every check, none of which was run."""
         checks = [unrun(check, status) for check in self.checks[exercise.name]]
-        return with_checks(
-            ExerciseResult(exercise.name, exercise.title, 0, 0, (), notes=notes), checks
-        )
+        blank = ExerciseResult(exercise.name, exercise.title, 0, 0, (), notes=notes)
+        return with_checks(replace(blank, variant=variants.of(exercise)), checks)
 
     def known(self, exercise: Exercise) -> CourseAnswers:
-        if exercise.name not in self._known:
+        """Of an exercise whose variant is not dealt, those of the first."""
+        if exercise.variants and exercise.name in self.pools:
+            exercise = self._variant(exercise.name, 1)[0]
+        key = (exercise.root, exercise.name)
+        if key not in self._known:
             checks = self.checks[exercise.name]
-            self._known[exercise.name] = CourseAnswers(
+            self._known[key] = CourseAnswers(
                 self.course, exercise, checks, self.seed, self.launcher
             )
-        return self._known[exercise.name]
+        return self._known[key]
+
+    def _undealt(self, exercise: Exercise, submission: Submission) -> ExerciseResult:
+        if not work_digest(exercise.name, self.course.stubs, submission):
+            return self.unmarked(exercise, "missing")
+        return self.unmarked(exercise, "review", Note(UNDEALT))
 
     def _grade(self, work: Work, fair_share: float, detail: Detail) -> ExerciseResult:
         exercise, submission = work.exercise, work.submission
@@ -131,6 +190,9 @@ class Judge:
         result = replace(
             result, file=file.origin, code=file.source, cells=file.cells, helpers=helpers
         )
+        if detail.is_final and work.exercise.name in self.pools:
+            pool = self.pools[work.exercise.name]
+            result = variants.for_staff(result, file, pool, self.known(work.exercise))
         is_read = work.is_exhibited or work.exercise.scanned
         return self._with_scans(result, work) if is_read and work.submission.scans else result
 

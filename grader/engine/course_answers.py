@@ -11,7 +11,7 @@ from grader.course import answers
 from grader.course.course import PUBLIC_SEED, Course
 from grader.course.exercise import Exercise, read_source
 from grader.errors import GraderError
-from grader.feedback import mistakes
+from grader.feedback import mistakes, signatures
 from grader.feedback.disclosure import broken_check
 from grader.feedback.shrinking import Shrinker
 from grader.judge import guard
@@ -119,10 +119,15 @@ class CourseAnswers:
             found += mistakes.traces_of(*about, run, self.baseline.truth)
         return found
 
+    @cached_property
+    def right_answers(self) -> tuple[str, ...]:
+        return signatures.of_right_answers(self.baseline.outcomes)
+
     @property
     def has_manual(self) -> bool:
         return any(check.manual for check in self.checks)
 
+    @cached_property
     def model_answers(self) -> dict[str, Exhibit]:
         """The reference's, for the questions that a person marks."""
         with self._workers(self.reference, enforces_bans=False, is_exhibited=True) as workers:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.course.course import PUBLIC_SEED
 from grader.engine.course_answers import CourseAnswers
-from grader.feedback import disclosure, mistakes, notes
+from grader.feedback import disclosure, mistakes, notes, signatures
 from grader.feedback.clues import ClueFinder, Detail, Runs
 from grader.feedback.disclosure import Rerun
 from grader.judge.calls.channel import Rules
@@ -55,6 +55,9 @@ def explain(
         clues=tuple(clues),
         figures=tuple(figure for run in public for figure in run.figures),
         unrecognised=disclosure.unrecognised(outcomes, results, accounted_for),
+        wrong_answers=signatures.of_wrong_answers(outcomes, accounted_for)
+        if detail.is_final
+        else {},
     )
 
 

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from grader.course.settings import Rules
 from grader.gradebook.decisions import in_force
 from grader.gradebook.records import Attempt, Extension, History, Policy
@@ -67,13 +69,7 @@ class Deadline(NamedTuple):
 
     @property
     def end(self) -> datetime | None:
-        """When it is over: at the close, or else once the most free days have run out."""
-        if self.due is None:
-            return None
-        late = self.rules.late
-        last_on_time = _later(self.due, timedelta(minutes=late.grace_minutes if late else 0))
-        end = self.closes or self.due + (late.free_days if late else 0) * DAY
-        return max(end, last_on_time, key=datetime.timestamp)
+        return replace(self.rules, due=self.due, closes=self.closes).end(None)
 
     def _time_of(self, attempt: Attempt) -> datetime | None:
         time = attempt.submitter.submitted

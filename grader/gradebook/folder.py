@@ -13,7 +13,7 @@ from grader.errors import GraderError
 from grader.gradebook import database
 from grader.gradebook.database import FORMAT, Gradebook
 from grader.gradebook.migrations import format1, format2
-from grader.gradebook.state import MARKER
+from grader.gradebook.state import MARKER, USUAL_OVERRIDES, LastRun
 
 DATABASE = "gradebook.sqlite"
 VIEW_FOLDERS = ("results", "feedback", "staff")
@@ -56,6 +56,15 @@ def views_lock(root: Path) -> FileLock:
 def require_results(root: Path) -> None:
     if not holds_results(root):
         raise GraderError(f"{root} holds no results. Give the --out folder of `grader grade`.")
+
+
+def require_overrides_read(root: Path, last_run: LastRun) -> None:
+    for name, source in last_run.sources.items():
+        path = source.location.find(root)
+        if (path or name == USUAL_OVERRIDES) and content_digest(path) != source.digest:
+            raise GraderError(
+                f"{path or root / name} changed after the last run. Grade again first."
+            )
 
 
 def require_sound(root: Path) -> None:

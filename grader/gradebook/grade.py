@@ -11,6 +11,7 @@ from grader.gradebook.decisions import deals, in_force
 from grader.gradebook.lateness import lateness
 from grader.gradebook.records import (
     Attempt,
+    Deal,
     Decision,
     Extension,
     FileChoice,
@@ -49,7 +50,7 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
     marks = {name: _exercise(history, policy, name, decisions) for name in names}
     for name, deal in deals(history).items():
         if name in marks:
-            marks[name] = replace(marks[name], variant=deal.variant)
+            marks[name] = _with_deal(marks[name], deal)
 
     # A total that staff have set stands in for its exercises, and no penalty is taken from it.
     totals, comments = [], []
@@ -218,6 +219,13 @@ def _unless_outdone(marked: ExerciseResult, history: History, policy: Policy) ->
             review = f"Attempt {other.number} may earn {most:g}. Staff will decide which stands."
             return replace(marked, review=review)
     return marked
+
+
+def _with_deal(marked: ExerciseResult, deal: Deal) -> ExerciseResult:
+    if deal.is_assumed and marked.stated_variant and marked.comment is None:
+        review = "The file has other numbers than it was marked on. Staff will look."
+        marked = replace(marked, review=marked.review or review)
+    return replace(marked, variant=deal.variant)
 
 
 def _with_file(undecided: ExerciseResult, file: str) -> ExerciseResult:

@@ -91,6 +91,7 @@ class Deal(Ruling, frozen=True):
 
     variant: Variant
     digest: str  # of its values and its files
+    is_assumed: bool = False  # it follows from their id, and no record says that they got it
 
 
 class FileChoice(Ruling, frozen=True):
@@ -205,6 +206,7 @@ class SetExercise(Struct, frozen=True, kw_only=True):
     asked: tuple[str, ...] = ()  # the functions and variables of its stub
     former_checks: dict[str, str] = {}  # each with its present name; its own if it is gone
     revised: datetime | None = None  # when a check last went
+    has_variants: bool = False
 
 
 class Policy(Struct, frozen=True, kw_only=True):

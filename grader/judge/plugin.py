@@ -42,6 +42,14 @@ def reference(request: pytest.FixtureRequest, student: Any) -> Any:
 
 
 @pytest.fixture
+def variant(request: pytest.FixtureRequest) -> Any:
+    """The values that this student was dealt."""
+    from grader.judge.suite import direct
+
+    return direct.variant(request.path)
+
+
+@pytest.fixture
 def replace_data() -> None:
     pytest.skip("Only the grader can run an answer on other data.")
 

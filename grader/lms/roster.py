@@ -25,7 +25,7 @@ def read_roster(path: Path) -> Sheet:
 
 def is_of_another_assignment(sheet: Sheet, download: Download) -> bool:
     """Moodle's worksheets are easily saved under one name, each over the last."""
-    matches = join([entry.student for entry in download.entries], sheet)
+    matches = join([entry.student for entry in download.entries], sheet.lms, sheet.people)
     numbers = {person.keys.get(sheet.lms.own_key) for person in sheet.people}
     by_number = any(
         entry.student.keys.get(sheet.lms.own_key) in numbers for entry in download.entries
@@ -50,7 +50,7 @@ def with_roster(download: Download, sheet: Sheet) -> Download:
     ]
     sheet = replace(sheet, people=list(firsts.values()))
 
-    matches = join([entry.student for entry in download.entries], sheet)
+    matches = join([entry.student for entry in download.entries], sheet.lms, sheet.people)
     entries = []
     for entry, match in zip(download.entries, matches, strict=True):
         student = entry.student

@@ -26,6 +26,7 @@ _HEADERS = {
 }
 _GIVEN = ["first name", "firstname", "given name"]
 _FAMILY = ["last name", "lastname", "family name", "surname"]
+_TEAM = ["team", "team name"]
 _OWN_KEYS = {lms.own_key for lms in PLATFORMS.values()}
 
 
@@ -65,7 +66,7 @@ def _person(row: Row, header: list[str], lms: Lms) -> Person:
     name = name or f"{first(_GIVEN)} {first(_FAMILY)}".strip()
     if lms is PLAIN and keys["id"] == cells.get("student") and sum(map(bool, keys.values())) > 1:
         name = name or keys["id"]  # beside another identifier, "Student" may well be the name
-    person = lms.read_person(Person(row, name, keys), cells)
+    person = lms.read_person(Person(row, name, keys, first(_TEAM) if lms is PLAIN else ""), cells)
     # A column of whole numbers with a gap in it comes back from pandas as 40001.0.
     whole = {
         kind: re.sub(r"^(\d+)\.0$", r"\1", value) for kind, value in person.keys.items() if value
@@ -73,16 +74,16 @@ def _person(row: Row, header: list[str], lms: Lms) -> Person:
     return replace(person, keys=whole)
 
 
-def join(students: Sequence[Student], sheet: Sheet) -> list[Match]:
+def join(students: Sequence[Student], lms: Lms, people: Sequence[Person]) -> list[Match]:
     """Each student's row. Wherever there is doubt, nobody gets the row."""
     index: dict[tuple[str, str], list[Person]] = {}
-    for person in sheet.people:
+    for person in people:
         entries = {(_space(kind), folded(value)) for kind, value in person.keys.items()}
         for entry in entries | {("name", form) for form in _name_forms(person.name)}:
             index.setdefault(entry, []).append(person)
         if person.team:
             index.setdefault(("team", "".join(_words(person.team))), []).append(person)
-    matches = [_find_team(one, index) or _find(one, sheet.lms.name, index) for one in students]
+    matches = [_find_team(one, index) or _find(one, lms.name, index) for one in students]
     claims = Counter(person.row.line for match in matches for person in match.candidates)
     return [_unless_claimed_twice(match, claims) for match in matches]
 

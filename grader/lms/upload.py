@@ -52,7 +52,7 @@ def fill_gradebook(
     table, target = book.table, pick_column(book, column)
     maximum = _maximum(table, target)
     graded = [(result.student, result) for result in results if result.student]
-    matches = join([student for student, _ in graded], book)
+    matches = join([student for student, _ in graded], book.lms, book.people)
 
     marks: dict[int, float] = {}  # by line
     left_out, by_name, replaced, capped = [], 0, 0, 0
@@ -86,7 +86,11 @@ def fill_gradebook(
 
     seen = {person.row.line for match in matches for person in match.candidates}
     if zeros:
-        seen |= {one.row.line for match in join(zeros.dropped, book) for one in match.candidates}
+        seen |= {
+            one.row.line
+            for match in join(zeros.dropped, book.lms, book.people)
+            for one in match.candidates
+        }
         unseen = [
             one for one in book.people if one.row.line not in seen and book.lms.is_student(one)
         ]

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from grader.reports import report
 from grader.reports.plain import loggable, one_line, points
 from grader.reports.rendering import STATUS_WORDS, render
+from grader.reports.withholding import EVERYTHING, Shows, as_shown
 from grader.result import (
     CheckResult,
     ExerciseResult,
@@ -27,6 +28,7 @@ from grader.result import (
 
 BUDGET = 800_000  # bytes; GitHub's step summary and PrairieLearn's results stop at about 1 MB
 MAX_ANNOTATIONS = 10  # GitHub shows no more of each kind
+_LATER = {"visibility": "after_due_date"}  # Gradescope waits for its late deadline, if there is one
 
 
 def as_json(result: Result) -> str:
@@ -99,24 +101,32 @@ def github_summary(result: Result) -> str:
     return render("summary.md", result=result, report=text, fence="`" * 9)
 
 
-def gradescope(result: Result) -> str:
+def gradescope(result: Result, shows: Shows = EVERYTHING) -> str:
+    """What must wait is marked as such. Gradescope then hides the total too."""
     result = _without_manual(result)
-    tests = [
-        {
+    shown = as_shown(result, shows)
+    for_now = {(exercise.name, check.name): said for exercise, check, said in _checks(shown)}
+    tests: list[dict[str, Any]] = []
+    for exercise, check, said in _checks(result):
+        early = for_now.get((exercise.name, check.name))
+        test = {
             "name": _title(exercise, check),
             "score": check.score,
             "max_score": check.max_score,
             "status": "passed" if check.status == "passed" else "failed",
-            "output": f"{_verdict(check)}\n{said}".rstrip(),
+            "output": f"{_verdict(check)}\n{said if early is None else early}".rstrip(),
         }
-        for exercise, check, said in _checks(result)
-    ]
+        tests.append(test | _LATER if early is None else test)
+        if check.hidden and early not in (None, said):
+            tests.append({"name": f"{test['name']} (feedback)", "output": said} | _LATER)
     formats = dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")
-    return _json({"score": result.score, "output": _overview(result), **formats, "tests": tests})
+    return _json({"score": result.score, "output": _overview(shown), **formats, "tests": tests})
 
 
-def prairielearn(result: Result) -> str:
+def prairielearn(result: Result, shows: Shows = EVERYTHING) -> str:
+    """It has one score, which it both records and shows. That is always the whole mark."""
     result = _without_manual(result)
+    shown = as_shown(result, shows)
     tests = [
         {
             "name": _title(exercise, check),
@@ -125,7 +135,7 @@ def prairielearn(result: Result) -> str:
             "message": _verdict(check),
             "output": said,
         }
-        for exercise, check, said in _checks(result)
+        for exercise, check, said in _checks(shown)
     ]
     mark: dict[str, Any] = {"score": result.score / result.max_score if result.max_score else 0}
     if result.provisional:  # no score is recorded, and no attempt is used up
@@ -133,7 +143,7 @@ def prairielearn(result: Result) -> str:
             "gradable": False,
             "format_errors": "This needs a look from staff. Please tell them.",
         }
-    return _json({**mark, "message": _overview(result), "tests": tests})
+    return _json({**mark, "message": _overview(shown), "tests": tests})
 
 
 def classroom50(result: Result) -> str:

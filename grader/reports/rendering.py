@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 
 from grader.reports import charts, colours, plain
 from grader.resources import TEMPLATES
-from grader.result import Excerpt
+from grader.result import Excerpt, Variant
 
 STATUS_WORDS = {
     "passed": "passed",
@@ -77,6 +77,7 @@ def environment() -> Environment:
         code_spans=_code_spans,
         wrap=_wrap,
         grid=_grid,
+        in_words=_values_in_words,
     )
     return jinja
 
@@ -85,6 +86,11 @@ def environment() -> Environment:
 def _once(macro: Callable[..., str], *args: Hashable) -> str:
     """For a part that many reports share. The macro must be imported, so it sees only `args`."""
     return macro(*args)
+
+
+def _values_in_words(variant: Variant) -> str:
+    values = (f"{name} = {textwrap.shorten(str(one), 60)}" for name, one in variant.values.items())
+    return f"Your numbers: {', '.join(values)}."
 
 
 def _data_address(picture: bytes) -> str:

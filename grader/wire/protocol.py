@@ -102,6 +102,7 @@ class Load(Message, frozen=True):
     shared: str = ""
     seed: int | None = None  # of `random` and `np.random`, before every cell
     pinned: dict[str, int] = {}  # variables that keep these values, whatever is assigned to them
+    dealt: dict[str, str] = {}  # the values of the student's variant, as Python expressions
     loans: tuple[Loan, ...] = ()
     is_exhibited: bool = False  # what it draws and shows is kept, for a person to see
 

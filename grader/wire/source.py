@@ -33,6 +33,18 @@ def statements(
                 yield from _one_by_one(statement)
 
 
+def typed_in(statement: ast.stmt) -> set[str]:
+    """The names that it sets to a value which is written out, and not worked out."""
+    if not isinstance(statement, ast.Assign | ast.AnnAssign) or statement.value is None:
+        return set()
+    names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+    read = {node.id for node in ast.walk(statement.value) if isinstance(node, ast.Name)}
+    calls = {ast.unparse(node.func) for node in ast.walk(statement) if isinstance(node, ast.Call)}
+    if read - {"np", "numpy"} or calls - {"np.array", "numpy.array"}:
+        return set()
+    return {node.id for node in names if isinstance(node.ctx, ast.Store)}
+
+
 def _one_by_one(statement: ast.stmt) -> Iterator[ast.stmt]:
     match statement:
         case ast.Import(aliases):  # in `import seaborn, numpy` one may be absent

@@ -9,14 +9,16 @@ import ast
 import contextlib
 import inspect
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from grader.wire.protocol import Load, Loan, Statement
-from grader.wire.source import statements
+from grader.wire.source import statements, typed_in
 from grader.worker import environment, gallery, outputs
 from grader.worker.shadows import Shadows
 
@@ -36,6 +38,7 @@ class Loader:
 
     def begin(self, source: str, path: Path) -> None:
         """Raises SyntaxError for a script that Python cannot read."""
+        vars(self.module).update(evaluated(self.request.dealt))
         self._steps = self._stepwise(source, path, self._main, self.shadows)
         self._next_line = next(self._steps, None)
 
@@ -94,6 +97,8 @@ class Loader:
             self._take_loans(place, names)
             if is_main:
                 names.update({name: request.pinned[name] for name in request.pinned.keys() & names})
+                retyped = typed_in(statement) & request.dealt.keys() if request.dealt else ()
+                names.update(evaluated({name: request.dealt[name] for name in retyped}))
         names.update(at_exit)  # a draft that was parked below an exit() replaces nothing
 
     def _run(
@@ -139,6 +144,11 @@ class Loader:
     def borrow(self, number: int, loan: Loan, own: Any) -> Any:
         """What stands in for the student's own value of a name."""
         raise NotImplementedError
+
+
+def evaluated(expressions: Mapping[str, str]) -> dict[str, Any]:
+    """New copies of a variant's values. The grader itself has written these expressions."""
+    return {name: eval(text, {"np": np}) for name, text in expressions.items()}
 
 
 def _names(statement: ast.stmt, use: type[ast.expr_context]) -> set[str]:

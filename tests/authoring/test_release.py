@@ -337,7 +337,7 @@ def test_worked_solutions_wait_for_the_deadline_and_are_in_no_handout(tmp_path, 
         "-ehw",
     )
     write(course, {"exercises/course.toml": settings.format(2999)})
-    assert "not due until 2999" in grader(*command, code=2).stderr
+    assert "open until 2999" in grader(*command, code=2).stderr
     write(course, {"exercises/course.toml": settings.format(2020)})
     grader(*command)
     page = (tmp_path / "out/threshold.html").read_text("utf-8")

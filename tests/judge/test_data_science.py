@@ -1,5 +1,6 @@
 """Tables, variables, data, notebooks with questions, and objects that stay in the worker."""
 
+import importlib.metadata
 import json
 import os
 import subprocess
@@ -200,12 +201,13 @@ def test_a_missing_package_stops_the_run_before_any_mark(tmp_path):
 def test_releases_carry_the_data_the_helpers_and_the_packages(course, tmp_path):
     grader("release", "--out", tmp_path / "handout", "--course", course)
     assert (tmp_path / "handout/exercises/one/data/t.csv").read_text() == homework.CSV
-    assert '"pandas"' in (tmp_path / "handout/tools/statgrade/pyproject.toml").read_text()
+    [wheel] = tmp_path.glob("handout/tools/statgrade/*")
+    assert "pandas" in next(importlib.metadata.distributions(path=[str(wheel)])).requires
     write(tmp_path, {"handout/exercises/one/summary.py": SCRIPT})
     grader("check", "-e", "summary", "--course", tmp_path / "handout")
     grader("release", "--out", tmp_path / "bundle", "--for", "gradescope", "--course", course)
     with zipfile.ZipFile(tmp_path / "bundle/autograder.zip") as bundle:
-        assert b'"pandas"' in bundle.read("tools/statgrade/pyproject.toml")
+        assert bundle.read(f"tools/statgrade/{wheel.name}") == wheel.read_bytes()
         assert "course/exercises/one/tidy.py" in bundle.namelist()
 
 

@@ -36,6 +36,7 @@ from grader.wire.protocol import (
     WireError,
 )
 from grader.wire.values import Codec
+from grader.worker.loader import evaluated
 
 MAX_CALLS = 200_000  # in one check; an endless generator gets here before it gets to the time limit
 MANY_CALLS_BACK = 5000
@@ -78,6 +79,8 @@ class Conversation:
 
     def attribute(self, name: str) -> Any:
         __tracebackhide__ = True
+        if name in self.work.exercise.dealt.values:  # so that no answer can choose its question
+            return evaluated(self.work.exercise.dealt.values)[name]
         self._connect()
         if name in self.rules.given:
             self.looked_at(name)

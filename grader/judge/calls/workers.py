@@ -158,6 +158,7 @@ class Workers:
                 shared=self.source.shared(exercise),
                 seed=exercise.seed,
                 pinned=exercise.pinned,
+                dealt=exercise.dealt.values,
                 loans=self.loans,
                 is_exhibited=work.is_exhibited,
             )

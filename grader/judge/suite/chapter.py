@@ -17,7 +17,7 @@ def import_folders(exercise: Exercise) -> tuple[Path, ...]:
     own = [
         path
         for path in exercise.solution.glob("*.py")
-        if path.name not in ("reference.py", "conftest.py")
+        if path.name not in ("reference.py", "conftest.py", exercise.drawing.name)
     ]
     has_helpers = any(not path.name.startswith("test_") for path in own)
     folders = [exercise.stub.parent] if exercise.given_files else []

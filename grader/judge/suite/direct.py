@@ -15,6 +15,7 @@ from grader.course.exercise import Exercise
 from grader.judge.calls.texts import as_maths
 from grader.judge.suite import chapter
 from grader.judge.suite.model_answer import Reference, import_file
+from grader.judge.suite.variant import VariantValues
 from grader.wire.values import Codec
 
 
@@ -56,6 +57,10 @@ def student(checks: Path, chosen: Path | None) -> Iterator[Copying]:
 
 def reference(checks: Path) -> Reference:
     return Reference(_exercise(checks) if _hidden(checks) else None)
+
+
+def variant(checks: Path) -> VariantValues:
+    return VariantValues(_exercise(checks))
 
 
 def rng(checks: Path, check: str) -> np.random.Generator:

@@ -16,6 +16,7 @@ from grader.judge.calls.inputs import as_files
 from grader.judge.calls.module import Student
 from grader.judge.suite.figures import Canvas
 from grader.judge.suite.model_answer import Reference
+from grader.judge.suite.variant import VariantValues
 
 
 class CheckInputs(NamedTuple):
@@ -63,6 +64,10 @@ class Fixtures:
     @pytest.fixture
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.inputs.seed)
+
+    @pytest.fixture
+    def variant(self) -> VariantValues:
+        return VariantValues(self.inputs.conversation.work.exercise)
 
     @pytest.fixture
     def replace_data(self, reference: Reference) -> Callable[[dict[str, Any]], None]:

@@ -93,7 +93,10 @@ def import_file(
     """One of the course's own answers, run in this process just as a worker would run it."""
     work = Work(exercise, from_source(exercise.name, source or read_source(path)), path.parent)
     cells = {f"{exercise.name}.py": work.file.cell_starts}
-    loader = Loader(Load(exercise.name, cells=cells, seed=exercise.seed, pinned=exercise.pinned))
+    dealt = exercise.dealt.values
+    loader = Loader(
+        Load(exercise.name, cells=cells, seed=exercise.seed, pinned=exercise.pinned, dealt=dealt)
+    )
     shell = Shell(lambda name, names: exec(Path(name).read_bytes(), names))
     vars(loader.module).update(__file__=str(path), get_ipython=lambda: shell, display=display)
     loader.begin(work.file.source, path)

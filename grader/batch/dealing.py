@@ -1,0 +1,191 @@
+"""Who has which variant. Handouts are recorded in the course, and marks in the gradebook."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader import atomic
+from grader.course.course import Course, seed_for
+from grader.course.exercise import Exercise
+from grader.engine import Judge
+from grader.engine.variants import Drawn
+from grader.errors import GraderError
+from grader.gradebook import attempts
+from grader.gradebook.database import Gradebook
+from grader.gradebook.deciding import new_decision
+from grader.gradebook.decisions import deals
+from grader.gradebook.records import Deal, History
+from grader.lms.layouts import as_id
+from grader.lms.platform import Person
+from grader.lms.platforms import PLATFORMS
+from grader.lms.sheets import Sheet, join
+from grader.result import Platform, Student
+from grader.spreadsheet import Row
+from grader.text import folded
+
+DEALER = "the grader"
+
+
+class Holder(Struct, frozen=True):
+    """Someone who was given a handout, as the roster had them."""
+
+    variant: int
+    keys: dict[str, str]
+    name: str = ""
+    team: str = ""
+    platform: Platform = "folder"
+
+
+class Handouts(Struct):
+    """An exercise's `dealt.json`."""
+
+    format: int = 1
+    digests: dict[int, str] = {}  # of the variants that were handed out
+    holders: list[Holder] = []
+
+
+def read_handouts(exercise: Exercise, pool: Sequence[Drawn]) -> Handouts:
+    """An edit that has changed any of their variants is refused."""
+    path = exercise.deals_file
+    try:
+        found = (
+            msgspec.json.decode(path.read_bytes(), type=Handouts) if path.exists() else Handouts()
+        )
+    except msgspec.DecodeError as error:
+        raise GraderError(f"{path.name} of {exercise.name} is damaged ({error}).") from None
+    if found.format != 1:
+        raise GraderError(f"{path.name} of {exercise.name} needs a later statgrade. Upgrade it.")
+    for number in {holder.variant for holder in found.holders}:
+        remedy = f"If no handout has gone out yet, delete its {path.name} instead."
+        _require_unchanged(exercise, pool, number, found.digests.get(number), remedy)
+    return found
+
+
+def _require_unchanged(
+    exercise: Exercise, pool: Sequence[Drawn], number: int, digest: str | None, remedy: str
+) -> None:
+    if not 0 < number <= len(pool) or digest not in (None, pool[number - 1].digest):
+        raise GraderError(
+            f"Variant {number} of {exercise.name} has been dealt, and the course no longer gives "
+            "the same. Undo the change to its variant.py, to its number of `variants` or to the "
+            f"seed. {remedy}"
+        )
+
+
+def by_identity(course: Course, exercise: Exercise, identity: str) -> int:
+    own = seed_for(course.seed, exercise.first_name, f"dealt to {folded(identity)}")
+    return own % exercise.variants + 1
+
+
+def hand_out(judge: Judge, roster: Sheet) -> tuple[dict[str, dict[str, int]], dict[Path, bytes]]:
+    """Each student's variants by their id, and the records to keep once they have them."""
+    platform, people = roster.lms.name, [one for one in roster.people if roster.lms.is_student(one)]
+    students = [
+        Student(as_id(roster.lms.id_of(one)), one.name, platform, one.keys) for one in people
+    ]
+    lines: dict[str, int] = {}
+    for student, person in zip(students, people, strict=True):
+        if (first := lines.setdefault(folded(student.id), person.row.line)) != person.row.line:
+            raise GraderError(
+                f"{roster.table.path} has {student.id} on lines {first} and {person.row.line}. "
+                "Remove one."
+            )
+    dealt: dict[str, dict[str, int]] = {student.id: {} for student in students}
+    records = {}
+    for name, pool in judge.pools.items():
+        exercise = judge.undealt.one(name)
+        record = read_handouts(exercise, pool)
+        known = _variants_of(students, record)
+        teams = {folded(one.team): one.variant for one in record.holders if one.team}
+        for person, student, number in zip(people, students, known, strict=True):
+            if not number:
+                identity = f"team {person.team}" if person.team else student.id
+                number = teams.get(folded(person.team)) or by_identity(
+                    judge.undealt, exercise, identity
+                )
+                record.holders.append(
+                    Holder(number, person.keys, person.name, person.team, platform)
+                )
+            record.digests[number] = pool[number - 1].digest
+            dealt[student.id][name] = number
+        records[exercise.deals_file] = msgspec.json.format(msgspec.json.encode(record)) + b"\n"
+    return dealt, records
+
+
+def keep_records(records: Mapping[Path, bytes]) -> None:
+    for path, content in records.items():
+        atomic.update(path, content)
+
+
+def _variants_of(students: Sequence[Student], record: Handouts) -> list[int]:
+    """0 for anyone who is not on it beyond doubt."""
+    found: list[set[int]] = [set() for _ in students]
+    for platform in {holder.platform for holder in record.holders}:
+        people = [
+            Person(Row(line, [], ""), holder.name, holder.keys, holder.team)
+            for line, holder in enumerate(record.holders)
+            if holder.platform == platform
+        ]
+        for numbers, match in zip(found, join(students, PLATFORMS[platform], people), strict=True):
+            if not match.doubt:
+                numbers.update(record.holders[one.row.line].variant for one in match.candidates)
+    return [min(numbers) if len(numbers) == 1 else 0 for numbers in found]
+
+
+def variants_for(judge: Judge, who: str) -> dict[str, int]:
+    """Of one student, by an id or an email. An exercise whose record lacks them is left out."""
+    numbers = {}
+    for name, pool in judge.pools.items():
+        exercise = judge.undealt.one(name)
+        record = read_handouts(exercise, pool)
+        [number] = _variants_of([Student(who)], record)
+        numbers[name] = number if record.holders else by_identity(judge.undealt, exercise, who)
+    return {name: number for name, number in numbers.items() if number}
+
+
+def deal(
+    judge: Judge, gradebook: Gradebook, histories: Sequence[History], *, is_shown: bool = False
+) -> None:
+    """Bring these students' deals up to date. With `is_shown`, they learn theirs from the deal."""
+    for exercise in judge.exercises:
+        pool = judge.pools.get(exercise.name, [])
+        stored = [deals(history).get(exercise.name) for history in histories]
+        for kept in filter(None, stored):
+            remedy = "Its marks are for those numbers."
+            _require_unchanged(exercise, pool, kept.variant.number, kept.digest, remedy)
+        if not pool:
+            continue
+        record = read_handouts(exercise, pool)
+        listed = _variants_of([history.person.student for history in histories], record)
+        wanted = []
+        for history, old, number in zip(histories, stored, listed, strict=True):
+            student, is_assumed = history.person.student, not (number or is_shown)
+            may_assume = student.platform == "folder" and not record.holders
+            if old and not number and (may_assume or not old.is_assumed):
+                number, is_assumed = old.variant.number, old.is_assumed and not is_shown
+            elif not number and (is_shown or may_assume):
+                number = by_identity(judge.undealt, exercise, student.id)
+            drawn = pool[number - 1]
+            wanted.append(Deal(drawn.variant, drawn.digest, is_assumed) if number else None)
+        for history, old, new in zip(histories, stored, wanted, strict=True):
+            if new != old and (ruling := new or old):
+                made = new_decision(ruling, [exercise.name], history, DEALER)
+                gradebook.add_decision(history, replace(made, withdrawn=new is None))
+
+
+def mixed_teams(histories: Sequence[History], names: Sequence[str]) -> set[tuple[int, str]]:
+    """The people and exercises for which one file was handed in on several variants."""
+    teams: dict[tuple[str, str], dict[int, int]] = {}
+    for history in histories:
+        for name, own in deals(history).items():
+            if name in names and (team := attempts.team(history, name)):
+                teams.setdefault((name, team), {})[history.person.number] = own.variant.number
+    return {
+        (person, name)
+        for (name, _), members in teams.items()
+        if len(set(members.values())) > 1
+        for person in members
+    }

@@ -1,0 +1,42 @@
+"""What a student is shown of the hidden checks while an assignment is open."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from grader.result import CheckResult, ExerciseResult, Result, summed, with_checks
+
+Shows = Mapping[str, str]  # by exercise: "public", "marks" or "all", which is the default
+EVERYTHING: Shows = {}
+
+
+def as_shown(result: Result, shows: Shows) -> Result:
+    """Where anything is left out, the totals are those of what is left."""
+    exercises = tuple(_as_shown(one, shows.get(one.name, "all")) for one in result.exercises)
+    result = replace(result, exercises=exercises)
+    if not any(shows.get(exercise.name) == "public" for exercise in exercises):
+        return result
+    # A penalty is a share of the whole mark, and so would give that away.
+    late = result.lateness and replace(result.lateness, penalty=0)
+    return summed(replace(result, public_only=True, lateness=late, comment=None))
+
+
+def _as_shown(exercise: ExerciseResult, show: str) -> ExerciseResult:
+    if show == "all":
+        return exercise
+    public = [check for check in exercise.checks if not check.hidden]
+    failing = {check.name for check in public if check.status != "passed"}
+    exercise = replace(
+        exercise,
+        mistakes=tuple(one for one in exercise.mistakes if one.check in failing),
+        clues=tuple(one for one in exercise.clues if one.check in failing),
+    )
+    if show == "public":
+        return with_checks(replace(exercise, comment=None), public)
+    return replace(exercise, checks=tuple(map(_mark_alone, exercise.checks)))
+
+
+def _mark_alone(check: CheckResult) -> CheckResult:
+    if not check.hidden:
+        return check
+    return replace(check, evidence=None, function="", place=None, follows=())
