@@ -40,10 +40,11 @@ MAY_IMPORT = {
     | {"lms"},
     "student": BASICS
     | {"wire", "worker", "course", "submissions", "sandbox", "judge", "engine", "reports"},
+    "similarity": BASICS | {"course", "submissions", "gradebook"},
     "batch": BASICS
     | {"course", "submissions", "lms", "sandbox", "judge", "feedback", "engine"}
-    | {"gradebook", "reports"},
-    "desk": BASICS | {"lms", "gradebook", "reports", "batch"},
+    | {"gradebook", "reports", "similarity"},
+    "desk": BASICS | {"lms", "gradebook", "reports", "similarity", "batch"},
     "authoring": BASICS
     | {
         "lms",

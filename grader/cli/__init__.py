@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from grader import __version__
-from grader.cli import authors, console, staff, students
+from grader.cli import authors, console, similar, staff, students
 from grader.errors import GraderError
 
 INTERRUPTED = 130
@@ -40,5 +40,5 @@ def main() -> None:
     """Grade mathematical and statistical coursework. To see it at work: grader demo"""
 
 
-for command in (*students.COMMANDS, *staff.COMMANDS, *authors.COMMANDS):
+for command in (*students.COMMANDS, *staff.COMMANDS, similar.similar, *authors.COMMANDS):
     main.add_command(command)

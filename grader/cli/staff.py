@@ -273,7 +273,14 @@ def export(
     help="0 takes any that is free.",
     show_default=True,
 )
-def mark(results: Path, port: int) -> None:
+@click.option(
+    "--earlier",
+    type=PATH,
+    multiple=True,
+    metavar="DIR",
+    help="Look for similar work in this earlier term's results too.",
+)
+def mark(results: Path, port: int, earlier: tuple[Path, ...]) -> None:
     """Mark written answers and plots, and settle reviews, in a browser."""
     from grader.gradebook import folder
 
@@ -286,7 +293,7 @@ def mark(results: Path, port: int) -> None:
         console.say("Every mark is saved as you give it. Ctrl-C stops.")
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    serve(results, port, announce, console.warn)
+    serve(results, port, announce, console.warn, earlier)
 
 
 def _listing(title: str, lines: list[str], most: int = MAX_LISTED) -> None:

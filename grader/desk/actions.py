@@ -79,7 +79,10 @@ def mark(
     items = tuple(item.id for item in question.items if item.id in form.items)
     if len(items) < len(set(form.items)):
         raise GraderError("A rubric item has been removed meanwhile. Give the mark again.")
-    if group.marking and not {*items} & {one.id for one in rubrics.standard_items(0)}:
+    if question.saved(group).apart and not (items or form.points.strip()):
+        raise GraderError("That would leave no mark in place of the one that staff set. Give one.")
+    new_items = set(items) - set(group.marking.items if group.marking else ())
+    if group.marking and not new_items & {rubrics.FULL, rubrics.NONE}:
         # The marker cannot see a removed item, which counts again if its removal is undone.
         removed = {one.id for one in question.asked.rubric if one.removed}
         items += tuple(id for id in group.marking.items if id in removed)
@@ -89,7 +92,7 @@ def mark(
     for entry, answer in group.members:
         history = gradebook.history_without_verdicts(entry.person)
         new = new_decision(
-            marking, [question.exercise], history, _marker(form), form.comment.strip()
+            marking, [question.exercise], history, marker_of(form), form.comment.strip()
         )
         gradebook.add_decision(history, new)
         made.append((answer, new))
@@ -112,7 +115,7 @@ def change_rubric(gradebook: Gradebook, question: Question, form: Form) -> Form:
     else:
         points = _points(form.points, question.check.max_score)
         # If the reply is lost and the marker adds it again, it is still one item.
-        twins = (one for one in question.asked.rubric if (one.text, one.points) == (text, points))
+        twins = (one for one in question.asked.rubric if one == RubricItem(one.id, text, points))
         old = old or next(twins, None)
         item = RubricItem(old.id if old else secrets.token_hex(6), text, points)
     gradebook.add_rubric_change(
@@ -120,7 +123,7 @@ def change_rubric(gradebook: Gradebook, question: Question, form: Form) -> Form:
             exercise=question.exercise,
             check=question.check.name,
             item=item,
-            by=_marker(form),
+            by=marker_of(form),
             made=datetime.now(timezone.utc),
         )
     )
@@ -153,12 +156,12 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
     except ValueError as error:
         raise GraderError(str(error)[0].upper() + str(error)[1:]) from None
     comment = "" if form.remove else form.comment.strip()
-    made = new_decision(ruling, names, history, _marker(form), comment)
+    made = new_decision(ruling, names, history, marker_of(form), comment)
     made = replace(made, withdrawn=form.remove)
     in_teams = (other.person for other in register.entries.values() if other.teams)
     everyone = map(gradebook.history_without_verdicts, in_teams)
     mates = [] if form.alone else teammates(history, made, everyone)
-    if not _add(gradebook, history, made):
+    if not add(gradebook, history, made):
         is_a_row = any(
             old.subject == made.subject and old.source for old in in_force(history.decisions)
         )
@@ -166,7 +169,7 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
         raise GraderError(f"The desk has no such decision to withdraw.{remedy}")
     for mate in mates:
         through = entry.person.student.id
-        _add(gradebook, mate, replace(made, last_attempt=len(mate.attempts), through=through))
+        add(gradebook, mate, replace(made, last_attempt=len(mate.attempts), through=through))
     gradebook.commit()
 
 
@@ -182,7 +185,7 @@ def settle(gradebook: Gradebook, register: Register, review: Review, form: Form)
         [exercise] = grade(history, register.policy, [review.exercise]).exercises
         for score in _settled(exercise, review, form, id):
             made = new_decision(
-                score, [review.exercise], history, _marker(form), form.comment.strip()
+                score, [review.exercise], history, marker_of(form), form.comment.strip()
             )
             gradebook.add_decision(history, made)
     gradebook.commit()
@@ -200,7 +203,7 @@ def _settled(exercise: ExerciseResult, review: Review, form: Form, id: str) -> l
     return [Score(total([share * one.max_score]), exercise.name, one.name) for one in checks]
 
 
-def _add(gradebook: Gradebook, history: History, new: Decision) -> bool:
+def add(gradebook: Gradebook, history: History, new: Decision) -> bool:
     """False for a withdrawal where the desk has decided nothing to withdraw."""
     if new.withdrawn:
         own = [old for old in in_force(history.decisions) if not old.source]
@@ -240,7 +243,7 @@ def _points(text: str, most: Points) -> Points:
     return points
 
 
-def _marker(form: Form) -> str:
+def marker_of(form: Form) -> str:
     if not form.marker:
         raise GraderError("Write your name at the top of the page first.")
     return form.marker

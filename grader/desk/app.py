@@ -4,7 +4,7 @@ import contextlib
 import io
 import secrets
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,8 @@ from flask import Flask, Response, abort, jsonify, redirect, request, send_file
 from werkzeug.exceptions import HTTPException
 
 from grader.batch import views
-from grader.desk import actions, exports
+from grader.batch.similar import similar
+from grader.desk import actions, class_actions, exports
 from grader.desk.entries import Entry
 from grader.desk.holds import Holds
 from grader.desk.pages import Pages
@@ -25,6 +26,7 @@ from grader.gradebook import database
 from grader.gradebook.database import Gradebook
 from grader.gradebook.folder import DATABASE, views_lock
 from grader.resources import FONT, TEMPLATES
+from grader.similarity.pairs import Pair
 
 MAX_REQUEST = 20 * 2**20
 _SCRIPTS = ("desk", "forms", "keys", "marking", "server", "table", "unsaved")
@@ -38,13 +40,17 @@ _HEADERS = {
 
 
 class Desk:
-    def __init__(self, root: Path, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, root: Path, on_change: Callable[[], None], earlier: Sequence[Path] = ()
+    ) -> None:
         self.root, self.on_change = root.resolve(), on_change
         self.secret = secrets.token_urlsafe(18)
         self.register, self.holds = Register(), Holds()
         self.pages = Pages(self.base, digest(str(self.root)), self.register, self.holds)
         self._turn = threading.Lock()
         self._changes = self._changes_shown = 0  # made here, and of those, in the folder's views
+        self._earlier = earlier
+        self._pairs: tuple[object, list[Pair]] = (None, [])  # with the version that they are of
         self._exports: dict[str, bytes] = {}
         self.app = Flask(__name__, static_folder=None)
         self.app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST
@@ -69,6 +75,10 @@ class Desk:
             ("POST", "leave", self.leave),
             ("GET", "reviews/<cause>", self.review),
             ("POST", "reviews/<cause>", self.settle),
+            ("GET", "similar/", self.similar),
+            ("GET", "similar/<key>", self.pair),
+            ("GET", "class/", self.whole_class),
+            ("POST", "class/<any(waiver, extension):kind>", self.decide_for_many),
             ("POST", "export", self.export),
             ("GET", "export/<name>", self.download),
         ]
@@ -187,12 +197,39 @@ class Desk:
             actions.settle(gradebook, self.register, shared.review, form)
         return jsonify()
 
+    def similar(self) -> str:
+        return self.pages.similar(self._similar_pairs())
+
+    def pair(self, key: str) -> str:
+        pairs = self._similar_pairs()
+        keys = [digest(pair.exercise, pair.ids) for pair in pairs]
+        return self.pages.pair(pairs, keys.index(key)) if key in keys else abort(404)
+
+    def _similar_pairs(self) -> list[Pair]:
+        with self.gradebook():
+            version = self.register.version_of_work
+        if self._pairs[0] != version:
+            self._pairs = version, similar(self.root, earlier=self._earlier)
+        return self._pairs[1]
+
+    def whole_class(self) -> str:
+        with self.gradebook():
+            return self.pages.whole_class()
+
+    def decide_for_many(self, kind: str) -> Response:
+        form = _form()
+        with self.gradebook(to_change=True) as gradebook:
+            act = class_actions.waive if kind == "waiver" else class_actions.extend
+            act(gradebook, self.register, form)
+        return jsonify()
+
     def export(self) -> Response:
         names, column = request.form.get("exercises", "").split(), request.form.get("column", "")
         if request.form.get("feedback"):
             made = exports.feedback(self.root, names)
         else:
-            made = exports.gradebook(self.root, names, request.files.get("gradebook"), column)
+            sheet, zeros = request.files.get("gradebook"), "zeros" in request.form
+            made = exports.gradebook(self.root, names, sheet, column, zero_missing=zeros)
         self._exports[made.name] = made.content
         return jsonify(
             download=f"{self.base}/export/{made.name}", said=made.said, columns=made.columns

@@ -26,6 +26,7 @@ class WrittenAnswer(Struct, kw_only=True):
     decisions: int  # how many have ever been made on the student's answers to the question
     comments: list[Decision]  # the markings among those that have a comment
     set_score: Points | None  # what staff gave the check, apart from the rubric
+    set_comment: str
     is_covered: bool  # staff have set the mark of its exercise, or the total
 
     @property
@@ -80,6 +81,7 @@ def entry_of(history: History, policy: Policy) -> Entry:
                 decisions=counts[subject],
                 comments=[one for one in commented if one.subject == subject],
                 set_score=None if is_marking or check.comment is None else check.score,
+                set_comment=check.comment or "",
                 is_covered=exercise.comment is not None or exercise.name in has_total,
             )
     teams = {name: team for name in policy.exercises if (team := attempts.team(history, name))}

@@ -26,7 +26,9 @@ def feedback(root: Path, names: Sequence[str]) -> Exported:
         return Exported(out.name, out.read_bytes(), said)
 
 
-def gradebook(root: Path, names: Sequence[str], sheet: FileStorage | None, column: str) -> Exported:
+def gradebook(
+    root: Path, names: Sequence[str], sheet: FileStorage | None, column: str, *, zero_missing: bool
+) -> Exported:
     if not (sheet and sheet.filename):
         raise GraderError("Choose the gradebook that you downloaded from your LMS.")
     with tempfile.TemporaryDirectory() as folder, exporting(root, names) as marks:
@@ -34,7 +36,7 @@ def gradebook(root: Path, names: Sequence[str], sheet: FileStorage | None, colum
         sheet.save(given)
         out = given.with_stem("upload")
         try:
-            filled = marks.write_gradebook(given, column or None, out)
+            filled = marks.write_gradebook(given, column or None, out, zero_missing=zero_missing)
         except WhichColumn as which:
             return Exported(columns=which.choices)
         except GraderError as error:

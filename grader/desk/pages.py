@@ -1,6 +1,6 @@
 """The desk's pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -18,8 +18,9 @@ from grader.gradebook.grade import grade
 from grader.gradebook.records import History, Marking, Policy, RubricChange
 from grader.reports import plain, report
 from grader.reports.rendering import render
-from grader.reports.timeline import timeline
+from grader.reports.timeline import ruling_in_words, timeline
 from grader.result import ExerciseResult
+from grader.similarity.pairs import Pair, groups_of
 from grader.text import listed
 
 
@@ -73,6 +74,22 @@ class Pages(NamedTuple):
             (one.person, version_of(one), self._exercise(one, review.exercise)) for one in histories
         ]
         return self._page("review", review=review, rows=rows)
+
+    def similar(self, pairs: Sequence[Pair]) -> str:
+        return self._page("similar", pairs=pairs, groups=groups_of(pairs))
+
+    def pair(self, pairs: Sequence[Pair], index: int) -> str:
+        following = next(iter(pairs[index + 1 :]), None)
+        return self._page("pair", pair=pairs[index], following=following)
+
+    def whole_class(self) -> str:
+        policy = self.register.policy
+        decided = [
+            (one, ruling_in_words(one), type(one.ruling).__name__.lower())
+            for one in in_force(policy.for_everyone)
+        ]
+        students = self.register.in_order()
+        return self._page("class", policy=policy, decided=decided, students=students)
 
     def student(self, history: History, *, for_staff: bool) -> str:
         policy = self.register.policy

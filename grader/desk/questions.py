@@ -20,6 +20,7 @@ class Given(Struct, frozen=True):
     items: tuple[str, ...] = ()
     points: str = ""
     comment: str = ""
+    is_apart: bool = False  # the points are a mark that staff set, which any item replaces
 
 
 class Saved(Struct, frozen=True):
@@ -86,7 +87,9 @@ class Question(NamedTuple):
         if not (group.latest and group.marking):
             scores = {answer.set_score for _, answer in group.members} - {None}
             listed = " or ".join(sorted(f"{one:g}" for one in scores))
-            return Saved(group.version, Given(), "", listed and f"{listed}, set by staff")
+            comment = group.members[0][1].set_comment
+            given = Given((), listed, comment, is_apart=True) if len(scores) == 1 else Given()
+            return Saved(group.version, given, "", listed and f"{listed}, set by staff")
         marking = group.marking
         items = tuple(sorted(item.id for item in self.items if item.id in marking.items))
         points = "" if marking.points is None else f"{marking.points:g}"

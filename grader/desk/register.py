@@ -44,6 +44,11 @@ class Register:
                 del self.entries[person.number]
         self._position, self._version = position, version
 
+    @property
+    def version_of_work(self) -> object:
+        """It changes with every attempt and verdict, and not with a mark."""
+        return self._version, self._position.get("attempts"), self._position.get("verdicts")
+
     def commit_markings(
         self, gradebook: Gradebook, made: list[tuple[WrittenAnswer, Decision]]
     ) -> None:

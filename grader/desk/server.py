@@ -5,7 +5,7 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,11 @@ PAUSE = 0.3  # seconds, in which further saves share one rewriting of the views
 
 
 def serve(
-    root: Path, port: int, announce: Callable[[str], None], warn: Callable[[str], None]
+    root: Path,
+    port: int,
+    announce: Callable[[str], None],
+    warn: Callable[[str], None],
+    earlier: Sequence[Path] = (),
 ) -> None:
     """Until it is interrupted."""
     folder.require_results(root)
@@ -27,7 +31,7 @@ def serve(
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     sys.setswitchinterval(0.0005)  # so that a request hardly waits for the views' thread
     changed = threading.Event()
-    desk = Desk(root, changed.set)
+    desk = Desk(root, changed.set, earlier)
     try:
         server: Any = create_server(
             desk.app, host="127.0.0.1", port=port, max_request_body_size=MAX_REQUEST

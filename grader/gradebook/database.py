@@ -122,9 +122,12 @@ class Gradebook:
     def history_without_verdicts(self, person: Person) -> History:
         return History(person, self.attempts(person), {}, self.decisions(person))
 
-    def history(self, person: Person) -> History:
+    def history(self, person: Person, exercise: str = "") -> History:
+        """With the verdicts on one exercise, or on all."""
         rows = self._connection.execute(
-            "SELECT attempt, exercise, record FROM verdicts WHERE person = ?", (person.number,)
+            "SELECT attempt, exercise, record FROM verdicts "
+            "WHERE person = ? AND ? IN ('', exercise)",
+            (person.number, exercise),
         )
         verdicts = {
             (attempt, name): self._decode(record, Verdict) for attempt, name, record in rows

@@ -197,6 +197,13 @@ class _Conversion:
             # A cell that fails leaves names undefined, so those errors would bury their cause.
             is_sequel = error.startswith("NameError") and any(n < cell.number for n in explained)
             is_meant = any("ename" in output for output in cell.original.get("outputs", ()))
+            written = [name for name in self.supplies.given if name.rpartition("/")[2] in error]
+            if error.startswith("PermissionError") and written:
+                text = (
+                    f"it writes {written[0]}, and the copy beside the master would be handed out "
+                    "and read in place of the student's. Delete that copy."
+                )
+                raise master.error(cell.number, text)
             if not (cell.number in explained or is_sequel or is_meant):
                 master.note(cell.number, f"The solution fails here: {error}.{remedy}")
             explained.add(cell.number)

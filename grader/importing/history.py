@@ -104,6 +104,8 @@ class History:
                 yield from self._each_name(node, cell)
             elif "get_ipython()" not in text:
                 yield node
+            elif hasattr(node, "body"):
+                yield _WithoutShell().visit(node)
             elif (run := _RUN.search(text)) and (self._folder / run[1]).is_file():
                 script = read_source(self._folder / run[1])
                 yield from self._statements(script.replace("%run", "# %run"), cell)
@@ -130,6 +132,16 @@ class History:
                 yield from (_importing(node, ast.alias(name)) for name in names)
             elif "__future__" not in ast.unparse(single):
                 yield single
+
+
+class _WithoutShell(ast.NodeTransformer):
+    """A magic or a shell line inside a block does nothing, and the rest of the block stays."""
+
+    def visit(self, node: ast.AST) -> Any:
+        is_simple = isinstance(node, ast.stmt) and not hasattr(node, "body")
+        if is_simple and "get_ipython()" in ast.unparse(node):
+            return ast.copy_location(ast.Pass(), node)
+        return self.generic_visit(node)
 
 
 class _Unquoter(ast.NodeTransformer):

@@ -30,7 +30,8 @@ _HIDDEN = re.compile(r"(?i)\bhidden\b")
 _HIDDEN_LINE = re.compile(r"(?im)^[ \t]*#+ *HIDDEN(?: TESTS?)?[ #]*(?:\n|\Z)")
 _HIDDEN_REMARK = re.compile(r"(?m)#+ *(?:HIDDEN\b.*|(?i:hidden(?: test)? *(?::.*)?))$")
 _LONG_FLOAT = re.compile(r"-?(?=[\d.]{18})\d+\.\d+(?:e[+-]\d+)?")
-_PREDICATES = "all any allclose isclose array_equal equals isinstance issubclass callable hasattr"
+_PREDICATES = """all any allclose isclose array_equal equals equivalent isinstance issubclass
+    callable hasattr"""
 
 
 def repeated_rubric_item(text: str) -> str:

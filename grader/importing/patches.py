@@ -9,6 +9,7 @@ from grader.importing.history import STUDENT
 
 # The judge passes these on by itself, since it sees the test capture or supply them.
 _PASSED_ON = re.compile(r"sys\.|builtins\.(?:input|print)$|matplotlib")
+_FOR_TESTS = ("grader", "unittest", "nose", "mock", "pytest")
 
 
 class Patches(ast.NodeTransformer):
@@ -31,6 +32,18 @@ class Patches(ast.NodeTransformer):
                 if theirs := self._theirs(owner, name):
                     node.func = ast.Attribute(node.func, "object", ast.Load())
                     node.args = [theirs, ast.Constant(name), *rest]
+            case [ast.Name(target), *rest] if called.split(".")[-1] == "patch":
+                parts = f"{target}.rpartition('.')"
+                texts = (f"library_of({STUDENT}, {parts}[0])", f"{parts}[2]")
+                node.func = ast.Attribute(node.func, "object", ast.Load())
+                node.args = [*(ast.parse(text, mode="eval").body for text in texts), *rest]
+            case [module, *_] if called.endswith("patch.multiple") and node.keywords:
+                owner = (
+                    str(module.value)
+                    if isinstance(module, ast.Constant)
+                    else self._full_name(module)
+                )
+                node.args[0] = self._theirs(owner, node.keywords[0].arg or "") or module
             case [module, ast.Constant(str(name)), *rest] if re.search(
                 r"patch\.object$|^(?:set|del)attr$", called
             ):
@@ -52,9 +65,14 @@ class Patches(ast.NodeTransformer):
 
 
 def modules_known(statements: list[ast.stmt]) -> dict[str, str]:
-    """The full name of each module that these import, by the name that it gets."""
-    nodes = (node for statement in statements for node in ast.walk(statement))
-    found = {}
+    """The full name of each module or class that these import, by the name that it gets."""
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    found = {
+        alias.asname or alias.name: f"{node.module}.{alias.name}"
+        for node in nodes
+        if isinstance(node, ast.ImportFrom) and not (node.module or "grader").startswith(_FOR_TESTS)
+        for alias in node.names
+    }
     for alias in (one for node in nodes if isinstance(node, ast.Import) for one in node.names):
         top = alias.name.partition(".")[0]
         found[alias.asname or top] = alias.name if alias.asname else top

@@ -55,7 +55,13 @@ def files(master: Master, name: str) -> Supplies:
     mentioned = [*_mentioned(master, code), *filter(Path.is_file, _named(master, prose))]
     # Of a folder that is named, a file that only hidden tests name is theirs.
     folders = [] if master.files else list(filter(Path.is_dir, mentioned))
-    folders += [path for path in mentioned if path.is_dir() and _is_module(path)]
+    # A package goes out whole, unless its author has listed the parts that should.
+    listed = [file.resolve() for file in master.files]
+    folders += [
+        path
+        for path in _imported(master, code)
+        if path.is_dir() and not any(file.is_relative_to(path.resolve()) for file in listed)
+    ]
     for_tests = _under(master, filter(Path.is_file, _mentioned(master, unseen)))
     in_folders = _under(master, folders)
     for_tests |= {  # its folder may be in a variable
@@ -64,6 +70,7 @@ def files(master: Master, name: str) -> Supplies:
         if file.name in _QUOTED.findall("\n".join(unseen))
         and file.name not in "\n".join([*code, *prose])
     }
+    for_tests |= _modules_for_tests(in_folders, code, unseen)
     given = _without(in_folders, for_tests)
     given |= _under(master, filter(Path.is_file, mentioned))
     given = _without(given, hidden, own) | _listed_for_students(master, mentioned)
@@ -93,6 +100,21 @@ def files(master: Master, name: str) -> Supplies:
     if sum(file.stat().st_size for file in supplies.paths) > MAX_BYTES:
         raise master.error(0, f"its files take more than {MAX_BYTES // 2**20} MB. Use a sample.")
     return supplies
+
+
+def _modules_for_tests(found: Files, code: list[str], unseen: list[str]) -> Files:
+    """Those of a package that hidden tests import, and that nothing else names."""
+    modules = {path: file for path, file in found.items() if file.suffix == ".py"}
+    imports = set(re.findall(r"\w+", " ".join(re.findall(r".*\bimport\b.*", "\n".join(unseen)))))
+    return {
+        path: file
+        for path, file in modules.items()
+        if file.stem in imports
+        and not any(
+            re.search(rf"\b{re.escape(file.stem)}\b", text)
+            for text in (*code, *(read_source(one) for one in modules.values() if one != file))
+        )
+    }
 
 
 def _broken_links(master: Master, given: Files) -> list[Path]:
@@ -197,9 +219,14 @@ def modules_in(source: str) -> list[str]:
 
 def _mentioned(master: Master, code: Iterable[str]) -> list[Path]:
     """The files beside the master that this code names or imports, and those that they import."""
+    sources = list(code)
+    return [*_named(master, sources), *_imported(master, sources)]
+
+
+def _imported(master: Master, code: list[str]) -> list[Path]:
     folders = [master.path.parent / folder for folder in ("", *import_folders(master))]
     sources = list(code)
-    found = list(_named(master, sources))
+    found: list[Path] = []
     for source in sources:
         options = [
             folder / (module + suffix)

@@ -4,6 +4,7 @@ import { $, ask, busyWith, kept, post, warn } from "./server.js";
 export const TYPED = "textarea, input:not([type=checkbox], [type=hidden], [type=file])";
 export const PAGE = crypto.randomUUID(); // tells this open page from any other
 export const undoable = []; // functions, the latest last
+export const sending = new Set(); // the ids of the forms that are on their way
 const LISTS = ["students"]; // the names whose boxes make a list
 
 // What is typed stays in the browser until the desk has it, even if the desk is restarted.
@@ -40,8 +41,8 @@ export function restoreFields(root = document) {
 
 function contentOf(form) {
   const content = {};
-  for (const { name, type, value, checked } of form.querySelectorAll("input")) {
-    if (LISTS.includes(name)) content[name] = [...(content[name] ?? []), ...(checked ? [value] : [])];
+  for (const { name, type, value, checked } of form.querySelectorAll("input, select")) {
+    if (LISTS.includes(name)) content[name] = [...(content[name] ?? []), ...(checked || type === "hidden" ? [value] : [])];
     else content[name] = type === "checkbox" ? checked : value;
   }
   return content;
@@ -72,9 +73,10 @@ async function send(form, content, redraw) {
   const isAsSent = keptFields(form).every(({ name, value }) => value === content[name]);
   if (isAsSent) form.reset();
   if (action === "rubric") undoable.push(() => undoItem(reply, redraw));
+  warn("");
   await redraw();
   if (!document.body.classList.contains("has-unsaved")) $("#saved").textContent = "Saved";
-  return warn("");
+  return undefined;
 }
 
 async function undoItem(before, redraw) {
@@ -106,8 +108,6 @@ function editRows(rows) {
 
 /** `redraw` brings the page up to date after a change. */
 export function start(redraw) {
-  const sending = new Set(); // the ids of forms. A second press must not decide twice
-
   document.addEventListener("submit", async (event) => {
     const [form, button] = [event.target, event.submitter];
     const id = form.getAttribute("id");

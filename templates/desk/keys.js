@@ -1,6 +1,6 @@
 // A key presses the thing that has it as `data-key`.
-import { $ } from "./server.js";
-import { TYPED } from "./forms.js";
+import { $, warn } from "./server.js";
+import { TYPED, sending } from "./forms.js";
 
 function keyOf(event) {
   if ((event.ctrlKey || event.metaKey) && event.key === "z") return "u";
@@ -24,6 +24,11 @@ export function onKey(event) {
   if (event.target.matches(TYPED)) return inField(event);
   const hasOwnUse = event.target.matches("select") || (event.key === "Enter" && event.target.matches("a, button, summary"));
   const target = $(`[data-key="${CSS.escape(keyOf(event))}"]`);
+  // Until the rubric is drawn again, a key might mean another item, or none.
+  if (sending.size && $("main.marking") && !hasOwnUse && !target?.matches(TYPED) && (target || /^\d$/.test(keyOf(event)))) {
+    event.preventDefault();
+    return warn("That key did nothing, since the rubric is being saved. Press it again.");
+  }
   if (hasOwnUse || !target || $("#confirm").open) return undefined;
   event.preventDefault();
   if (event.repeat && !event.key.startsWith("Arrow")) return undefined;

@@ -37,7 +37,8 @@ const pointsOf = (id) => Number($(`[name=items][value="${id}"]`)?.dataset.points
 const withoutWhole = (items) => items.filter((id) => !WHOLE.includes(id));
 
 /** "Full marks" and "No marks" replace all else, and give way to anything that adds points. */
-const toggling = (id) => (given) => {
+const toggling = (id) => (before) => {
+  const given = before.is_apart ? { ...NOTHING, comment: before.comment } : before;
   if (given.items.includes(id) && (!WHOLE.includes(id) || (given.items.length === 1 && !given.points))) {
     return { ...given, items: given.items.filter((other) => other !== id) };
   }
@@ -46,17 +47,19 @@ const toggling = (id) => (given) => {
 };
 
 const settingPoints = (points) => (given) => {
-  const adds = Number(points.replace(",", ".")) > 0;
-  return { ...given, points, items: adds ? withoutWhole(given.items) : given.items };
+  // What has given way comes back if the number is given a minus after all.
+  const items = [...new Set([...(given.gaveWay ?? []), ...given.items])];
+  const gaveWay = Number(points.replace(",", ".")) > 0 ? items.filter((id) => WHOLE.includes(id)) : [];
+  return { comment: given.comment, points, gaveWay, items: items.filter((id) => !gaveWay.includes(id)) };
 };
 
 const joined = (first, second) => (` ${first} `.includes(` ${second.trim()} `) || !second.trim() ? first : `${first} ${second}`.trimStart());
-const adding = (comment) => (given) => ({ ...given, comment: joined(given.comment, comment) });
+const adding = (comment) => Object.assign((given) => ({ ...given, comment: joined(given.comment, comment) }), { isComment: true });
 
 function edit(change, one = visit) {
   if (!one.answer) {
-    one.early.push(change);
-    return keepEarlyComment(one);
+    one.early.push(Object.assign(change, { step: change.isUndo ? null : one.step }));
+    return keepEarly(one);
   }
   const before = givenIn(one);
   const draft = draftOf(one) ?? newDraft(pathOf(one), pathOf(one), one.saved, before);
@@ -68,18 +71,30 @@ function edit(change, one = visit) {
 }
 
 /** Until its answer comes it is for none, and must not be lost. */
-function keepEarlyComment(one) {
+function keepEarly(one) {
   const given = givenIn(one);
   one.stray ??= newDraft(crypto.randomUUID(), "", null, given);
   Object.assign(one.stray, { given, trouble: one.hasNone ? "No answer was on the screen." : "" });
-  if (given.comment.trim()) keep(one.stray);
+  if (given.comment.trim() || !(one.hasNone || isSame(given, NOTHING))) keep(one.stray);
   else drop(one.stray);
 }
 
-function noteForUndo(one, before) {
-  const [answer, path] = [one.answer, pathOf(one)];
-  const changesThen = othersChanges.get(path);
+/** Before each change, whether or not its answer has come. */
+function noteForUndo(one) {
+  const step = { undo: one.answer ? undoing(one) : null };
+  one.step = step;
   undoable.push(() => {
+    if (step.undo) return step.undo();
+    one.early = one.early.filter((change) => change.step !== step);
+    return keepEarly(one);
+  });
+}
+
+/** A function that gives its answer back what it has now. */
+function undoing(one) {
+  const [answer, path, before] = [one.answer, pathOf(one), givenIn(one)];
+  const changesThen = othersChanges.get(path);
+  return () => {
     // What a colleague gave since then would go too, so the marker must choose.
     if (othersChanges.get(path) !== changesThen) ownVersions.delete(path);
     if (visit.answer !== answer) move("to", answer);
@@ -87,12 +102,12 @@ function noteForUndo(one, before) {
     edit(Object.assign(() => before, { isUndo: true }));
     if (visit.answer) clashWithColleague(visit, shown);
     return saveVisit();
-  });
+  };
 }
 
 function editAndSave(change) {
   const one = visit;
-  if (one.answer) noteForUndo(one, givenIn(one));
+  noteForUndo(one);
   edit(change);
   return saveVisit(one);
 }
@@ -115,6 +130,7 @@ function move(how, answer = "") {
   if (how === "next" && left.isUnconfirmed) {
     edit((given) => given);
     draftOf(left).confirms = true;
+    undoable.push(() => move("to", left.answer)); // they now share one mark, which can be changed
   }
   const one = { answer: "", early: [] };
   visit = one;
@@ -143,7 +159,7 @@ async function arrive(one, left, how, answer) {
   if (parts?.dataset.answer) begin(one, parts);
   else {
     one.hasNone = true;
-    keepEarlyComment(one);
+    keepEarly(one);
   }
   if (one !== visit) return;
   history.replaceState(null, "", `${BASE}/${pathOf(one)}`);
@@ -156,7 +172,7 @@ function begin(one, parts) {
   if (!one.early.length) return;
   const before = givenIn(one);
   for (const change of one.early) {
-    if (!change.isUndo) noteForUndo(one, givenIn(one));
+    if (change.step) change.step.undo ??= undoing(one);
     edit(change, one);
   }
   clashWithColleague(one, before);
@@ -266,14 +282,13 @@ function onClick(event) {
 
 function onInput({ target }) {
   const text = target.value;
-  if (visit.answer && !visit.isTyping) noteForUndo(visit, givenIn(visit));
+  if (!visit.isTyping) noteForUndo(visit);
   visit.isTyping = true;
   if (target.id === "points") return edit(settingPoints(text));
   if (visit.answer) return edit((given) => ({ ...given, comment: text }));
   // The answer may come with a comment, which this must not replace.
-  const typed = Object.assign(adding(text), { isTyped: true });
-  visit.early = visit.early.filter((one) => !one.isTyped);
-  return edit(typed);
+  visit.early = visit.early.filter((one) => !one.isComment);
+  return edit(adding(text));
 }
 
 export function start(resumed) {

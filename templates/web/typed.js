@@ -1,9 +1,10 @@
 // The typed answers in a student's Python file. The file is all that is stored and checked.
-const QUOTED = `r?(?:"""([^]*?)"""|\'\'\'([^]*?)\'\'\')`;
+// Without an `r` before the quotes, a backslash is Python's own, so such a string is left to Python.
+const QUOTED = String.raw`(?:r|(?!(?:"""(?:(?!""")[^])*|'''(?:(?!''')[^])*)\\))(?:"""((?:(?!""")[^])*)"""|'''((?:(?!''')[^])*)''')`;
 
 /** Where the answer stands, and its lines. Null if it is written in Python instead. */
 function find(source, name) {
-  const variable = new RegExp(`^(${name} *= *)(?:${QUOTED}|\\.\\.\\.)[ \\t]*$`, "m");
+  const variable = new RegExp(`^(${name} *= *)(?:${QUOTED}|\\.\\.\\.)(?=[ \\t]*(?:#.*)?$)`, "m");
   const opening = `^(def ${name}\\([^]*?\\).*:\\n(?: +"""(?:(?!""")[^])*"""\\n)? +)`;
   const definition = source.match(new RegExp(`^def ${name}\\([^]*?(?=^(?:def|class) |(?![^]))`, "m"));
   const body = definition?.[0].match(new RegExp(`${opening}(?:return ${QUOTED}|raise NotImplementedError)\\s*$(?![^])`, "m"));

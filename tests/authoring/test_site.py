@@ -1,8 +1,10 @@
 """A course's site, in a real browser, served from a sub-path."""
 
 import io
+import json
 import re
 import shutil
+import subprocess
 import zipfile
 
 import pytest
@@ -390,3 +392,22 @@ def test_a_lessons_code_can_be_run_and_changed(address, page):
     page.click(".run >> nth=1")
     page.wait_for_selector(".output:text-is('42')")
     assert_accessible(page)
+
+
+@pytest.mark.parametrize(
+    ("source", "edited"),
+    [
+        ('a = r"""\nx\n"""  # done\nb = r"""\ny\n"""\n', 'a = r"""\nz\n"""  # done\nb = r"""\ny\n"""\n'),
+        ('a = """x"""\nb = r"""\\y"""\n', 'a = r"""\nz\n"""\nb = r"""\\y"""\n'),
+        ('a = """x \\\\mid y"""\n', None),
+        ('a = r"""x""" + c\nb = r"""y"""\n', None),
+    ],
+)  # fmt: skip
+def test_the_maths_editor_changes_its_own_answer_or_nothing(source, edited):
+    need(shutil.which("node"), "Node.js")
+    script = (ROOT / "templates/web/typed.js").read_text("utf-8")
+    script += f"const s = {json.dumps(source)}; console.log(JSON.stringify(linesOf(s, 'a') && withLines(s, 'a', ['z'])))"
+    run = subprocess.run(
+        ["node", "--input-type=module"], input=script, text=True, capture_output=True
+    )
+    assert json.loads(run.stdout) == edited

@@ -338,3 +338,62 @@ def test_a_page_that_a_restart_cut_off_takes_nothing_from_a_live_one(marking, ne
         assert not old.is_visible("#unsaved")
         press(new, "Backspace", "Enter")
         assert new.inner_text("#saved") == "Saved"
+
+
+def held_back(page, pattern):
+    """Requests that wait until the function that is returned lets them go."""
+    waiting = []
+    page.route(pattern, lambda route: waiting.append(route))
+
+    def let_go():
+        page.wait_for_timeout(100)
+        page.unroute(pattern)
+        settled(page)
+
+    return let_go
+
+
+def test_undo_takes_back_what_was_given_before_the_answer_came(marking, desk, page):
+    press(sit_down(page, desk + QUESTION), "1", "2")
+    let_go = held_back(page, "**/visit")
+    for key in ("Enter", "1", "u"):
+        page.keyboard.press(key)
+    let_go()
+    marking.assert_everywhere([5, 5, "review", 1])
+
+
+def test_a_comment_that_is_begun_before_the_answer_comes_is_saved_once(marking, desk, page):
+    type_in(sit_down(page, desk + QUESTION), "c", "Good.")
+    press(page, "f")
+    let_go = held_back(page, "**/visit")
+    for key in ("Enter", "2", "Shift+Digit1", "c"):
+        page.keyboard.press(key)
+    page.keyboard.type(" See notes")
+    let_go()
+    press(page, "Enter")
+    assert marking.comments()[2] == "Good. See notes"
+
+
+def test_a_mark_that_staff_set_outlasts_a_comment_and_a_stray_key(marking, desk, page):
+    row = "student,exercise,check,score,comment\ncy_40003,essay,test_why,3,On appeal.\n"
+    write(marking.out, {"overrides.csv": row})
+    marking.hand_in(cy=essay("No idea."))
+    press(sit_down(page, desk + QUESTION), "ArrowRight")
+    press(page, "2")
+    assert page.inner_text("#score") == "1"
+    press(page, "u")
+    type_in(page, "c", " Agreed.")
+    marking.assert_everywhere(["review", "review", 4, 1])
+    assert marking.comments()[2] == "On appeal. Agreed."
+
+
+def test_a_deduction_may_be_given_its_minus_last(marking, desk, page):
+    press(sit_down(page, desk + QUESTION), "f", "p", ".", "5", "Home", "-", "Enter")
+    marking.assert_everywhere([4.5, 4.5, "review", 1])
+
+
+def test_a_new_item_is_not_a_removed_one_with_the_same_words(marking):
+    _, ask = marking.client()
+    first = ask(QUESTION + "rubric", {"text": "Clear", "points": "1"}).json
+    ask(QUESTION + "rubric", first)
+    assert ask(QUESTION + "rubric", {"text": "Clear", "points": "1"}).json["id"] != first["id"]

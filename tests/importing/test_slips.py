@@ -248,3 +248,51 @@ def test_a_test_that_prints_its_comparison_with_the_reference_can_fail(course):
 )
 def test_settings_that_would_go_to_students_stop_the_import(course, cells, message):
     assert message in course.run([*cells, *question("q", "v = 12 # SOLUTION", TEST)], code=2)
+
+
+@pytest.mark.parametrize(
+    ("use", "files", "test"),
+    [
+        ('FOLDER = "pack"', "files: [pack/plots.py]", "v == 12"),
+        ("from pack import plots", "files: [pack/plots.py]", "v == 12"),
+        ("from pack import plots", "name: hw", "# HIDDEN\nfrom pack.answers import V\nv == V"),
+    ],
+)
+def test_a_folder_with_code_in_it_keeps_what_is_not_for_students(course, use, files, test):
+    cells = [config(files), code(use), *question("q", "v = 12 # SOLUTION", TEST, code(test))]
+    pack = {"pack/plots.py": "SIZE = 3", "pack/answers.py": "V = 571 - 559"}
+    course.run(cells, files=pack, code=int("answers" in test))  # that test is named as left out
+    assert is_out(course, "SIZE = 3") and not is_out(course, "571 - 559")
+
+
+@pytest.mark.parametrize(
+    "ban",
+    [
+        "from numpy import linalg\nwith patch.object(linalg, 'norm', None):",
+        "for name in ['numpy.linalg.norm']:\n  with patch(name, None):",
+        "with patch.multiple(np.linalg, norm=None):",
+    ],
+)
+def test_each_way_to_ban_a_function_reaches_the_student(course, ban):
+    test = (
+        f"import numpy as np\nfrom unittest.mock import patch\n{ban}\n    assert size([3, 4]) == 5"
+    )
+    right = solved("def size(x):", "return sum(one * one for one in x) ** 0.5")
+    course.run([answer("q", right), graded("t", 1, test)])
+    lazy = "import numpy as np\ndef size(x):\n    return np.linalg.norm(x)"
+    assert (course.right().score, course.grade([answer("q", lazy)]).score) == (1, 0)
+
+
+def test_a_shell_line_takes_no_assertion_with_it(course):
+    test = "try:\n    assert sq(3) == 9\nfinally:\n    !true\nassert sq(0) == 0"
+    course.run([answer("q", solved("def sq(x):", "return x * x")), graded("t", 1, test)])
+    assert (
+        course.right().score,
+        course.grade([answer("q", "def sq(x):\n    return 2 * x")]).score,
+    ) == (1, 0)
+
+
+def test_a_file_that_the_solution_writes_is_not_handed_out(course):
+    solution = "v = 12 # SOLUTION\nopen('answer.txt', 'w').write(str(v))"
+    said = course.run(question("q", solution, TEST), files={"answer.txt": "12"}, code=2)
+    assert "it writes answer.txt" in said

@@ -1,0 +1,56 @@
+"""What staff decide for the whole class, or for many students at once."""
+
+from msgspec.structs import replace
+
+from grader.desk.actions import Form, add, marker_of
+from grader.desk.register import Register
+from grader.errors import GraderError
+from grader.gradebook import bounds
+from grader.gradebook.database import Gradebook
+from grader.gradebook.deciding import new_decision, teammates
+from grader.gradebook.overrides import read_extension
+from grader.gradebook.records import EVERYONE, Extension, Waiver
+
+
+def waive(gradebook: Gradebook, register: Register, form: Form) -> None:
+    """`check` has the exercise and, after a slash, any check or question of it."""
+    name, _, part = form.check.partition("/")
+    exercise = register.policy.exercises.get(name)
+    if not exercise:
+        raise GraderError("Choose the question.")
+    known = {one for check in exercise.blank.checks for one in (check.name, check.question)}
+    if not form.remove and (part not in {"", *known} or form.text not in ("full", "drop")):
+        raise GraderError("Choose the question, and what is to become of it.")
+    history = gradebook.history(EVERYONE)
+    waiver = Waiver(name, part, is_left_out=form.text == "drop")
+    made = new_decision(waiver, [name], history, marker_of(form), form.comment.strip())
+    if not add(gradebook, history, replace(made, withdrawn=form.remove)):
+        raise GraderError("The desk has no such decision to withdraw.")
+    gradebook.commit()
+
+
+def extend(gradebook: Gradebook, register: Register, form: Form) -> None:
+    """For the students who are named, with their teams, or for everyone."""
+    names = form.exercises.split()
+    if not names or not set(names) <= register.policy.exercises.keys():
+        raise GraderError("Choose the assignment.")
+    try:
+        extension = Extension() if form.remove else read_extension(form.text.strip())
+        bounds.check_extension(extension, names, register.policy)
+    except ValueError as error:
+        raise GraderError(str(error)[0].upper() + str(error)[1:]) from None
+    if not form.students:
+        raise GraderError("Tick at least one student.")
+    people = {entry.person.student.id: entry.person for entry in register.in_order()}
+    everyone = {id: gradebook.history_without_verdicts(person) for id, person in people.items()}
+    ticked = [one.removesuffix(" -") for one in form.students]
+    for id in ticked:
+        history = gradebook.history(EVERYONE) if id == EVERYONE.student.id else everyone.get(id)
+        if history is None:
+            raise GraderError(f"There is no student {id}.")
+        made = new_decision(extension, names, history, marker_of(form), form.comment.strip())
+        for mate in teammates(history, made, everyone.values()):
+            add(gradebook, mate, replace(made, last_attempt=len(mate.attempts), through=id))
+        if not add(gradebook, history, replace(made, withdrawn=form.remove)):
+            raise GraderError("The desk has no such decision to withdraw.")
+    gradebook.commit()
