@@ -8,6 +8,7 @@ from grader.batch.own_course import own_course
 from grader.course.course import load_course
 from grader.errors import GraderError
 from grader.gradebook import database, folder
+from grader.gradebook.state import LastRun
 from grader.similarity.pairs import Pair, find_pairs
 
 
@@ -23,6 +24,8 @@ def similar(
             books.append(stack.enter_context(database.reopened(path / folder.DATABASE)))
         if results.resolve() in {path.resolve() for path in earlier}:
             raise GraderError("--earlier names these same results. Give another term's.")
+        known = books[0].state(LastRun).course
+        root = root or (known.find(results) if known else None)
         course = load_course(own_course(books[0], results, root))
         graded = books[0].policy().exercises
         exercises = [one for one in course.select(names) if graded.keys() & {one.name, *one.was}]

@@ -257,7 +257,8 @@ def _wrong_numbers(
         if right.size == 1 and right.item() != 0:  # a p-value may well be tiny
             return np.asarray(is_apart)
         is_far = _wrong_numbers(given, right, expected, Tolerance(1e-13, None))  # as of a zero
-        return is_far & is_apart
+        is_meant = isinstance(expected, tuple) & (np.abs(inexact(right)) > 1e-14)
+        return np.asarray((is_far | is_meant) & is_apart)
     integers = _integers(right, expected)
     is_stated = tolerance.rtol is not None or tolerance.scale is not None
     if integers.all() and _integers(given, given).all() and not is_stated:

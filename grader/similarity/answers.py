@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from grader.course.exercise import Exercise, read_source
@@ -12,12 +13,14 @@ from grader.gradebook.decisions import is_dropped
 from grader.gradebook.records import Attempt
 from grader.gradebook.term import reckoned
 from grader.result import ExerciseResult, Student
-from grader.similarity.traits import Passage, of_code, of_prose, statements_of
+from grader.similarity.traits import Passage, of_code, of_prose, of_typing, statements_of
 from grader.submissions import notebook, steps
 from grader.submissions.reads import IMPORTS, bound_by
 from grader.submissions.submission import File
 from grader.text import decode
 
+# What a line counts that one of the course's solutions has too. Such lines alone are no evidence.
+AS_IN_A_SOLUTION = 0.5
 LONG_STRING = 80  # characters, from which a string may be a written answer
 _MATHS = re.compile(r"\$[^$]*\$|^.*[\\^].*$")
 
@@ -45,20 +48,25 @@ class Reader:
         self._asked = {
             name for one in stub if not isinstance(one, IMPORTS) for name in bound_by(one)
         }
-        given = [exercise.stub.parent / name for name in exercise.given_files]
-        code = [exercise.stub, exercise.reference, *exercise.alternatives, *exercise.mistakes]
-        code += [exercise.public_checks, *(path for path in given if path.suffix == ".py")]
-        files = [notebook.own_file(read_source(path)) for path in code if path.exists()]
-        texts = [exercise.statement, *(cell.prose or "" for one in files for cell in one.sheet)]
-        texts += [read_source(one) for one in (exercise.lesson, exercise.hint_file) if one.exists()]
-        blocks = (block for text in texts for block in re.findall(r"(?s)```\w*\n(.*?)```", text))
-        files += [File(block.encode(), "") for block in blocks]
-        texts += [file.source for file in files]
-        self._own_lines = {line.strip() for text in texts for line in text.split("\n")}
-        passages = [of_prose("", [*enumerate(text.split("\n"))]) for text in texts]
-        for file in files:
-            passages += of_code(statements_of(file), file, self._asked, keeps_all=True)
-        self.course = {key for passage in passages for key in passage.traits}
+        given = [exercise.stub, exercise.public_checks, exercise.lesson, exercise.hint_file]
+        given += [exercise.stub.parent / one for one in exercise.given_files if one.endswith(".py")]
+        solved = [exercise.reference, *exercise.alternatives, *exercise.mistakes]
+        self._own_lines: set[str] = set()
+        self.course: dict[int, float] = {}
+        for paths, counts in ((solved, AS_IN_A_SOLUTION), (given, 0)):
+            for passage in (one for path in paths if path.exists() for one in self._own(path)):
+                self.course |= dict.fromkeys(
+                    passage.traits, 0 if passage.kind == "prose" else counts
+                )
+
+    def _own(self, path: Path) -> Iterator[Passage]:
+        file = notebook.own_file(read_source(path))
+        text = "\n".join([file.source, *(cell.prose or "" for cell in file.sheet)])
+        self._own_lines.update(line.strip() for line in text.split("\n"))
+        yield of_prose("", [*enumerate(_MATHS.sub("", line) for line in text.split("\n"))])
+        blocks = [File(one.encode(), "") for one in re.findall(r"(?s)```\w*\n(.*?)```", text)]
+        for code in blocks if path.suffix == ".md" else [file, *blocks]:
+            yield from of_code(statements_of(code), code, self._asked, keeps_all=True)
 
     def answers(self, gradebook: Gradebook, *, is_earlier: bool = False) -> list[Answer]:
         policy, found = gradebook.policy(), list[Answer]()
@@ -104,6 +112,11 @@ class Reader:
             lines += ["", *text.split("\n")]
             spans[f"text cell {number}"] = [*range(first, len(lines) + 1)]
         passages = of_code(statements, file, self._asked, given)
+        written = sorted(
+            {n for one in passages for trait in one.traits.values() for n in trait.lines}
+        )
+        typed = [(n, lines[n - 1]) for n in written if lines[n - 1].strip() not in self._own_lines]
+        passages.append(of_typing(typed))
         for title, numbers in spans.items():
             own = [
                 (n, lines[n - 1]) for n in numbers if lines[n - 1].strip() not in self._own_lines

@@ -1,18 +1,14 @@
-"""A piece of code as a flat list of lines, without those that are dead or only pass a value on."""
+"""A piece of code as a flat list of lines, each of which knows the loop or branch it is under."""
 
 import ast
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
-
-from grader.similarity.spelling import is_negative, negated
 
 # An expression as nested tuples. A name is a 1-tuple, and anything else begins with its kind.
 Tree = tuple[Any, ...]
 _EXITS = (ast.Return, ast.Continue, ast.Break, ast.Raise)
 _UNORDERED = ("Add", "Mult", "Eq", "NotEq", "And", "Or", "BitAnd", "BitOr")
 _SKIPPED_FIELDS = ("ctx", "kind", "type_comment", "annotation", "is_async")
-_IDLE_CALLS = (("print",), ("display",), ("len",), ("str",), ("type",), ("isinstance",))
 
 
 class Line:
@@ -26,6 +22,9 @@ class Line:
     @property
     def kind(self) -> str:
         return str(self.tree[0])
+
+    def is_under(self, head: "Line") -> bool:
+        return self.under is not None and (self.under is head or self.under.is_under(head))
 
     @property
     def changed(self) -> list[str]:
@@ -44,6 +43,8 @@ def tree_of(node: Any) -> Tree:
             return ("is", repr(value)[:60].removesuffix(".0"))
         case ast.BinOp(left, sign, right) | ast.Compare(left, [sign], [right]):
             return (type(sign).__name__, tree_of(left), tree_of(right))
+        case ast.UnaryOp(sign, inner):
+            return (type(sign).__name__, tree_of(inner))
         case ast.BoolOp(word, parts):
             return (type(word).__name__, *map(tree_of, parts))
         case ast.Call(function, arguments, keywords):
@@ -85,15 +86,10 @@ def flattened(
     lines: list[Line] = []
     for index, node in enumerate(block):
         match node:
-            case ast.If(ast.Constant(truth)):
-                lines += flattened(node.body if truth else node.orelse, under, side)
             case ast.If():
                 rest = [*block[index + 1 :]] if _leaves(node.body) or _leaves(node.orelse) else []
                 yes, no = (one if _leaves(one) else one + rest for one in (node.body, node.orelse))
-                test = node.test
-                if is_negative(test):
-                    test, yes, no = negated(test), no, yes
-                head = Line(("if", tree_of(test)), node, under, side)
+                head = Line(("if", tree_of(node.test)), node, under, side)
                 lines += [head, *flattened(yes, head), *flattened(no, head, side=False)]
                 if rest:
                     break
@@ -134,69 +130,21 @@ def _loop(
         return Line(head, node, under, side), node.body
     match node.test, node.body[-1]:
         case ast.Compare(ast.Name(name), [ast.Lt()], [end]), ast.Assign(_, step):
-            starts = [line for line in before if line.tree[:2] == ("set", (name,))]
+            starts = [line for line in before if name in line.changed]
             counts = tree_of(step) in (("Add", (name,), ("is", "1")), ("Add", ("is", "1"), (name,)))
-            if starts and counts:
+            is_set_inside = any(name in line.changed for line in flattened(node.body[:-1]))
+            if (
+                starts
+                and counts
+                and starts[-1].under is under
+                and starts[-1].kind == "set"
+                and not is_set_inside
+            ):
                 before.remove(starts[-1])
                 first = [start for start in starts[-1].tree[2:] if start != ("is", "0")]
                 head = ("for", (name,), ("Call", ("range",), *first, tree_of(end)))
                 return Line(head, node, under, side), node.body[:-1]
     return Line(("while", tree_of(node.test)), node, under, side), node.body
-
-
-def without_dead(lines: list[Line], needed: Collection[str]) -> list[Line]:
-    """Those that can matter to what is returned, to a call, or to the `needed` names."""
-    lines = [line for line in lines if not _is_idle(line)]
-    own = {name for line in lines if line.kind in ("set", "for") for name in line.changed}
-    names, live = set(needed), set[int]()
-    changes = [(line, line.changed) for line in lines]
-    while True:
-        count = len(live)
-        for line, changed in changes:
-            is_effect = line.kind not in ("set", "for", "if", "while") and own.isdisjoint(changed)
-            is_needed = line.kind != "for" and not names.isdisjoint(changed)
-            above = line if is_effect or is_needed else None
-            while above and id(above) not in live:
-                live.add(id(above))
-                names.update(names_of(above.tree))
-                above = above.under
-        if len(live) == count:
-            return [line for line in lines if id(line) in live]
-
-
-def _is_idle(line: Line) -> bool:
-    if line.kind == "set":
-        return bool(line.tree[1] == line.tree[2])
-    if line.kind != "do":
-        return False
-    done = line.tree[1]
-    is_call = len(done) > 1 and done[0] in ("Call", "Yield", "YieldFrom", "Await")
-    return not is_call or done[1] in _IDLE_CALLS
-
-
-def inlined(lines: list[Line], kept: Collection[str]) -> list[Line]:
-    """A name that is set once, and is read once or stands for something small, gives way to it."""
-    sets = Counter(name for line in lines for name in line.changed)
-    uses = Counter(name for line in lines for name in names_of(line.tree))
-    values: dict[str, Line] = {}
-    remaining = []
-    for line in lines:
-        for name in values.keys() & names_of(line.tree) if values else ():
-            line.tree = _replaced(line.tree, name, values[name].tree[2])
-            line.numbers = [*values[name].numbers, *line.numbers]
-        name = line.tree[1][0] if line.kind == "set" and len(line.tree[1]) == 1 else ""
-        is_passing = name and (uses[name] == 2 or size(line.tree[2]) <= 3)
-        if is_passing and sets[name] == 1 and name not in kept:
-            values[name] = line
-        else:
-            remaining.append(line)
-    return remaining
-
-
-def _replaced(tree: Tree, name: str, value: Tree) -> Tree:
-    if len(tree) == 1:
-        return value if tree[0] == name else tree
-    return tuple(_replaced(part, name, value) if isinstance(part, tuple) else part for part in tree)
 
 
 def size(tree: Tree) -> int:

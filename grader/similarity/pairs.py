@@ -1,7 +1,7 @@
 """The pairs and groups that are worth a look, each with its reasons in words."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -42,7 +42,7 @@ def find_pairs(
     return sorted(pairs, key=lambda pair: (-pair.score, pair.exercise, pair.ids))
 
 
-def among(exercise: str, answers: Sequence[Answer], course: Collection[int]) -> Iterator[Pair]:
+def among(exercise: str, answers: Sequence[Answer], course: Mapping[int, float]) -> Iterator[Pair]:
     overlaps = Overlaps([answer.passages for answer in answers], course)
     signs: dict[Key, list[tuple[float, str]]] = defaultdict(list)
     for key, weight, reason in (*_same_wrong_answers(answers), *_others_variants(answers)):
@@ -59,7 +59,7 @@ def among(exercise: str, answers: Sequence[Answer], course: Collection[int]) -> 
             parts = [
                 f"{one.title} ({share:.0%})"
                 for one, share in ours.passages
-                if one.is_prose == is_prose
+                if (one.kind == "prose") == is_prose
             ]
             if parts:
                 reasons.append(f"They share {what} that is rare in this class: {listed(parts)}.")
@@ -85,8 +85,9 @@ def _same_wrong_answers(answers: Sequence[Answer]) -> Iterator[tuple[Key, float,
         if len(some) <= max(FEW, len(answers) / FEW_IN):
             found |= {(key, function): len(some) for key in combinations(some, 2)}
     for (key, function), count in found.items():
-        # A slip that has a clue is one that two people may make on their own.
-        is_natural = any(clue.function == function for clue in answers[key[0]].result.clues)
+        # Two people may each make a slip that is one small edit from right.
+        clues = answers[key[0]].result.clues
+        is_natural = any((clue.function, clue.kind) == (function, "line") for clue in clues)
         others = f"only {counted(count - 2, 'other')}" if count > 2 else "nobody else"
         reason = f"`{function}` gives the same wrong value in both, as it does for {others}."
         yield key, ENOUGH / 2 if is_natural else ENOUGH, reason

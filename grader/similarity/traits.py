@@ -5,27 +5,21 @@ import builtins
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from grader.similarity.lines import (
-    Line,
-    Tree,
-    flattened,
-    inlined,
-    is_unordered,
-    names_of,
-    size,
-    without_dead,
-)
+from grader.similarity.essence import Helper, essence, without_helpers
+from grader.similarity.lines import Line, Tree, flattened, is_unordered, names_of, size
 from grader.similarity.spelling import Respeller, names_in
 from grader.submissions import steps
 from grader.submissions.submission import File
 from grader.text import folded
 
 SMALLEST_PART = 5  # words and signs of an expression that is a trait by itself
+FEW_LINES = 3  # in fewer there is less room to differ, so each counts for less
 RUN_OF_WORDS = 5
 MAX_STATEMENTS = 2000
 _BUILT_IN = frozenset(dir(builtins))
+_TOKEN = re.compile(r"\w+|[-+*/%<>=@&|]+")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -39,7 +33,7 @@ class Passage(NamedTuple):
 
     title: str
     traits: dict[int, Trait]
-    is_prose: bool = False
+    kind: Literal["code", "prose", "typing"] = "code"
 
 
 def of_code(
@@ -93,13 +87,31 @@ def _of_statements(
         waiting += used - reached
         reached |= used
     fixed = libraries | {name: name for name in (*asked, *given)}
-    for name, node in defined.items():
-        if name in reached:
-            inputs = [part.arg for part in ast.walk(node) if isinstance(part, ast.arg)]
-            lines = inlined(without_dead(flattened(node.body), inputs), inputs)
-            yield Passage(name, _traits(lines, fixed, inputs))
+    inputs = {
+        name: [part.arg for part in ast.walk(node) if isinstance(part, ast.arg)]
+        for name, node in defined.items()
+    }
+    bodies = {name: flattened(defined[name].body) for name in defined if name in reached}
+    helpers = {}
+    for name in bodies.keys() - asked:
+        lines = essence(flattened(defined[name].body), inputs[name], inputs[name])
+        if [line.kind for line in lines] == ["Return"] and lines[0].tree[1]:
+            helpers[name] = Helper(inputs[name], lines[0].tree[1])
+    for line in (line for lines in (top, *bodies.values()) for line in lines if helpers):
+        line.tree = without_helpers(line.tree, helpers)
+    traits = {
+        name: _traits(essence(lines, inputs[name], inputs[name]), fixed, inputs[name])
+        for name, lines in bodies.items()
+        if name not in helpers
+    }
+    # Any other helper is a part of the first answer that calls it.
+    for name in [name for name in traits if name in asked]:
+        for caller in (called := [name]):
+            called += sorted(names_in(defined[caller]) & traits.keys() - {*asked, *called})
+        yield Passage(name, {key: one for used in called for key, one in traits.pop(used).items()})
+    yield from (Passage(name, own) for name, own in traits.items())
     cells: dict[int, list[Line]] = defaultdict(list)
-    for line in inlined(without_dead(top, reached), asked):
+    for line in essence(top, reached, asked):
         cells[file.place(line.numbers[-1]).cell].append(line)
     for cell, lines in cells.items():
         yield Passage(f"cell {cell}" if cell else "the top level", _traits(lines, fixed, []))
@@ -137,6 +149,7 @@ def _traits(lines: list[Line], fixed: dict[str, str], inputs: Sequence[str]) -> 
     for line in lines:
         for name in line.changed:
             sources[name].add(roles[id(line), name])
+    room = min(1, len(lines) / FEW_LINES)
     traits: dict[int, Trait] = {}
     for line in lines:
         parts: list[int] = []
@@ -149,11 +162,18 @@ def _traits(lines: list[Line], fixed: dict[str, str], inputs: Sequence[str]) -> 
         ]
         kinds = [keys for keys in (parts or [whole], [hash((above, whole))], fed) if keys]
         for keys in kinds:
-            amount = size(line.tree) / len(kinds) / len(keys)
+            amount = room * size(line.tree) / len(kinds) / len(keys)
             for key in keys:
                 earlier = traits.get(key, Trait(0, ()))
                 traits[key] = Trait(max(earlier.amount, amount), (*earlier.lines, *line.numbers))
     return traits
+
+
+def of_typing(lines: Sequence[tuple[int, str]]) -> Passage:
+    """Code just as it was typed. A plain copy shows here, though each function in it is short."""
+    tokens = [(number, tuple(_TOKEN.findall(text))) for number, text in lines]
+    traits = {hash(own): Trait(len(own), (number,)) for number, own in tokens if own}
+    return Passage("the lines as they were typed", traits, "typing")
 
 
 def of_prose(title: str, lines: Sequence[tuple[int, str]]) -> Passage:
@@ -163,4 +183,4 @@ def of_prose(title: str, lines: Sequence[tuple[int, str]]) -> Passage:
     for start in range(len(words) - RUN_OF_WORDS + 1):
         run, numbers = zip(*words[start : start + RUN_OF_WORDS], strict=True)
         traits[hash(run)] = Trait(1, tuple(set(numbers)))
-    return Passage(title, traits, is_prose=True)
+    return Passage(title, traits, "prose")

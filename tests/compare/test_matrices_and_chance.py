@@ -188,3 +188,29 @@ def f(x):
     assert (right.score, wrong.score) == (2, 0)
     assert all(check.secret.latex for check in wrong.exercises[0].checks)
     assert report.staff_html(wrong).count("<math") >= 2
+
+
+def test_sizes_vary_also_where_few_small_ones_will_do():
+    squares = y.T * (Identity(n) - X * (X.T * X).inv() * X.T) * y
+    assert equivalent(squares, squares / (n - p - 1)) is False
+    assert (
+        equivalent(
+            sigma**2 * p, sigma**2 * (n - p) * Trace(X.T * X) / Trace(X * X.T), facts=[n > p + 1]
+        )
+        is False
+    )
+
+
+def test_a_tiny_likelihood_is_not_zero():
+    likelihood = exp(-Sum((L[i] - mu - 100) ** 2, (i, 1, n)) / 2)
+    facts = [Eq(a, Sum(L[i], (i, 1, n)) / n)]
+    assert equivalent("0", likelihood, facts=facts) is False
+    assert equivalent(2 * likelihood, likelihood, facts=facts, up_to_factor=mu)
+
+
+@pytest.mark.parametrize(
+    "text", [r"\prod_{i=1}^n (L_i)/r", r"\prod_{i=1}^n L_i r^n", r"1/\sum_{i=1}^n L_i \cdot r"]
+)
+def test_a_product_or_a_divisor_without_a_clear_end_has_two_readings(text):
+    with pytest.raises(ValueError, match="where the"):
+        equivalent(text, r * MEAN)

@@ -169,3 +169,23 @@ def test_the_quick_proof_never_calls_different_relations_the_same(seed):
                 point |= {s: chance.uniform(0, 3), t: chance.uniform(0, 3), p: chance.random()}
                 assert line.subs(point) == before.subs(point), (before, line)
     assert proved > 5
+
+
+def test_a_side_calculation_may_go_on_in_the_next_line():
+    working = (
+        "E[aU + b] = E[aU] + b\n= aE[U] + b\nVar(aU + b) = E[(aU - aE[U])^2]\n= a^2 Var(U)\n= a^2 v"
+    )
+    assert_derivation(working, Var(a * U + b), **SCALE)
+
+
+def test_a_bound_that_is_proved_from_its_other_end_is_reviewed():
+    with pytest.raises(Undecided, match="other way round"):
+        assert_derivation(
+            "E[U^2] = Var(U) + E[U]^2 >= E[U]^2", E(U) ** 2, random=[U], at_most=E(U**2)
+        )
+
+
+def test_a_wrong_line_does_not_give_the_result_away():
+    with pytest.raises(Failure, match="has another value") as failure:
+        assert_derivation("= 0", E(2 * U + 1), random=[U], facts=[Eq(E(U), 32)], in_terms_of=[])
+    assert "65" not in failure.value.message

@@ -61,6 +61,11 @@ def assert_derivation(
         credit = MOST_CREDIT * min(1, done / (steps + 1))
         return Failure(message, actual=working, credit=credit, working=Working(shown, fault))
 
+    is_turned = any(
+        sign[:1] not in ("", "=", chain.direction[:1]) for one in read for sign in one.signs
+    )
+    if bound is not None and is_turned and not goal.lack(read[0].sides[0]):
+        raise Undecided("It runs from the bound to the start. Write it the other way round.")
     try:
         for number, line in enumerate(read, 1):
             chain.add(number, line)

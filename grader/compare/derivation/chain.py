@@ -46,6 +46,7 @@ class Chain:
         self.setting, self.direction = setting, direction
         self.links = [Link(0, start)]
         self.asides = 0  # the steps of calculations that were made apart from the chain
+        self._aside: Any = None  # where the line before was such a one, the end of it
 
     @property
     def formulas(self) -> list[Any]:
@@ -134,6 +135,13 @@ class Chain:
     # Expressions.
 
     def _add_expressions(self, number: int, line: Line) -> None:
+        aside, self._aside = self._aside, None
+        if aside is not None and line.signs[0]:
+            continued = Line((aside, *line.sides), ("", *line.signs))
+            if self._is_remark(continued):
+                self.asides += len(set(map(skeleton, continued.sides))) - 1
+                self._aside = line.sides[-1]
+                return
         steps = list(zip(line.signs, line.sides, strict=True))
         if len(steps) > 1 and not line.signs[0]:
             known = list(map(skeleton, self.formulas))
@@ -143,6 +151,7 @@ class Chain:
                 steps = steps[2:]
             elif self._is_remark(line):
                 self.asides += len(set(map(skeleton, line.sides))) - 1 - self._is_fact(line)
+                self._aside = line.sides[-1]
                 return
         for sign, side in steps:
             self._add_expression(number, sign, side)
@@ -243,4 +252,6 @@ def _why_not(number: int, before: Link, verdict: Comparison) -> str:
         return f"{said} It {verdict.fault}." if verdict.fault else said
     at = f"With {', '.join(_where(verdict))}, line" if _where(verdict) else "Line"
     verb = "has" if verdict.gap else "is"
-    return f"{said} {at} {number} {verb} {verdict.got}, and {before} is {verdict.expected}."
+    # The start's value, where it depends on nothing, is the result itself.
+    other = f"is {verdict.expected}" if before.number or verdict.point else "has another value"
+    return f"{said} {at} {number} {verb} {verdict.got}, and {before} {other}."

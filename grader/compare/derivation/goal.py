@@ -8,7 +8,6 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from grader.compare.conditions.algebra import SYMPY_ERRORS
-from grader.compare.display import typeset
 from grader.compare.failure import Undecided
 from grader.compare.formula.names import CALCULUS
 from grader.compare.setting import Setting
@@ -33,7 +32,7 @@ class Goal(NamedTuple):
             names = ", ".join(map(str, self.in_terms_of))
             return f"be written out in terms of {names} alone" if names else "be a number"
         if self.bound is not None and not self._is_the_bound(line):
-            return f"be the bound, `{typeset(self.bound)[0]}`"
+            return "be the bound that is asked for"
         if self.form is None:
             return ""
         description, has_form = self.form

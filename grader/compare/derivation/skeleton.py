@@ -49,6 +49,8 @@ def _built(formula: Any) -> Any:
     parts = list(map(_built, formula.args))
     if isinstance(formula, (*SERIES, sympy.Integral)):
         parts = _with_standard_indices(formula, parts)
+    if formula.is_Pow and parts[1].is_even and isinstance(formula.base, sympy.Abs):
+        parts[0] = _built(formula.base.args[0])
     if formula.is_Pow and parts[1].is_even and parts[0].could_extract_minus_sign():
         return (-parts[0]) ** parts[1]
     if formula.is_Add or formula.is_Mul or formula.is_Pow or formula.func in (sympy.exp, sympy.log):

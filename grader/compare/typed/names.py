@@ -182,9 +182,15 @@ class Names:
         return Piece(term, f"{{{spelling.latex}}}_{{{','.join(one.latex for one in indices)}}}")
 
     def _identity(self, expression: Callable[[], Piece]) -> Piece:
-        if not self.cursor.at("_"):
+        cursor = self.cursor
+        if cursor.at("(") and cursor.peek(2).text == ")":
+            cursor.doubt("the bracket after `I` may be its size, or a factor")
+        if not cursor.at("_"):
             return Piece(forms.Identity(forms.ANY_SIZE), "I")
         size = self._indices(expression)[0]
+        factors = sympy.Mul.make_args(size.formula)
+        if len(factors) == 2 and factors[0] == factors[1]:  # as in I_{p \times p}
+            size = Piece(factors[0], sympy.latex(factors[0]))
         return Piece(forms.Identity(size.formula), f"I_{{{size.latex}}}")
 
     def _indices(self, expression: Callable[[], Piece]) -> list[Piece]:

@@ -1,7 +1,7 @@
 """The functions, sums, integrals and derivatives of typed maths, on top of its grammar."""
 
 import re
-from itertools import pairwise, takewhile
+from itertools import accumulate, compress, pairwise, takewhile
 from typing import Any
 
 import sympy
@@ -203,6 +203,7 @@ class Parser(Grammar):
     def _series(self, head: Any, *, is_call: bool) -> Piece:
         start, usual = self.tokens[self.index - 1], self.vocabulary.usual_range
         is_call = is_call and self.at("(")
+        is_divisor = self.index > 1 and self.tokens[self.index - 2].text == "/"
         index, low, high = self._limits()
         if is_call:
             index = self._index_among_arguments()
@@ -218,8 +219,13 @@ class Parser(Grammar):
         else:
             first = self.index
             body = self._term()
-            if head is sympy.Product:
-                self._require_index_after_times(index, first)
+            self._require_clear_end(
+                head,
+                index,
+                (high.bare if high else str(usual[2]) if usual else ""),
+                first,
+                is_divisor,
+            )
         self.names.bound.pop()
         if usual and not (low or high):
             low, high = (Piece(end, sympy.latex(end)) for end in usual[1:])
@@ -231,14 +237,31 @@ class Parser(Grammar):
         latex = rf"\left[{sign}_{{{index}={low.bare}}}^{{{high.bare}}} {shown.latex}\right]"
         return Piece(_unevaluated(head, self._number(body), limit), latex)
 
-    def _require_index_after_times(self, index: str, first: int) -> None:
-        """A likelihood times a prior is written just as a product of both would be."""
-        depth, is_used = 0, False
-        for token in reversed(self.tokens[first : self.index]):
-            depth += (token.text in CLOSING) - (token.text in CLOSING.values())
-            is_used |= token.text == index
-            if depth == 0 and token.text == "*" and not is_used:
-                self.doubt("it is not clear where the product ends", token)
+    def _require_clear_end(
+        self, head: Any, index: str, end: str, first: int, is_divisor: bool
+    ) -> None:
+        """A factor may stand inside a sum or after it, which is the same unless it is a divisor.
+
+        But a likelihood times a prior is written just as a product of both would be.
+        """
+        body = self.tokens[first : self.index]
+        texts = [token.text for token in body]
+        depths = list(accumulate((text in CLOSING) - (text in CLOSING.values()) for text in texts))
+        outer = [place for place, depth in enumerate(depths) if depth == 0]
+        if head is sympy.Sum:
+            ends = [place for place in outer if is_divisor and texts[place] in ("*", "/", "sum")]
+        else:
+            last_use = max((place for place, text in enumerate(texts) if text == index), default=0)
+            ends = [place for place in outer if texts[place] == "*" and place > last_use]
+            ends += [place for place, text in enumerate(texts) if text == "sum"]
+            is_to_the_end = [texts[place - 1 : place + 1] == ["^", end] for place in outer]
+            ends += [one for one in compress(outer, is_to_the_end) if one > last_use]
+            is_bracketed = texts[0] in ("(", "[") and outer and last_use < outer[0]
+            if is_bracketed and texts[outer[0] + 1 : outer[0] + 2] not in ([], ["^"], ["!"]):
+                ends.append(outer[0] + 1)
+        for place in ends[:1]:
+            what = "sum" if head is sympy.Sum else "product"
+            self.doubt(f"it is not clear where the {what} ends", body[place])
 
     def _index_among_arguments(self) -> str:
         """Of `sum(x_i, i, 1, n)`. In sympy's `Sum(x[i], (i, 1, n))`, the inner brackets go."""

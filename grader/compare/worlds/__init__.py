@@ -6,7 +6,8 @@ real difference refutes; agreement in enough of them confirms; anything else is 
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice, product
+from itertools import combinations, islice, product
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from grader.compare.worlds import arrays, forms, shapes, solving, tails
 from grader.compare.worlds.arrays import TINY, Array
 from grader.compare.worlds.plan import Plan
 from grader.compare.worlds.values import value_of
-from grader.compare.worlds.world import Variable, World
+from grader.compare.worlds.world import SMALL_TURNS, Variable, World
 
 TRIED = 60
 NEEDED, WANTED = 3, 4
@@ -99,13 +100,18 @@ class Worlds:
         has_cases = both.has(*_CASES) or any(part.args for part in given)
         wanted = WANTED_WITH_CASES if has_cases else WANTED
         support, gap = 0, Comparison(None)
+        sizes: set[tuple[int, ...]] = set()  # of the worlds in which the two agree
         for world in self:
+            own_sizes = tuple(world.sizes.values())
+            if support >= wanted and own_sizes in sizes:
+                continue
             found = _in_one(answer, reference, world)
             if found.equal is False and not found.gap:
                 return found
             gap = gap if gap.gap or not found.gap else found
             support += bool(found.equal)
-            if support >= wanted:
+            sizes |= {own_sizes} if found.equal else set()
+            if support >= wanted and (_are_varied(sizes) or world.turn >= 2 * SMALL_TURNS):
                 break
         for world in self._tails(both) if support else ():
             found = _in_one(answer, reference, world)
@@ -213,6 +219,13 @@ class Worlds:
         return [dict(zip(free, map(arrays.number, choice), strict=True)) for choice in choices]
 
 
+def _are_varied(sizes: set[tuple[int, ...]]) -> bool:
+    """Each size has had two values, and so has the difference between any two."""
+    columns = list(zip(*sizes, strict=True))
+    gaps = [np.subtract(*two).tolist() for two in combinations(columns, 2)]
+    return all(len(set(values)) > 1 for values in (*columns, *gaps))
+
+
 def _systems(statement: Any) -> list[tuple[Any, ...]]:
     """The relations on whose boundary its truth may change. Joint equations are solved together."""
     if statement.is_Relational:
@@ -233,11 +246,19 @@ def _in_one(answer: Any, reference: Any, world: World) -> Comparison:
         got = value_of(answer, world)
     except Undefined:
         return _refutation(answer, reference, world, None, right)
-    size = max(1, arrays.size_of(got), arrays.size_of(right))
+    units = (_unit(one, world) for one in (answer, reference) if one != 0)
+    size = max(min(1, max(units, default=1)), arrays.size_of(got), arrays.size_of(right))
     gap = arrays.size_of(arrays.difference(got, right)) / size
     if gap <= (_ROUGHLY if _is_rough(answer) or _is_rough(reference) else TINY):
         return Comparison(True)
     return _refutation(answer, reference, world, got, right) if gap > 1e-18 else Comparison(None)
+
+
+def _unit(formula: Any, world: World) -> Any:
+    """Its factors that cannot be zero. Beside these, a tiny value is what rounding left."""
+    if formula.is_Mul:
+        return prod(_unit(factor, world) for factor in formula.args)
+    return arrays.size_of(value_of(formula, world)) if isinstance(formula, sympy.exp) else 1
 
 
 def _is_rough(formula: Any) -> bool:

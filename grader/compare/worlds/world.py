@@ -27,6 +27,7 @@ _HALVES = [Fraction(n, 2) for n in range(-4, 7)]
 
 Variable = tuple[str, tuple[int, ...]]  # a random symbol, or one term of a random sequence
 # A kind of number that makes up a world, and what it belongs to. They are solved for in this order.
+SMALL_TURNS = 12
 Knob = tuple[str, Any]
 KINDS = ("number", "ties", "placement", "response", "weights", "entries")
 
@@ -175,7 +176,10 @@ class World:
                 [-one for one in order],
             )
         )
-        sizes = dict(zip(names, orders[(self.turn + self.turn // 6) % len(orders)], strict=True))
+        order = orders[(self.turn + self.turn // 6) % len(orders)]
+        if self.turn >= SMALL_TURNS:  # for facts such as n > p + 1, which few small sizes keep
+            order = tuple(size + (size == max(order)) * (1 + self.turn % 3) for size in order)
+        sizes = dict(zip(names, order, strict=True))
         for name, size in sizes.items():
             if not self._domain(name).holds(ball(size)):
                 allowed = [one for one in range(1, 9) if self._domain(name).holds(ball(one))]

@@ -1,0 +1,184 @@
+"""An assignment's rules, what is decided for everyone, and what waits for the close."""
+
+import json
+from datetime import datetime, timedelta
+
+import pytest
+from downloads import DOWNLOADS, Member, canvas_gradebook, roster
+from support import grader, write
+from term import SETTINGS, answer, canvas, work
+
+pytestmark = pytest.mark.slow
+
+PAST = SETTINGS.replace("2027-", "2026-")
+DUE = datetime(2026, 1, 15, 17)
+ADA, BO = "user_1", "user_2"
+
+
+def settle(term, hw1="", late="", text=PAST):
+    text = text.replace("[assignments.hw2]", f"{hw1}\n[assignments.hw2]") + late
+    write(term.course, {"exercises/course.toml": text})
+
+
+def hand_in(term, hours, files, number=1, *options):
+    member = Member(number, "Ada", f"Example{number}", files, DUE + timedelta(hours=hours))
+    return term.grade(DOWNLOADS["blackboard"]([member]), *options)
+
+
+@pytest.mark.parametrize(
+    ("hw1", "late", "message"),
+    [
+        ("closes = 2026-01-14", "", "closes before it is due"),
+        ("opens = 2026-01-16", "", "due before it opens"),
+        ('closes = "soon"', "", "without quotes"),
+        ('counts = "first"', "", "first"),
+        ("", "percent_per_hour = 1", "not both"),
+        ("late.free_days = 2", "free_days = 1", "more than the term has"),
+    ],
+)
+def test_a_policy_that_contradicts_itself_is_refused(term, hw1, late, message):
+    settle(term, hw1, late)
+    assert message in term.grade({"ada/one.py": answer("one")}, code=2)
+
+
+def test_work_after_the_close_is_kept_and_counts_once_there_is_an_extension(term):
+    settle(term, "closes = 2026-01-16T17:00:00")
+    hand_in(term, -1, work(one=6))
+    hand_in(term, 30, work(one=10))
+    assert term.totals[ADA] == 6 and "does not count" in term.read(f"feedback/{ADA}.txt")
+    term.overrides(f"student,extension\n{ADA},1 day")
+    term.grade()
+    assert term.totals[ADA] == 9
+
+
+def test_a_mark_for_earlier_work_is_reviewed_when_an_extension_lets_in_later_work(term):
+    settle(term, "closes = 2026-01-15T17:00:00")
+    hand_in(term, -1, work(one=6))
+    hand_in(term, 3, work(one=10))
+    rows = f"student,exercise,score,extension\n{ADA},one,7,\n"
+    for text, total in ((rows, 7), (f"{rows}{ADA},,,1 day", "review")):
+        term.overrides(text)
+        term.grade()
+        assert term.totals[ADA] == total
+
+
+def test_a_late_try_that_gains_nothing_costs_no_free_day(term):
+    settle(term, 'counts = "best"', "free_days = 2")
+    hand_in(term, -1, work(one=10, two=6))
+    hand_in(term, 30, work(one=6, two=6))
+    assert term.totals[ADA] == 16 and "2 free days left" in term.read(f"feedback/{ADA}.txt")
+    hand_in(term, 50, work(two=10))
+    said = "3 days late, which uses 2 free days and leaves 1 day to be charged. You have 0 free"
+    assert term.totals[ADA] == 19 and said in term.read(f"feedback/{ADA}.txt")
+
+
+def test_one_row_extends_for_several_and_for_every_assignment(term):
+    settle(term)
+    for number in (1, 2, 3):
+        hand_in(term, 3, work(one=10), number)
+    term.overrides(f"student,assignment,extension\n{ADA}; {BO},*,1 day")
+    term.grade()
+    assert list(term.totals.values()) == [10, 10, 9]
+
+
+@pytest.mark.parametrize(
+    ("score", "totals", "most"),
+    [("full", [14, 20, 0], "20"), ("4", [14, 20, 0], "20"), ("drop", [10, 16, 0], "16")],
+)
+def test_a_faulty_check_is_decided_once_for_everyone_and_withdrawn(term, score, totals, most):
+    settle(term)
+    people = [Member(n, "Ada", f"Example{n}") for n in (1, 2, 3)]
+    hand_in(term, -1, work(two=10), 1, "--roster", term.file("roster.csv", roster(people)))
+    term.overrides(f"student,exercise,check,score\n*,one,test_value,{score}")
+    term.grade()
+    hand_in(term, -1, work(one=6, two=10), 2)  # a latecomer has it too, with no review
+    assert list(term.totals.values()) == totals
+    assert f",{most},not started" in term.read("gradebook.csv")
+    term.overrides("student,exercise,check,score")
+    term.grade()
+    assert list(term.totals.values()) == [10, 16, 0]
+
+
+def test_an_exercises_mark_is_reviewed_when_one_of_its_checks_is_then_left_out(term):
+    settle(term)
+    hand_in(term, -1, work(one=6))
+    rows = f"student,exercise,check,score\n{ADA},one,,8\n"
+    for text, total in ((rows, 8), (f"{rows}*,one,test_value,drop", "review"), (rows, 8)):
+        term.overrides(text)
+        term.grade()
+        assert term.totals[ADA] == total
+
+
+def test_zeros_go_only_to_those_whose_time_is_up(term):
+    settle(term)
+    people = [Member(n, "Ada", f"Example{n}") for n in (1, 2, 3, 4)]
+    sheet = canvas_gradebook(people)
+    files = canvas(9000, work(one=10), "example1ada_40001")
+    term.grade(
+        files | canvas(9100, {"one.docx": "x"}, "example4ada_40004"),
+        "--roster",
+        term.file("r.csv", sheet),
+    )
+    term.overrides("student,extension\nuser_3,2999-01-01")
+    term.grade()
+    assert [mark for mark in term.export(sheet) if mark] == ["10"]
+    assert [mark for mark in term.export(sheet, "--zero-missing") if mark] == ["10", "0"]
+    assert "has until 2999" in term.said
+
+
+def test_worked_solutions_wait_for_the_last_extension(term):
+    settle(term)
+    hand_in(term, -1, work(one=6))
+    term.overrides(f"student,extension\n{ADA},2999-01-01")
+    command = (
+        "release",
+        "--for",
+        "solutions",
+        "--out",
+        term.root / "s",
+        "--course",
+        term.course,
+        "-ehw1",
+    )
+    assert "Grade again first" in grader(*command, code=2).output
+    term.grade()
+    assert f"{ADA} can hand in" in grader(*command, code=2).output
+    term.overrides("student,extension")
+    term.grade()
+    grader(*command)
+
+
+def on_platform(term, form, score, course=None):
+    file = term.file("work/one.py", answer("one", score))
+    return json.loads(
+        grader(
+            "check", file, "--course", course or term.course, "--format", form, code=int(score < 10)
+        ).stdout
+    )
+
+
+def test_gradescope_shows_nothing_of_hidden_checks_until_the_deadline(term):
+    right, wrong = (on_platform(term, "gradescope", score) for score in (10, 6))
+    assert (right["score"], wrong["score"]) == (10, 6) and right["output"] == wrong["output"]
+    assert [test["visibility"] for test in wrong["tests"]] == ["after_due_date"] * 2
+    settle(term, 'show = "marks"')
+    assert [test["output"] for test in on_platform(term, "gradescope", 6)["tests"]][
+        1
+    ] == "failed, 0 / 4"
+
+
+@pytest.mark.parametrize(("year", "shown"), [("2999-", 0), ("2026-", 2)])
+def test_a_prairielearn_bundle_knows_when_to_show_them(term, year, shown):
+    settle(term, text=SETTINGS.replace("2027-", year))
+    grader(
+        "release",
+        "--for",
+        "prairielearn",
+        "--out",
+        term.root / "pl",
+        "--course",
+        term.course,
+        "-eone",
+    )
+    document = on_platform(term, "prairielearn", 6, term.root / "pl/question/tests/course")
+    assert (document["score"], len(document["tests"])) == (0.6, shown)
