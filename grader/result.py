@@ -69,6 +69,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     output: str = ""
     table: Excerpt | None = None
     working: tuple[Line, ...] = ()
+    advice_is_final: bool = False  # it gives the answer away, so it waits for the last attempt
     message_repeats_values: bool = False  # it says no more than `got` and `expected` do
 
 
@@ -138,13 +139,14 @@ class Question(Struct, frozen=True):
     max_score: Points
 
 
-class Mistake(Struct, frozen=True):
+class Mistake(Struct, frozen=True, omit_defaults=True):
     """A known mistake that one of the student's functions reproduces."""
 
     id: str
     message: str
     function: str
     check: str  # the check beside which it is shown
+    is_final: bool = False  # it gives the answer away, so it waits for the last attempt
 
 
 class Clue(Struct, frozen=True, omit_defaults=True):
@@ -156,6 +158,7 @@ class Clue(Struct, frozen=True, omit_defaults=True):
     check: str  # the check beside which it is shown
     line: int | None = None  # as `place` has it
     place: Place | None = None
+    is_final: bool = False  # as of a mistake
 
 
 class Series(Struct, frozen=True):

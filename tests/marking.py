@@ -11,6 +11,7 @@ from downloads import marks
 from support import GRADER, gradebook, grader, write
 
 from grader.desk.app import Desk
+from grader.desk.local import local_app
 from grader.gradebook import database
 from grader.gradebook.grade import grade
 
@@ -162,6 +163,7 @@ class Marking:
     def client(self):
         """The desk in this process. It writes the views only for the class page."""
         desk = Desk(self.out, lambda: None)
+        desk.app, desk.base = local_app(desk)
         client = desk.app.test_client()
 
         def ask(path, content=None, **options):

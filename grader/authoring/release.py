@@ -53,7 +53,7 @@ def release(
         raise GraderError(f"Nobody has a variant of {name} yet. Release with --roster first.")
     if roster and not judge.pools:
         remarks.append("No exercise here has variants, so everyone gets the same.")
-    _require_sound(judge.as_dealt(dict.fromkeys(judge.pools, 1)))
+    require_sound(judge.as_dealt(dict.fromkeys(judge.pools, 1)))
     files, said = files_of(judge, target, out)
     return "\n".join([*remarks, *said, _ADVICE[target]]), _write(course, out, files, target)
 
@@ -81,7 +81,7 @@ def _each_their_own(
     proved: set[tuple[str, int]] = set()
     for numbers in dealt.values():
         if not proved.issuperset(numbers.items()):
-            _require_sound(judge.as_dealt(numbers))
+            require_sound(judge.as_dealt(numbers))
             _, said = files_of(judge.as_dealt(numbers), target, out)
             proved.update(numbers.items())
     dealing.keep_records(records)
@@ -98,7 +98,7 @@ def _each_their_own(
     return said, kept
 
 
-def _require_sound(judge: Judge) -> None:
+def require_sound(judge: Judge) -> None:
     for exercise in judge.exercises:
         if broken := judge.known(exercise).broken:
             raise GraderError(

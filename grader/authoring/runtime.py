@@ -100,6 +100,16 @@ def package(requirement: str) -> Path:
     return _cached("package", (PINS.pyodide, requirement), make) / "package.zip"
 
 
+def compiled(sources: bytes) -> Path:
+    """A zip of Python files, for a browser."""
+
+    def make(folder: Path) -> None:
+        (folder / "own.zip").write_bytes(sources)
+        compile_for(python(), [folder / "own.zip"], folder / "own.zip")
+
+    return _cached("compiled", (PINS.pyodide, sources), make) / "own.zip"
+
+
 def compile_for(pyodide: Path, archives: Sequence[Path], out: Path) -> None:
     """Merge zips, with bytecode in place of source. Compiling would be most of a browser's wait."""
     _run("node", WEB / "compile.mjs", pyodide.resolve(), out, *archives)

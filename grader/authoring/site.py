@@ -1,7 +1,7 @@
 """A course as a static site. It holds what a handout holds, and the means to run it."""
 
 import ast
-import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import msgspec
 from grader.authoring import pages, runtime, wheel
 from grader.authoring.contents import Files, page, zipped
 from grader.course import packages
+from grader.course.course import Course
 from grader.course.exercise import Exercise, read_source
 from grader.digest import digest
 from grader.engine import Judge
@@ -25,25 +26,59 @@ class Task(NamedTuple):
     obstacle: str  # why it cannot be done in a browser, if so
 
 
-def site(judge: Judge, handout: Files) -> tuple[Files, dict[str, str]]:
-    """Also returns, for each exercise that is left for local work, the reason."""
-    course, python = judge.course, runtime.python()
-    files = {f"editor/{path.name}": path.read_bytes() for path in runtime.editor().iterdir()}
-    files |= {f"python/{path.name}": path.read_bytes() for path in python.iterdir()}
-    files |= {path.name: path.read_bytes() for path in runtime.WEB.glob("*.js")}
-    if any(one.typed and not one.is_notebook for one in judge.exercises):
-        files |= {f"maths/{path.name}": path.read_bytes() for path in runtime.maths().iterdir()}
+class Assets(NamedTuple):
+    """What a site needs besides the course: scripts, the editors, and Python."""
+
+    paths: dict[str, Path]  # by their names in the site
+    archives: list[str]  # those that Python unpacks
+    absent: list[str]  # the course's packages that have no build for a browser
+
+
+def assets_for(course: Course, exercises: Sequence[Exercise]) -> Assets:
+    paths = {f"editor/{path.name}": path for path in runtime.editor().iterdir()}
+    paths |= {f"python/{path.name}": path for path in runtime.python().iterdir()}
+    paths |= {path.name: path for path in runtime.WEB.glob("*.js")}
+    if any(one.typed and not one.is_notebook for one in exercises):
+        paths |= {f"maths/{path.name}": path for path in runtime.maths().iterdir()}
+    paths["python/grader.zip"] = runtime.compiled(zipped(wheel.package()))
     archives, absent = ["python/libraries.zip", "python/grader.zip"], []
     for requirement in course.packages:
-        if any(_needs(one, requirement) and not one.is_notebook for one in judge.exercises):
+        if any(_needs(one, requirement) and not one.is_notebook for one in exercises):
+            name = f"python/package-{packages.name_of(requirement)}.zip"
             try:
-                archives.append(f"python/package-{packages.name_of(requirement)}.zip")
-                files[archives[-1]] = runtime.package(requirement).read_bytes()
+                paths[name] = runtime.package(requirement)
+                archives.append(name)
             except runtime.Unavailable:
-                archives.pop()
                 absent.append(requirement)
-    tasks = {one.name: Task(one, _code(one), _obstacle(one, absent)) for one in judge.exercises}
-    files["python/grader.zip"] = _compiled_grader(python)
+    return Assets(paths, archives, absent)
+
+
+def site(judge: Judge, handout: Files) -> tuple[Files, dict[str, str]]:
+    """Also returns, for each exercise that is left for local work, the reason."""
+    assets = assets_for(judge.course, judge.exercises)
+    files = {name: path.read_bytes() for name, path in assets.paths.items()}
+    files |= site_pages(judge.course, judge.exercises, handout, assets)
+    versions = {name: digest(content) for name, content in sorted(files.items())}
+    files |= {"offline.js": page("web/offline.js", versions=versions), ".nojekyll": b""}
+    obstacles = {one.name: _obstacle(one, assets.absent) for one in judge.exercises}
+    return files, {name: why for name, why in obstacles.items() if why}
+
+
+def site_pages(
+    course: Course,
+    exercises: Sequence[Exercise],
+    handout: Files,
+    assets: Assets,
+    *,
+    is_served: bool = False,
+) -> Files:
+    """If it `is_served`, work is handed in from it. Without any assets, none is done in it."""
+    tasks = {one.name: Task(one, _code(one), _obstacle(one, assets.absent)) for one in exercises}
+    if not assets.archives:
+        tasks = {
+            name: one._replace(obstacle="this server has no editor") for name, one in tasks.items()
+        }
+    files = {}
     files["course.zip"] = zipped(
         {name: one for name, one in handout.items() if name.startswith("exercises/")}
     )
@@ -51,21 +86,17 @@ def site(judge: Judge, handout: Files) -> tuple[Files, dict[str, str]]:
     runnable = {name: task for name, task in tasks.items() if not task.obstacle}
     files["site.json"] = msgspec.json.encode(
         {
-            "archives": archives,
+            "archives": assets.archives,
             "exercises": list(runnable),
             "titles": {name: task.exercise.title for name, task in runnable.items()},
             "blanks": {name: [task.code, task.exercise.source] for name, task in runnable.items()},
         }
     )
-    scripts = (name for name in files if name.endswith(".js"))
+    scripts = (name for name in assets.paths if name.endswith(".js"))
     modules = sorted(set(scripts) - {"editor/fflate.js", "worker.js"})
     checks = {name: _version_of_checks(task) for name, task in tasks.items()}
-    files |= pages.readings(
-        course, judge.exercises, "web/", tasks=tasks, modules=modules, checks=checks, digest=digest
-    )
-    versions = {name: digest(content) for name, content in sorted(files.items())}
-    files |= {"offline.js": page("web/offline.js", versions=versions), ".nojekyll": b""}
-    return files, {name: task.obstacle for name, task in tasks.items() if task.obstacle}
+    about = {"tasks": tasks, "modules": modules, "checks": checks, "is_served": is_served}
+    return files | pages.readings(course, exercises, "web/", digest=digest, **about)
 
 
 def _version_of_checks(task: Task) -> str:
@@ -101,11 +132,3 @@ def _needs(exercise: Exercise, requirement: str) -> bool:
     statements = [one for path in paths for one in steps.parse(own_file(read_source(path)))]
     imported = {name.partition(".")[0] for one in statements for name in program.imported_by(one)}
     return not imported.isdisjoint(packages.modules([requirement]))
-
-
-def _compiled_grader(python: Path) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "grader.zip")
-        path.write_bytes(zipped(wheel.package()))
-        runtime.compile_for(python, [path], path)
-        return path.read_bytes()

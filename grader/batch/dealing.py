@@ -147,11 +147,18 @@ def variants_for(judge: Judge, who: str) -> dict[str, int]:
 
 
 def deal(
-    judge: Judge, gradebook: Gradebook, histories: Sequence[History], *, is_shown: bool = False
+    course: Course,
+    exercises: Sequence[Exercise],
+    pools: Mapping[str, Sequence[Drawn]],
+    gradebook: Gradebook,
+    histories: Sequence[History],
+    *,
+    is_shown: bool = False,
+    team: str = "",
 ) -> None:
     """Bring these students' deals up to date. With `is_shown`, they learn theirs from the deal."""
-    for exercise in judge.exercises:
-        pool = judge.pools.get(exercise.name, [])
+    for exercise in exercises:
+        pool = pools.get(exercise.name, [])
         stored = [deals(history).get(exercise.name) for history in histories]
         for kept in filter(None, stored):
             remedy = "Its marks are for those numbers."
@@ -167,7 +174,7 @@ def deal(
             if old and not number and (may_assume or not old.is_assumed):
                 number, is_assumed = old.variant.number, old.is_assumed and not is_shown
             elif not number and (is_shown or may_assume):
-                number = by_identity(judge.undealt, exercise, student.id)
+                number = by_identity(course, exercise, f"team {team}" if team else student.id)
             drawn = pool[number - 1]
             wanted.append(Deal(drawn.variant, drawn.digest, is_assumed) if number else None)
         for history, old, new in zip(histories, stored, wanted, strict=True):

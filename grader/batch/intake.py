@@ -93,6 +93,15 @@ def take_in(
     return intake
 
 
+def enrol(gradebook: Gradebook, students: Sequence[Student]) -> list[Person]:
+    """The person that each of these is, known or new."""
+    stored = {one.number: gradebook.history_without_verdicts(one) for one in gradebook.people()}
+    people = [person for _, person in _recognised(list(map(Entry, students)), stored, ())]
+    for person in people:
+        gradebook.keep_person(person)
+    return people
+
+
 def _add_attempts(
     gradebook: Gradebook,
     history: History,

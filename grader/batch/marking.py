@@ -20,6 +20,7 @@ from grader.submissions import scans
 from grader.submissions.claims import Stubs
 from grader.submissions.collect import Upload
 from grader.submissions.matching import match
+from grader.submissions.names import role
 from grader.submissions.submission import File, Submission
 from grader.submissions.work_digest import has_typed_work, scans_for, work_digest
 
@@ -69,6 +70,7 @@ class Jobs(Struct, frozen=True):
     afresh: bool  # no stored verdict holds
     policy: Policy
     mixed_teams: Collection[tuple[int, str]] = ()  # people and exercises, where variants differ
+    retries_reviews: bool = True  # the machine that caused one may be well now
 
     def of(self, person: Person) -> Job:
         history = self.gradebook.history(person)
@@ -93,12 +95,23 @@ class Jobs(Struct, frozen=True):
         history = replace(history, verdicts=kept, too_late=too_late)
         return Job(history, self.fingerprints, may_count=too_late | rivals, variants=variants)
 
-    def with_files(self, person: Person) -> Job:
+    def with_files(self, person: Person, wanted: Collection[int] = ()) -> Job:
+        """The attempts that are `wanted` are judged, whether or not they count."""
         job = self.of(person)
+        history, names = job.history, self.fingerprints.keys()
+        keys = [(one.number, name) for one in history.attempts for name in names & one.exercises]
+        job = replace(job, may_count=job.may_count | {key for key in keys if key[0] in wanted})
+        judged = {key for key, verdict in history.verdicts.items() if verdict.result}
+        unjudged = {name for _, name in job.unread + job.unjudged}
+        # An attempt's scans may be shown beside the work of another.
+        with_scans = {one.number for one in history.attempts if any(map(_may_be_scan, one.files))}
+        needed = {
+            key[0] for key in keys if key[1] in unjudged and (with_scans or key not in judged)
+        }
         uploads = {
             attempt.number: self.gradebook.upload(attempt.upload)
-            for attempt in job.history.attempts
-            if self.fingerprints.keys() & set(attempt.exercises)
+            for attempt in history.attempts
+            if attempt.number in needed
         }
         return replace(job, uploads=uploads)
 
@@ -107,12 +120,15 @@ class Jobs(Struct, frozen=True):
         return bool(job.unread or job.unjudged)
 
     def _holds(self, exercise: str, verdict: Verdict) -> bool:
-        """A review does not, since the machine that caused it may be well now."""
         checks = verdict.result.checks if verdict.result else ()
         has_review = any(one.status == "review" and not one.manual for one in checks)
         is_current = verdict.fingerprint == self.fingerprints.get(exercise)
         has_review |= bool(verdict.result and verdict.result.review)
-        return is_current and not (has_review or self.afresh)
+        return is_current and not ((has_review and self.retries_reviews) or self.afresh)
+
+
+def _may_be_scan(file: str) -> bool:
+    return role(file.rpartition("/")[2]) not in ("code", "notebook")
 
 
 def mark(judge: Judge, job: Job) -> Verdicts:
@@ -180,6 +196,8 @@ def _scans_to_show(
         verdict = job.history.verdicts.get((attempt.number, name))
         if attempt.number == number:
             is_later = False
+        elif attempt.number not in submissions:
+            continue
         elif verdict and (verdict.scans_alone or (verdict.answer and not is_later)):
             theirs = scans_for(name, stubs, submissions[attempt.number])
             shown += scans.borrowed(theirs, attempt.number, shown, is_later)

@@ -47,7 +47,7 @@ def with_source(
 class Overriding(Struct, frozen=True):
     gradebook: Gradebook
     policy: Policy
-    selected: tuple[str, ...]
+    selected: tuple[str, ...]  # what a row is about that names no assignment
     histories: dict[str, History]  # by id, without verdicts; that of EVERYONE too
     attempts_before: dict[str, int]  # how many each had before this run
     waiting: list[Student]  # in the download, but left for a later run by --only
@@ -175,6 +175,8 @@ class Overriding(Struct, frozen=True):
             if same or current:
                 free.remove(old := (same or current)[0])
                 now, assignment = old.exercises, getattr(old.ruling, "assignment", "")
+            elif not now:
+                raise ValueError(f"row {row.line}: name its assignment in a column `assignment`.")
             elif alike or twin:
                 raise ValueError(
                     f"row {row.line}: it could be about {listed(now)} or about an earlier "

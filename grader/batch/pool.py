@@ -1,5 +1,6 @@
 """Judges side by side. `multiprocessing.Pool` hangs when a process is killed; this carries on."""
 
+import contextlib
 import gc
 import multiprocessing
 import signal
@@ -30,6 +31,46 @@ class Lost(NamedTuple):
     cause: str
 
 
+class Pool:
+    """Judges that are started as they are needed, and stay until it is closed."""
+
+    def __init__(self, judge: Judge, task: Task, places: Sequence[int | None] = (None,)) -> None:
+        """`places` are the cores that they keep to, in turn."""
+        self._judge, self._task, self._places = judge, task, cycle(places)
+        self._processes: dict[Any, Any] = {}  # by the pipe to each
+        self._busy: dict[Any, Any] = {}  # what each pipe's judge is at
+
+    def __len__(self) -> int:
+        return len(self._busy)
+
+    def start(self, key: object, item: object) -> None:
+        idle = next((pipe for pipe in self._processes if pipe not in self._busy), None)
+        pipe = idle or _start(self._judge, self._task, self._processes, next(self._places))
+        self._busy[pipe] = key
+        with contextlib.suppress(OSError):  # it died while idle, which the next wait shows
+            pipe.send(item)
+
+    def finished(
+        self, timeout: float | None = None, also: Sequence[Any] = ()
+    ) -> list[tuple[Any, Any]]:
+        """Keys, each with an answer, `Lost` or an exception. Data on a pipe in `also` ends the wait."""
+        done = []
+        ready: list[Any] = wait([*self._busy, *also], timeout)
+        for pipe in (pipe for pipe in ready if pipe in self._busy):
+            try:
+                answer = pipe.recv()
+            except (EOFError, OSError):
+                answer = Lost("a judge was killed")
+            if isinstance(answer, Lost):
+                _end(pipe, self._processes.pop(pipe))
+            done.append((self._busy.pop(pipe), answer))
+        return done
+
+    def close(self, *, gently: bool = False) -> None:
+        for pipe in list(self._processes):
+            _end(pipe, self._processes.pop(pipe), gently=gently)
+
+
 def in_parallel(
     judge: Judge,
     task: Callable[[Judge, Any], Output],
@@ -43,48 +84,30 @@ def in_parallel(
     """
     waiting = deque(range(len(items)))
     attempts: Counter[int] = Counter()
-    processes: dict[Any, Any] = {}  # by the pipe to each
-    busy: dict[Any, int] = {}
     # A judge and its workers take turns, which is cheaper on one core. With cores to spare, though,
     # another run may want the same ones, so then the system chooses.
     cores = system.cores()
-    places = cycle(cores if min(jobs, len(items)) == len(cores) else [None])
+    pool = Pool(judge, task, cores if min(jobs, len(items)) == len(cores) else [None])
     done: list[tuple[Item, Output | Lost]] = []
     try:
-        while waiting or busy:
-            while waiting and len(busy) < jobs:
-                idle = next((pipe for pipe in processes if pipe not in busy), None)
-                pipe = idle or _start(judge, task, processes, next(places))
-                busy[pipe] = index = waiting.popleft()
+        while waiting or len(pool):
+            while waiting and len(pool) < jobs:
+                index = waiting.popleft()
                 attempts[index] += 1
-                loaded = load(items[index])
-                try:
-                    pipe.send(loaded)
-                except OSError:  # it died while idle, which the next wait shows
-                    continue
+                pool.start(index, load(items[index]))
             yield from done  # only now, so that no judge waits while the caller works
             done.clear()
-            ready: list[Any] = wait(list(busy))
-            for pipe in ready:
-                index = busy.pop(pipe)
-                try:
-                    answer = pipe.recv()
-                except (EOFError, OSError):
-                    answer = Lost("a judge was killed")
+            for index, answer in pool.finished():
                 if isinstance(answer, Exception):
                     raise answer
-                if isinstance(answer, Lost):
-                    _end(pipe, processes.pop(pipe))
                 if isinstance(answer, Lost) and attempts[index] < ATTEMPTS:
                     waiting.appendleft(index)
                 else:
                     done.append((items[index], answer))
         yield from done
-        for pipe in list(processes):
-            _end(pipe, processes.pop(pipe), gently=True)
+        pool.close(gently=True)
     finally:
-        for pipe, process in processes.items():
-            _end(pipe, process)
+        pool.close()
 
 
 def _start(judge: Judge, task: Task, processes: dict[Any, Any], core: int | None) -> Any:

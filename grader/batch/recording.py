@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from grader.batch import dealing, stops
+from grader.batch import dealing, fingerprint, stops
 from grader.batch.intake import Intake, take_in
 from grader.batch.overriding import Overriding, with_source
 from grader.batch.policy import left_out, next_policy, told_assignment, without
@@ -15,6 +16,7 @@ from grader.engine import Judge
 from grader.errors import GraderError
 from grader.gradebook import revising
 from grader.gradebook.database import Gradebook
+from grader.gradebook.decisions import deals
 from grader.gradebook.grade import grade
 from grader.gradebook.records import EVERYONE, Policy
 from grader.gradebook.state import LastRun, Location
@@ -40,12 +42,8 @@ def record(
     judge: Judge, gradebook: Gradebook, request: Request, fingerprints: dict[str, str]
 ) -> tuple[Policy, Intake]:
     """Add the run's facts to the gradebook. If any of them is refused, none is kept."""
-    course, held = judge.course, gradebook.state(Policy).exercises
-    if renamed := {old: new for old, new in course.former_names.items() if old in held}:
-        revising.rename_exercises(gradebook, renamed)
-    root, last_run, last = request.results, gradebook.state(LastRun), gradebook.state(Policy)
-    stops.require_no_untold_rename(course, judge.exercises, last)
-    stops.require_no_new_variants(judge.exercises, gradebook, last)
+    course, last = judge.course, _last_policy(judge, gradebook)
+    root, last_run = request.results, gradebook.state(LastRun)
     selected = tuple(one.name for one in judge.exercises)
     sources = with_source(last_run.sources, request.overrides, root)
     roster, notes = _roster(request, last_run, selected)
@@ -70,7 +68,8 @@ def record(
     revising.follow_edits(gradebook, last, policy)
     assignments = {name: told_assignment(policy, name, request.selection) for name in selected}
     intake = take_in(gradebook, download.entries, assignments, request.only, request.drop)
-    dealing.deal(judge, gradebook, list(intake.histories.values()), is_shown=request.demo)
+    everyone = list(intake.histories.values())
+    dealing.deal(course, judge.exercises, judge.pools, gradebook, everyone, is_shown=request.demo)
     unset = left_out(policy, selected)
     if unset and not _anyone_has_marks(gradebook, policy, unset):
         policy = without(policy, unset)
@@ -100,6 +99,44 @@ def record(
         )
     )
     return gradebook.policy(), intake
+
+
+def record_course(judge: Judge, gradebook: Gradebook, root: Path, course: Path) -> None:
+    """The same for a server, which has all its assignments at once and no download."""
+    last, last_run = _last_policy(judge, gradebook), gradebook.state(LastRun)
+    fingerprints = fingerprint.of_marking(judge.course, judge.exercises)
+    policy = next_policy(last, judge, (), fingerprints)
+    sets = {name: names for names in judge.course.assignments.values() for name in names}
+    exercises = {
+        name: replace(one, graded_with=sets.get(name, one.graded_with))
+        for name, one in policy.exercises.items()
+    }
+    policy = replace(policy, exercises=exercises)
+    revising.follow_edits(gradebook, last, policy)
+    people = gradebook.people()
+    histories = {
+        one.student.id: gradebook.history_without_verdicts(one) for one in (EVERYONE, *people)
+    }
+    dealt = [one for one in histories.values() if deals(one)]  # the others, when they first look
+    dealing.deal(judge.course, judge.exercises, judge.pools, gradebook, dealt)
+    seen = {who: len(history.attempts) for who, history in histories.items()}
+    selected = tuple(sets) if len(judge.course.assignments) == 1 else ()
+    overriding = Overriding(gradebook, policy, selected, histories, seen, [])
+    sources, _ = overriding.apply(with_source(last_run.sources, None, root), root)
+    gradebook.keep_state(policy)
+    known = replace(last_run, course=Location.of(course, root), seed_digest=digest(judge.seed))
+    gradebook.keep_state(replace(known, sources=sources, finished=True))
+
+
+def _last_policy(judge: Judge, gradebook: Gradebook) -> Policy:
+    """With the renames that were told. Any other edit that would need a guess is refused."""
+    held = gradebook.state(Policy).exercises
+    if renamed := {old: new for old, new in judge.course.former_names.items() if old in held}:
+        revising.rename_exercises(gradebook, renamed)
+    last = gradebook.state(Policy)
+    stops.require_no_untold_rename(judge.course, judge.exercises, last)
+    stops.require_no_new_variants(judge.exercises, gradebook, last)
+    return last
 
 
 def _folders_of(exercise: Exercise, course: Course) -> Wanted:

@@ -117,6 +117,12 @@ class Course(Struct, frozen=True, dict=True):
             name: tuple(one.name for one in self.select([name])) for name in dict.fromkeys(names)
         }
 
+    @cached_property
+    def assignments(self) -> dict[str, tuple[str, ...]]:
+        """The exercises of each. Where the settings name none, each chapter is one."""
+        groups = self.groups
+        return {name: groups[name] for name in self.settings.assignments or groups}
+
     def shows(self, now: datetime | None = None) -> dict[str, Show]:
         """By exercise, the least that an assignment shows, of those that are open `now`."""
         found: dict[str, Show] = {}

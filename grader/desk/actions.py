@@ -26,6 +26,7 @@ from grader.gradebook.records import (
     FileChoice,
     History,
     Marking,
+    Reply,
     RubricChange,
     Score,
 )
@@ -144,7 +145,7 @@ def version_of(history: History) -> str:
 
 
 def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, form: Form) -> None:
-    """Set a score, grant an extension or choose a file, or withdraw such a decision."""
+    """Set a score, extend, choose a file or answer a student, or withdraw such a decision."""
     history = gradebook.history(entry.person)
     if form.seen != version_of(history):
         raise Clash("This student's record has changed meanwhile. Look again, and then save.")
@@ -160,7 +161,7 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
     made = replace(made, withdrawn=form.remove)
     in_teams = (other.person for other in register.entries.values() if other.teams)
     everyone = map(gradebook.history_without_verdicts, in_teams)
-    mates = [] if form.alone else teammates(history, made, everyone)
+    mates = [] if form.alone or kind == "reply" else teammates(history, made, everyone)
     if not add(gradebook, history, made):
         is_a_row = any(
             old.subject == made.subject and old.source for old in in_force(history.decisions)
@@ -219,10 +220,14 @@ def add(gradebook: Gradebook, history: History, new: Decision) -> bool:
 
 def _ruling(
     register: Register, names: Sequence[str], kind: str, form: Form
-) -> Score | Extension | FileChoice:
+) -> Score | Extension | FileChoice | Reply:
     policy = register.policy
     if kind == "file":
         return FileChoice(form.text)
+    if kind == "reply":
+        if not form.comment.strip():
+            raise GraderError("Write your answer to the student.")
+        return Reply(form.exercise, form.check)
     if kind == "extension":
         extension = Extension() if form.remove else read_extension(form.text.strip())
         bounds.check_extension(extension, names, policy)

@@ -1,15 +1,15 @@
-"""The desk's addresses. All lie under a secret, and answer only its own pages."""
+"""The desk's addresses. `grader mark` and `grader serve` each say who may reach them."""
 
 import contextlib
 import io
-import secrets
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from flask import Flask, Response, abort, jsonify, redirect, request, send_file
+from flask import Response, abort, g, jsonify, redirect, request, send_file
+from msgspec.structs import replace
 from werkzeug.exceptions import HTTPException
 
 from grader.batch import views
@@ -30,8 +30,7 @@ from grader.similarity.pairs import Pair
 
 MAX_REQUEST = 20 * 2**20
 _SCRIPTS = ("desk", "forms", "keys", "marking", "server", "table", "unsaved")
-_HOSTS = ("127.0.0.1", "localhost")
-_HEADERS = {
+HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -39,33 +38,30 @@ _HEADERS = {
 }
 
 
+Route = tuple[str, str, Callable[..., Any]]  # a method, a path and a view
+
+
 class Desk:
     def __init__(
         self, root: Path, on_change: Callable[[], None], earlier: Sequence[Path] = ()
     ) -> None:
         self.root, self.on_change = root.resolve(), on_change
-        self.secret = secrets.token_urlsafe(18)
         self.register, self.holds = Register(), Holds()
-        self.pages = Pages(self.base, digest(str(self.root)), self.register, self.holds)
         self._turn = threading.Lock()
         self._changes = self._changes_shown = 0  # made here, and of those, in the folder's views
         self._earlier = earlier
         self._pairs: tuple[object, list[Pair]] = (None, [])  # with the version that they are of
-        self._exports: dict[str, bytes] = {}
-        self.app = Flask(__name__, static_folder=None)
-        self.app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST
-        self.app.before_request(self._refuse_strangers)
-        self.app.after_request(_with_headers)
-        self.app.register_error_handler(GraderError, _refusal)
-        self.app.register_error_handler(HTTPException, _refusal)
+        self._exports: dict[tuple[str, str], bytes] = {}  # by who made each, and its name
+
+    def markers_routes(self) -> list[Route]:
         question = "questions/<exercise>/<check>/"
-        routes: list[tuple[str, str, Callable[..., Any]]] = [
+        return [
             ("GET", "", self.home),
             ("GET", "index.html", self.class_page),
             ("GET", "<any('gradebook.csv', 'math.woff2'):name>", self.file),
             ("GET", f"<any{_SCRIPTS}:name>.js", self.script),
             ("GET", "<any(staff, feedback):kind>/<id>.html", self.student),
-            ("POST", "staff/<id>/<any(score, extension, file):kind>", self.decide),
+            ("POST", "staff/<id>/<any(score, file, reply):kind>", self.decide),
             ("GET", question, self.marking),
             ("GET", question + "all", self.overview),
             ("GET", question + "<digest>", self.marking),
@@ -75,6 +71,11 @@ class Desk:
             ("POST", "leave", self.leave),
             ("GET", "reviews/<cause>", self.review),
             ("POST", "reviews/<cause>", self.settle),
+        ]
+
+    def instructors_routes(self) -> list[Route]:
+        return [
+            ("POST", "staff/<id>/extension", self.extend),
             ("GET", "similar/", self.similar),
             ("GET", "similar/<key>", self.pair),
             ("GET", "class/", self.whole_class),
@@ -82,12 +83,15 @@ class Desk:
             ("POST", "export", self.export),
             ("GET", "export/<name>", self.download),
         ]
-        for method, path, view in routes:
-            self.app.add_url_rule(f"{self.base}/{path}", view_func=view, methods=[method])
 
     @property
-    def base(self) -> str:
-        return f"/{self.secret}"
+    def pages(self) -> Pages:
+        book = digest(str(self.root), g.visitor.name) if g.visitor.name else digest(str(self.root))
+        return Pages(g.visitor, book, self.register, self.holds)
+
+    def note_change(self) -> None:
+        self._changes += 1
+        self.on_change()
 
     @contextlib.contextmanager
     def gradebook(self, *, to_change: bool = False) -> Iterator[Gradebook]:
@@ -99,8 +103,7 @@ class Desk:
                 self.register.catch_up(gradebook)
             yield gradebook
         if to_change:
-            self._changes += 1
-            self.on_change()
+            self.note_change()
 
     def refresh_views(self) -> None:
         with views_lock(self.root), database.reopened(self.root / DATABASE) as gradebook:
@@ -135,9 +138,14 @@ class Desk:
 
     def decide(self, id: str, kind: str) -> Response:
         form = _form()
+        if form.exercises and not g.visitor.is_instructor:
+            abort(403, "Only an instructor can decide a whole assignment.")
         with self.gradebook(to_change=True) as gradebook:
             actions.decide(gradebook, self.register, self._entry(id), kind, form)
         return jsonify()
+
+    def extend(self, id: str) -> Response:
+        return self.decide(id, "extension")
 
     def marking(self, exercise: str, check: str, digest: str = "") -> str:
         """With no answer on it yet. Its script asks for one, and says for whom."""
@@ -184,7 +192,7 @@ class Desk:
         with self.gradebook() as gradebook:
             shared = self.register.reviews().get(cause)
             if shared is None:
-                return redirect(f"{self.base}/#reviews")
+                return redirect(f"{g.visitor.base}/#reviews")
             histories = (gradebook.history(entry.person) for entry in shared.entries)
             return self.pages.review(shared.review, histories)
 
@@ -230,25 +238,14 @@ class Desk:
         else:
             sheet, zeros = request.files.get("gradebook"), "zeros" in request.form
             made = exports.gradebook(self.root, names, sheet, column, zero_missing=zeros)
-        self._exports[made.name] = made.content
+        self._exports[g.visitor.name, made.name] = made.content
         return jsonify(
-            download=f"{self.base}/export/{made.name}", said=made.said, columns=made.columns
+            download=f"{g.visitor.base}/export/{made.name}", said=made.said, columns=made.columns
         )
 
     def download(self, name: str) -> Response:
-        content = self._exports.get(name) or abort(404)
+        content = self._exports.get((g.visitor.name, name)) or abort(404)
         return send_file(io.BytesIO(content), as_attachment=True, download_name=name)
-
-    def _refuse_strangers(self) -> None:
-        """Another site can make a browser send a request here, even under that site's own name."""
-        is_local = request.host.rpartition(":")[0] in _HOSTS or request.host in _HOSTS
-        is_own = request.headers.get("Origin") in (None, f"http://{request.host}")
-        is_own &= request.headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
-        given = request.path.split("/")[1]
-        if not (
-            is_local and is_own and secrets.compare_digest(given.encode(), self.secret.encode())
-        ):
-            abort(403, "Open the address that `grader mark` printed. It is new at every start.")
 
     def _entry(self, id: str) -> Entry:
         return self.register.with_id(id) or abort(404, "There is no such student.")
@@ -267,12 +264,13 @@ def _form() -> actions.Form:
     if not request.is_json:
         abort(415)
     try:
-        return msgspec.json.decode(request.get_data(), type=actions.Form)
+        form = msgspec.json.decode(request.get_data(), type=actions.Form)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise GraderError(f"That cannot be saved: {error}.") from None
+    return replace(form, by=g.visitor.name or form.by)
 
 
-def _refusal(error: Exception) -> Response:
+def refusal(error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return Response(error.description, error.code, mimetype="text/plain")
     if isinstance(error, actions.Clash):
@@ -280,6 +278,7 @@ def _refusal(error: Exception) -> Response:
     return Response(str(error), 400, mimetype="text/plain")
 
 
-def _with_headers(response: Response) -> Response:
-    response.headers.update(_HEADERS)
-    return response
+def is_from_own_page(*origins: str) -> bool:
+    """Another site can make a browser send a request here."""
+    is_own = request.headers.get("Origin") in (None, f"http://{request.host}", *origins)
+    return is_own and request.headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")

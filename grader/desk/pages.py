@@ -15,7 +15,8 @@ from grader.gradebook.deadlines import in_course_time
 from grader.gradebook.deciding import user_name
 from grader.gradebook.decisions import in_force
 from grader.gradebook.grade import grade
-from grader.gradebook.records import History, Marking, Policy, RubricChange
+from grader.gradebook.queries import exchanges
+from grader.gradebook.records import History, Marking, Policy, Publication, RubricChange
 from grader.reports import plain, report
 from grader.reports.rendering import render
 from grader.reports.timeline import ruling_in_words, timeline
@@ -24,8 +25,16 @@ from grader.similarity.pairs import Pair, groups_of
 from grader.text import listed
 
 
+class Visitor(NamedTuple):
+    """Whoever mounts the desk puts one in `flask.g.visitor`, for each request that it lets in."""
+
+    base: str  # the path under which they reach the desk
+    name: str = ""  # if they have signed in. Otherwise they type one
+    is_instructor: bool = True
+
+
 class Pages(NamedTuple):
-    base: str
+    visitor: Visitor
     book: str  # tells this gradebook from another, for what a browser keeps
     register: Register
     holds: Holds
@@ -87,6 +96,7 @@ class Pages(NamedTuple):
         decided = [
             (one, ruling_in_words(one), type(one.ruling).__name__.lower())
             for one in in_force(policy.for_everyone)
+            if not isinstance(one.ruling, Publication)
         ]
         students = self.register.in_order()
         return self._page("class", policy=policy, decided=decided, students=students)
@@ -103,6 +113,7 @@ class Pages(NamedTuple):
             "student",
             **report.context(result, staff=True, timeline=timeline(history, policy), desk=True),
             seen=version_of(history),
+            queries={name: exchanges(history, name) for name in policy.exercises},
             decided={one.subject for one in own if not isinstance(one.ruling, Marking)},
             has_team=any(one.team for one in history.attempts),
             next_review=next((one for one in later if one.person != history.person), None),
@@ -114,11 +125,13 @@ class Pages(NamedTuple):
     def _page(self, name: str, /, **context: object) -> str:
         policy = self.register.policy
         about = {
-            "base": self.base,
+            "base": self.visitor.base,
+            "is_signed_in": bool(self.visitor.name),
+            "is_instructor": self.visitor.is_instructor,
             "book": self.book,
             "course": policy.title,
             "titles": {name: one.blank.title for name, one in policy.exercises.items()},
-            "user": user_name(),
+            "user": self.visitor.name or user_name(),
             "assignments": _assignments(policy),
             "digest": digest,
         }

@@ -12,6 +12,7 @@ from typing import Any
 from waitress.server import create_server
 
 from grader.desk.app import MAX_REQUEST, Desk
+from grader.desk.local import local_app
 from grader.errors import GraderError
 from grader.gradebook import folder
 
@@ -32,9 +33,10 @@ def serve(
     sys.setswitchinterval(0.0005)  # so that a request hardly waits for the views' thread
     changed = threading.Event()
     desk = Desk(root, changed.set, earlier)
+    app, base = local_app(desk)
     try:
         server: Any = create_server(
-            desk.app, host="127.0.0.1", port=port, max_request_body_size=MAX_REQUEST
+            app, host="127.0.0.1", port=port, max_request_body_size=MAX_REQUEST
         )
     except OSError as error:
         raise GraderError(
@@ -42,22 +44,27 @@ def serve(
         ) from None
     with desk.gradebook():
         changed.set()  # an earlier desk may have been killed before it wrote them
-    with _keeping_views(desk, changed, warn):
-        announce(f"http://127.0.0.1:{server.effective_port}{desk.base}/")
+    with keeping_views(desk, changed, warn):
+        announce(f"http://127.0.0.1:{server.effective_port}{base}/")
         server.run()
 
 
 @contextlib.contextmanager
-def _keeping_views(
-    desk: Desk, changed: threading.Event, warn: Callable[[str], None]
+def keeping_views(
+    desk: Desk,
+    changed: threading.Event,
+    warn: Callable[[str], None],
+    is_busy: Callable[[], bool] = bool,
 ) -> Iterator[None]:
+    """They wait for as long as anything more urgent `is_busy`."""
     stopping = threading.Event()
 
     def keep() -> None:
         pause = PAUSE
         while changed.is_set() or not stopping.is_set():
             if changed.wait(PAUSE):
-                stopping.wait(pause)
+                while not stopping.wait(pause) and is_busy():
+                    continue
                 changed.clear()
                 start = time.thread_time()
                 try:

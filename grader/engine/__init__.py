@@ -3,7 +3,7 @@
 import copy
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import permutations
 from pathlib import Path
 
@@ -67,6 +67,12 @@ class Judge:
         """The same checks, as a course with another seed would run them."""
         other = copy.copy(self)
         other.seed, other._known = seed, {}
+        return other
+
+    def only(self, names: Collection[str]) -> "Judge":
+        """The same judge, of these exercises alone."""
+        other = copy.copy(self)
+        other.exercises = [one for one in self.exercises if one.name in names]
         return other
 
     def as_dealt(self, numbers: Mapping[str, int]) -> "Judge":

@@ -86,7 +86,8 @@ def _mistakes(blame: Blame, known: CourseAnswers, detail: Detail) -> list[Mistak
     named = mistakes.diagnose(blame.own_runs, known.traces, known.baseline.truth)
     # To name the mistake in a choice would tell which option to drop.
     choices = {outcome.check.name for outcome in blame.outcomes if outcome.is_wrong_choice}
-    return [mistake for mistake in named if detail.is_final or mistake.check not in choices]
+    named = [replace(mistake, is_final=mistake.check in choices) for mistake in named]
+    return [mistake for mistake in named if detail.is_final or not mistake.is_final]
 
 
 def _clues(

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.compare.failure import Failure
 from grader.course.exercise import read_source
@@ -84,7 +85,20 @@ class ClueFinder(NamedTuple):
         is_told_the_line = any(getattr(one.outcome.error, "working", None) for one in failed)
         if not failed or is_told_the_line or self._would_give_away(failed):
             return None
-        beside = _most_telling(failed).check.name
+        clue = self._from_failures(answer, pairs, failed, own, may_search)
+        is_in_sight = any(isinstance(pair.outcome, PublicOutcome) for pair in failed)
+        may_tell = _is_one_value(failed) or (not is_in_sight and clue and clue.kind == "line")
+        return clue and replace(clue, is_final=bool(may_tell))
+
+    def _from_failures(
+        self,
+        answer: Answer,
+        pairs: list[Pair],
+        failed: list[Pair],
+        own: list[Outcome],
+        may_search: bool,
+    ) -> Clue | None:
+        name, beside = answer.name, _most_telling(failed).check.name
         error = _most_telling(failed).error
         slip = error.clue() if isinstance(error, Failure) else ""
         if sentence := slip or pattern(name, pairs, self.workers.work):
@@ -119,11 +133,7 @@ class ClueFinder(NamedTuple):
     def _would_give_away(self, failed: Sequence[Pair]) -> bool:
         if any(one.outcome.is_wrong_choice for one in failed):
             return True
-        is_one_value = not any(
-            has_input(one.call) or is_table(one.right) or isinstance(one.right, np.ndarray | list)
-            for one in failed
-        )
-        return is_one_value and not self.detail.is_final
+        return _is_one_value(failed) and not self.detail.is_final
 
     def _line(self, answer: Answer, failed: Sequence[Pair], own: list[Outcome]) -> Found | None:
         in_sight = [pair for pair in failed if isinstance(pair.outcome, PublicOutcome)]
@@ -158,6 +168,13 @@ class ClueFinder(NamedTuple):
             if place in needed and place not in _used(answer.step.node)
         ]
         return unused[0] if len(unused) == 1 else ""
+
+
+def _is_one_value(failed: Sequence[Pair]) -> bool:
+    return not any(
+        has_input(one.call) or is_table(one.right) or isinstance(one.right, np.ndarray | list)
+        for one in failed
+    )
 
 
 def _most_telling(failed: Sequence[Pair]) -> Outcome:

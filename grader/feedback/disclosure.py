@@ -59,7 +59,9 @@ def explained(
         and outcome.is_wrong_choice
         and not mark.doubt
     ):
-        shown = Evidence(outcome.error.discreet, advice=outcome.error.explanation)
+        shown = Evidence(
+            outcome.error.discreet, advice=outcome.error.explanation, advice_is_final=True
+        )
     first = None if mark.doubt else blame.waiting.get(result.name)
     is_first_judged = outcome.judged and outcome.judged.function == first
     if first and blame.blamed[result.name] == first and not is_first_judged:

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 
 from grader.gradebook.records import (
+    AboutACheck,
     Deal,
     Decision,
     Drop,
     Extension,
     History,
-    Marking,
-    Score,
-    Waiver,
 )
 
 
@@ -61,7 +59,7 @@ def deals(history: History) -> dict[str, Deal]:
 def _replaces(later: Decision, earlier: Decision) -> bool:
     if later.is_total and earlier.is_total:  # no exercise can count in two totals
         return not set(later.exercises).isdisjoint(earlier.exercises)
-    if isinstance(later.ruling, Score | Marking | Waiver):
+    if isinstance(later.ruling, AboutACheck):
         return later.subject == earlier.subject
     extensions = [one.ruling for one in (later, earlier) if isinstance(one.ruling, Extension)]
     if len({extension.assignment for extension in extensions} - {""}) == 2:  # as for a resit

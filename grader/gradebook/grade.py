@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.digest import unextended
-from grader.gradebook import attempts, rubrics, waivers
+from grader.gradebook import attempts, queries, rubrics, waivers
 from grader.gradebook.deadlines import deadline_of, in_course_time
 from grader.gradebook.decisions import deals, in_force
 from grader.gradebook.lateness import lateness
@@ -18,6 +18,7 @@ from grader.gradebook.records import (
     History,
     Marking,
     Policy,
+    Query,
     Score,
     Verdict,
     Waiver,
@@ -51,6 +52,8 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
     for name, deal in deals(history).items():
         if name in marks:
             marks[name] = _with_deal(marks[name], deal)
+    asked = {name for one in decisions if isinstance(one.ruling, Query) for name in one.exercises}
+    marks |= {name: queries.with_queries(marks[name], history) for name in asked}
 
     # A total that staff have set stands in for its exercises, and no penalty is taken from it.
     totals, comments = [], []
@@ -76,7 +79,8 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
     return Result(
         score=total([*totals, *earned_by_exercise.values(), -late.penalty if late else 0]),
         max_score=total(one.max_score for one in marks.values()),
-        provisional=any(one.in_review for one in unsettled.values()),
+        provisional=any(one.in_review for one in unsettled.values())
+        or any(queries.has_open_query(history, name) for name in asked),
         exercises=tuple(marks.values()),
         course=policy.title,
         student=_student(history, policy, names),

@@ -94,6 +94,24 @@ class Deal(Ruling, frozen=True):
     is_assumed: bool = False  # it follows from their id, and no record says that they got it
 
 
+class Query(Ruling, frozen=True):
+    """The student asks staff to look at a question again. Their words are its comment."""
+
+    exercise: str
+    check: str
+
+
+class Reply(Ruling, frozen=True):
+    """To a query. Its words are its comment."""
+
+    exercise: str
+    check: str
+
+
+class Publication(Ruling, frozen=True):
+    """From now on, the server shows what people have marked."""
+
+
 class FileChoice(Ruling, frozen=True):
     """Of several files that could be the answer, this one is."""
 
@@ -123,7 +141,8 @@ class Penalty(Ruling, frozen=True):
     share: float  # of the points earned
 
 
-AnyRuling = Score | Marking | Waiver | Deal | Extension | Choice | FileChoice | Drop | Penalty
+AboutACheck = Score | Marking | Waiver | Query | Reply
+AnyRuling = AboutACheck | Deal | Publication | Extension | Choice | FileChoice | Drop | Penalty
 
 
 class Worth(Struct, frozen=True):
@@ -151,7 +170,7 @@ class Decision(Struct, frozen=True, kw_only=True):
         exercises = sorted(self.exercises)
         if isinstance(self.ruling, Score | Marking):
             return ("Total" if self.is_total else "Score", self.ruling.check, *exercises)
-        check = self.ruling.check if isinstance(self.ruling, Waiver) else ""
+        check = self.ruling.check if isinstance(self.ruling, AboutACheck) else ""
         return (type(self.ruling).__name__, check, *exercises)
 
     @property

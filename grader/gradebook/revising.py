@@ -11,15 +11,14 @@ from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import standing
 from grader.gradebook.records import (
     EVERYONE,
+    AboutACheck,
     Choice,
     Decision,
     Extension,
     History,
-    Marking,
     Penalty,
     Policy,
-    Score,
-    Waiver,
+    Publication,
 )
 from grader.gradebook.state import LastRun, Shown
 from grader.gradebook.worth import change_since, worth_now
@@ -36,7 +35,7 @@ def rename_exercises(gradebook: Gradebook, names: Mapping[str, str]) -> None:
 
     def renamed(decision: Decision) -> Decision:
         ruling = decision.ruling
-        if isinstance(ruling, Score | Marking | Waiver):
+        if isinstance(ruling, AboutACheck):
             ruling = replace(ruling, exercise=new(ruling.exercise))
         return replace(decision, ruling=ruling, exercises=all_new(decision.exercises))
 
@@ -94,10 +93,10 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
     def followed(decision: Decision) -> Decision:
         ruling, moved = decision.ruling, decision
         if decision.exercises in members and (
-            decision.is_total or isinstance(ruling, Extension | Penalty | Choice)
+            decision.is_total or isinstance(ruling, Extension | Penalty | Choice | Publication)
         ):
             return with_exercises(decision, members[decision.exercises], last, policy)
-        if not isinstance(ruling, Score | Marking | Waiver):
+        if not isinstance(ruling, AboutACheck):
             return moved
         moved = replace(moved, ruling=replace(ruling, check=present(ruling.exercise, ruling.check)))
         noted = replace(moved, was_worth=decision.was_worth or worth_now(decision, last))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from grader.gradebook import attempts
 from grader.gradebook.decisions import in_force
-from grader.gradebook.records import Decision, Extension, History, Policy, Waiver
+from grader.gradebook.records import Decision, Extension, History, Policy, Score, Waiver
 from grader.result import CheckResult
 
 
@@ -42,7 +42,7 @@ def changed_since(decision: Decision, policy: Policy) -> bool:
     def rulings(decisions: Sequence[Decision]) -> set[object]:
         own = (one for one in in_force(decisions) if set(one.exercises) & set(decision.exercises))
         return {
-            one.ruling for one in own if not (isinstance(one.ruling, Extension) or one.is_total)
+            one.ruling for one in own if isinstance(one.ruling, Score | Waiver) and not one.is_total
         }
 
     then = [one for one in policy.for_everyone if one.made <= decision.made]

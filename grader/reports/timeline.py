@@ -20,6 +20,9 @@ from grader.gradebook.records import (
     Marking,
     Penalty,
     Policy,
+    Publication,
+    Query,
+    Reply,
     Score,
     Waiver,
 )
@@ -113,6 +116,12 @@ def ruling_in_words(decision: Decision) -> str:
         case Waiver(check=check, is_left_out=is_left_out):
             what = f"{check} of {about}" if check else about
             return f"leaving {what} out of the total" if is_left_out else f"full marks for {what}"
+        case Query(check=check):
+            return f"a request for a second look at {check} of {about}"
+        case Reply(check=check):
+            return f"an answer about {check} of {about}"
+        case Publication():
+            return f"the marks for {about} are published"
         case Deal(variant=variant):
             return f"variant {variant.number} of {about}"
         case FileChoice(file=file):

@@ -36,6 +36,23 @@ def _as_shown(exercise: ExerciseResult, show: str) -> ExerciseResult:
     return replace(exercise, checks=tuple(map(_mark_alone, exercise.checks)))
 
 
+def while_open(exercise: ExerciseResult, show: str) -> ExerciseResult:
+    """From a final verdict, what may be told to someone who can hand in again."""
+
+    def discreet(check: CheckResult) -> CheckResult:
+        if not (check.evidence and check.evidence.advice_is_final):
+            return check
+        return replace(check, evidence=replace(check.evidence, advice=""))
+
+    exercise = replace(
+        exercise,
+        checks=tuple(map(discreet, exercise.checks)),
+        mistakes=tuple(one for one in exercise.mistakes if not one.is_final),
+        clues=tuple(one for one in exercise.clues if not one.is_final),
+    )
+    return _as_shown(exercise, show)
+
+
 def _mark_alone(check: CheckResult) -> CheckResult:
     if not check.hidden:
         return check

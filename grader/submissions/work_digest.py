@@ -13,7 +13,8 @@ WorkDigest = tuple[str, ...]  # empty where there is no work
 
 # Whole lines that do nothing when the work is graded.
 _IDLE = re.compile(
-    rb"|pass|from grader import check_notebook|check_notebook\([^()]*\)"
+    rb"|pass|from grader import (?:check|submit)_notebook"
+    rb"|(?:check|submit)_notebook\([^()]*\)"
     rb"|get_ipython\(\)\.(?:system\(|run_line_magic\('(?:matplotlib|pip|config|load_ext)', )"
     rb"'[^']*'\)"
 )

@@ -49,7 +49,7 @@ def _one_by_one(statement: ast.stmt) -> Iterator[ast.stmt]:
     match statement:
         case ast.Import(aliases):  # in `import seaborn, numpy` one may be absent
             yield from (ast.copy_location(ast.Import([alias]), statement) for alias in aliases)
-        case ast.Expr(ast.Call(ast.Name("check_notebook"))):
+        case ast.Expr(ast.Call(ast.Name("check_notebook" | "submit_notebook"))):
             pass  # a check cell has nothing to do while the notebook is graded
         case _:
             yield statement

@@ -70,6 +70,7 @@ def adapt_libraries() -> None:
         (shutil, "copystat", unless_denied(shutil.copystat)),
         # A notebook's own check cell has nothing to do while the notebook is graded.
         (sys.modules["grader"], "check_notebook", lambda *args, **kwargs: None),
+        (sys.modules["grader"], "submit_notebook", lambda *args, **kwargs: None),
     ]
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)

@@ -27,7 +27,7 @@ function hideNames(isHidden) {
 hideNames(Boolean(localStorage.getItem("hide-names")));
 $("#hide-names").addEventListener("change", ({ target }) => hideNames(target.checked));
 // Each tab keeps its marker's name. A new one begins with the last that was typed.
-$("#marker").value = sessionStorage.getItem("marker") ?? localStorage.getItem("marker") ?? $("#marker").value;
+if (!$("#marker").readOnly) $("#marker").value = sessionStorage.getItem("marker") ?? localStorage.getItem("marker") ?? $("#marker").value;
 $("#marker").addEventListener("input", ({ target }) => {
   for (const storage of [sessionStorage, localStorage]) storage.setItem("marker", target.value);
 });

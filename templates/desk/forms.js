@@ -1,5 +1,5 @@
 // The desk's plain forms: rubric items, a student's decisions, a shared review, the export.
-import { $, ask, busyWith, kept, post, warn } from "./server.js";
+import { $, BASE, ask, busyWith, kept, post, warn } from "./server.js";
 
 export const TYPED = "textarea, input:not([type=checkbox], [type=hidden], [type=file])";
 export const PAGE = crypto.randomUUID(); // tells this open page from any other
@@ -10,8 +10,8 @@ const LISTS = ["students"]; // the names whose boxes make a list
 // What is typed stays in the browser until the desk has it, even if the desk is restarted.
 
 function keyOf(form) {
-  const place = new URL(form.getAttribute("action"), location).pathname.split("/").slice(2);
-  return `form ${place.join("/")} ${form.getAttribute("id")}`;
+  const place = new URL(form.getAttribute("action"), location).pathname.slice(BASE.length + 1);
+  return `form ${place} ${form.getAttribute("id")}`;
 }
 
 /** A form that shows what it replaces is kept with the version that it showed. */

@@ -12,6 +12,7 @@ from term import answer
 
 from grader.desk.actions import version_of
 from grader.desk.app import Desk
+from grader.desk.local import local_app
 from grader.gradebook import database
 from grader.gradebook.grade import grade
 
@@ -181,13 +182,14 @@ def test_a_score_goes_to_the_team_but_not_over_a_members_own(term):
     files = {"s_1/one.py": answer("one", 6)}
     term.grade(files | {"submission_metadata.yml": f"s_1:\n  :submitters:\n{people}"})
     desk = Desk(term.out, lambda: None)
+    app, base = local_app(desk)
 
     def scores_after(who, **form):
         id = f"{who}@example.edu"
         with desk.gradebook() as book:
             seen = version_of(book.history(desk.register.with_id(id).person))
         form |= {"by": "Tess", "seen": seen, "exercise": "one"}
-        response = desk.app.test_client().post(f"{desk.base}/staff/{id}/score", json=form)
+        response = app.test_client().post(f"{base}/staff/{id}/score", json=form)
         assert response.status_code == 200
         with desk.gradebook() as book:
             return [grade(book.history(one), book.policy()).score for one in book.people()]

@@ -28,6 +28,8 @@ TICK = 0.5  # seconds between looks at which machines there are
 PATIENCE = 60  # seconds without any machine
 _RESUME = "The marks so far are kept. Run the same command again to go on."
 
+Found = tuple[Person, Verdicts | Lost]
+
 
 class Admission(NamedTuple):
     """Two Dask futures: for a machine's judges, and for what is wrong with it."""
@@ -103,27 +105,42 @@ class Task(NamedTuple):
 class Cluster:
     def __init__(self, client: Any, address: str, warn: Callable[[str], None]) -> None:
         self._client, self._address, self._warn = client, address, warn
+        self.machines: Machines | None = None  # of the latest run
 
     def mark(
         self, judge: Judge, people: Sequence[Person], load: Callable[[Person], Job]
     ) -> Iterator[tuple[Person, Verdicts | Lost]]:
         """Verdicts as they come."""
-        if not people:
-            return
-        machines = Machines(self._client, judge, self._warn)
+        if people:
+            yield from filter(None, self._guarded(judge, deque(people), load, TICK))
+
+    def keep_marking(
+        self, judge: Judge, waiting: deque[Person], load: Callable[[Person], Job]
+    ) -> Iterator[Found | None]:
+        """For a queue that others add to. It never ends, and yields None when it has no news."""
+        return self._guarded(judge, waiting, load, 0)
+
+    def _guarded(
+        self, judge: Judge, waiting: deque[Person], load: Callable[[Person], Job], patience: float
+    ) -> Iterator[Found | None]:
+        machines = self.machines = Machines(self._client, judge, self._warn)
         try:
-            yield from self._mark(machines, deque(people), load)
+            yield from self._mark(machines, waiting, load, patience)
         except (CancelledError, OSError, RuntimeError) as error:
             cause = "was lost" if self._client.status != "running" else f"failed ({error!r})"
             raise GraderError(f"The scheduler at {self._address} {cause}. {_RESUME}") from None
 
     def _mark(
-        self, machines: Machines, waiting: deque[Person], load: Callable[[Person], Job]
-    ) -> Iterator[tuple[Person, Verdicts | Lost]]:
+        self,
+        machines: Machines,
+        waiting: deque[Person],
+        load: Callable[[Person], Job],
+        patience: float,
+    ) -> Iterator[Found | None]:
         running: dict[Any, Task] = {}  # by Dask's future
         finished: SimpleQueue[Any] = SimpleQueue()
         next_look = 0.0
-        while waiting or running:
+        while waiting or running or not patience:
             if time.monotonic() > next_look:
                 machines.look()
                 next_look = time.monotonic() + TICK
@@ -140,8 +157,9 @@ class Cluster:
                 running[future] = task
                 future.add_done_callback(finished.put)
             try:
-                future = finished.get(timeout=TICK)
+                future = finished.get(timeout=patience)
             except Empty:
+                yield None
                 continue
             if future not in running:
                 continue
