@@ -53,7 +53,7 @@ class Pool:
     def finished(
         self, timeout: float | None = None, also: Sequence[Any] = ()
     ) -> list[tuple[Any, Any]]:
-        """Keys, each with an answer, `Lost` or an exception. Data on a pipe in `also` ends the wait."""
+        """Keys, each with an answer, `Lost` or an exception. Data in `also` ends the wait too."""
         done = []
         ready: list[Any] = wait([*self._busy, *also], timeout)
         for pipe in (pipe for pipe in ready if pipe in self._busy):
