@@ -32,6 +32,7 @@ _HOMES = {
     "type_of": "judge.calls.proxy",
     "require": "compare.failure",
     "check_notebook": "student.live",
+    "submit_notebook": "student.submitting",
 }
 __all__ = list(_HOMES)
 

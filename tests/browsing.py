@@ -9,7 +9,15 @@ from support import need
 from grader.authoring import runtime
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-OWN = ("file:", "data:", "blob:", "about:", "http://127.0.0.1:")
+OWN = (
+    "file:",
+    "data:",
+    "blob:",
+    "about:",
+    "http://127.0.0.1:",
+    "https://127.0.0.1:",
+    "http://localhost:",
+)
 PHONE, WIDE = {"width": 390, "height": 800}, {"width": 1400, "height": 850}
 AXE = "4.14.1"
 
@@ -36,7 +44,7 @@ def launched(playwright, name):
 
 
 @contextlib.contextmanager
-def browser(name="chromium"):
+def browser(name="chromium", **options):
     """Yields a function that opens a tab. With `apart`, it is in another person's browser."""
     from playwright.sync_api import sync_playwright
 
@@ -45,7 +53,7 @@ def browser(name="chromium"):
         program = launched(playwright, name)
 
         def new_context():
-            context = program.new_context()
+            context = program.new_context(**options)
             context.set_default_timeout(60_000)
             context.on("request", lambda sent: sent.url.startswith(OWN) or faults.append(sent))
             return context

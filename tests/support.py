@@ -3,6 +3,7 @@
 import atexit
 import csv
 import functools
+import math
 import os
 import shutil
 import sys
@@ -113,6 +114,8 @@ def grader(*args, code=0, env=None, trusted=sys.platform != "linux"):
     )
     with sharing if env is None else nullcontext():
         run = CliRunner().invoke(main, args, env=env, catch_exceptions=False)
+    if shared_launcher.cache_info().currsize:
+        shared_launcher().deadline = math.inf  # a command's time limit is for that command alone
     assert run.exit_code == code, run.output
     return run
 

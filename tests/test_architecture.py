@@ -13,6 +13,7 @@ from grader.result import CheckResult, ExerciseResult, Result
 BASICS = {
     "__all__",
     "__version__",
+    "addresses",
     "atomic",
     "digest",
     "errors",
@@ -26,7 +27,7 @@ MAY_IMPORT = {
     "wire": set(),
     "worker": {"wire"},
     "submissions": BASICS | {"wire"},
-    "course": BASICS | {"submissions"},
+    "course": BASICS | {"wire", "submissions"},
     "lms": BASICS | {"submissions"},
     "sandbox": BASICS | {"wire", "worker", "course", "submissions"},
     "compare": BASICS | {"wire"},
@@ -60,6 +61,9 @@ MAY_IMPORT = {
         "reports",
         "batch",
     },
+    "server": BASICS
+    | {"course", "submissions", "lms", "sandbox", "engine", "gradebook", "reports"}
+    | {"student", "batch", "desk", "authoring"},
 }
 
 

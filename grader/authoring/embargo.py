@@ -1,29 +1,29 @@
 """Worked solutions wait until every student's time is up."""
 
-from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
 from pathlib import Path
 
-from grader.course.course import Course
-from grader.course.exercise import Exercise
+from grader.batch.own_course import nearby_results
+from grader.batch.recording import record_course
+from grader.engine import Judge
 from grader.errors import GraderError
 from grader.gradebook import database, folder
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deadlines import in_course_time, open_until
-from grader.gradebook.records import EVERYONE, Policy
-from grader.gradebook.state import MARKER, LastRun
+from grader.gradebook.records import EVERYONE
+from grader.gradebook.state import LastRun
 
 
-def require_closed(
-    course: Course, exercises: Sequence[Exercise], results: Path | None
-) -> list[str]:
+def require_closed(judge: Judge, results: Path | None) -> list[str]:
     """Extensions are in results folders: the one named, and the course's own nearby."""
-    names = {exercise.name for exercise in exercises}
+    course, names = judge.course, {exercise.name for exercise in judge.exercises}
     concerned = [name for name in course.settings.assignments if names & {*course.groups[name]}]
     ends = {name: course.settings.rules(name).end(course.settings.zone) for name in concerned}
     for name, end in ends.items():
+        rules = course.settings.rules(name)
+        if not (end or rules.has_opened(course.settings.zone)):
+            raise GraderError(f"{name} has not opened yet. Name an earlier assignment with -e.")
         if end and end > datetime.now(timezone.utc):
-            rules = course.settings.rules(name)
             until = end.astimezone(course.settings.zone) if course.settings.zone else rules.due
             raise GraderError(
                 f"{name} is open until {until:%Y-%m-%d %H:%M}. Name an earlier assignment with -e, "
@@ -31,12 +31,14 @@ def require_closed(
             )
     if not any(ends.values()):
         return []
-    folders = [results] if results else list(_nearby(course))
+    folders = [results] if results else list(nearby_results(course, Path.cwd()))
     for root in folders:
         folder.require_results(root)
         folder.require_sound(root)
         with database.opened(root / folder.DATABASE) as gradebook:
             folder.require_overrides_read(root, gradebook.state(LastRun))
+            # As a run would record today's deadlines and the rows that wait. It is not committed.
+            record_course(judge, gradebook, root, course.root)
             _require_no_extension(gradebook, names)
     return [] if folders else ["No extension was looked for. Name the results with --results."]
 
@@ -53,14 +55,3 @@ def _require_no_extension(gradebook: Gradebook, names: set[str]) -> None:
                         f"{who} can hand in {name} until {in_course_time(until, policy)}. Wait "
                         "until then, or withdraw the extension."
                     )
-
-
-def _nearby(course: Course) -> Iterator[Path]:
-    places = {course.root, course.root.parent, Path.cwd()}
-    for root in {marker.parent for place in places for marker in place.glob(f"*/{MARKER}")}:
-        if (root / folder.DATABASE).is_file():
-            with database.reopened(root / folder.DATABASE) as gradebook:
-                is_own = gradebook.state(Policy).title == course.title
-                is_demo = gradebook.state(LastRun).demo
-            if is_own and not is_demo:
-                yield root

@@ -45,7 +45,7 @@ def release(
     )
     if inside or (out / "solutions").exists() or course.root.is_relative_to(out.resolve()):
         raise GraderError(f"{out} overlaps a course and its solutions. Choose another --out.")
-    remarks = require_closed(course, judge.exercises, results) if target == "solutions" else []
+    remarks = require_closed(judge, results) if target == "solutions" else []
     if judge.pools and target != "gradescope":
         said, kept = _each_their_own(judge, target, out, roster)
         return "\n".join([*remarks, *said]), kept

@@ -18,9 +18,9 @@ from grader.gradebook.database import Gradebook
 from grader.gradebook.deciding import new_decision
 from grader.gradebook.decisions import deals
 from grader.gradebook.records import Deal, History
-from grader.lms.layouts import as_id
 from grader.lms.platform import Person
 from grader.lms.platforms import PLATFORMS
+from grader.lms.roster import students_of
 from grader.lms.sheets import Sheet, join
 from grader.result import Platform, Student
 from grader.spreadsheet import Row
@@ -82,17 +82,8 @@ def by_identity(course: Course, exercise: Exercise, identity: str) -> int:
 
 def hand_out(judge: Judge, roster: Sheet) -> tuple[dict[str, dict[str, int]], dict[Path, bytes]]:
     """Each student's variants by their id, and the records to keep once they have them."""
-    platform, people = roster.lms.name, [one for one in roster.people if roster.lms.is_student(one)]
-    students = [
-        Student(as_id(roster.lms.id_of(one)), one.name, platform, one.keys) for one in people
-    ]
-    lines: dict[str, int] = {}
-    for student, person in zip(students, people, strict=True):
-        if (first := lines.setdefault(folded(student.id), person.row.line)) != person.row.line:
-            raise GraderError(
-                f"{roster.table.path} has {student.id} on lines {first} and {person.row.line}. "
-                "Remove one."
-            )
+    platform, listed = roster.lms.name, students_of(roster)
+    people, students = [person for person, _ in listed], [student for _, student in listed]
     dealt: dict[str, dict[str, int]] = {student.id: {} for student in students}
     records = {}
     for name, pool in judge.pools.items():
@@ -100,6 +91,7 @@ def hand_out(judge: Judge, roster: Sheet) -> tuple[dict[str, dict[str, int]], di
         record = read_handouts(exercise, pool)
         known = _variants_of(students, record)
         teams = {folded(one.team): one.variant for one in record.holders if one.team}
+        of_teams: dict[str, int] = {}  # as this roster has them
         for person, student, number in zip(people, students, known, strict=True):
             if not number:
                 identity = f"team {person.team}" if person.team else student.id
@@ -108,6 +100,12 @@ def hand_out(judge: Judge, roster: Sheet) -> tuple[dict[str, dict[str, int]], di
                 )
                 record.holders.append(
                     Holder(number, person.keys, person.name, person.team, platform)
+                )
+            if person.team and of_teams.setdefault(folded(person.team), number) != number:
+                raise GraderError(
+                    f"{student.id} and their team {person.team} were given different variants of "
+                    f"{name}. Keep the teams as they were. Or take whoever has moved out of its "
+                    f"{exercise.deals_file.name}, release again, and give them the new handout."
                 )
             record.digests[number] = pool[number - 1].digest
             dealt[student.id][name] = number

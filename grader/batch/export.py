@@ -8,8 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import atomic
+from grader.course.settings import Settings, read_settings
 from grader.errors import GraderError, nearest
 from grader.gradebook import folder
+from grader.gradebook.attempts import counting
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deadlines import in_course_time, open_until
 from grader.gradebook.decisions import in_force, is_dropped
@@ -42,6 +44,8 @@ class Export:
         self._last_run, self._policy = gradebook.state(LastRun), gradebook.policy()
         self._require_finished()
         self._exercises = self._selected(names)
+        self._assignments = {name for name in names if name in self._policy.rules}
+        self._require_same_rules()
         self._people: dict[str, Person] = {}
         self._dropped: list[Student] = []
         self.results: list[Result] = []
@@ -59,7 +63,7 @@ class Export:
     ) -> Filled:
         self._protect(out, sheet)
         zeros = self._zeros() if zero_missing else None
-        filled = fill_gradebook(sheet, self.results, column, self._late_by_the_sheet, zeros)
+        filled = fill_gradebook(sheet, self.results, column, self._objection, zeros)
         atomic.write(out, filled.content)
         return filled
 
@@ -90,6 +94,17 @@ class Export:
 
     def _history(self, student: Student) -> History:
         return self._gradebook.history(self._people[student.id])
+
+    def _objection(self, result: Result, row: platform.Person) -> str:
+        """An exam and its resit may set one exercise, for which a student has one mark."""
+        for name in self._exercises if self._assignments and result.student else ():
+            assert result.student
+            deadlines = self._policy.exercises[name].deadlines
+            attempt = deadlines and counting(self._history(result.student), name)
+            other = attempt and attempt.assignments.get(name)
+            if other and other not in self._assignments:
+                return f"their mark for {name} is from their work for {other}"
+        return self._late_by_the_sheet(result, row)
 
     def _late_by_the_sheet(self, result: Result, row: platform.Person) -> str:
         """Moodle's worksheet may show a time that the run did not have."""
@@ -140,6 +155,19 @@ class Export:
         if not self._last_run.finished:
             raise self._unfinished()
         folder.require_overrides_read(self._root, self._last_run)
+
+    def _require_same_rules(self) -> None:
+        """An export needs no course. Where it is at hand, its deadlines must be those in force."""
+        course = self._last_run.course and self._last_run.course.find(self._root)
+        settings = read_settings(course) if course else Settings()
+        for name in settings.assignments.keys() & self._policy.rules.keys():
+            is_concerned = set(self._policy.groups.get(name, ())) & set(self._exercises)
+            old, new = self._policy.rules[name], settings.rules(name)
+            if is_concerned and (old.due, old.closes, old.late) != (new.due, new.closes, new.late):
+                raise GraderError(
+                    f"The deadline or the late policy of {name} has changed in the course since "
+                    "the last run. Grade again first."
+                )
 
     def _require_settled(self, history: History) -> None:
         if not is_current(history, self._policy, self._exercises):

@@ -17,7 +17,10 @@ from grader.digest import digest
 from grader.resources import PACKAGE, TEMPLATES, own_code
 
 LIBRARIES = ("numpy", "sympy", "mpmath", "pytest")
-DOWNSTREAM = ("authoring", "cli", "desk", "gradebook", "importing", "lms", "reports", "student")
+DOWNSTREAM = (
+    *("authoring", "cli", "desk", "gradebook", "importing"),
+    *("lms", "reports", "server", "student"),
+)
 
 
 def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:

@@ -1,13 +1,16 @@
-"""Finding the course to which a results folder belongs."""
+"""Finding the course to which a results folder belongs, and the other way round."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from grader.course.course import Course, load_course, root_around
 from grader.digest import digest
 from grader.errors import GraderError
+from grader.gradebook import database
 from grader.gradebook.database import Gradebook
+from grader.gradebook.folder import DATABASE
 from grader.gradebook.records import Policy
-from grader.gradebook.state import LastRun
+from grader.gradebook.state import MARKER, LastRun
 
 
 def own_course(gradebook: Gradebook, results: Path, named: Path | None) -> Path | None:
@@ -49,3 +52,15 @@ def own_course(gradebook: Gradebook, results: Path, named: Path | None) -> Path 
         f"{results} holds the results of the course {title!r}, which is not here. "
         "Name its folder with --course."
     )
+
+
+def nearby_results(course: Course, also: Path) -> Iterator[Path]:
+    """The course's results folders that lie in it, beside it, or in the folder `also`."""
+    places = {course.root, course.root.parent, also}
+    for root in {marker.parent for place in places for marker in place.glob(f"*/{MARKER}")}:
+        if (root / DATABASE).is_file():
+            with database.reopened(root / DATABASE) as gradebook:
+                is_own = gradebook.state(Policy).title == course.title
+                is_demo = gradebook.state(LastRun).demo
+            if is_own and not is_demo:
+                yield root

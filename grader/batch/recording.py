@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from grader.batch import dealing, fingerprint, stops
 from grader.batch.intake import Intake, take_in
 from grader.batch.overriding import Overriding, with_source
+from grader.batch.own_course import nearby_results
 from grader.batch.policy import left_out, next_policy, told_assignment, without
 from grader.course.course import Course
 from grader.course.exercise import Exercise
@@ -68,6 +69,9 @@ def record(
     revising.follow_edits(gradebook, last, policy)
     assignments = {name: told_assignment(policy, name, request.selection) for name in selected}
     intake = take_in(gradebook, download.entries, assignments, request.only, request.drop)
+    if policy.late and policy.late.free_days:
+        others = set(nearby_results(course, root.resolve().parent)) - {root.resolve()}
+        stops.require_one_folder(policy, selected, intake.histories.keys(), others)
     everyone = list(intake.histories.values())
     dealing.deal(course, judge.exercises, judge.pools, gradebook, everyone, is_shown=request.demo)
     unset = left_out(policy, selected)
@@ -120,7 +124,7 @@ def record_course(judge: Judge, gradebook: Gradebook, root: Path, course: Path) 
     dealt = [one for one in histories.values() if deals(one)]  # the others, when they first look
     dealing.deal(judge.course, judge.exercises, judge.pools, gradebook, dealt)
     seen = {who: len(history.attempts) for who, history in histories.items()}
-    selected = tuple(sets) if len(judge.course.assignments) == 1 else ()
+    selected = tuple(policy.exercises) if len(judge.course.assignments) == 1 else ()
     overriding = Overriding(gradebook, policy, selected, histories, seen, [])
     sources, _ = overriding.apply(with_source(last_run.sources, None, root), root)
     gradebook.keep_state(policy)

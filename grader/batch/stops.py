@@ -1,13 +1,16 @@
 """What a run asks about before it stores anything, where to go on would be to guess."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from grader.course import settings
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError
+from grader.gradebook import database
 from grader.gradebook.attempts import latest_answer
 from grader.gradebook.database import Gradebook
+from grader.gradebook.folder import DATABASE
 from grader.gradebook.records import Policy
 from grader.lms.download import Download, read_entry
 from grader.submissions.matching import match
@@ -87,3 +90,23 @@ def require_work(
         f"Nobody has work for {listed(selected)}, so nothing was stored. "
         f"The files are {seen}. {remedy}"
     )
+
+
+def require_one_folder(
+    policy: Policy, selected: Sequence[str], students: Collection[str], others: Collection[Path]
+) -> None:
+    """Free days are counted over a folder, so a second one would give them all again."""
+    deadlines = (policy.exercises[name].deadline for name in selected)
+    due = max((one.timestamp() for one in deadlines if one), default=0)
+    for other in others:
+        with database.reopened(other / DATABASE) as gradebook:
+            theirs = gradebook.state(Policy)
+            is_same_class = any(one.student.id in students for one in gradebook.people())
+        for name, one in theirs.exercises.items() if is_same_class else ():
+            rules = policy.rules.get(one.assignment)
+            is_earlier = rules and rules.due and rules.due.timestamp() < due
+            if name not in policy.exercises and rules and is_earlier and rules.due == one.deadline:
+                raise GraderError(
+                    f"Free days are counted in one folder for the whole term, and {one.assignment} "
+                    f"was graded into {other}. Grade into that with --out."
+                )

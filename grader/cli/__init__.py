@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from grader import __version__
-from grader.cli import authors, console, similar, staff, students
+from grader.cli import authors, console, serving, similar, staff, students
 from grader.errors import GraderError
 
 INTERRUPTED = 130
@@ -40,5 +40,7 @@ def main() -> None:
     """Grade mathematical and statistical coursework. To see it at work: grader demo"""
 
 
-for command in (*students.COMMANDS, *staff.COMMANDS, similar.similar, *authors.COMMANDS):
-    main.add_command(command)
+for part in (students, staff, serving, authors):
+    for command in part.COMMANDS:
+        main.add_command(command)
+main.add_command(similar.similar)

@@ -52,6 +52,11 @@ unconfined_option = click.option(
 )
 
 
+def require_packages(feature: str, needed: Sequence[str]) -> None:
+    if absent := packages.missing(needed):
+        raise GraderError(f"{feature} needs more packages: {packages.install_command(absent)}")
+
+
 def current_course(root: Path | None, names: Sequence[str] | None) -> Course:
     """With the exercises that `names` selects made anew, wherever their masters have changed."""
     root = course_root(root)
@@ -117,6 +122,7 @@ def judging(
     exercises: Sequence[Exercise],
     *closed: Path,
     canary: bool = False,
+    remedy: str = "To grade code that you trust, pass --unconfined.",
     frozen: bool = False,
     first_variant: bool = False,
 ) -> Iterator["Judge"]:
@@ -150,8 +156,7 @@ def judging(
             try:
                 require_confinement(launcher, course.root / "solutions")
             except Unconfined as error:
-                remedy = "To grade code that you trust, pass --unconfined."
-                raise GraderError(f"{error} {remedy}") from None
+                raise GraderError(f"{error} {remedy}".strip()) from None
         try:
             yield judge.as_dealt(dict.fromkeys(judge.pools, 1)) if first_variant else judge
         except MachineFault as fault:

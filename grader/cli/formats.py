@@ -24,17 +24,17 @@ def emit(
     result: Result,
     form: str,
     output: Path | None,
-    course: Course,
+    course: Course | None,  # None where a server has already left out what must wait
     path: Path | None,
     *,
     final: bool = True,
 ) -> None:
     if form == "gradescope":  # it knows the time and the extensions, and decides when to show
-        text = ci.gradescope(result, course.shows())
+        text = ci.gradescope(result, course.shows() if course else {})
     elif form == "prairielearn":
-        text = ci.prairielearn(result, course.shows(datetime.now(timezone.utc)))
+        text = ci.prairielearn(result, course.shows(datetime.now(timezone.utc)) if course else {})
     elif form == "github":
-        work = path or course.own_work
+        work = path or (course.own_work if course else Path())
         folder = Path(console.near(work if work.is_dir() else work.parent))
         text = ci.github_log(result, folder)
         if final and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):

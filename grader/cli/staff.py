@@ -18,10 +18,10 @@ from grader.cli.common import (
     exercise_option,
     jobs_option,
     judging,
+    require_packages,
     staff_course,
     unconfined_option,
 )
-from grader.course import packages
 from grader.errors import GraderError
 from grader.reports.plain import one_line, points
 from grader.text import counted, listed
@@ -85,7 +85,7 @@ def grade(
         staff_course(root, names).select(names)  # so that a mistyped command leaves no folder
     if address and unconfined:
         raise GraderError("A cluster's machines always confine the code. Leave out --unconfined.")
-    with _connected(address) as cluster, folder.claimed(out) as gradebook:
+    with _connected(address) as cluster, folder.claimed(out) as gradebook, folder.server_lock(out):
         if options["only"] and not names:
             names = gradebook.state(LastRun).selection
         course = staff_course(own_course(gradebook, out, root), names)
@@ -140,20 +140,20 @@ def demo(students: int, out: Path, names: tuple[str, ...], jobs: int, root: Path
             selection=names,
             demo=True,
         )
+    where = shlex.quote(console.near(out))
+    command = shlex.join(console.own_command())
+    console.say(
+        f"To try the server, with a link as a student and as a marker: {command} serve {where}"
+    )
 
 
 def _connected(address: str | None) -> contextlib.AbstractContextManager["Cluster | None"]:
     if address is None:
         return contextlib.nullcontext()
-    _require("--cluster", CLUSTER_PACKAGES)
+    require_packages("--cluster", CLUSTER_PACKAGES)
     from grader.batch.cluster.caller import connected
 
     return connected(address, console.warn)
-
-
-def _require(feature: str, needed: tuple[str, ...]) -> None:
-    if absent := packages.missing(needed):
-        raise GraderError(f"{feature} needs more packages: {packages.install_command(absent)}")
 
 
 def _grade(
@@ -285,7 +285,7 @@ def mark(results: Path, port: int, earlier: tuple[Path, ...]) -> None:
     from grader.gradebook import folder
 
     folder.require_results(results)
-    _require("The desk", DESK_PACKAGES)
+    require_packages("The desk", DESK_PACKAGES)
     from grader.desk.server import serve
 
     def announce(address: str) -> None:

@@ -24,17 +24,23 @@ PLATFORMS = ("gradescope", "prairielearn", "classroom50")
 PRAIRIELEARN_SECONDS = 24  # it discards a run of over 30, and its container takes some to start
 
 
-@click.command()
-@click.argument("path", type=PATH, required=False)
-@exercise_option
-@click.option(
+format_option = click.option(
     "--format",
     "form",
     type=click.Choice(FORMATS.split(), case_sensitive=False),
     default="terminal",
     help="How to report.",
 )
-@click.option("-o", "--output", type=PATH, metavar="FILE", help="Write the report to this file.")
+output_option = click.option(
+    "-o", "--output", type=PATH, metavar="FILE", help="Write the report to this file."
+)
+
+
+@click.command()
+@click.argument("path", type=PATH, required=False)
+@exercise_option
+@format_option
+@output_option
 @click.option("-w", "--watch", is_flag=True, help="Check again each time that a file is saved.")
 @click.option(
     "--time-limit",
@@ -66,8 +72,7 @@ def check(
     course = current_course(root, names)
     submission = work.read(course, path)
     exercises = work.chosen(course, names, submission, path)
-    if output and output.suffix in (".py", ".ipynb"):
-        raise GraderError(f"{output} would be overwritten by the report. Name another file.")
+    _protect(output)
     foreign = bool(path) and course.has_solutions
     is_preview = student is None and form not in PLATFORMS
     with judging(
@@ -97,6 +102,45 @@ def check(
     if form == "terminal" and any(one.started and one.figures for one in result.exercises):
         console.warn("To see your figures, add --format html -o report.html, and open that file.")
     sys.exit(0 if all(one.is_done for one in result.exercises) else 1)
+
+
+@click.command()
+@click.argument("path", type=PATH, required=False)
+@click.option(
+    "--to",
+    "link",
+    required=True,
+    envvar="STATGRADE_LINK",
+    show_envvar=True,
+    metavar="LINK",
+    help="Your personal link to the course's server.",
+)
+@exercise_option
+@format_option
+@output_option
+def submit(
+    path: Path | None, link: str, names: tuple[str, ...], form: str, output: Path | None
+) -> None:
+    """Hand in your work, or what is at PATH, and wait for its feedback.
+
+    Exits with 0 if every check that you may see passes, 1 if not, and 2 if it could not.
+    """
+    from grader.cli.formats import emit
+    from grader.course.course import load_course, root_around
+    from grader.student import submitting
+
+    _protect(output)
+    if path is None and not root_around(Path.cwd()):
+        raise GraderError("There is no handout around this folder. Name the work to hand in.")
+    path = path or load_course().own_work
+    result = submitting.submit(path, link, names, console.warn)
+    emit(result, form, output, None, path)
+    sys.exit(0 if all(one.started and one.is_done for one in result.exercises) else 1)
+
+
+def _protect(output: Path | None) -> None:
+    if output and output.suffix in (".py", ".ipynb"):
+        raise GraderError(f"{output} would be overwritten by the report. Name another file.")
 
 
 @click.command("list")
@@ -189,4 +233,4 @@ def solution(name: str, root: Path | None) -> None:
     print_markdown(exercise.worked_solution)
 
 
-COMMANDS = (check, list_exercises, show, hint, solution)
+COMMANDS = (check, submit, list_exercises, show, hint, solution)

@@ -131,6 +131,10 @@ class Rules(Struct, frozen=True, kw_only=True):
     show: Show = "all"
     late: LatePolicy | None = None
 
+    def has_opened(self, zone: tzinfo | None) -> bool:
+        opens = self.opens and self.opens.replace(tzinfo=self.opens.tzinfo or zone)
+        return not opens or opens <= datetime.now(timezone.utc)
+
     def end(self, zone: tzinfo | None) -> datetime | None:
         """When it is over: at the close, or else once the most free days have run out."""
         if self.due is None:

@@ -77,7 +77,7 @@ class Desk:
         return [
             ("POST", "staff/<id>/extension", self.extend),
             ("GET", "similar/", self.similar),
-            ("GET", "similar/<key>", self.pair),
+            ("GET", "similar/<pair>", self.pair),
             ("GET", "class/", self.whole_class),
             ("POST", "class/<any(waiver, extension):kind>", self.decide_for_many),
             ("POST", "export", self.export),
@@ -208,10 +208,10 @@ class Desk:
     def similar(self) -> str:
         return self.pages.similar(self._similar_pairs())
 
-    def pair(self, key: str) -> str:
+    def pair(self, pair: str) -> str:
         pairs = self._similar_pairs()
-        keys = [digest(pair.exercise, pair.ids) for pair in pairs]
-        return self.pages.pair(pairs, keys.index(key)) if key in keys else abort(404)
+        keys = [digest(one.exercise, one.ids) for one in pairs]
+        return self.pages.pair(pairs, keys.index(pair)) if pair in keys else abort(404)
 
     def _similar_pairs(self) -> list[Pair]:
         with self.gradebook():

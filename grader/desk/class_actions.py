@@ -37,6 +37,7 @@ def extend(gradebook: Gradebook, register: Register, form: Form) -> None:
     try:
         extension = Extension() if form.remove else read_extension(form.text.strip())
         bounds.check_extension(extension, names, register.policy)
+        extension = replace(extension, assignment=register.policy.exercises[names[0]].assignment)
     except ValueError as error:
         raise GraderError(str(error)[0].upper() + str(error)[1:]) from None
     if not form.students:

@@ -79,20 +79,21 @@ def latest_answer(history: History, exercise: str) -> WorkDigest:
 
 
 def dated_by(history: History, exercise: str) -> Attempt | None:
-    """The attempt that counts, or an earlier one if the work has not changed since."""
+    """The attempt that counts, or the earliest that has the same work."""
     attempt = counting(history, exercise)
     if attempt is None:
         return None
     answer, scans = answer_in(history, attempt, exercise), _scans(history, attempt, exercise)
     every = [one for one in in_order(history.attempts) if exercise in one.exercises][::-1]
     for earlier in every[every.index(attempt) + 1 :]:
+        if len({one.assignments.get(exercise) for one in (attempt, earlier)} - {None}) > 1:
+            break  # a resit has its own deadline
         if before := answer_in(history, earlier, exercise):
             theirs = _scans(history, earlier, exercise)
             # A file that is left out this time is still shown, so only a new one is a change.
             is_same = before[0] == answer[0] if theirs and answer else is_same_work(before, answer)
-            if not (is_same and scans <= theirs):
-                break
-            attempt = earlier
+            if is_same and scans <= theirs:
+                attempt = earlier
     return attempt
 
 

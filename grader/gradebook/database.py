@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -76,10 +76,14 @@ class Gradebook:
     def add_rubric_change(self, change: RubricChange) -> None:
         self._connection.execute("INSERT INTO rubrics (record) VALUES (?)", (_encode(change),))
 
-    def changed_since(self, position: Mapping[str, int]) -> tuple[set[int], dict[str, int]]:
+    def changed_since(
+        self,
+        position: Mapping[str, int],
+        tables: Sequence[str] = ("attempts", "decisions", "verdicts"),
+    ) -> tuple[set[int], dict[str, int]]:
         """The numbers of the people with newer records, and the position to ask from next."""
         people, reached = set(), dict(position)
-        for table in ("attempts", "decisions", "verdicts"):
+        for table in tables:
             query = f"SELECT rowid, person FROM {table} WHERE rowid > ? ORDER BY rowid"
             for row, person in self._connection.execute(
                 query, (position.get(table, 0),)
@@ -190,7 +194,7 @@ def created(path: Path) -> Iterator[Gradebook]:
     ]
     script = f"BEGIN; {_TABLES} {''.join(guards)} PRAGMA user_version = {FORMAT}; COMMIT;"
     try:
-        with _connected(partial, shown=path) as connection:
+        with connected(partial, shown=path) as connection:
             connection.executescript(script)
             yield Gradebook(connection, path)
             connection.commit()
@@ -204,13 +208,13 @@ def reopened(path: Path) -> Iterator[Gradebook]:
     """One that is known to be sound. It waits longer, since a run may be writing to it."""
     if not path.is_file():
         raise GraderError(f"{path} is gone. Put it back, and try again.")
-    with _connected(path, shown=path, patience=10 * PATIENCE) as connection:
+    with connected(path, shown=path, patience=10 * PATIENCE) as connection:
         yield Gradebook(connection, path)
 
 
 @contextlib.contextmanager
 def opened(path: Path) -> Iterator[Gradebook]:
-    with _connected(path, shown=path) as connection:
+    with connected(path, shown=path) as connection:
         [version] = connection.execute("PRAGMA user_version").fetchone()
         if version > FORMAT:
             raise too_new(path)
@@ -224,7 +228,7 @@ def upgrade(
     path: Path, migrations: Mapping[int, Callable[[sqlite3.Connection, Gradebook], None]]
 ) -> None:
     """By the migration for its format, if there is one. It is done wholly or not at all."""
-    with _connected(path, shown=path) as connection:
+    with connected(path, shown=path) as connection:
         [version] = connection.execute("PRAGMA user_version").fetchone()
         if version in migrations:
             _require_sound(connection, path)
@@ -261,7 +265,7 @@ def too_new(path: Path) -> GraderError:
 
 
 @contextlib.contextmanager
-def _connected(path: Path, shown: Path, patience: float = 0) -> Iterator[sqlite3.Connection]:
+def connected(path: Path, shown: Path, patience: float = 0) -> Iterator[sqlite3.Connection]:
     """SQLite's errors, wherever in the block they arise, become one message each."""
     try:
         with contextlib.closing(sqlite3.connect(path, timeout=patience or PATIENCE)) as connection:

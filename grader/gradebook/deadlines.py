@@ -35,11 +35,21 @@ class Deadline(NamedTuple):
         by_the_clock = handed_in.replace(tzinfo=None) - self.due.replace(tzinfo=None)
         return max(1, math.ceil(by_the_clock / DAY))
 
+    def days_to_cover(self, attempt: Attempt) -> int:
+        """The free days that would make it on time. The grace follows the last of them."""
+        days, handed_in = self.days_late(attempt), self._time_of(attempt)
+        if not (days > 1 and handed_in and self.due and self.rules.late):
+            return days
+        over = handed_in.timestamp() - (self.due + (days - 1) * DAY).timestamp()
+        return days - 1 if over <= 60 * self.rules.late.grace_minutes else days
+
     def charged(self, attempt: Attempt, free_days: int = 0) -> int:
         """The days or the hours that cost marks, once so many free days are spent."""
-        days = max(0, self.days_late(attempt) - free_days)
+        if free_days >= self.days_to_cover(attempt):
+            return 0
+        days = self.days_late(attempt) - free_days
         handed_in = self._time_of(attempt)
-        if not (days and handed_in and self.due and self.unit == "hour"):
+        if not (handed_in and self.due and self.unit == "hour"):
             return days
         seconds = handed_in.timestamp() - (self.due + free_days * DAY).timestamp()
         return max(1, math.ceil(seconds / HOUR.total_seconds()))
@@ -130,10 +140,11 @@ def on_course_clock(time: datetime, policy: Policy) -> datetime:
     return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
 
 
-def in_course_time(time: datetime, policy: Policy) -> str:
+def in_course_time(time: datetime, policy: Policy, *, seconds: bool = False) -> str:
+    form = "%Y-%m-%d %H:%M:%S" if seconds else "%Y-%m-%d %H:%M"
     if time.tzinfo is None and not policy.timezone:
-        return f"{time:%Y-%m-%d %H:%M}"
-    return f"{on_course_clock(time, policy):%Y-%m-%d %H:%M %Z}"
+        return time.strftime(form)
+    return on_course_clock(time, policy).strftime(f"{form} %Z")
 
 
 def _extended(time: datetime, extension: Extension, policy: Policy) -> datetime:

@@ -53,6 +53,14 @@ def views_lock(root: Path) -> FileLock:
     return FileLock(root / ".views.lock")
 
 
+def server_lock(root: Path) -> contextlib.AbstractContextManager[object]:
+    """A server numbers its students' attempts, so nothing else may add any meanwhile."""
+    try:
+        return FileLock(root / ".server.lock").acquire(timeout=0)
+    except Timeout:
+        raise GraderError(f"A server or a run is using {root}. Stop that first.") from None
+
+
 def require_results(root: Path) -> None:
     if not holds_results(root):
         raise GraderError(f"{root} holds no results. Give the --out folder of `grader grade`.")

@@ -1,6 +1,6 @@
 """A grade, as a pure function of a student's records and the course's policy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -74,7 +74,7 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
         unsettled = {name: one for name, one in unsettled.items() if name not in covered}
 
     earned_by_exercise = {name: one.score for name, one in unsettled.items()}
-    late = lateness(history, policy, decisions, earned_by_exercise)
+    late = lateness(history, policy, decisions, _chargeable(unsettled.values(), decisions))
     problem, notes, protections = _about_the_attempts(history, names)
     return Result(
         score=total([*totals, *earned_by_exercise.values(), -late.penalty if late else 0]),
@@ -90,6 +90,16 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
         comment=" ".join(comments) if comments else None,
         protections=protections,
     )
+
+
+def _chargeable(marks: Iterable[ExerciseResult], decisions: list[Decision]) -> dict[str, float]:
+    """By exercise, the points from which lateness takes a share."""
+    points = {}
+    for marked in marks:
+        given = waivers.waived(marked, decisions) if marked.comment is None else []
+        if not given or len(given) < len(marked.checks):
+            points[marked.name] = marked.score - sum(check.score for check in given)
+    return points
 
 
 def is_current(history: History, policy: Policy, names: Sequence[str]) -> bool:
@@ -228,6 +238,10 @@ def _unless_outdone(marked: ExerciseResult, history: History, policy: Policy) ->
 def _with_deal(marked: ExerciseResult, deal: Deal) -> ExerciseResult:
     if deal.is_assumed and marked.stated_variant and marked.comment is None:
         review = "The file has other numbers than it was marked on. Staff will look."
+        marked = replace(marked, review=marked.review or review)
+    is_wrong = any(one.status == "failed" and one.comment is None for one in marked.checks)
+    if deal.is_assumed and not deal.variant.values and is_wrong and marked.comment is None:
+        review = "The course has no record of which data this student was given. Staff will look."
         marked = replace(marked, review=marked.review or review)
     return replace(marked, variant=deal.variant)
 

@@ -10,7 +10,7 @@ from grader.gradebook import attempts
 from grader.gradebook.deadlines import Deadline, deadline_of
 from grader.gradebook.decisions import in_force
 from grader.gradebook.records import Attempt, Decision, History, Penalty, Policy, Score, Waiver
-from grader.gradebook.waivers import covers, of_class
+from grader.gradebook.waivers import covers, of_class, waived
 
 
 class _Candidate(NamedTuple):
@@ -43,7 +43,9 @@ def reckoned(history: History, policy: Policy) -> History:
     decisions = of_class(history, policy) + in_force(history.decisions)
     spent, outdone = {}, set()
     for assignment, candidates in _by_assignment(history, policy, decisions).items():
-        payable = {name: some for name, some in candidates.items() if _is_charged(name, decisions)}
+        payable = {
+            name: some for name, some in candidates.items() if _is_charged(name, policy, decisions)
+        }
         days = spent[assignment] = _days_to_spend(list(payable.values()), left)
         left -= days
         for name, some in candidates.items():
@@ -95,7 +97,8 @@ def _rivals(
 ) -> list[_Candidate]:
     """One that is yet to be judged may be worth anything, and a check in review its points."""
     rulings = [one.ruling for one in decisions if one.exercises == (name,)]
-    alike_for_all = [one for one in rulings if isinstance(one, Waiver)] + [
+    waivers = [one for one in rulings if isinstance(one, Waiver)]
+    set_for_all = [
         Waiver(name, one.ruling.check)
         for one in decisions
         if one.is_for_everyone and isinstance(one.ruling, Score) and one.ruling.exercise == name
@@ -111,16 +114,19 @@ def _rivals(
         elif verdict.result.started:
             points = 0.0
             for check in verdict.result.checks:
-                waivers = [one for one in alike_for_all if covers(one, check)]
-                if not any(one.is_left_out for one in waivers):
-                    may_be_full = waivers or check.is_open or verdict.result.review
+                if not any(covers(one, check) for one in waivers):
+                    is_set = any(covers(one, check) for one in set_for_all)
+                    may_be_full = is_set or check.is_open or verdict.result.review
                     points += check.max_score if may_be_full else check.score
             rivals.append(_Candidate(attempt, deadline, points))
     return rivals
 
 
-def _is_charged(name: str, decisions: Sequence[Decision]) -> bool:
-    """The late policy does not reach a total or a penalty that staff have set."""
+def _is_charged(name: str, policy: Policy, decisions: Sequence[Decision]) -> bool:
+    """The late policy reaches no faulty exercise, nor a total or a penalty that staff have set."""
+    blank = policy.exercises[name].blank
+    if blank.checks and len(waived(blank, decisions)) == len(blank.checks):
+        return False
     fixed = (one for one in decisions if one.is_total or isinstance(one.ruling, Penalty))
     return not any(name in one.exercises for one in fixed)
 
@@ -131,7 +137,7 @@ def _days_to_spend(exercises: list[list[_Candidate]], left: int) -> int:
     rules = every[0].deadline.rules if every else None
     if not (rules and rules.late and rules.late.rate):
         return 0
-    needed = max(one.deadline.days_late(one.attempt) for one in every)
+    needed = max(one.deadline.days_to_cover(one.attempt) for one in every)
     most = min(needed, left, rules.late.free_days)
     if rules.counts == "last":
         return most

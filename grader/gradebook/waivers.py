@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from grader.gradebook import attempts
 from grader.gradebook.decisions import in_force
 from grader.gradebook.records import Decision, Extension, History, Policy, Score, Waiver
-from grader.result import CheckResult
+from grader.result import CheckResult, ExerciseResult
 
 
 def of_class(history: History, policy: Policy) -> list[Decision]:
@@ -34,6 +34,13 @@ def has_handed_in(history: History, policy: Policy, names: Sequence[str]) -> boo
 
 def covers(waiver: Waiver, check: CheckResult) -> bool:
     return waiver.check in ("", check.name, check.question)
+
+
+def waived(exercise: ExerciseResult, decisions: Sequence[Decision]) -> list[CheckResult]:
+    """The checks that are given in full or left out. Their marks do not come from the work."""
+    rulings = [one.ruling for one in decisions if one.exercises == (exercise.name,)]
+    own = [one for one in rulings if isinstance(one, Waiver)]
+    return [check for check in exercise.checks if any(covers(one, check) for one in own)]
 
 
 def changed_since(decision: Decision, policy: Policy) -> bool:

@@ -12,6 +12,7 @@ from grader.lms.platform import Person
 from grader.lms.platforms import PLATFORMS
 from grader.lms.sheets import Sheet, join, read_sheet
 from grader.result import Platform, Student
+from grader.text import folded
 
 _EXPECTED = "A roster needs a column called id, username or email; an LMS gradebook will do."
 
@@ -106,3 +107,17 @@ def _informed(student: Student, person: Person) -> Student:
 def _absent(person: Person, platform: Platform) -> Student:
     """Where possible under the id that they will have if they hand in later."""
     return Student(as_id(PLATFORMS[platform].id_of(person)), person.name, platform, person.keys)
+
+
+def students_of(roster: Sheet) -> list[tuple[Person, Student]]:
+    """For giving each something of their own, so no id may stand on two lines."""
+    found, lines = [], dict[str, int]()
+    for person in filter(roster.lms.is_student, roster.people):
+        student = _absent(person, roster.lms.name)
+        if (first := lines.setdefault(folded(student.id), person.row.line)) != person.row.line:
+            raise GraderError(
+                f"{roster.table.path} has {student.id} on lines {first} and {person.row.line}. "
+                "Remove one."
+            )
+        found.append((person, student))
+    return found

@@ -57,7 +57,7 @@ def fill_gradebook(
     marks: dict[int, float] = {}  # by line
     left_out, by_name, replaced, capped = [], 0, 0, 0
     absent: list[Person] = []
-    is_unplaced = False  # someone's work has found no row, so any row could be theirs
+    is_unplaced = False  # someone's work or extension has found no row, so any could be theirs
     for (student, result), match in zip(graded, matches, strict=True):
         is_absent = result.problem == NOTHING_HANDED_IN and result.standing == "not started"
         if zeros and is_absent and not match.doubt:
@@ -66,7 +66,8 @@ def fill_gradebook(
             else:
                 absent += match.candidates
             continue
-        is_unplaced |= bool(match.doubt) and not is_absent
+        has_time = bool(zeros and student.id in zeros.still_open)
+        is_unplaced |= bool(match.doubt) and (has_time or not is_absent)
         if reason := _why_no_mark(result, match):
             left_out.append(f"{student.id}: {reason}")
             continue
@@ -137,7 +138,7 @@ def _why_no_zero(person: Person, target: Column, is_unplaced: bool) -> str:
     if person.submitted:
         return "the gradebook says that they handed in. Download their work and grade it"
     if is_unplaced:
-        return "no zero yet, since the work that matches no row could be theirs"
+        return "no zero yet, since the work or the extension that matches no row could be theirs"
     return ""
 
 

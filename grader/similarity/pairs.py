@@ -1,6 +1,6 @@
 """The pairs and groups that are worth a look, each with its reasons in words."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -81,8 +81,12 @@ def _same_wrong_answers(answers: Sequence[Answer]) -> Iterator[tuple[Key, float,
         for signature, function in answer.result.wrong_answers.items():
             holders[function, signature].append(index)
     found: dict[tuple[Key, str], int] = {}
+    unusual = max(FEW, len(answers) / FEW_IN)
+    wrong = Counter(name for one in answers for name in set(one.result.wrong_answers.values()))
     for (function, _), some in holders.items():
-        if len(some) <= max(FEW, len(answers) / FEW_IN):
+        # A common slip gives another value on each variant, and so looks rare on all of them.
+        sharers = wrong[function] if answers[some[0]].result.variant else len(some)
+        if sharers <= unusual:
             found |= {(key, function): len(some) for key in combinations(some, 2)}
     for (key, function), count in found.items():
         # Two people may each make a slip that is one small edit from right.
@@ -111,6 +115,10 @@ def _others_variants(answers: Sequence[Answer]) -> Iterator[tuple[Key, float, st
             signs[answer.result.stated_variant].add("the numbers")
         for number, what in signs.items():
             having = holders.get(number, [])
+            # In a large pool, one wrong number among several is right for some variant by chance.
+            is_alone = len(what) == 1 < len(set(answer.result.wrong_answers.values()))
+            if is_alone and number != answer.result.stated_variant:
+                continue
             for source in _most_like(answer, having, answers):
                 others = f" and of {counted(len(having) - 1, 'other')}" if having[1:] else ""
                 reason = (

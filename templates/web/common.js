@@ -2,6 +2,7 @@
 import { Engine } from "./engine.js";
 
 export const $ = (selector) => document.querySelector(selector);
+export const isServed = "served" in $("#bar").dataset; // by a course's server, which takes work
 export const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 
 export function element(tag, properties, ...children) {
@@ -29,6 +30,7 @@ export function engine() {
   started = new Engine();
   // Only now, so that the large files come from the browser's cache and are not fetched twice.
   started.addEventListener("fetched", async () => {
+    if (isServed) return;
     await navigator.serviceWorker?.register("offline.js");
     await navigator.serviceWorker?.ready;
     if (navigator.serviceWorker) document.body.dataset.offline = "ready";

@@ -24,6 +24,7 @@ export function keep(name, code, standing = "begun") {
   if (code === storage.read("code", name)) return;
   storage.write("code", name, code);
   setStanding(name, standing);
+  dispatchEvent(new CustomEvent("kept", { detail: name }));
   $("#saved").textContent = storage.isAllStored() ? "Saved" : "";
   if (!storage.isAllStored()) warn("This browser refuses to store your work. Download it before you leave.", { lasts: true });
 }
@@ -32,8 +33,7 @@ export function keep(name, code, standing = "begun") {
 export const earlierOf = (name) => JSON.parse(storage.read("earlier", name) ?? "[]");
 
 /** Before its code is replaced as a whole. */
-export function setAside(name, stub = "") {
-  const code = storage.read("code", name);
+export function setAside(name, stub = "", code = storage.read("code", name)) {
   if (!code?.trim() || code === stub) return;
   const others = earlierOf(name).filter((one) => one.code !== code);
   storage.write("earlier", name, JSON.stringify([{ code, time: Date.now() }, ...others].slice(0, MAX_EARLIER)));

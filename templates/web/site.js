@@ -1,5 +1,7 @@
 // Every page is a file of its own. Links between them swap the page's middle, so Python stays warm.
-import { $, engine, parsed, saveAs, warn } from "./common.js";
+import { $, engine, isServed, parsed, saveAs, warn } from "./common.js";
+import { followDrafts } from "./drafts.js";
+import { handIn } from "./handing-in.js";
 import { openLesson } from "./lesson.js";
 import { checkTheUnchecked, setStanding, showProgress } from "./progress.js";
 import * as storage from "./storage.js";
@@ -60,6 +62,7 @@ async function downloadHandout() {
 const BUTTONS = {
   check,
   download,
+  handIn,
   hint: () => showHints(1),
   load: () => $("#file").click(),
   reset: startAgain,
@@ -111,5 +114,6 @@ for (const name of ["storage", "focus", "pageshow"]) addEventListener(name, foll
 addEventListener("beforeunload", (event) => {
   if (!storage.isAllStored() && storage.all("code").size) event.preventDefault();
 });
+if (isServed) await followDrafts(followOthers);
 openPage();
 setTimeout(checkTheUnchecked, 200);

@@ -1,13 +1,18 @@
 // A student's work, in this browser. What the browser refuses to store lasts until the tab closes.
 
 // Several courses may share one host, each in a folder of its own.
-const PREFIX = `statgrade 1 ${new URL(".", import.meta.url).pathname} `;
+let prefix = `statgrade 1 ${new URL(".", import.meta.url).pathname} `;
 const unstored = new Map();
+
+/** Several students of a server may share one browser. */
+export function belongTo(owner) {
+  prefix = `statgrade 1 ${owner} `;
+}
 
 export const isAllStored = () => unstored.size === 0;
 
 export function read(kind, exercise) {
-  const key = `${PREFIX}${kind} ${exercise}`;
+  const key = `${prefix}${kind} ${exercise}`;
   try {
     return unstored.get(key) ?? localStorage.getItem(key);
   } catch {
@@ -16,7 +21,7 @@ export function read(kind, exercise) {
 }
 
 export function write(kind, exercise, text) {
-  const key = `${PREFIX}${kind} ${exercise}`;
+  const key = `${prefix}${kind} ${exercise}`;
   try {
     localStorage.setItem(key, text);
     unstored.delete(key);
@@ -33,7 +38,7 @@ export function all(kind) {
   } catch {
     // Then there is only what this tab holds.
   }
-  const start = `${PREFIX}${kind} `;
+  const start = `${prefix}${kind} `;
   const names = [...keys].filter((key) => key.startsWith(start)).map((key) => key.slice(start.length));
   return new Map(names.map((name) => [name, read(kind, name)]));
 }

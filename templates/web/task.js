@@ -53,7 +53,7 @@ export function showPane(pane) {
 }
 
 /** On a phone it takes the editor's place. */
-function revealResults() {
+export function revealResults() {
   if (NARROW.matches) showPane("feedback");
   $("#results").scrollTop = 0;
 }
@@ -91,6 +91,7 @@ export async function check() {
 
 function showFeedback({ page, advice, printed, flags, hint_for, standing, result }, source) {
   const isCurrent = source === task.editor.text;
+  $("#public").hidden = false;
   $("#feedback").replaceChildren(...parsed(page).querySelector("main").children);
   $("#feedback").ariaBusy = "false";
   Object.assign($("#advice"), { textContent: advice, hidden: !advice });

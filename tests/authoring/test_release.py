@@ -235,7 +235,7 @@ def test_classroom50_gets_the_public_checks_and_a_clean_exit(tmp_path, borrowed)
 
 
 def test_classroom50s_text_is_cut_to_what_github_takes(tmp_path):
-    script = render("release/autograder.py")
+    script = render("release/autograder.py", wheel="x.whl")
     (body := tmp_path / "release-body.md").write_text("x" * 200_000)
     exec(
         script[script.index("# GitHub refuses") : script.index("# Less than full")], {"body": body}
@@ -245,7 +245,8 @@ def test_classroom50s_text_is_cut_to_what_github_takes(tmp_path):
 
 def test_no_workflow_uses_an_action_that_needs_a_retired_node():
     texts = [path.read_text() for path in (ROOT / "docs/ci.md", *ROOT.glob(".github/workflows/*"))]
-    used = re.findall(r"actions/([\w-]+)@v(\d+)", render("release/check.yml") + "".join(texts))
+    texts.append(render("release/check.yml", wheel="x.whl"))
+    used = re.findall(r"actions/([\w-]+)@v(\d+)", "".join(texts))
     first_on_node_24 = {"checkout": 5, "setup-python": 6, "setup-node": 5, "upload-artifact": 6}
     assert used and [name for name, version in used if int(version) < first_on_node_24[name]] == []
 

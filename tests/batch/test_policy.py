@@ -182,3 +182,64 @@ def test_a_prairielearn_bundle_knows_when_to_show_them(term, year, shown):
     )
     document = on_platform(term, "prairielearn", 6, term.root / "pl/question/tests/course")
     assert (document["score"], len(document["tests"])) == (0.6, shown)
+
+
+def test_the_grace_follows_a_free_day(term):
+    settle(term, late="free_days = 2\ngrace_minutes = 15")
+    hand_in(term, 24.1, work(one=10))
+    assert term.totals[ADA] == 10 and "1 free day left" in term.read(f"feedback/{ADA}.txt")
+
+
+def test_going_back_to_work_that_was_on_time_is_not_late(term):
+    settle(term)
+    for hours, score in ((-1, 10), (30, 0), (31, 10)):
+        hand_in(term, hours, work(one=score))
+    assert term.totals[ADA] == 10
+
+
+@pytest.mark.parametrize(("score", "total"), [("full", 20), ("drop", 10)])
+def test_a_late_try_at_a_faulty_exercise_costs_nothing(term, score, total):
+    settle(term, late="free_days = 1")
+    hand_in(term, -1, work(one=10))
+    hand_in(term, 60, work(two=10))
+    term.overrides(f"student,exercise,score\n*,two,{score}")
+    term.grade()
+    assert term.totals[ADA] == total and "1 free day left" in term.read(f"feedback/{ADA}.txt")
+
+
+def test_free_days_are_not_given_again_in_a_second_folder(term):
+    settle(term, late="free_days = 2")
+    hand_in(term, 30, work(one=10))
+    term.out = term.root / "second"
+    member = Member(1, "Ada", "Example1", work(three=10), DUE)
+    assert "in one folder" in term.grade(
+        DOWNLOADS["blackboard"]([member]), assignment="hw2", code=2
+    )
+
+
+def test_solutions_wait_for_an_extension_on_what_is_not_graded_and_by_todays_deadline(term):
+    settle(term)
+    hand_in(term, -1, work(one=10))
+    term.overrides(f"student,assignment,extension\n{ADA},hw2,2999-01-01\n{ADA},hw1,7 days")
+    term.grade()
+    yesterday = datetime.now() - timedelta(days=2)
+    settle(term, text=PAST.replace("2026-01-15", f"{yesterday:%Y-%m-%d}"))
+    for name in ("hw1", "hw2"):
+        release = ("release", "--for", "solutions", "-e", name, "--out", term.root / "solutions")
+        assert f"{ADA} can hand in" in grader(*release, "--course", term.course, code=2).output
+    sheet = term.file("sheet.csv", canvas_gradebook([Member(1, "Ada", "Example1")]))
+    said = grader("export", term.out, "--gradebook", sheet, "--zero-missing", code=2).output
+    assert "Grade again first" in said
+
+
+def test_an_exam_and_its_resit_are_not_exported_as_each_other(term):
+    settle(term, late='[assignments.resit]\nexercises = ["one", "two"]\ndue = 2026-03-01T17:00:00')
+    people = [
+        Member(n, "Ada", f"Example{n}", work(one=6), DUE + timedelta(hours=3)) for n in (1, 2)
+    ]
+    term.grade(DOWNLOADS["blackboard"](people))
+    again = Member(1, "Ada", "Example1", work(one=6), datetime(2026, 2, 20))
+    term.grade(DOWNLOADS["blackboard"]([again]), assignment="resit")
+    sheet = canvas_gradebook(people)
+    assert [mark for mark in term.export(sheet, "-ehw1") if mark] == ["5.4"]
+    assert [mark for mark in term.export(sheet, "-eresit") if mark] == ["6"]

@@ -192,3 +192,19 @@ def test_a_notebook_has_its_own_data_and_its_written_answers_are_marked_apart(tm
         )
         == 2
     )
+
+
+def test_a_team_whose_members_have_different_variants_is_refused(exam):
+    exam.release()
+    pair = exam.two_who_differ()
+    write(exam.root, {"teams.csv": "id,team\n" + "".join(f"{who},a\n" for who in pair)})
+    release = ("release", "--roster", exam.root / "teams.csv", "--out", exam.root / "handouts")
+    assert "different variants" in exam.run(*release, code=2)
+
+
+def test_a_common_slip_is_no_evidence_where_variants_split_the_class(exam):
+    names = [f"s{n}" for n in range(12)]
+    exam.release("id\n" + "\n".join(names))
+    slip = "standard_error = sd / (n - 1) ** 0.5\nt = (mean - 5) / standard_error\n"
+    exam.grade({f"{who}/exam.py": slip for who in names[:7]})
+    assert json.loads(grader("similar", exam.out, "--format", "json").stdout)["pairs"] == []

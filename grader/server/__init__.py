@@ -1,0 +1,1 @@
+"""`grader serve`: the site, the desk and the gradebook behind one address."""

@@ -1,0 +1,43 @@
+"""A copy of a results folder, made safely while a server or a run writes to it."""
+
+import contextlib
+import shutil
+import sqlite3
+import tempfile
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.errors import GraderError
+from grader.gradebook import database, folder
+from grader.gradebook.state import MARKER, USUAL_OVERRIDES, Shown
+from grader.server import store
+
+LTI_SETTINGS = "lti.toml"
+
+
+def back_up(root: Path, out: Path) -> None:
+    """The copy is a results folder itself. Reports are left out, as they can be written anew."""
+    folder.require_results(root)
+    folder.require_sound(root)
+    if out.exists():
+        raise GraderError(f"{out} exists already. Name a new folder, with the date, say.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent) as temporary:
+        (copy := Path(temporary, "copy")).mkdir(0o700)
+        # Accounts come first, so that the gradebook has everyone whom they name.
+        for name in (store.FILE, folder.DATABASE):
+            if (root / name).exists():
+                (copy / name).touch(0o600)
+                with (
+                    database.connected(root / name, shown=out / name, patience=30) as source,
+                    contextlib.closing(sqlite3.connect(copy / name)) as target,
+                ):
+                    source.backup(target)
+        for name in (MARKER, USUAL_OVERRIDES, LTI_SETTINGS):
+            if (root / name).exists():
+                shutil.copyfile(root / name, copy / name)
+        with database.opened(copy / folder.DATABASE) as gradebook:
+            gradebook.keep_state(replace(gradebook.state(Shown), digests={}))
+            gradebook.commit()
+        copy.rename(out)

@@ -1,0 +1,148 @@
+"""Taking a student's work. It is on the disk before they are told so."""
+
+import io
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.authoring.contents import zipped
+from grader.errors import GraderError, nearest
+from grader.gradebook.deadlines import deadline_of, in_course_time
+from grader.gradebook.new_attempts import hand_in
+from grader.gradebook.records import Attempt, History, Policy
+from grader.server import accounts
+from grader.server.accounts import Account
+from grader.server.standing import Task, is_our_doubt
+from grader.server.state import Server, history_of
+from grader.submissions.collect import Upload, collect
+from grader.submissions.tree import Unreadable, open_zip
+from grader.text import listed
+
+STATES = ("open", "late", "closed")  # where two assignments set an exercise, the first is meant
+
+
+class Refusal(GraderError):
+    """Nothing was stored, and it is not for a fault of the server's."""
+
+
+class Arrival(NamedTuple):
+    upload: Upload
+    names: Sequence[str]  # of the exercises or assignments that it is for, if the student said
+    assignment: str  # if it came from that one's page
+    time: datetime
+
+
+def upload_of(files: Mapping[str, bytes] | bytes) -> Upload:
+    """From files by their names, or from a zip of them."""
+    try:
+        folder = open_zip(io.BytesIO(files if isinstance(files, bytes) else zipped(dict(files))))
+    except Unreadable as error:
+        raise Refusal(f"Nothing was handed in. The upload {error}") from None
+    upload = collect([(folder, "")])
+    if upload.problem or not (upload.files or upload.scans):
+        why = upload.problem or " ".join(upload.faults) or "Choose the files with your work."
+        raise Refusal(f"Nothing was handed in. {why}")
+    return upload
+
+
+def accept(server: Server, account: Account, arrival: Arrival) -> tuple[Attempt, list[str]]:
+    """Returns the attempt, and what it was not taken for. A team's members each get it."""
+    with server.store.open() as records:
+        team = accounts.team_of(records, account)
+    digest, added = arrival.upload.digest(), {}
+    with server.books.open(to_change=True) as gradebook:
+        policy = gradebook.policy()
+        histories = [history_of(gradebook, number) for number in team]
+        meant, remarks = _meant(server.tasks(histories[0], policy), arrival)
+        if repeated := _repeated(histories[0], digest, meant):
+            return repeated, ["This is the same as your last hand-in, which stands."]
+        spent = [name for name in meant if meant[name].attempts_left(name, arrival.time) == 0]
+        if spent:
+            remarks.append(f"You have used today's attempts for {listed(spent)}.")
+            meant = {name: task for name, task in meant.items() if name not in spent}
+        if not meant:
+            raise Refusal(f"Nothing was handed in. {remarks[-1]} Try again tomorrow.")
+        server.deal(gradebook, histories, list(meant), account.team)
+        for history in histories:
+            student = replace(history.person.student, submitted=arrival.time, late=False)
+            attempt = Attempt(
+                number=len(history.attempts) + 1,
+                upload=digest,
+                files=arrival.upload.names,
+                exercises=tuple(meant),
+                is_for_these_alone=True,
+                assignments={name: task.name for name, task in meant.items()},
+                submitter=student,
+                team=account.team,
+                seen=arrival.time,
+                saved=arrival.time.timestamp(),
+            )
+            added[history.person.number] = hand_in(gradebook, history, attempt, arrival.upload)
+    for number, attempt in added.items():
+        server.queue.ask(number, attempt.number)
+    server.note_change()
+    return added[account.person], remarks
+
+
+def _meant(tasks: dict[str, Task], arrival: Arrival) -> tuple[dict[str, Task], list[str]]:
+    """The exercises, each with its assignment, and a remark on any that was passed over."""
+    states = {name: task.state(arrival.time) for name, task in tasks.items()}
+    opened = [tasks[name] for state in STATES for name in tasks if states[name] == state]
+    opened = [task for task in opened if arrival.assignment in ("", task.name)]
+    if not opened:
+        raise Refusal("Nothing was handed in, since no such assignment has opened.")
+    chosen: list[tuple[str, Task]] = []
+    for typed in arrival.names:
+        chosen += _named(typed, opened)
+    remarks = []
+    if not arrival.names:
+        # A whole folder must not make last week's work late, so that has to be asked for by name.
+        stems = {PurePosixPath(found.name).stem for found in arrival.upload.files}
+        likely = [task for task in opened if stems & set(task.exercises)] or opened
+        past = [task.name for task in likely if states[task.name] != "open"] if likely[1:] else []
+        chosen = [(name, one) for one in likely if one.name not in past for name in one.exercises]
+        if not chosen:
+            raise Refusal(f"Nothing was handed in. Say what it is for, as in -e {past[-1]}.")
+        if past:
+            remarks.append(f"It is not for {listed(past)}. To hand in late, name that with -e.")
+    meant: dict[str, Task] = {}
+    for name, task in chosen:
+        meant.setdefault(name, task)
+    return meant, remarks
+
+
+def _named(typed: str, tasks: Sequence[Task]) -> list[tuple[str, Task]]:
+    word = PurePosixPath(typed).name.removesuffix(".py").removesuffix(".ipynb").casefold()
+    for task in (task for task in tasks if task.name.casefold() == word):
+        return [(name, task) for name in task.exercises]
+    for task in tasks:
+        for name in (name for name in task.exercises if name.casefold() == word):
+            return [(name, task)]
+    advice = nearest(typed, [name for task in tasks for name in (task.name, *task.exercises)])
+    raise Refusal(f"Nothing was handed in, since nothing called {typed!r} has opened.{advice}")
+
+
+def _repeated(history: History, digest: str, meant: dict[str, Task]) -> Attempt | None:
+    """So that a student who never heard our answer can safely send it again."""
+    for last in [one for one in history.attempts if meant.keys() & one.exercises][-1:]:
+        is_for_these = all(last.assignments.get(name) == task.name for name, task in meant.items())
+        verdicts = filter(None, (history.verdicts.get((last.number, name)) for name in meant))
+        if last.upload == digest and is_for_these and not any(map(is_our_doubt, verdicts)):
+            return last
+    return None
+
+
+def receipt(attempt: Attempt, history: History, policy: Policy) -> str:
+    names = [name for name in attempt.exercises if name in policy.exercises]
+    time = attempt.submitter.submitted or attempt.seen
+    said = (
+        f"Receipt {attempt.number}-{attempt.upload[:8]}: {listed(attempt.files, 8)} for "
+        f"{listed(names, 8)}, received {in_course_time(time, policy, seconds=True)}."
+    )
+    deadlines = [deadline_of(history, policy, name, attempt) for name in names]
+    if any(one.is_missed_by(attempt) for one in deadlines):
+        return f"{said} It came after the assignment closed. It is kept, and does not count."
+    return f"{said} It is late." if any(one.days_late(attempt) for one in deadlines) else said

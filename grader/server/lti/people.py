@@ -1,0 +1,81 @@
+"""Who a platform's user is here."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.batch.intake import enrol
+from grader.digest import digest
+from grader.lms.layouts import as_id
+from grader.result import Student
+from grader.server.accounts import Account, Role
+from grader.server.lti.records import Member, Place
+from grader.server.state import Server
+from grader.text import printable
+
+_MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+
+
+class User(NamedTuple):
+    subject: str
+    name: str = ""
+    email: str = ""
+    number: str = ""  # the institution's
+
+    def as_student(self, issuer: str) -> Student:
+        keys = {"student_number": self.number, "email": self.email}
+        id = as_id(self.number or self.email or self.own_id(issuer))
+        return Student(id, printable(self.name), keys={k: v for k, v in keys.items() if v})
+
+    def own_id(self, issuer: str) -> str:
+        return f"lms-{digest(issuer, self.subject)[:10]}"
+
+
+def role_of(roles: Iterable[str]) -> Role | None:
+    """Only roles in the course count, since a teacher of one may be a student of another."""
+    own = {role.removeprefix(_MEMBERSHIP).lstrip("#/") for role in roles}
+    if "Learner" in own:  # Open edX adds a forum's roles to a learner's
+        return "student"
+    if own & {"Instructor#TeachingAssistant", "Instructor#Grader"}:  # these come with Instructor
+        return "marker"
+    return "instructor" if own & {"Instructor", "Administrator"} else None
+
+
+def staff_account(user: User, place: Place, role: Role) -> Account:
+    id = user.own_id(place.issuer)
+    return Account(id, printable(user.name or user.email) or id, role)
+
+
+def student_accounts(server: Server, place: Place, users: Sequence[User]) -> list[Account]:
+    """A newcomer joins the student who has their number or email, unless another user has."""
+    with server.books.open(to_change=True) as gradebook:
+        with server.store.open() as records:
+            members = {one: records.get(Member, _key(place, one)) for one in users}
+            new = [one for one, member in members.items() if member is None]
+            known = records.all(Member).values() if new else ()
+        taken = {member.person for member in known if member.issuer == place.issuer}
+        people = enrol(gradebook, [one.as_student(place.issuer) for one in new]) if new else []
+        for user, person in zip(new, people, strict=True):
+            if person.number in taken:
+                apart = Student(user.own_id(place.issuer), printable(user.name))
+                [person] = enrol(gradebook, [apart])
+            taken.add(person.number)
+            members[user] = Member(place.issuer, user.subject, person.number)
+        gradebook.commit()
+        found = []
+        with server.store.open() as records:
+            for user, member in members.items():
+                student = member and gradebook.person(member.person)
+                assert member and student
+                if place.key not in member.places:
+                    places = (*member.places, place.key)
+                    records.put(_key(place, user), replace(member, places=places))
+                found.append(records.get(Account, str(student.number)) or Account.of(student))
+    if new:
+        server.note_change()
+    return found
+
+
+def _key(place: Place, user: User) -> str:
+    return f"{place.issuer} {user.subject}"

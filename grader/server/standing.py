@@ -1,0 +1,162 @@
+"""One student's assignment, as they may see it now. Nothing else turns records into their pages."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timezone
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.course.settings import Rules
+from grader.gradebook.attempts import in_order
+from grader.gradebook.deadlines import Deadline, deadline_for, on_course_clock
+from grader.gradebook.decisions import standing
+from grader.gradebook.grade import grade
+from grader.gradebook.lateness import free_days_left
+from grader.gradebook.records import (
+    Attempt,
+    Decision,
+    History,
+    Marking,
+    Policy,
+    Publication,
+    Score,
+    Verdict,
+)
+from grader.gradebook.term import reckoned
+from grader.reports.withholding import as_shown, while_open
+from grader.result import Result, for_student, summed
+from grader.server.books import Disclosure
+
+
+class Seen(Struct, frozen=True, dict=True):
+    """A student's records, without the verdicts and the hand marks that have to wait."""
+
+    whole: History
+    policy: Policy
+    disclosures: Mapping[str, Disclosure]
+
+    @cached_property
+    def history(self) -> History:
+        """Marks are worked out from this, or else the best attempt would betray a hidden one."""
+        verdicts = {key: self._told(key[1], one) for key, one in self.whole.verdicts.items()}
+        decisions = [one for one in self.whole.decisions if not self._is_unpublished(one)]
+        return replace(self.whole, verdicts=verdicts, decisions=decisions)
+
+    def mark(self, names: Sequence[str]) -> Result:
+        return self._shown(grade(self.history, self.policy, names))
+
+    def feedback(self, attempt: Attempt) -> Result:
+        """What the checks found in it, before lateness and staff. It must have been judged."""
+        names = [name for name in attempt.exercises if name in self.policy.exercises]
+        found = {name: self.whole.verdicts.get((attempt.number, name)) for name in names}
+        verdicts = [self._told(name, one) for name, one in found.items() if one]
+        results = [one.result for one in verdicts if one.result]
+        with_work = [one for one in results if one.started]
+        result = Result(
+            score=0,
+            max_score=0,
+            exercises=tuple(with_work or results),
+            course=self.policy.title,
+            problem=next((one.problem for one in verdicts), ""),
+            notes=next((one.notes for one in verdicts), ()),
+            protections=next((one.protections for one in verdicts if one.protections), ()),
+        )
+        return self._shown(summed(result))
+
+    @property
+    def free_days(self) -> int | None:
+        return free_days_left(reckoned(self.history, self.policy), self.policy)
+
+    def _shown(self, result: Result) -> Result:
+        shows = {name: one.show for name, one in self.disclosures.items()}
+        return for_student(as_shown(result, shows))
+
+    def _told(self, name: str, verdict: Verdict) -> Verdict:
+        disclosure = self.disclosures.get(name)
+        if not (verdict.result and disclosure) or disclosure.is_final:
+            return verdict
+        return replace(verdict, result=while_open(verdict.result, disclosure.show))
+
+    def _is_unpublished(self, decision: Decision) -> bool:
+        """A mark for a whole exercise or for a total covers its written answers too."""
+        ruling = decision.ruling
+        if not isinstance(ruling, Marking | Score):
+            return False
+        for name in set(decision.exercises) & self.policy.exercises.keys():
+            manual = self.policy.exercises[name].manual
+            is_by_hand = ruling.check in manual if ruling.check else bool(manual)
+            if is_by_hand and name not in published(self.policy):
+                return True
+        return False
+
+
+def published(policy: Policy) -> set[str]:
+    """The exercises whose hand marks students see."""
+    decisions = standing(policy.for_everyone)
+    return {
+        name for one in decisions if isinstance(one.ruling, Publication) for name in one.exercises
+    }
+
+
+class Task(Struct, frozen=True):
+    """An assignment as it is set for one student."""
+
+    name: str
+    history: History
+    policy: Policy
+
+    @property
+    def exercises(self) -> tuple[str, ...]:
+        group = self.policy.groups.get(self.name, ())
+        return tuple(name for name in group if name in self.policy.exercises)
+
+    @property
+    def rules(self) -> Rules:
+        return self.policy.rules.get(self.name, Rules())
+
+    @property
+    def deadline(self) -> Deadline:
+        return deadline_for(self.history, self.policy, self.exercises[0], self.name)
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        """The latest first."""
+
+        def is_for_this(attempt: Attempt, name: str) -> bool:
+            return attempt.assignments.get(name, self.name) == self.name and name in self.exercises
+
+        every = reversed(in_order(self.history.attempts))
+        return [one for one in every if any(is_for_this(one, name) for name in one.exercises)]
+
+    def state(self, time: datetime | None = None) -> str:
+        """One of "waiting", "open", "late" and "closed"."""
+        deadline = self.deadline
+        moments = {"closed": deadline.closes, "late": deadline.due}
+        now = (time or datetime.now(timezone.utc)).timestamp()
+        if self.rules.opens and now < on_course_clock(self.rules.opens, self.policy).timestamp():
+            return "waiting"
+        grace = 60 * self.rules.late.grace_minutes if self.rules.late else 0
+        if deadline.due and now <= deadline.due.timestamp() + grace:
+            return "open"
+        return next((word for word, at in moments.items() if at and now > at.timestamp()), "open")
+
+    def attempts_left(self, name: str, time: datetime | None = None) -> int | None:
+        """On that day, by the course's clock. None where there is no limit."""
+        if self.rules.attempts_per_day is None:
+            return None
+        day = on_course_clock(time or datetime.now(timezone.utc), self.policy).date()
+        used, last = 0, None
+        for attempt in (one for one in reversed(self.attempts) if name in one.exercises):
+            verdict = self.history.verdicts.get((attempt.number, name))
+            if verdict and (verdict.answer in ((), last) or is_our_doubt(verdict)):
+                continue
+            last, handed_in = verdict and verdict.answer, attempt.submitter.submitted
+            used += bool(handed_in and on_course_clock(handed_in, self.policy).date() == day)
+        return max(0, self.rules.attempts_per_day - used)
+
+
+def is_our_doubt(verdict: Verdict) -> bool:
+    """No check could give a verdict, so the student has learned nothing from it."""
+    checks = [one for one in verdict.result.checks if not one.manual] if verdict.result else []
+    return bool(checks) and all(one.status == "review" for one in checks)

@@ -1,0 +1,74 @@
+// On a course's server, a student's code follows them between devices. Nothing is typed over unseen.
+import { $, warn } from "./common.js";
+import { keep, setAside } from "./progress.js";
+import * as storage from "./storage.js";
+
+const PAUSE = 1000; // milliseconds after a keystroke
+const RETRY = 10_000;
+const names = Object.keys(JSON.parse($("#progress").dataset.checks));
+let show, timer;
+let turn = Promise.resolve(); // one exchange with the server at a time
+
+/** The draft that the server had when we last heard from it. */
+const sharedOf = (name) => JSON.parse(storage.read("shared", name)) ?? { code: null, version: 0 };
+const isUnsent = (name) => (storage.read("code", name) ?? sharedOf(name).code) !== sharedOf(name).code;
+
+async function fetchDrafts() {
+  const response = await fetch("drafts");
+  if (!response.ok) throw new Error(await response.text());
+  const { owner, drafts } = await response.json();
+  storage.belongTo(owner);
+  for (const [name, draft] of Object.entries(drafts)) {
+    if (draft.version === sharedOf(name).version || isUnsent(name)) continue;
+    storage.write("shared", name, JSON.stringify(draft));
+    if (draft.code !== storage.read("code", name)) setAside(name);
+    keep(name, draft.code, "unchecked");
+  }
+}
+
+async function send(name) {
+  const body = JSON.stringify({ code: storage.read("code", name), version: sharedOf(name).version });
+  const response = await fetch(`drafts/${name}`, { method: "POST", body, keepalive: body.length < 15_000 });
+  if (!response.ok && response.status !== 409) throw new Error(await response.text());
+  const draft = await response.json();
+  storage.write("shared", name, JSON.stringify(draft));
+  if (response.ok) return;
+  setAside(name, "", draft.code);
+  warn("This was also changed on another device. That version is under “Earlier versions”.");
+  show();
+  await send(name);
+}
+
+async function sendUnsent() {
+  try {
+    for (const name of names.filter(isUnsent)) await send(name);
+    if (!names.some(isUnsent) && $("#saved").textContent) $("#saved").textContent = "Draft saved";
+  } catch {
+    $("#saved").textContent = "Saved on this device only";
+    sendIn(RETRY);
+  }
+}
+
+function inTurn(exchange) {
+  turn = turn.then(exchange).catch(() => {});
+}
+
+function sendIn(pause) {
+  clearTimeout(timer);
+  timer = setTimeout(() => inTurn(sendUnsent), pause);
+}
+
+/** `onChange` is called when code has come from another device. */
+export async function followDrafts(onChange) {
+  show = onChange;
+  // Until the server has said whose work this is, nothing can be typed.
+  while (!(await fetchDrafts().then(() => true, () => false))) {
+    warn("Your drafts cannot be fetched yet. Are you online, and still signed in?");
+    await new Promise((resolve) => setTimeout(resolve, RETRY / 4));
+  }
+  warn("");
+  sendIn(0);
+  addEventListener("kept", () => sendIn(PAUSE));
+  addEventListener("focus", () => inTurn(() => fetchDrafts().then(show)));
+  document.addEventListener("visibilitychange", () => inTurn(sendUnsent));
+}

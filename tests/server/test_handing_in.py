@@ -1,0 +1,273 @@
+"""What a student can hand in, and what they are shown of it."""
+
+import io
+import json
+import resource
+import zipfile
+
+import pytest
+from clusters import LocalCluster
+from marking import CHECKS, STUB, essay
+from serving import Person, Served, eventually, hours
+from support import gradebook, grader, linux, write
+from term import Term, answer, work
+
+pytestmark = [linux, pytest.mark.slow]
+
+PUBLIC = "def test_runs(student):\n    assert student.{name}(1) != 0\n"
+
+
+def settings(hw1="", hw2="", late=""):
+    return f"""title = "Term"
+timezone = "UTC"
+[assignments.hw1]
+exercises = ["one", "two"]
+{hw1}
+[assignments.hw2]
+exercises = ["three"]
+{hw2}
+[late]
+percent_per_day = 10
+{late}"""
+
+
+def course_of(root, text):
+    term = Term(root)
+    checks = {
+        f"exercises/ch/checks/test_{one}.py": PUBLIC.format(name=one) for one in ("one", "two")
+    }
+    write(term.course, {"exercises/course.toml": text} | checks)
+    return term
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """hw1 is open, with hidden results held back. hw2 has not opened."""
+    text = settings(
+        f"due = {hours(5)}\nattempts_per_day = 3\ncounts = 'best'", f"opens = {hours(5)}"
+    )
+    term = course_of(tmp_path_factory.mktemp("served"), text)
+    with Served(term.course, term.out) as served:
+        yield served
+
+
+def test_submit_reports_as_check_does_and_shows_only_public_checks(served, tmp_path):
+    [ada] = served.invite("id\nada")
+    folder = write(tmp_path / "work", work(one=6))
+    run = grader("submit", folder, "--to", ada.link, "--format", "json")
+    result = json.loads(run.stdout)
+    assert "Receipt 1-" in run.stderr and (result["score"], result["public_only"]) == (1, True)
+    assert [one["name"] for one in result["exercises"][0]["checks"]] == ["test_runs"]
+    assert "the same as your last" in grader("submit", folder, "--to", ada.link).stderr
+    write(folder, {"one.py": "def one(x):\n    return 0\n"})
+    grader("submit", folder / "one.py", "--to", ada.link, code=1)
+    assert "Did you mean" in grader("submit", folder, "--to", ada.link, "-etow", code=2).output
+
+
+def test_nothing_on_a_page_depends_on_a_hidden_check(served):
+    def pages(who, scores):
+        [person] = served.invite(f"id,name\n{who},Same")
+        for score in scores:
+            person.hands_in(work(one=score))
+        paths = ("", "assignments/hw1/", "assignments/hw1/mark")
+        return [
+            person.reads(path).translate(dict.fromkeys(b"0123456789")) for path in paths
+        ], person.get("attempts/2").json()["result"]
+
+    assert pages("right_first", (10, 6)) == pages("right_last", (6, 10))
+
+
+def test_nothing_is_served_before_it_opens(served):
+    [bo] = served.invite("id\nbo")
+    assert "hw2 Opens" in bo.reads()
+    for path in ("", "mark", "site/three.html", "site/handout.zip", "site/drafts"):
+        assert bo.get(f"assignments/hw2/{path}").status_code == 404
+    assert bo.sends(work(three=10), "three").status_code == 400
+    assert bo.hands_in(work(three=10))["score"] == 0
+    handout = zipfile.ZipFile(io.BytesIO(bo.get("assignments/hw1/site/handout.zip").content))
+    names = " ".join(handout.namelist())
+    assert "one.py" in names and "three" not in names and "solutions" not in names
+    assert bo.get("assignments/hw1/site/..%2f..%2f..%2fgradebook.sqlite").status_code == 404
+
+
+def test_only_new_work_for_an_exercise_costs_an_attempt(served):
+    [cy] = served.invite("id\ncy")
+    cy.hands_in({"one.docx": "x"})
+    assert cy.sends({"work.zip": "no zip"}).status_code == 400
+    for remark in "abc":
+        cy.hands_in({"one.py": answer("one") + f"{remark} = 1", "two.py": answer("two")})
+    assert (
+        "0 of 3 attempts left today" in (page := cy.reads("assignments/hw1/")) and "2 of 3" in page
+    )
+    assert "used today's attempts" in cy.sends(work(one=6), "one").text
+    assert [one["name"] for one in cy.hands_in(work(one=6, two=6))["exercises"]] == ["two"]
+
+
+def test_a_team_hands_in_together(served):
+    di, ed, flo = served.invite("id,team\ndi,a\ned,a\nflo,b")
+    di.hands_in(work(one=10))
+    assert ed.feedback(1)["score"] == 1 and flo.get("attempts/1").status_code == 404
+
+
+def test_drafts_follow_a_student_and_an_older_one_replaces_nothing(served):
+    gus, hal = served.invite("id\ngus\nhal")
+    address = "assignments/hw1/site/drafts"
+    assert gus.post(f"{address}/one", json={"code": "first"}).json()["version"] == 1
+    clash = gus.post(f"{address}/one", json={"code": "other", "version": 0})
+    assert (clash.status_code, clash.json()["code"]) == (409, "first")
+    assert hal.get(address).json()["drafts"] == {}
+
+
+def test_limits_are_refused_at_once(served):
+    [ivy] = served.invite("id\nivy")
+    assert "30 MB" in ivy.sends({"one.py": "#" * 31_000_000}).text
+    codes = [ivy.sends({}).status_code for _ in range(200)]
+    assert codes[0] == 400 and 429 in codes
+
+
+def test_a_students_code_cannot_read_the_servers_files(served):
+    [jo] = served.invite("id\njo")
+    for name in ("gradebook.sqlite", "server.sqlite"):
+        source = (
+            f"def one(x):\n    raise ValueError(open({str(served.out / name)!r}, 'rb').read(6))\n"
+        )
+        told = json.dumps(jo.hands_in({"one.py": source}))
+        assert "b'SQLite'" not in told and "test_runs" in told
+
+
+def test_a_revoked_link_stops_and_no_link_is_stored_or_logged(served):
+    [kim], [again] = served.invite("id\nkim"), served.invite("id\nkim")
+    assert kim.get().ok and again.get().ok
+    kim.hands_in(work(one=10))
+    grader("invite", served.out, "--revoke", "Kim")
+    assert (kim.get().status_code, again.sends(work(one=6)).status_code) == (403, 403)
+    key = kim.link.split("/")[-2].encode()
+    files = [served.log, *served.out.glob("*.sqlite")]
+    assert not any(key in path.read_bytes() for path in files)
+
+
+def test_a_full_disk_acknowledges_nothing(served):
+    [lu] = served.invite("id\nlu")
+    eventually(served.is_idle)
+    old = resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, (20_000, old[1]))
+    try:
+        refused = lu.sends(work(one=10))
+    finally:
+        resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, old)
+    assert refused.status_code == 503 and "nothing of it was stored" in refused.text
+    assert lu.get("attempts/1").status_code == 404 and lu.hands_in(work(one=10))["score"] == 1
+
+
+def test_a_backup_is_a_whole_results_folder_and_a_run_stays_out(served, tmp_path):
+    [mo] = served.invite("id\nmo")
+    mo.hands_in(work(one=10))
+    run = ("grade", write(tmp_path / "in", {"mo/one.py": answer("one")}), "--out", served.out)
+    assert "A server" in grader(*run, code=2).output
+    grader("backup", served.out, tmp_path / "copy")
+    with Served(served.course, tmp_path / "copy") as restored:
+        assert Person(mo.link.replace(served.url, restored.url)).feedback(1)["score"] == 1
+    assert gradebook(tmp_path / "copy")["mo"]["total"] == "11"
+
+
+def test_late_work_the_close_extensions_and_edits_with_the_server_up(tmp_path):
+    term = course_of(
+        tmp_path,
+        settings(f"due = {hours(-30)}\ncloses = {hours(5)}", f"due = {hours(5)}", "free_days = 1"),
+    )
+    with Served(term.course, term.out) as served:
+        ada, bo = served.invite("id\nada\nbo")
+        whole = ada.sends(work(one=10, three=10)).json()["receipt"]
+        assert "for three," in whole and "not for hw1" in whole
+        assert "It is late" in ada.sends(work(one=6)).json()["receipt"]
+        assert ada.feedback(2)["public_only"] and "0 free late days" in ada.reads()
+
+        term.overrides("student,assignment,extension\nbo,hw1,3 days")
+        closed = settings(f"due = {hours(-30)}\ncloses = {hours(-1)}", f"due = {hours(5)}")
+        write(term.course, {"exercises/course.toml": closed})
+        eventually(lambda: "with the extension" in bo.reads() and "It is closed" in ada.reads())
+        assert "does not count" in ada.sends(work(one=10)).json()["receipt"]
+        assert ada.feedback(3)["public_only"]  # for Bo can still hand in
+
+        term.overrides("student,assignment,extension\n")
+        eventually(lambda: not ada.feedback(2)["public_only"])
+        term.edit_checks("one", 5)
+        eventually(lambda: ada.feedback(3)["score"] == 12)
+
+        [head] = served.invite("id\nhead", "--instructors")
+        write(term.course, {"exercises/course.toml": "["})
+        eventually(lambda: "as it was before its last edit" in head.reads())
+        assert bo.hands_in(work(one=10), "one")["score"] == 12
+
+
+def test_each_student_has_their_own_variant(tmp_path):
+    course = tmp_path / "course"
+    grader("new", "course", course)
+    grader("new", "exercise", "exam", "--variants", "--course", course)
+    with Served(course, tmp_path / "out") as served:
+        stubs = {}
+        for person in served.invite("id\nada\nbo\ncy\ndi\ned"):
+            handout = person.get("assignments/01_basics/site/handout.zip").content
+            stubs[
+                zipfile.ZipFile(io.BytesIO(handout)).read("exercises/01_basics/exam.py").decode()
+            ] = person
+            if len(stubs) == 2:
+                break
+        (stub, source), (_, copier) = stubs.items()
+        exec(stub, given := {})
+        error = given["sd"] / given["n"] ** 0.5
+        solved = stub.replace("error = ...", f"error = {error}").replace(
+            "t = ...", f"t = {(given['mean'] - 5) / error}"
+        )
+        assert source.hands_in({"exam.py": solved})["score"] == 10
+        assert copier.hands_in({"exam.py": solved})["score"] < 10
+
+
+def test_hand_marks_wait_to_be_published_and_bear_their_markers_name(tmp_path):
+    files = {
+        "exercises/one/essay.py": STUB,
+        "solutions/seed.txt": "seed",
+        "solutions/one/essay/reference.py": essay("MODEL"),
+        "solutions/one/essay/test_essay_hidden.py": CHECKS,
+    }
+    with Served(write(tmp_path / "course", files), tmp_path / "out") as served:
+        [ada] = served.invite("id\nada")
+        tess, head = served.invite("id,name,role\nt,Tess,TA\nh,Head,Instructor", "--staff")
+        ada.hands_in({"essay.py": essay("Because.")})
+        form = {"by": "Someone else", "seen": "1.0", "exercise": "essay", "check": "test_why"}
+        assert tess.post(
+            "desk/staff/ada/score", json=form | {"points": "3", "comment": "Nearly"}
+        ).ok
+        assert "Tess" in (page := tess.reads("desk/staff/ada.html")) and "Someone else" not in page
+        assert "Nearly" not in ada.reads("assignments/one/mark") and "1 / 5 so far" in ada.reads()
+        assert head.post("assignments/one/publish").ok
+        assert "Nearly" in ada.reads("assignments/one/mark") and "4 / 5" in ada.reads()
+
+
+def test_a_notebook_hands_itself_in(served, tmp_path, monkeypatch, capsys):
+    from grader import submit_notebook
+
+    [ned] = served.invite("id\nned")
+    zipfile.ZipFile(io.BytesIO(ned.get("assignments/hw1/site/handout.zip").content)).extractall(
+        tmp_path
+    )
+    monkeypatch.chdir(write(tmp_path, {"exercises/ch/one.py": answer("one")}))
+    assert (
+        submit_notebook("one", ned.link).result.score == 1 and "Receipt" in capsys.readouterr().out
+    )
+
+
+def test_judges_can_be_a_cluster(tmp_path):
+    term = course_of(tmp_path, settings())
+    with LocalCluster(tmp_path / "cluster") as cluster:
+        cluster.add_machine()
+        with Served(term.course, term.out, "--cluster", cluster.address) as served:
+            assert served.invite("id\nada")[0].hands_in(work(one=6))["score"] == 7
+
+
+@pytest.mark.parametrize(
+    "options", [("--url", "http://stats.example.edu"), ("--host", "0.0.0.0"), ("--url", "stats")]
+)
+def test_a_public_address_must_be_https(options, tmp_path):
+    assert "https" in grader("serve", tmp_path / "out", *options, code=2).output.lower()
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,179 @@
+"""Forged launches, and the quirks of Canvas, Moodle, Blackboard and Brightspace on a stand-in."""
+
+import time
+
+import pytest
+from jwcrypto.jwk import JWK
+from serving import Person, Served, eventually, hours
+from stand_in import ROLE, StandIn
+from support import linux, write
+from term import Term, work
+
+pytestmark = [linux, pytest.mark.slow]
+
+SETTINGS = f"""title = "Term"
+[assignments.hw1]
+exercises = ["one", "two"]
+[assignments.hw2]
+exercises = ["three"]
+due = {hours(5)}
+"""
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    term = Term(tmp_path_factory.mktemp("lti"))
+    write(term.course, {"exercises/course.toml": SETTINGS})
+    term.edit_checks("two", 3.5)
+    with Served(term.course, term.out) as served:
+        served.lms = StandIn(served.url)
+        write(term.out, {"lti.toml": served.lms.settings("a") + served.lms.settings("b")})
+        [served.head] = served.invite("id\nhead", "--instructors")
+        yield served
+        served.lms.close()
+
+
+@pytest.fixture
+def lms(served):
+    served.lms.answer = lambda score: None
+    return served.lms
+
+
+def launched(lms, user, **claims):
+    response = lms.enter(lms.form(user, **claims))
+    assert response.ok, response.text
+    return Person("/".join(response.url.split("/")[:5]) + "/")
+
+
+def share(lms, user):
+    score = lms.scores.get(user)
+    return score and round(score["scoreGiven"] / score["scoreMaximum"] * 19.5, 2)
+
+
+@pytest.mark.parametrize(
+    "claims",
+    [
+        {"key": JWK.generate(kty="RSA", size=2048)},
+        {"nonce": "another"},
+        {"aud": "b"},
+        {"iss": "https://other.example.edu"},
+        {"exp": 1},
+        {"iat": 2**33},
+        {"deployment_id": "2"},
+        {"context": {"id": "a teacher's own course"}},
+        {"roles": ["http://purl.imsglobal.org/vocab/lis/v2/institution/person#Instructor"]},
+        {"sub": ""},
+    ],
+    ids=lambda claims: next(iter(claims)),
+)
+def test_a_launch_that_is_not_right_is_refused(lms, claims):
+    assert lms.enter(lms.form("mallory", **claims)).status_code in (400, 403)
+
+
+def test_a_launch_works_once_in_its_own_browser_and_with_a_clock_that_is_ahead(lms):
+    form = lms.form("ada", iat=int(time.time()) + 30)
+    assert [lms.enter(one).status_code for one in (form | {"proof": ""}, form, form)] == [
+        400,
+        200,
+        400,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("roles", "codes"),
+    [
+        (["#Instructor"], (200, 200)),
+        (["#Instructor", "/Instructor#TeachingAssistant"], (200, 403)),
+        (["#Learner", "/Instructor#TeachingAssistant"], (403, 403)),
+    ],
+)
+def test_roles(lms, roles, codes):
+    person = launched(lms, str(roles), roles=[ROLE + one for one in roles])
+    assert (person.get("desk/").status_code, person.get("desk/class/").status_code) == codes
+
+
+def test_a_launch_joins_the_roster_but_never_another_user(served, lms):
+    [invited] = served.invite("id,email\nbo,bo@example.edu")
+    invited.hands_in(work(one=10))
+    assert launched(lms, "bo", email="Bo@example.edu").get("attempts/1").ok
+    assert launched(lms, "thief", email="bo@example.edu").get("attempts/1").status_code == 404
+
+
+def test_the_roster_is_read_page_by_page(served, lms):
+    lms.members = [
+        {"user_id": f"m{n}", "name": f"Member {n}", "roles": ["Learner"]} for n in range(120)
+    ]
+    launched(lms, "ada")
+    served.head.post("lms")
+    eventually(lambda: "Member 119" in served.head.reads("desk/"))
+
+
+def test_scores_rise_by_whole_seconds_and_each_registration_has_its_own_token(lms):
+    cy, di = launched(lms, "cy"), launched(lms, "di", client="b")
+    di.hands_in(work(one=6))
+    for score in (6, 10):
+        cy.hands_in(work(one=score))
+        eventually(lambda score=score: share(lms, "cy") == score)
+    eventually(lambda: share(lms, "di") == 6)
+    sent = lms.scores["cy"]
+    assert sent["scoreMaximum"] == 100 and sent["submission"]["submittedAt"] <= sent["timestamp"]
+    assert sent["https://canvas.instructure.com/lti/submission"] == {
+        "new_submission": False,
+        "prioritize_non_tool_grade": True,
+    }
+    assert set(lms.audiences) == {"brightspace"}
+
+
+@pytest.mark.parametrize("code", [400, 403, 404, 422])
+def test_one_students_refusal_stops_nobody_else(served, lms, code):
+    gone, here = f"gone{code}", f"here{code}"
+    lms.answer = lambda score: (f"{gone} has left", code) if score["userId"] == gone else None
+    for user in (gone, here):
+        launched(lms, user).hands_in(work(one=10))
+    eventually(
+        lambda: (
+            share(lms, here) == 10 and f"answered {code}: {gone} has left" in served.head.reads()
+        )
+    )
+    lms.answer = lambda score: None
+    served.head.post("lms")
+    eventually(lambda: share(lms, gone) == 10)
+
+
+@pytest.mark.parametrize(("code", "headers"), [(429, {}), (403, {"X-Rate-Limit-Remaining": "0.0"})])
+def test_throttling_is_waited_out(lms, code, headers):
+    answers = [("slow down", code, headers | {"Retry-After": "1"})]
+    lms.answer = lambda score: answers and answers.pop()
+    launched(lms, f"patient{code}").hands_in(work(one=10))
+    eventually(lambda: share(lms, f"patient{code}") == 10)
+    assert not answers
+
+
+def test_a_score_that_is_there_already_is_no_failure(served, lms):
+    lms.scores["ed"] = {"scoreGiven": 10, "scoreMaximum": 19.5, "second": 2**32}
+    launched(lms, "ed", resource_link={"id": "own"}).hands_in(work(one=10))
+    launched(lms, "flo").hands_in(work(one=10))
+    eventually(lambda: share(lms, "flo") == 10 and "on its way" not in served.head.reads())
+    assert "409" not in served.head.reads()
+
+
+def test_no_score_goes_while_it_is_hidden_or_in_review(served, lms):
+    gus = launched(lms, "gus", custom={"assignment": "hw2"}, resource_link={"id": "second"})
+    gus.hands_in(work(three=10), "three")
+    hal = launched(lms, "hal")
+    hal.hands_in(work(one=6))
+    eventually(lambda: share(lms, "hal") == 6)
+    assert hal.post("assignments/hw1/mark", data={"check": "one/test_value", "why": "Please"}).ok
+    hal.hands_in(work(one=10))
+    eventually(
+        lambda: "A review is open" in (said := served.head.reads()) and "Hidden results" in said
+    )
+    assert (share(lms, "gus"), share(lms, "hal")) == (None, 6)
+
+
+def test_a_frame_that_may_store_nothing_uses_the_platforms_storage(lms, page):
+    page.add_init_script(
+        "Object.defineProperty(window, 'sessionStorage', { get() { throw new Error('blocked'); } })"
+    )
+    page.goto(f"{lms.address}/course")
+    page.frame_locator("iframe").get_by_text("Hand in files").wait_for()
