@@ -86,12 +86,12 @@ def watched(command: Sequence[str], temporary: Path) -> tuple[Cost, Held]:
     ):
         while grader.poll() is None:
             with contextlib.suppress(OSError):  # a process ended while it was being counted
-                peaks = Held(*map(max, peaks, _held(grader.pid, temporary)))
+                peaks = Held(*map(max, peaks, held(grader.pid, temporary)))
             time.sleep(0.5)
     return cost, peaks
 
 
-def _held(pid: int, temporary: Path) -> Held:
+def held(pid: int, temporary: Path) -> Held:
     family = [Path(f"/proc/{pid}")]
     for process in family:
         children = " ".join(path.read_text() for path in process.glob("task/*/children"))

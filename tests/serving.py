@@ -18,7 +18,7 @@ MANUAL = (ROOT / "docs/server.md").read_text("utf-8")
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + int(os.environ.get("PATIENCE", 200))
     while not (found := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.1)

@@ -79,12 +79,13 @@ class Gradebook:
     def changed_since(
         self,
         position: Mapping[str, int],
-        tables: Sequence[str] = ("attempts", "decisions", "verdicts"),
+        tables: Sequence[str] = ("people", "attempts", "decisions", "verdicts"),
     ) -> tuple[set[int], dict[str, int]]:
         """The numbers of the people with newer records, and the position to ask from next."""
         people, reached = set(), dict(position)
         for table in tables:
-            query = f"SELECT rowid, person FROM {table} WHERE rowid > ? ORDER BY rowid"
+            whose = "number" if table == "people" else "person"
+            query = f"SELECT rowid, {whose} FROM {table} WHERE rowid > ? ORDER BY rowid"
             for row, person in self._connection.execute(
                 query, (position.get(table, 0),)
             ).fetchall():
