@@ -95,7 +95,10 @@ def lone(students: int) -> None:
 @click.option("--students", default=1000, show_default=True)
 @click.option("--seconds", default=60.0, show_default=True, help="Within which they all hand in.")
 def rush(students: int, seconds: float) -> None:
-    """Each hands in once, and waits for their feedback as `grader submit` does."""
+    """Each hands in once, and waits for their feedback as `grader submit` does.
+
+    To compare the rates, make the seconds so few that the judges never wait for work.
+    """
     with serving(students) as server, ThreadPoolExecutor(students) as threads:
         server.wait_until_idle()
 

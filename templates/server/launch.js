@@ -18,21 +18,32 @@ function askPlatform(subject, value) {
   }).catch(() => undefined);
 }
 
-/** A browser may refuse a frame even this. */
-function inTab(action) {
+/** A frame that is refused storage still keeps its name from one page to the next. */
+function keepInTab() {
   try {
-    return action(sessionStorage);
+    sessionStorage.setItem(key, proof);
   } catch {
-    return null;
+    if (!frame) window.name = [key, proof, window.name].join(" ");
+  }
+}
+
+function takeFromTab() {
+  try {
+    return sessionStorage.getItem(key);
+  } catch {
+    const [first, kept, ...name] = window.name.split(" ");
+    if (first !== key) return null;
+    window.name = name.join(" ");
+    return kept;
   }
 }
 
 if (onward) {
-  inTab((storage) => storage.setItem(key, proof));
+  keepInTab();
   await askPlatform("lti.put_data", proof);
   location.replace(onward);
 } else if (nonce) {
-  form.elements.proof.value = inTab((storage) => storage.getItem(key)) ?? (await askPlatform("lti.get_data")) ?? "";
+  form.elements.proof.value = takeFromTab() ?? (await askPlatform("lti.get_data")) ?? "";
   if (form.elements.proof.value) form.submit();
   else document.querySelector("#said").textContent = "This browser keeps nothing for a page inside another. Go back to your course, and open its link in a new tab.";
 } else {

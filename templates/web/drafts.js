@@ -12,6 +12,7 @@ let turn = Promise.resolve(); // one exchange with the server at a time
 /** The draft that the server had when we last heard from it. */
 const sharedOf = (name) => JSON.parse(storage.read("shared", name)) ?? { code: null, version: 0 };
 const isUnsent = (name) => (storage.read("code", name) ?? sharedOf(name).code) !== sharedOf(name).code;
+export const hasUnsent = () => names.some(isUnsent);
 
 async function fetchDrafts() {
   const response = await fetch("drafts");
@@ -42,9 +43,9 @@ async function send(name) {
 async function sendUnsent() {
   try {
     for (const name of names.filter(isUnsent)) await send(name);
-    if (!names.some(isUnsent) && $("#saved").textContent) $("#saved").textContent = "Draft saved";
+    if (!hasUnsent() && $("#saved").textContent) $("#saved").textContent = "Draft saved";
   } catch {
-    $("#saved").textContent = "Saved on this device only";
+    $("#saved").textContent = storage.isAllStored() ? "Saved on this device only" : "Not saved";
     sendIn(RETRY);
   }
 }

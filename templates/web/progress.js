@@ -1,5 +1,5 @@
 // A student's code for each exercise, its earlier versions, and how far it has come.
-import { $, engine, warn } from "./common.js";
+import { $, engine, isServed, warn } from "./common.js";
 import * as storage from "./storage.js";
 
 const MAX_EARLIER = 10;
@@ -25,8 +25,8 @@ export function keep(name, code, standing = "begun") {
   storage.write("code", name, code);
   setStanding(name, standing);
   dispatchEvent(new CustomEvent("kept", { detail: name }));
-  $("#saved").textContent = storage.isAllStored() ? "Saved" : "";
-  if (!storage.isAllStored()) warn("This browser refuses to store your work. Download it before you leave.", { lasts: true });
+  $("#saved").textContent = isServed ? "Saving…" : storage.isAllStored() ? "Saved" : "";
+  if (!storage.isAllStored() && !isServed) warn("This browser refuses to store your work. Download it before you leave.", { lasts: true });
 }
 
 /** The latest first. */

@@ -1,6 +1,6 @@
 // Every page is a file of its own. Links between them swap the page's middle, so Python stays warm.
 import { $, engine, isServed, parsed, saveAs, warn } from "./common.js";
-import { followDrafts } from "./drafts.js";
+import { followDrafts, hasUnsent } from "./drafts.js";
 import { handIn } from "./handing-in.js";
 import { openLesson } from "./lesson.js";
 import { checkTheUnchecked, setStanding, showProgress } from "./progress.js";
@@ -112,7 +112,7 @@ navigator.serviceWorker?.addEventListener("controllerchange", () => {
 addEventListener("popstate", showPage);
 for (const name of ["storage", "focus", "pageshow"]) addEventListener(name, followOthers);
 addEventListener("beforeunload", (event) => {
-  if (!storage.isAllStored() && storage.all("code").size) event.preventDefault();
+  if (!storage.isAllStored() && (isServed ? hasUnsent() : storage.all("code").size)) event.preventDefault();
 });
 if (isServed) await followDrafts(followOthers);
 openPage();
