@@ -11,7 +11,7 @@ from grader import atomic
 from grader.course.settings import Settings, read_settings
 from grader.errors import GraderError, nearest
 from grader.gradebook import folder
-from grader.gradebook.attempts import counting
+from grader.gradebook.attempts import marked_for_another
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deadlines import in_course_time, open_until
 from grader.gradebook.decisions import in_force, is_dropped
@@ -96,13 +96,10 @@ class Export:
         return self._gradebook.history(self._people[student.id])
 
     def _objection(self, result: Result, row: platform.Person) -> str:
-        """An exam and its resit may set one exercise, for which a student has one mark."""
-        for name in self._exercises if self._assignments and result.student else ():
+        shared = [name for name in self._exercises if self._policy.exercises[name].deadlines]
+        for name in shared if self._assignments else ():
             assert result.student
-            deadlines = self._policy.exercises[name].deadlines
-            attempt = deadlines and counting(self._history(result.student), name)
-            other = attempt and attempt.assignments.get(name)
-            if other and other not in self._assignments:
+            if other := marked_for_another(self._history(result.student), name, self._assignments):
                 return f"their mark for {name} is from their work for {other}"
         return self._late_by_the_sheet(result, row)
 

@@ -1,5 +1,6 @@
 """Which of a student's attempts counts for an exercise."""
 
+from collections.abc import Collection
 from datetime import timezone
 
 from grader.gradebook.records import Attempt, Choice, History
@@ -61,6 +62,14 @@ def counting(history: History, exercise: str) -> Attempt | None:
         if verdict.answer and (verdict.result is None or verdict.result.started):
             return attempt
     return attempts[0] if attempts else None
+
+
+def marked_for_another(history: History, exercise: str, assignments: Collection[str]) -> str:
+    """An exam and its resit may set one exercise, for which a student has one mark. If that is
+    from an assignment that is not among these, this is its name."""
+    attempt = counting(history, exercise)
+    assignment = attempt.assignments.get(exercise, "") if attempt else ""
+    return "" if assignment in assignments else assignment
 
 
 def team(history: History, exercise: str) -> str:

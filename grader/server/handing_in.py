@@ -10,15 +10,19 @@ from msgspec.structs import replace
 
 from grader.authoring.contents import zipped
 from grader.errors import GraderError, nearest
+from grader.gradebook.database import Gradebook
 from grader.gradebook.deadlines import deadline_of, in_course_time
 from grader.gradebook.new_attempts import hand_in
-from grader.gradebook.records import Attempt, History, Policy
+from grader.gradebook.records import Attempt, History, Policy, Verdict
 from grader.server import accounts
 from grader.server.accounts import Account
 from grader.server.standing import Task, is_our_doubt
 from grader.server.state import Server, history_of
+from grader.submissions.claims import Stubs
 from grader.submissions.collect import Upload, collect
+from grader.submissions.matching import match
 from grader.submissions.tree import Unreadable, open_zip
+from grader.submissions.work_digest import work_digest
 from grader.text import listed
 
 STATES = ("open", "late", "closed")  # where two assignments set an exercise, the first is meant
@@ -59,8 +63,9 @@ def accept(server: Server, account: Account, arrival: Arrival) -> tuple[Attempt,
         meant, remarks = _meant(server.tasks(histories[0], policy), arrival)
         if repeated := _repeated(histories[0], digest, meant):
             return repeated, ["This is the same as your last hand-in, which stands."]
-        spent = [name for name in meant if meant[name].attempts_left(name, arrival.time) == 0]
-        if spent:
+        if _spent(meant, arrival.time):
+            _read_waiting(gradebook, histories[0], server.course.catalogue.course.stubs)
+        if spent := _spent(meant, arrival.time):
             remarks.append(f"You have used today's attempts for {listed(spent)}.")
             meant = {name: task for name, task in meant.items() if name not in spent}
         if not meant:
@@ -85,6 +90,21 @@ def accept(server: Server, account: Account, arrival: Arrival) -> tuple[Attempt,
         server.queue.ask(number, attempt.number)
     server.note_change()
     return added[account.person], remarks
+
+
+def _spent(meant: dict[str, Task], time: datetime) -> list[str]:
+    return [name for name, task in meant.items() if task.attempts_left(name, time) == 0]
+
+
+def _read_waiting(gradebook: Gradebook, history: History, stubs: Stubs) -> None:
+    """An attempt in the queue may have no work for an exercise, and must not use up its turn."""
+    for attempt in history.attempts:
+        names = stubs.sources.keys() & attempt.exercises
+        if unread := [name for name in names if (attempt.number, name) not in history.verdicts]:
+            submission = match(gradebook.upload(attempt.upload), stubs)
+            for name in unread:
+                answer = work_digest(name, stubs, submission)
+                history.verdicts[attempt.number, name] = Verdict(fingerprint="", answer=answer)
 
 
 def _meant(tasks: dict[str, Task], arrival: Arrival) -> tuple[dict[str, Task], list[str]]:
@@ -137,10 +157,13 @@ def _repeated(history: History, digest: str, meant: dict[str, Task]) -> Attempt 
 
 def receipt(attempt: Attempt, history: History, policy: Policy) -> str:
     names = [name for name in attempt.exercises if name in policy.exercises]
+    groups = {one: set(policy.groups.get(one, ())) for one in attempt.assignments.values()}
+    whole = [one for one, group in groups.items() if group and group <= set(names)]
+    others = [name for name in names if attempt.assignments.get(name) not in whole]
     time = attempt.submitter.submitted or attempt.seen
     said = (
         f"Receipt {attempt.number}-{attempt.upload[:8]}: {listed(attempt.files, 8)} for "
-        f"{listed(names, 8)}, received {in_course_time(time, policy, seconds=True)}."
+        f"{listed(whole + others, 8)}, received {in_course_time(time, policy, seconds=True)}."
     )
     deadlines = [deadline_of(history, policy, name, attempt) for name in names]
     if any(one.is_missed_by(attempt) for one in deadlines):

@@ -25,8 +25,11 @@ from grader.gradebook.records import (
 )
 from grader.gradebook.term import reckoned
 from grader.reports.withholding import as_shown, while_open
-from grader.result import Result, for_student, summed
+from grader.result import Note, Result, for_student, summed
 from grader.server.books import Disclosure
+
+SEVERAL_FILES = "Several files have work for this. Hand in only the right one, to see its checks."
+NO_WORK = "No work was found in this attempt. It costs nothing, and any earlier work still counts."
 
 
 class Seen(Struct, frozen=True, dict=True):
@@ -53,13 +56,14 @@ class Seen(Struct, frozen=True, dict=True):
         verdicts = [self._told(name, one) for name, one in found.items() if one]
         results = [one.result for one in verdicts if one.result]
         with_work = [one for one in results if one.started]
+        notes = next((one.notes for one in verdicts), ())
         result = Result(
             score=0,
             max_score=0,
             exercises=tuple(with_work or results),
             course=self.policy.title,
             problem=next((one.problem for one in verdicts), ""),
-            notes=next((one.notes for one in verdicts), ()),
+            notes=notes if with_work else (Note(NO_WORK), *notes),
             protections=next((one.protections for one in verdicts if one.protections), ()),
         )
         return self._shown(summed(result))
@@ -76,6 +80,10 @@ class Seen(Struct, frozen=True, dict=True):
         disclosure = self.disclosures.get(name)
         if not (verdict.result and disclosure) or disclosure.is_final:
             return verdict
+        if verdict.has_rivals and disclosure.show == "public":
+            # Whether they need a review depends on hidden checks, so it would tell which is right.
+            blank = replace(self.policy.exercises[name].blank, review=SEVERAL_FILES)
+            return replace(verdict, result=while_open(blank, "public"), protections=())
         return replace(verdict, result=while_open(verdict.result, disclosure.show))
 
     def _is_unpublished(self, decision: Decision) -> bool:

@@ -103,6 +103,21 @@ def test_only_new_work_for_an_exercise_costs_an_attempt(served):
     assert [one["name"] for one in cy.hands_in(work(one=6, two=6))["exercises"]] == ["two"]
 
 
+def test_an_attempt_that_waits_uses_up_no_turn_of_another_exercise(served):
+    [pat] = served.invite("id\npat")
+    for number in range(3):
+        assert pat.sends({"one.py": answer("one") + f"import time\ntime.sleep(0.{number + 3})"}).ok
+    assert pat.hands_in(work(two=10), "two")["score"] == 1
+
+
+def test_a_second_file_does_not_tell_which_of_two_answers_is_right(served):
+    def told(who, first, second):
+        [person] = served.invite(f"id\n{who}")
+        return person.hands_in({"one.py": answer("one", first), "one_v2.py": answer("one", second)})
+
+    assert told("quin", 10, 6) == told("ray", 6, 10)
+
+
 def test_a_team_hands_in_together(served):
     di, ed, flo = served.invite("id,team\ndi,a\ned,a\nflo,b")
     di.hands_in(work(one=10))
@@ -178,7 +193,7 @@ def test_late_work_the_close_extensions_and_edits_with_the_server_up(tmp_path):
     with Served(term.course, term.out) as served:
         ada, bo = served.invite("id\nada\nbo")
         whole = ada.sends(work(one=10, three=10)).json()["receipt"]
-        assert "for three," in whole and "not for hw1" in whole
+        assert "for hw2," in whole and "not for hw1" in whole
         assert "It is late" in ada.sends(work(one=6)).json()["receipt"]
         assert ada.feedback(2)["public_only"] and "0 free late days" in ada.reads()
 
