@@ -44,7 +44,7 @@ def say(text: str = "") -> None:
 
 
 def warn(text: str) -> None:
-    print(loggable(text), file=sys.stderr)
+    print(loggable(text), file=sys.stderr, flush=True)
 
 
 def near(path: Path) -> str:
