@@ -13,8 +13,6 @@ from grader.gradebook import database, folder
 from grader.gradebook.state import MARKER, USUAL_OVERRIDES, Shown
 from grader.server import store
 
-LTI_SETTINGS = "lti.toml"
-
 
 def back_up(root: Path, out: Path) -> None:
     """The copy is a results folder itself. Reports are left out, as they can be written anew."""
@@ -34,7 +32,7 @@ def back_up(root: Path, out: Path) -> None:
                     contextlib.closing(sqlite3.connect(copy / name)) as target,
                 ):
                     source.backup(target)
-        for name in (MARKER, USUAL_OVERRIDES, LTI_SETTINGS):
+        for name in (MARKER, USUAL_OVERRIDES, store.LTI_SETTINGS):
             if (root / name).exists():
                 shutil.copyfile(root / name, copy / name)
         with database.opened(copy / folder.DATABASE) as gradebook:

@@ -86,13 +86,18 @@ class ServedCourse:
                     self._load()
                 before = files
             except (GraderError, OSError) as error:
-                if self.trouble != str(error):
-                    log.error("The course is served as it was before. %s", error)
-                self.trouble = str(error)
+                log.error("The course cannot be looked at. %s", error)
+                stopping.wait(10 * TICK)
 
     def _load(self) -> None:
         old, sites = self._marker, self.sites
-        self._use(Marker(self._setup))
+        try:
+            self._use(Marker(self._setup))
+        except GraderError as error:
+            if self.trouble != str(error):
+                log.error("The course is served as it was before. %s", error)
+            self.trouble = str(error)
+            return
         self.trouble = ""
         log.info("The course has been read again, and what it affects is being regraded.")
         old.stop()

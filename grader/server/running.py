@@ -53,6 +53,7 @@ def serve(setup: Setup, host: str, port: int, url: str, announce: Callable[[str]
                 backlog=2048,
                 asyncore_use_poll=True,
                 max_request_body_size=2 * MAX_UPLOAD,  # up to here, the refusal is in our words
+                url_scheme=urlsplit(url).scheme,  # or a redirect would send a link over HTTP
                 url_prefix=urlsplit(url).path,
                 ident="statgrade",
             )

@@ -12,6 +12,7 @@ from msgspec import Struct, json
 from grader.gradebook import database
 
 FILE = "server.sqlite"
+LTI_SETTINGS = "lti.toml"  # beside it; whoever runs the server writes this
 FORMAT = 1
 _TABLE = """CREATE TABLE IF NOT EXISTS records (
     kind TEXT, key TEXT, record TEXT NOT NULL, PRIMARY KEY (kind, key)

@@ -59,8 +59,14 @@ def editor(page):
     return page
 
 
+@pytest.mark.filterwarnings("ignore:Unverified HTTPS")
 def test_from_a_link_to_feedback_and_a_second_look(served, visit):
     [ada], [tess] = served.invite("id,name\nada,Ada"), served.invite("id,name\nt,Tess", "--staff")
+    assert (
+        ada.get("assignments/hw", verify=False, allow_redirects=False)
+        .headers["Location"]
+        .startswith("https:")
+    )
     page = visit(ada)
     assert page.url == f"{served.url}/u/1/"
     assert_accessible(page)

@@ -15,8 +15,7 @@ from pylti1p3.tool_config.dict import ToolConfDict
 
 from grader import addresses
 from grader.errors import GraderError
-from grader.server.backup import LTI_SETTINGS
-from grader.server.store import Store
+from grader.server.store import LTI_SETTINGS, Store
 
 TIMEOUT = 10  # seconds
 
