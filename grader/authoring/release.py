@@ -46,6 +46,11 @@ def release(
     if inside or (out / "solutions").exists() or course.root.is_relative_to(out.resolve()):
         raise GraderError(f"{out} overlaps a course and its solutions. Choose another --out.")
     remarks = require_closed(judge, results) if target == "solutions" else []
+    for name, exercises in course.assignments.items() if course.settings.assignments else ():
+        rules = course.settings.rules(name)
+        is_here = any(one.name in exercises for one in judge.exercises)
+        if is_here and target not in _SECRET and not rules.has_opened(course.settings.zone):
+            remarks.append(f"Keep this back until {name} opens, on {rules.opens:%Y-%m-%d %H:%M}.")
     if judge.pools and target != "gradescope":
         said, kept = _each_their_own(judge, target, out, roster)
         return "\n".join([*remarks, *said]), kept

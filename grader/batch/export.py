@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 
 from msgspec import Struct
@@ -80,27 +81,31 @@ class Export:
                 "The last run took only some students, so others may have work. Grade again "
                 "without --only before you give zeros."
             )
-        if until := open_until(History(EVERYONE), self._policy, self._exercises):
+        if until := self._open_until(History(EVERYONE)):
             raise GraderError(
                 f"Students can hand in until {in_course_time(until, self._policy)}. Give zeros "
                 "after that."
             )
         ends = {
-            who: open_until(self._history(person.student), self._policy, self._exercises)
+            who: self._open_until(self._history(person.student))
             for who, person in self._people.items()
         }
         still_open = {who: in_course_time(end, self._policy) for who, end in ends.items() if end}
         return Zeros(still_open, self._dropped)
 
+    def _open_until(self, history: History) -> datetime | None:
+        names = self._assignments or [""]
+        ends = (open_until(history, self._policy, self._exercises, name) for name in names)
+        return max(filter(None, ends), default=None)
+
     def _history(self, student: Student) -> History:
         return self._gradebook.history(self._people[student.id])
 
     def _objection(self, result: Result, row: platform.Person) -> str:
-        shared = [name for name in self._exercises if self._policy.exercises[name].deadlines]
-        for name in shared if self._assignments else ():
-            assert result.student
-            if other := marked_for_another(self._history(result.student), name, self._assignments):
-                return f"their mark for {name} is from their work for {other}"
+        if result.student and len(self._assignments) == 1:
+            history, [assignment] = self._history(result.student), self._assignments
+            if other := marked_for_another(history, self._policy, self._exercises, assignment):
+                return f"their mark is from their work for {other}"
         return self._late_by_the_sheet(result, row)
 
     def _late_by_the_sheet(self, result: Result, row: platform.Person) -> str:
@@ -160,9 +165,10 @@ class Export:
         for name in settings.assignments.keys() & self._policy.rules.keys():
             is_concerned = set(self._policy.groups.get(name, ())) & set(self._exercises)
             old, new = self._policy.rules[name], settings.rules(name)
-            if is_concerned and (old.due, old.closes, old.late) != (new.due, new.closes, new.late):
+            marking = ("due", "closes", "late", "counts")
+            if is_concerned and any(getattr(old, one) != getattr(new, one) for one in marking):
                 raise GraderError(
-                    f"The deadline or the late policy of {name} has changed in the course since "
+                    f"The deadline or the rules of {name} have changed in the course since "
                     "the last run. Grade again first."
                 )
 

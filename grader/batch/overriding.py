@@ -81,7 +81,7 @@ class Overriding(Struct, frozen=True):
         return {name: one for name, one in read.items() if name not in absent - cited}, notes
 
     def _apply(self, source: str, rows: list[Override], absent: set[str]) -> None:
-        wanted = self._wanted(source, rows, absent)
+        wanted = self._knowing_the_class(source, rows)._wanted(source, rows, absent)
         for who, history in self.histories.items():
             own = wanted.get(who, {})
             changes = []
@@ -101,6 +101,13 @@ class Overriding(Struct, frozen=True):
                         own[old.subject] = replace(old, source=source)
             for change in (*changes, *own.values()):
                 self.gradebook.add_decision(history, change)
+
+    def _knowing_the_class(self, source: str, rows: list[Override]) -> "Overriding":
+        """A score must fit in what is left of the total, once these rows are in force."""
+        everyone = EVERYONE.student.id
+        kept = [one for one in self.histories[everyone].decisions if one.source != source]
+        new = [self._decision(row, everyone) for row in rows if row.student == everyone]
+        return replace(self, policy=replace(self.policy, for_everyone=(*kept, *new)))
 
     def _moved(self, old: Decision, rows: dict[Subject, Decision]) -> Decision | None:
         """An unchanged row whose assignment has other exercises now is the old decision still.

@@ -60,7 +60,7 @@ def nearby_results(course: Course, also: Path) -> Iterator[Path]:
     for root in {marker.parent for place in places for marker in place.glob(f"*/{MARKER}")}:
         if (root / DATABASE).is_file():
             with database.reopened(root / DATABASE) as gradebook:
-                is_own = gradebook.state(Policy).title == course.title
-                is_demo = gradebook.state(LastRun).demo
-            if is_own and not is_demo:
+                title, last_run = gradebook.state(Policy).title, gradebook.state(LastRun)
+            homes = last_run.course.places(root) if last_run.course else []
+            if (title == course.title or course.root in homes) and not last_run.demo:
                 yield root

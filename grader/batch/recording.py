@@ -68,6 +68,7 @@ def record(
     policy = next_policy(last, judge, request.selection, fingerprints)
     revising.follow_edits(gradebook, last, policy)
     assignments = {name: told_assignment(policy, name, request.selection) for name in selected}
+    stops.require_told_assignments(policy, assignments, download)
     intake = take_in(gradebook, download.entries, assignments, request.only, request.drop)
     if policy.late and policy.late.free_days:
         others = set(nearby_results(course, root.resolve().parent)) - {root.resolve()}

@@ -92,6 +92,17 @@ def require_work(
     )
 
 
+def require_told_assignments(policy: Policy, told: dict[str, str], download: Download) -> None:
+    """`told` has each exercise of the run, with its assignment if that is beyond doubt."""
+    for name in (name for name in told if not told[name] and download.platform != "folder"):
+        dated = [one for one, due in policy.exercises[name].deadlines.items() if due]
+        if len(dated) > 1:
+            raise GraderError(
+                f"{listed(dated)} each set {name}, with a deadline of its own. Say which this "
+                f"download is for, as in -e {dated[0]}."
+            )
+
+
 def require_one_folder(
     policy: Policy, selected: Sequence[str], students: Collection[str], others: Collection[Path]
 ) -> None:

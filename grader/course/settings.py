@@ -146,7 +146,7 @@ class Rules(Struct, frozen=True, kw_only=True):
         )
         assert due
         last_on_time = due.astimezone(timezone.utc) + timedelta(minutes=late.grace_minutes)
-        end = closes or due + timedelta(days=late.free_days)
+        end = closes or due + timedelta(days=late.free_days, minutes=late.grace_minutes)
         return max(end.astimezone(timezone.utc), last_on_time)
 
 

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +31,13 @@ from grader.wire.tables import is_table
 MAX_SEARCHES = 4  # in one exercise
 SECONDS = 20  # of the judge's own, for one clue; only a value that is built to be slow needs them
 WRONG_HERE = "One small change to this line makes `{}` pass. Read it against the statement."
-MISSING_HERE = "One small addition to this line makes `{}` pass. Which step has been left out?"
+MISSING_HERE = "One small addition to this line makes `{}` pass. Read it against the statement."
+OF_A_LAYOUT = {
+    "misplaced": "`{}` passes if this line is moved. When should it run, and how often?",
+    "not kept": "This line works out a value and keeps it nowhere. `{}` passes if it is kept.",
+    "not updated": "`{}` passes if one more variable is updated in the block that begins here.",
+    "repeated": "The same small change in several places on this line makes `{}` pass.",
+}
 
 
 class Detail(NamedTuple):
@@ -112,6 +118,7 @@ class ClueFinder(NamedTuple):
             return Clue(name, "relation", sentence, beside)
         if found:
             wording = MISSING_HERE if found.candidate.tier >= Tier.ADDITION else WRONG_HERE
+            wording = OF_A_LAYOUT.get(found.candidate.kind or "", wording)
             return Clue(name, "line", wording.format(name), beside, found.place.line, found.place)
         if unused := self._unused_parameter(answer):
             sentence = f"`{name}` never uses `{unused}`, but the right answer does."
@@ -148,7 +155,14 @@ class ClueFinder(NamedTuple):
         search = Search(self.workers, pairs, own, self.run)
         parts = self.blame.wrong[answer].parts
         if any(run.check.hidden for run in own):
-            return next(search.passing(answer.name, parts, Tier.TERM), None)
+            # An addition may make up for a line that is out of place, and so comes after it.
+            apart = Search(self.workers, pairs, own, self.run)  # with a budget of its own
+            every = chain(
+                search.passing(answer.name, parts, Tier.NAME),
+                apart.passing(answer.name, parts, Tier.LAYOUT, Tier.LAYOUT),
+                search.passing(answer.name, parts, Tier.TERM, Tier.ADDITION),
+            )
+            return next(every, None)
         # Public figures are few and round, so many an edit could pass them by luck.
         found = list(islice(search.passing(answer.name, parts, Tier.NAME), 10))
         lines = [one for one in found if not one.candidate.swapped]

@@ -99,6 +99,8 @@ def relation(samples: Sequence[Sample]) -> str:
     with np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of the mean of no entries, say
         wrong = [one for one in samples if not same(one.theirs, one.right)]
+        if wrong and _is_right_but_for_nan(samples):
+            return "is right wherever it is a number, but it can be nan, as 0/0 and 0 · log 0 are"
         if not _are_telling(wrong):
             return ""
         # A wrong value soonest rules a relation out.
@@ -203,6 +205,15 @@ def _with_any_constant(samples: Sequence[Sample]) -> Iterator[str]:
             yield "has its entries in the right proportions, but on the wrong scale"
         if all(map(_is_shifted, samples)):
             yield "has all its entries off by one common amount"
+
+
+def _is_right_but_for_nan(samples: Sequence[Sample]) -> bool:
+    if any(one.theirs.shape != one.right.shape for one in samples):
+        return False
+    theirs = np.concatenate([one.theirs.ravel() for one in samples])
+    right = np.concatenate([one.right.ravel() for one in samples])
+    is_number = ~np.isnan(theirs)
+    return bool(is_number.any()) and same(theirs[is_number], right[is_number])
 
 
 def _is_permuted(one: Sample) -> bool:

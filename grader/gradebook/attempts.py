@@ -1,9 +1,9 @@
 """Which of a student's attempts counts for an exercise."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from datetime import timezone
 
-from grader.gradebook.records import Attempt, Choice, History
+from grader.gradebook.records import Attempt, Choice, History, Policy
 from grader.submissions.work_digest import WorkDigest, has_typed_work, is_same_work
 
 
@@ -64,12 +64,22 @@ def counting(history: History, exercise: str) -> Attempt | None:
     return attempts[0] if attempts else None
 
 
-def marked_for_another(history: History, exercise: str, assignments: Collection[str]) -> str:
-    """An exam and its resit may set one exercise, for which a student has one mark. If that is
-    from an assignment that is not among these, this is its name."""
-    attempt = counting(history, exercise)
-    assignment = attempt.assignments.get(exercise, "") if attempt else ""
-    return "" if assignment in assignments else assignment
+def marked_for_another(
+    history: History, policy: Policy, exercises: Sequence[str], assignment: str
+) -> str:
+    """An exam and its resit may set one exercise, for which a student has one mark.
+
+    This names the other one, if it has replaced some of this one's work or this one has none.
+    """
+    sources = []
+    for name in exercises:
+        deadlines, attempt = policy.exercises[name].deadlines, counting(history, name)
+        source = attempt.assignments.get(name, assignment) if attempt and deadlines else assignment
+        own, other = deadlines.get(assignment), deadlines.get(source)
+        if source != assignment and not (own and other and other.timestamp() < own.timestamp()):
+            return source
+        sources += [source] if attempt else []
+    return sources[0] if sources and assignment not in sources else ""
 
 
 def team(history: History, exercise: str) -> str:

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from grader.gradebook.deadlines import on_course_clock
-from grader.gradebook.records import Extension, Policy, Score
+from grader.gradebook.decisions import in_force
+from grader.gradebook.records import Extension, Policy, Score, Waiver
+from grader.gradebook.waivers import waived
 from grader.result import total
 
 
@@ -13,7 +15,11 @@ def check_score(score: Score, names: Sequence[str], policy: Policy, *, extra: bo
     checks = [check for one in exercises for check in one.blank.checks]
     if score.check not in ("", *(check.name for check in checks)):
         raise ValueError(f"the exercise has no check {score.check!r} now.")
+    decisions = in_force(policy.for_everyone)
+    drops = [one for one in decisions if isinstance(one.ruling, Waiver) and one.ruling.is_left_out]
+    left_out = total(check.max_score for one in exercises for check in waived(one.blank, drops))
     most = total(one.max_score for one in checks if score.check in ("", one.name))
+    most = most if score.check else total([most, -left_out])
     if score.points < 0 or (score.points > most and not extra):
         raise ValueError(f"the score must lie between 0 and {most:g}.")
 

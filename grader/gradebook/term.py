@@ -98,11 +98,10 @@ def _rivals(
     """One that is yet to be judged may be worth anything, and a check in review its points."""
     rulings = [one.ruling for one in decisions if one.exercises == (name,)]
     waivers = [one for one in rulings if isinstance(one, Waiver)]
-    set_for_all = [
-        Waiver(name, one.ruling.check)
-        for one in decisions
-        if one.is_for_everyone and isinstance(one.ruling, Score) and one.ruling.exercise == name
-    ]
+    of_class = [one.ruling for one in decisions if one.is_for_everyone]
+    set_for_all = {
+        one.check: one.points for one in of_class if isinstance(one, Score) and one.exercise == name
+    }
     rivals = []
     for attempt in attempts.not_passed_over(history, name):
         deadline = deadline_of(history, policy, name, attempt)
@@ -115,10 +114,10 @@ def _rivals(
             points = 0.0
             for check in verdict.result.checks:
                 if not any(covers(one, check) for one in waivers):
-                    is_set = any(covers(one, check) for one in set_for_all)
-                    may_be_full = is_set or check.is_open or verdict.result.review
-                    points += check.max_score if may_be_full else check.score
-            rivals.append(_Candidate(attempt, deadline, points))
+                    may_be_full = check.is_open or verdict.result.review
+                    earned = check.max_score if may_be_full else check.score
+                    points += set_for_all.get(check.name, earned)
+            rivals.append(_Candidate(attempt, deadline, set_for_all.get("", points)))
     return rivals
 
 

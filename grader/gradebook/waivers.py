@@ -24,10 +24,15 @@ def of_class(history: History, policy: Policy) -> list[Decision]:
 
 def has_handed_in(history: History, policy: Policy, names: Sequence[str]) -> bool:
     """Anything that could be read, for these exercises or for others of their assignment."""
-    for name in policy.set_with(names):
+    together = policy.set_with(names)
+    for name in together:
         for attempt in attempts.handed_in_for(history, name):
             verdict = history.verdicts.get((attempt.number, name))
-            if not (verdict and verdict.problem):
+            answered = {
+                one for one in attempt.exercises if attempts.answer_in(history, attempt, one)
+            }
+            is_for_another = answered and answered.isdisjoint(together)
+            if not (is_for_another or (verdict and verdict.problem)):
                 return True
     return False
 

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.course import given_values
 from grader.course.exercise import Exercise, read_source
 from grader.gradebook import attempts
 from grader.gradebook.database import Gradebook
 from grader.gradebook.decisions import is_dropped
 from grader.gradebook.records import Attempt
 from grader.gradebook.term import reckoned
-from grader.result import ExerciseResult, Student
+from grader.result import ExerciseResult, Student, Variant
 from grader.similarity.traits import Passage, of_code, of_prose, of_typing, statements_of
 from grader.submissions import notebook, steps
 from grader.submissions.reads import IMPORTS, bound_by
@@ -44,6 +45,7 @@ class Reader:
 
     def __init__(self, exercise: Exercise) -> None:
         self._names = (exercise.name, *exercise.was)
+        self._stub, self._variants = exercise.source, set[int]()
         stub = steps.parse(exercise.file)
         self._asked = {
             name for one in stub if not isinstance(one, IMPORTS) for name in bound_by(one)
@@ -58,6 +60,15 @@ class Reader:
                 self.course |= dict.fromkeys(
                     passage.traits, 0 if passage.kind == "prose" else counts
                 )
+
+    def _discount_text_of(self, variant: Variant) -> None:
+        """A value may be a sentence, which the course has put into the statement."""
+        self._variants.add(variant.number)
+        values = {name: repr(value) for name, value in variant.values.items()}
+        text = given_values.in_text(self._stub, values)
+        self._own_lines.update(line.strip() for line in text.split("\n"))
+        lines = [_MATHS.sub("", line) for line in (*text.split("\n"), *values.values())]
+        self.course |= dict.fromkeys(of_prose("", [*enumerate(lines)]).traits, 0)
 
     def _own(self, path: Path) -> Iterator[Passage]:
         file = notebook.own_file(read_source(path))
@@ -101,6 +112,8 @@ class Reader:
         file = File(code.encode(), "", cells)
         statements, lines = statements_of(file), code.split("\n")
         given = result.variant.values if result.variant else {}
+        if result.variant and result.variant.number not in self._variants:
+            self._discount_text_of(result.variant)
         spans = {"the comments": [n for n, line in enumerate(lines, 1) if "#" in line]}
         has_long_string = '"""' in code or any(len(line) > LONG_STRING for line in lines)
         for node in (part for one in statements if has_long_string for part in ast.walk(one)):

@@ -243,3 +243,49 @@ def test_an_exam_and_its_resit_are_not_exported_as_each_other(term):
     sheet = canvas_gradebook(people)
     assert [mark for mark in term.export(sheet, "-ehw1") if mark] == ["5.4"]
     assert [mark for mark in term.export(sheet, "-eresit") if mark] == ["6"]
+
+
+RESIT = '[assignments.resit]\nexercises = ["one", "two"]\ndue = 2999-03-01T17:00:00'
+
+
+def test_a_download_that_could_be_for_the_exam_or_the_resit_is_asked_about(term):
+    settle(term, late=RESIT)
+    download = DOWNLOADS["blackboard"]([Member(1, "Ada", "Example1", work(one=6), DUE)])
+    assert "Say which" in term.grade(download, assignment="one two", code=2)
+
+
+def test_a_resit_of_a_part_is_exported_and_gets_no_zeros_while_it_is_open(term):
+    settle(term, late=RESIT)
+    people = [Member(1, "Ada", "Example1", work(one=6, two=6), DUE)]
+    exam = term.download(DOWNLOADS["blackboard"](people))
+    term.grade(exam)
+    again = Member(1, "Ada", "Example1", work(one=10), datetime(2026, 2, 20))
+    term.grade(DOWNLOADS["blackboard"]([again]), assignment="resit")
+    term.grade(exam)
+    assert term.export(canvas_gradebook(people), "-eresit")[0] == "16"
+    export = ("export", term.out, "--gradebook", term.root / "sheet.csv", "-eresit")
+    assert "until 2999" in grader(*export, "--zero-missing", code=2).output
+
+
+def test_a_score_must_fit_in_what_is_left_after_a_drop(term):
+    settle(term)
+    hand_in(term, -1, work(one=6))
+    term.overrides(f"student,exercise,check,score\n*,one,test_value,drop\n{ADA},one,,8")
+    assert "between 0 and 6" in term.grade(code=2)
+
+
+def test_full_marks_do_not_reach_someone_who_handed_in_only_another_assignment(term):
+    term.overrides("student,exercise,check,score\n*,three,test_value,full")
+    term.grade(
+        {"ada/one.py": answer("one"), "bo/three.py": answer("three", 6)}, assignment="hw1 hw2"
+    )
+    assert term.totals == {"ada": 10, "bo": 10}
+
+
+def test_the_best_attempt_is_chosen_with_the_number_that_the_class_was_given(term):
+    settle(term, 'counts = "best"')
+    hand_in(term, -1, work(one=0))
+    hand_in(term, 160, work(one=6))
+    term.overrides("student,exercise,check,score\n*,one,test_value,1")
+    term.grade()
+    assert term.totals[ADA] == 2.1

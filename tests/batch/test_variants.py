@@ -208,3 +208,18 @@ def test_a_common_slip_is_no_evidence_where_variants_split_the_class(exam):
     slip = "standard_error = sd / (n - 1) ** 0.5\nt = (mean - 5) / standard_error\n"
     exam.grade({f"{who}/exam.py": slip for who in names[:7]})
     assert json.loads(grader("similar", exam.out, "--format", "json").stdout)["pairs"] == []
+
+
+def test_a_variants_own_sentences_are_no_evidence(exam):
+    story = "A courier weighed some parcels in the rain on a {} morning, and wrote each weight down with care before the van left the yard for the coast"
+    draw = "\n_draw = draw\ndef draw(rng):\n    values = _draw(rng)\n"
+    draw += f"    return values | {{'story': ' '.join(rng.permutation({story!r}.split() * 2))}}\n"
+    write(
+        exam.course,
+        {f"{SOLUTION}/variant.py": (exam.course / SOLUTION / "variant.py").read_text() + draw},
+    )
+    exam.edit(STUB, "{{ n }} parcels", "{{ story }} {{ n }} parcels")
+    names = [f"s{n}" for n in range(6)]
+    exam.release("id\n" + "\n".join(names))
+    exam.grade({f"{who}/exam.py": exam.solved(who) for who in names})
+    assert json.loads(grader("similar", exam.out, "--format", "json").stdout)["pairs"] == []

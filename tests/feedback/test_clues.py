@@ -308,3 +308,51 @@ def test_a_class_has_the_same_clues_with_any_number_of_jobs(trio, tmp_path):
     assert [len(one["clues"]) for [one] in found[0]] == [1] * 9 + [0, 0]
     page = (out / "index.html").read_text("utf-8")
     assert re.search(r"is twice the right value.*?3 of 11", page, re.DOTALL)
+
+
+@slow
+@pytest.mark.parametrize(
+    ("right", "wrong", "words", "line"),
+    [
+        (
+            "return np.sum(np.sin(x))",
+            "t = 0; for v in x:;     t += np.sin(v);     if v:;         return t",
+            "is moved",
+            7,
+        ),
+        (
+            "return np.sum(np.sin(x))",
+            "for v in x:;     t = 0;     t += np.sin(v); return t",
+            "is moved",
+            4,
+        ),
+        (
+            "return np.sort(x)[:5] @ x[:5]",
+            "y = x; np.sort(y); return y[:5] @ x[:5]",
+            "keeps it nowhere",
+            4,
+        ),
+        (
+            "return x[0] ** 2 + x[1] ** 2 + x[2] ** 2",
+            "return x[0] + x[1] + x[2]",
+            "several places",
+            3,
+        ),
+        (
+            "return np.abs(np.diff(x)).sum()",
+            "t, a = 0, x[0]; for b in x[1:]:;     t += abs(b - a); return t",
+            "is updated",
+            4,
+        ),
+        (
+            "return np.where(x > 5, x, 0.0)",
+            "y = np.where(x > 5, x, 0.0); return y * y / y",
+            "can be nan",
+            None,
+        ),
+    ],
+)
+def test_a_slip_of_several_tokens(graded, right, wrong, words, line):
+    [result] = graded(RANDOM, function(right), function(wrong))
+    found = [(clue.line, words in clue.message) for clue in result.exercises[0].clues]
+    assert found == [(line, True)]

@@ -5,13 +5,15 @@ import copy
 from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, islice
 from typing import Any, NamedTuple
 
 from grader.judge.mending import slips
+from grader.judge.mending.rearranging import Kind, rearranged
 from grader.wire.protocol import Edit
 
 MAX_NAMES = 12
+MAX_LAYOUTS = 400
 
 
 class Tier(IntEnum):
@@ -22,6 +24,7 @@ class Tier(IntEnum):
     NAME = 2
     ADDITION = 3  # of an operation
     TERM = 4  # an operation with a name
+    LAYOUT = 5  # of more than one token. It gives clues, and never decides a mark
 
 
 class Candidate(NamedTuple):
@@ -29,6 +32,7 @@ class Candidate(NamedTuple):
     line: int  # in the student's file
     edit: Edit
     swapped: tuple[str, ...] = ()  # the parameters
+    kind: Kind | None = None  # of a layout
 
 
 class Editor:
@@ -50,6 +54,11 @@ class Editor:
 
     def candidates(self, tier: Tier, symbolic: bool) -> list[Candidate]:
         found: dict[Edit, Candidate] = {}
+        if tier == Tier.LAYOUT:
+            for kind, at, source in islice(rearranged(self._tree), MAX_LAYOUTS):
+                edit = Edit(0, len(self.source), source)
+                found.setdefault(edit, Candidate(tier, self._lines[at], edit, kind=kind))
+            return list(found.values())
         for node in self._nodes:
             for text, swapped in self._texts(node, tier, "_sympy" if symbolic else "_numpy"):
                 edit = Edit(*self._span(node), f"({text})" if _takes_brackets(node) else text)
@@ -64,7 +73,6 @@ class Editor:
         texts: Any = ()
         if tier == Tier.CHANGE:
             texts = slips.changes(node, self._enclosed, self._constants)
-            texts = [*texts, *self._moved(node)]
         elif tier == Tier.NAME:
             texts = self._renamed(node)
         elif self._is_operand(node) and tier == Tier.ADDITION:
@@ -78,13 +86,6 @@ class Editor:
             head, _, body = self._text(node).partition("\n")
             for pair in combinations([one.arg for one in node.args.args], 2):
                 yield f"{head}\n    {pair[0]}, {pair[1]} = {pair[1]}, {pair[0]}\n{body}", pair
-
-    def _moved(self, node: Any) -> Iterator[str]:
-        """A statement at the end of a loop may belong after it."""
-        if isinstance(node, ast.For | ast.While) and len(node.body) > 1 and not node.orelse:
-            last = node.body[-1]
-            before = self.source[self._span(node)[0] : self._span(last)[0]]
-            yield before[:-4] + self._text(last).replace("\n    ", "\n")
 
     def _renamed(self, node: Any) -> Iterator[str]:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):

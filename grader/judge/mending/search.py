@@ -76,12 +76,14 @@ class Search:
         self._seen: set[bytes] = set()
         self._known_costs: dict[Editor, tuple[int, int] | None] = {}
 
-    def passing(self, name: str, parts: Sequence[Step], last_tier: Tier) -> Iterator[Found]:
+    def passing(
+        self, name: str, parts: Sequence[Step], last_tier: Tier, first_tier: Tier = Tier.PARAMETERS
+    ) -> Iterator[Found]:
         """Edits under which every check passes, the likeliest first."""
         if not self._calls:
             return
         editors = list(self._editors(name, parts))
-        for tier in (tier for tier in Tier if tier <= last_tier):
+        for tier in (tier for tier in Tier if first_tier <= tier <= last_tier):
             # An edit that gives the reference's value is tried before any that merely differs.
             later = []
             for file, editor in editors if tier != Tier.PARAMETERS else editors[:1]:

@@ -215,9 +215,8 @@ def _why_it_waits(task: Task, seen: Seen, result: Result) -> str:
         return "Hidden results are not shown until everyone's time is up."
     if not is_current(seen.whole, seen.policy, task.exercises):
         return "It is being marked."
-    for name in (name for name in task.exercises if seen.policy.exercises[name].deadlines):
-        if other := marked_for_another(seen.whole, name, [task.name]):
-            return f"Their mark is now from their work for {other}."
+    if other := marked_for_another(seen.whole, seen.policy, task.exercises, task.name):
+        return f"Their mark is from their work for {other}."
     whole = grade(seen.whole, seen.policy, task.exercises)
     if whole.provisional:
         return "A review is open, or an answer is yet to be marked by hand."

@@ -1,0 +1,118 @@
+"""Slips of more than one token: a line out of place, a value not kept, a slip in several terms."""
+
+import ast
+import copy
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from grader.judge.mending.slips import LIBRARIES
+
+Kind = Literal["misplaced", "not kept", "not updated", "repeated"]
+Block = list[ast.stmt]
+
+FARTHEST = 3  # statements past which one is moved
+_ON_EACH = ("{} ** 2", "abs({})", "{} ** 0.5")
+
+
+class Rearranged(NamedTuple):
+    kind: Kind
+    node: ast.AST  # the one at fault
+    source: str  # of the whole
+
+
+def rearranged(tree: ast.Module) -> Iterator[Rearranged]:
+    """Each is made in the tree itself, and then undone."""
+    blocks = [block for node in ast.walk(tree) for block in _blocks(node)]
+    for block in blocks:
+        for index, statement in enumerate(list(block)):
+            for target, place in _other_places(block, index, blocks):
+                yield Rearranged("misplaced", statement, _moved(tree, block, index, target, place))
+            for kind, text in _rewritten(statement):
+                source = _with(tree, block, [*block[:index], *_parsed(text), *block[index + 1 :]])
+                yield Rearranged(kind, statement, source)
+    for loop in (one for one in ast.walk(tree) if isinstance(one, ast.For | ast.While)):
+        yield from _updates(tree, loop)
+
+
+def _blocks(node: ast.AST) -> list[Block]:
+    if isinstance(node, ast.If | ast.For | ast.While):
+        return [block for block in (node.body, node.orelse) if block]
+    return [node.body] if isinstance(node, ast.FunctionDef) else []
+
+
+def _other_places(block: Block, index: int, blocks: list[Block]) -> Iterator[tuple[Block, int]]:
+    """Near by, in a neighbour, or before or after anything that it lies in."""
+    near = range(max(0, index - FARTHEST), min(len(block), index + FARTHEST + 1))
+    yield from ((block, place) for place in near if place != index)
+    for place in near:
+        for inner in _blocks(block[place])[:1] if place != index else ():
+            yield inner, 0 if place > index else len(inner)
+    for outer in (one for one in blocks if one is not block):
+        for place, holder in enumerate(outer):
+            if not isinstance(holder, ast.FunctionDef) and block[index] in ast.walk(holder):
+                yield from ((outer, place), (outer, place + 1))
+
+
+def _moved(tree: ast.Module, block: Block, index: int, target: Block, place: int) -> str:
+    before = list(block), list(target)
+    target.insert(place, block.pop(index))
+    block += [] if block else [ast.Pass()]
+    source = ast.unparse(tree)
+    block[:], target[:] = before
+    return source
+
+
+def _with(tree: ast.Module, block: Block, statements: Block) -> str:
+    before, block[:] = list(block), statements
+    source = ast.unparse(tree)
+    block[:] = before
+    return source
+
+
+def _rewritten(statement: ast.stmt) -> Iterator[tuple[Kind, str]]:
+    if not isinstance(statement, ast.Expr | ast.Return | ast.Assign | ast.AugAssign):
+        return
+    parts = list(ast.walk(statement.value)) if statement.value else []
+    uses = [one for one in parts if isinstance(one, ast.Name) and one.id not in LIBRARIES]
+    names = list(dict.fromkeys(one.id for one in uses))
+    if isinstance(statement, ast.Expr):
+        yield from (("not kept", f"{name} = {ast.unparse(statement)}") for name in names)
+        return
+    groups: list[list[ast.AST]] = [[one for one in uses if one.id == name] for name in names]
+    for terms in map(_terms, parts):
+        # The last name of a term is what a power is most often left off, as in p * sigma.
+        groups += [terms, [one.right if isinstance(one, ast.BinOp) else one for one in terms]]
+    for group in (one for one in groups if one[1:]):
+        yield from (("repeated", _applied(statement, group, form)) for form in _ON_EACH)
+    powers = [one for one in parts if isinstance(getattr(one, "op", None), ast.Pow)]
+    if powers[1:]:
+        yield "repeated", _applied(statement, powers, "({}) ** 0.5")
+
+
+def _terms(node: ast.AST) -> list[ast.AST]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+        return [*_terms(node.left), *_terms(node.right)]
+    return [node]
+
+
+def _applied(statement: ast.stmt, parts: list[ast.AST], form: str) -> str:
+    """`deepcopy` takes what its memo has for a node, in place of a copy of it."""
+    memo = {id(one): ast.Name(f"({form.format(f'({ast.unparse(one)})')})") for one in parts}
+    return ast.unparse(copy.deepcopy(statement, memo))
+
+
+def _updates(tree: ast.Module, loop: ast.For | ast.While) -> Iterator[Rearranged]:
+    """A name that the loop reads and never sets is given one of the loop's own values."""
+    inside = [one for one in ast.walk(loop) if isinstance(one, ast.Name)]
+    own = list(dict.fromkeys(one.id for one in inside if isinstance(one.ctx, ast.Store)))
+    everywhere = (one for one in ast.walk(tree) if isinstance(one, ast.Name))
+    set_outside = {one.id for one in everywhere if isinstance(one.ctx, ast.Store)} - {*own}
+    for holder in (one for one in ast.walk(loop) if isinstance(one, ast.If | ast.For | ast.While)):
+        for name in sorted(set_outside):
+            for value in (*own, f"{name} + 1"):
+                source = _with(tree, holder.body, [*holder.body, *_parsed(f"{name} = {value}")])
+                yield Rearranged("not updated", holder, source)
+
+
+def _parsed(text: str) -> Block:
+    return ast.parse(text).body
