@@ -316,9 +316,9 @@ def test_a_class_has_the_same_clues_with_any_number_of_jobs(trio, tmp_path):
     [
         (
             "return np.sum(np.sin(x))",
-            "t = 0; for v in x:;     t += np.sin(v);     if v:;         return t",
+            "t = 0; for v in x:;     t += np.sin(v);     return t",
             "is moved",
-            7,
+            6,
         ),
         (
             "return np.sum(np.sin(x))",
