@@ -165,16 +165,21 @@ def deal(
             continue
         record = read_handouts(exercise, pool)
         listed = _variants_of([history.person.student for history in histories], record)
-        wanted = []
+        wanted: list[Deal | None] = []
         for history, old, number in zip(histories, stored, listed, strict=True):
             student, is_assumed = history.person.student, not (number or is_shown)
             may_assume = student.platform == "folder" and not record.holders
+            if old and old.is_shown:  # a handout with other numbers may be in their hands too
+                wanted.append(replace(old, is_assumed=number not in (0, old.variant.number)))
+                continue
             if old and not number and (may_assume or not old.is_assumed):
                 number, is_assumed = old.variant.number, old.is_assumed and not is_shown
             elif not number and (is_shown or may_assume):
                 number = by_identity(course, exercise, f"team {team}" if team else student.id)
             drawn = pool[number - 1]
-            wanted.append(Deal(drawn.variant, drawn.digest, is_assumed) if number else None)
+            wanted.append(
+                Deal(drawn.variant, drawn.digest, is_assumed, is_shown) if number else None
+            )
         for history, old, new in zip(histories, stored, wanted, strict=True):
             if new != old and (ruling := new or old):
                 made = new_decision(ruling, [exercise.name], history, DEALER)

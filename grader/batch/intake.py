@@ -1,6 +1,6 @@
 """Adding a download to the gradebook: who is in it, and who is not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timezone
 
 from msgspec import Struct
@@ -93,11 +93,13 @@ def take_in(
     return intake
 
 
-def enrol(gradebook: Gradebook, students: Sequence[Student]) -> list[Person]:
-    """The person that each of these is, known or new."""
+def enrol(
+    gradebook: Gradebook, students: Sequence[Student], taken: Collection[int] = ()
+) -> list[Person]:
+    """The person that each of these is, known or new. Those `taken` are left as they are."""
     stored = {one.number: gradebook.history_without_verdicts(one) for one in gradebook.people()}
     people = [person for _, person in _recognised(list(map(Entry, students)), stored, ())]
-    for person in people:
+    for person in (one for one in people if one.number not in taken):
         gradebook.keep_person(person)
     return people
 

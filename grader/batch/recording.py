@@ -106,7 +106,9 @@ def record(
     return gradebook.policy(), intake
 
 
-def record_course(judge: Judge, gradebook: Gradebook, root: Path, course: Path) -> None:
+def record_course(
+    judge: Judge, gradebook: Gradebook, root: Path, course: Path, *, with_overrides: bool = True
+) -> None:
     """The same for a server, which has all its assignments at once and no download."""
     last, last_run = _last_policy(judge, gradebook), gradebook.state(LastRun)
     fingerprints = fingerprint.of_marking(judge.course, judge.exercises)
@@ -127,7 +129,9 @@ def record_course(judge: Judge, gradebook: Gradebook, root: Path, course: Path) 
     seen = {who: len(history.attempts) for who, history in histories.items()}
     selected = tuple(policy.exercises) if len(judge.course.assignments) == 1 else ()
     overriding = Overriding(gradebook, policy, selected, histories, seen, [])
-    sources, _ = overriding.apply(with_source(last_run.sources, None, root), root)
+    sources = with_source(last_run.sources, None, root)
+    if with_overrides:
+        sources, _ = overriding.apply(sources, root)
     gradebook.keep_state(policy)
     known = replace(last_run, course=Location.of(course, root), seed_digest=digest(judge.seed))
     gradebook.keep_state(replace(known, sources=sources, finished=True))

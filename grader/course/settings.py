@@ -107,6 +107,7 @@ class Assignment(Section, frozen=True):
     closes: Any = None
     counts: Counts = "last"
     attempts_per_day: Annotated[int, Meta(ge=1)] | None = None
+    teams: bool = False
     show: Show | None = None
     late: OwnLatePolicy | None = None
 
@@ -128,6 +129,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     closes: datetime | None = None
     counts: Counts = "last"
     attempts_per_day: int | None = None
+    teams: bool = False  # on the server, one member hands in for all
     show: Show = "all"
     late: LatePolicy | None = None
 
@@ -199,6 +201,7 @@ class Settings(Section, frozen=True):
             closes=_moment(own.closes, END_OF_DAY),
             counts=own.counts,
             attempts_per_day=own.attempts_per_day,
+            teams=own.teams,
             show=own.show or ("public" if own.deadline else "all"),
             late=own.late.over(self.late or LatePolicy()) if own.late else self.late,
         )

@@ -37,6 +37,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     submitter: Student  # as its download tells it, with the time or the late flag
     rank: int | None = None  # rises with each attempt, on a platform that gives no times
     team: str = ""
+    members: tuple[int, ...] = ()  # on the server, the numbers of those for whom it was handed in
     seen: datetime
     saved: float = 0  # when its download was put on the disk
 
@@ -93,6 +94,7 @@ class Deal(Ruling, frozen=True):
     variant: Variant
     digest: str  # of its values and its files
     is_assumed: bool = False  # it follows from their id, and no record says that they got it
+    is_shown: bool = False  # the server has shown it to them, so no handout can replace it
 
 
 class Query(Ruling, frozen=True):

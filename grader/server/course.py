@@ -33,6 +33,8 @@ class ServedCourse:
         self.trouble = ""  # why the course is served as it was before its last edit
         shutil.rmtree(setup.results / SITES, ignore_errors=True)
         self._files = self._stamps()
+        with books.open() as gradebook:
+            _, self._position = gradebook.changed_since({}, ["people"])
         self._use(Marker(setup))
 
     @property
@@ -58,6 +60,8 @@ class ServedCourse:
 
     def _use(self, marker: Marker) -> None:
         self._marker = marker
+        if marker.catalogue.trouble:
+            log.error("No change to the overrides is in force. %s", marker.catalogue.trouble)
         self.sites = Sites(marker, self._setup.results / SITES / str(next(self._versions)))
         self._queue.use(marker)
         self._on_change()
@@ -80,6 +84,10 @@ class ServedCourse:
         while not stopping.wait(TICK):
             try:
                 self._queue.follow_decisions()
+                with self._books.open() as gradebook:
+                    newcomers, self._position = gradebook.changed_since(self._position, ["people"])
+                if newcomers and self.catalogue.trouble:  # a row may have been waiting for one
+                    self._files = {}
                 files = self._stamps()
                 if files == before and (files != self._files or not self.is_marking):
                     self._files = files

@@ -14,7 +14,7 @@ from grader.gradebook.database import Gradebook
 from grader.gradebook.deadlines import deadline_of, in_course_time
 from grader.gradebook.new_attempts import hand_in
 from grader.gradebook.records import Attempt, History, Policy, Verdict
-from grader.server import accounts
+from grader.server import accounts, teams
 from grader.server.accounts import Account
 from grader.server.standing import Task, is_our_doubt
 from grader.server.state import Server, history_of
@@ -55,24 +55,26 @@ def upload_of(files: Mapping[str, bytes] | bytes) -> Upload:
 def accept(server: Server, account: Account, arrival: Arrival) -> tuple[Attempt, list[str]]:
     """Returns the attempt, and what it was not taken for. A team's members each get it."""
     with server.store.open() as records:
-        team = accounts.team_of(records, account)
+        roster = accounts.team_of(records, account)
     digest, added = arrival.upload.digest(), {}
     with server.books.open(to_change=True) as gradebook:
-        policy = gradebook.policy()
-        histories = [history_of(gradebook, number) for number in team]
-        meant, remarks = _meant(server.tasks(histories[0], policy), arrival)
-        if repeated := _repeated(histories[0], digest, meant):
-            return repeated, ["This is the same as your last hand-in, which stands."]
+        own = history_of(gradebook, account.person)
+        meant, remarks = _meant(server.tasks(own, gradebook.policy()), arrival)
+        team, histories = "", [own]
+        if any(task.rules.teams for task in meant.values()):
+            if len({task.name for task in meant.values()}) > 1:
+                raise Refusal("Nothing was handed in. Name one assignment, as it is for a team.")
+            team, histories = teams.members(gradebook, own, account.team, roster, meant)
+        repeated = [_repeated(history, digest, meant) for history in histories]
+        if repeated[0] and all(repeated):
+            return repeated[0], ["This is the same as your last hand-in, which stands."]
         if _spent(meant, arrival.time):
-            _read_waiting(gradebook, histories[0], server.course.catalogue.course.stubs)
-        if spent := _spent(meant, arrival.time):
-            remarks.append(f"You have used today's attempts for {listed(spent)}.")
-            meant = {name: task for name, task in meant.items() if name not in spent}
-        if not meant:
-            raise Refusal(f"Nothing was handed in. {remarks[-1]} Try again tomorrow.")
-        server.deal(gradebook, histories, list(meant), account.team)
+            stubs = server.course.catalogue.course.stubs
+            _read_waiting(gradebook, own, stubs)
+            meant = _with_attempts_left(meant, arrival, stubs, remarks)
+        server.deal(gradebook, histories, list(meant), team)
+        teams.share_extensions(gradebook, histories, meant)
         for history in histories:
-            student = replace(history.person.student, submitted=arrival.time, late=False)
             attempt = Attempt(
                 number=len(history.attempts) + 1,
                 upload=digest,
@@ -80,16 +82,32 @@ def accept(server: Server, account: Account, arrival: Arrival) -> tuple[Attempt,
                 exercises=tuple(meant),
                 is_for_these_alone=True,
                 assignments={name: task.name for name, task in meant.items()},
-                submitter=student,
-                team=account.team,
+                submitter=replace(history.person.student, submitted=arrival.time, late=False),
+                team=team,
+                members=tuple(one.person.number for one in histories),
                 seen=arrival.time,
                 saved=arrival.time.timestamp(),
             )
             added[history.person.number] = hand_in(gradebook, history, attempt, arrival.upload)
+    if set(roster) - added.keys() and any(task.rules.teams for task in meant.values()):
+        remarks.append("It is not for all of your present team, as some began this in another.")
     for number, attempt in added.items():
         server.queue.ask(number, attempt.number)
     server.note_change()
     return added[account.person], remarks
+
+
+def _with_attempts_left(
+    meant: dict[str, Task], arrival: Arrival, stubs: Stubs, remarks: list[str]
+) -> dict[str, Task]:
+    spent, submission = _spent(meant, arrival.time), match(arrival.upload, stubs)
+    names = stubs.sources.keys() & meant
+    answered = [name for name in names if work_digest(name, stubs, submission)]
+    said = f"You have used today's attempts for {listed(spent)}."
+    if spent and set(answered) <= set(spent) and (answered or len(spent) == len(meant)):
+        raise Refusal(f"Nothing was handed in. {said} Try again tomorrow.")
+    remarks += [said] if set(answered) & set(spent) else []
+    return {name: task for name, task in meant.items() if name not in spent}
 
 
 def _spent(meant: dict[str, Task], time: datetime) -> list[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.batch.intake import enrol
 from grader.errors import GraderError, nearest
 from grader.gradebook import folder
@@ -39,6 +41,9 @@ def invite(root: Path, roster: Sheet, url: str, role: Role) -> list[tuple[Accoun
                 for (_, one), own in zip(listed, roles, strict=True)
             ]
     with Store(root).open() as records:
+        if not any(row.team for row, _ in listed):  # someone who lost their link keeps their team
+            known = (records.get(Account, one.handle) or one for one in invited)
+            invited = [replace(new, team=old.team) for new, old in zip(invited, known, strict=True)]
         keys = [accounts.new_key(records, account, "invitation") for account in invited]
     return [(one, accounts.link_to(url, key)) for one, key in zip(invited, keys, strict=True)]
 

@@ -27,6 +27,7 @@ from grader.gradebook import database
 from grader.gradebook.folder import DATABASE
 from grader.gradebook.records import Person, Policy
 from grader.sandbox import system
+from grader.server import stops
 
 SLOW = 2  # seconds, after which a job no longer keeps the next one waiting
 SPARE = 3  # the most judges for slow jobs, for each of the others
@@ -47,6 +48,7 @@ class Catalogue(NamedTuple):
     course: Course  # a snapshot, which lasts as long as the process
     pools: dict[str, list[Drawn]]
     fingerprints: dict[str, str]
+    trouble: str  # why the overrides stand as they were
 
 
 class SiteOrder(NamedTuple):
@@ -134,12 +136,26 @@ def _run(setup: Setup, pipe: Any) -> None:
 def _recorded(judge: Judge, setup: Setup) -> Catalogue:
     fingerprints = fingerprint.of_marking(judge.course, judge.exercises)
     with database.reopened(setup.results / DATABASE) as gradebook:
-        # This runs what is slow, which the judge remembers, before hand-ins have to wait.
-        next_policy(gradebook.state(Policy), judge, (), fingerprints)
-        gradebook.lock()
-        record_course(judge, gradebook, setup.results, setup.course)
-        gradebook.commit()
-    return Catalogue(judge.course, judge.pools, fingerprints)
+        last = gradebook.state(Policy)
+    stops.require_assignments(judge.course, last)
+    stops.require_data_apart(judge.course)
+    # This runs what is slow, which the judge remembers, before hand-ins have to wait.
+    next_policy(last, judge, (), fingerprints)
+
+    def record(*, with_overrides: bool) -> None:
+        with database.reopened(setup.results / DATABASE) as gradebook:
+            gradebook.lock()
+            root, course = setup.results, setup.course
+            record_course(judge, gradebook, root, course, with_overrides=with_overrides)
+            gradebook.commit()
+
+    trouble = ""
+    try:
+        record(with_overrides=True)
+    except GraderError as error:  # a mistyped row must not keep students from handing in
+        record(with_overrides=False)
+        trouble = str(error)
+    return Catalogue(judge.course, judge.pools, fingerprints, trouble)
 
 
 class _Turn(NamedTuple):

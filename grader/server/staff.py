@@ -37,6 +37,8 @@ class Staff:
         trouble = dict(server.course.sites.trouble)
         if server.course.trouble:
             trouble["The course is served as it was before its last edit"] = server.course.trouble
+        if server.course.catalogue.trouble:
+            trouble["No change to the overrides is in force"] = server.course.catalogue.trouble
         return page(
             "staff",
             policy,
@@ -44,7 +46,8 @@ class Staff:
             students={person.number: person.student for person in people},
             handed_in=handed_in,
             disclosures=disclosures,
-            published=published(policy),
+            published=published(policy).keys(),
+            shared={name for name, one in policy.exercises.items() if one.deadlines},
             by_hand={name for name, one in policy.exercises.items() if one.manual},
             waiting=len(server.queue),
             trouble=trouble | self._sender.trouble,

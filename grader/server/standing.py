@@ -94,17 +94,18 @@ class Seen(Struct, frozen=True, dict=True):
         for name in set(decision.exercises) & self.policy.exercises.keys():
             manual = self.policy.exercises[name].manual
             is_by_hand = ruling.check in manual if ruling.check else bool(manual)
-            if is_by_hand and name not in published(self.policy):
+            time = published(self.policy).get(name)
+            # What was published for an exam does not cover its resit.
+            is_newer = time and self.policy.exercises[name].deadlines and decision.made > time
+            if is_by_hand and (is_newer or not time):
                 return True
         return False
 
 
-def published(policy: Policy) -> set[str]:
-    """The exercises whose hand marks students see."""
-    decisions = standing(policy.for_everyone)
-    return {
-        name for one in decisions if isinstance(one.ruling, Publication) for name in one.exercises
-    }
+def published(policy: Policy) -> dict[str, datetime]:
+    """The exercises whose hand marks students see, each with since when."""
+    own = [one for one in standing(policy.for_everyone) if isinstance(one.ruling, Publication)]
+    return {name: one.made for one in own for name in one.exercises}
 
 
 class Task(Struct, frozen=True):
@@ -132,7 +133,8 @@ class Task(Struct, frozen=True):
         """The latest first."""
 
         def is_for_this(attempt: Attempt, name: str) -> bool:
-            return attempt.assignments.get(name, self.name) == self.name and name in self.exercises
+            told = attempt.assignments.get(name, self.name)  # it may have been renamed since
+            return name in self.exercises and (told == self.name or told not in self.policy.groups)
 
         every = reversed(in_order(self.history.attempts))
         return [one for one in every if any(is_for_this(one, name) for name in one.exercises)]

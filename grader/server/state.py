@@ -34,19 +34,20 @@ class Server(NamedTuple):
         tasks = (Task(name, history, policy) for name in names)
         return {task.name: task for task in tasks if task.exercises}
 
-    def variants(self, account: Account, history: History, names: Sequence[str]) -> dict[str, int]:
+    def variants(self, account: Account, task: Task) -> dict[str, int]:
         """They are dealt when the student first looks."""
+        history, names = task.history, task.exercises
         varied = self.course.catalogue.pools.keys() & names
-        if any(name not in deals(history) or deals(history)[name].is_assumed for name in varied):
+        if not varied <= {name for name, deal in deals(history).items() if deal.is_shown}:
             with self.books.open(to_change=True) as gradebook:
                 history = gradebook.history_without_verdicts(history.person)
-                self.deal(gradebook, [history], names, account.team)
+                self.deal(gradebook, [history], names, account.team if task.rules.teams else "")
         return {name: deals(history)[name].variant.number for name in sorted(varied)}
 
     def deal(
         self, gradebook: Gradebook, histories: Sequence[History], names: Sequence[str], team: str
     ) -> None:
-        course, pools, _ = self.course.catalogue
+        course, pools, *_ = self.course.catalogue
         varied = [one for one in course.exercises if one.name in pools and one.name in names]
         dealing.deal(course, varied, pools, gradebook, histories, is_shown=True, team=team)
 

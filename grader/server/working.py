@@ -49,7 +49,7 @@ class Working:
                 return redirect(f"{request.script_root}/python/{version}/{own}")
             return send_file(path)
         if g.account.person:
-            variants = self._server.variants(g.account, task.history, task.exercises)
+            variants = self._server.variants(g.account, task)
         else:
             variants = dict.fromkeys(self._server.course.catalogue.pools.keys() & task.exercises, 1)
         if folder := sites.folder(task.exercises, variants):

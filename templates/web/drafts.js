@@ -21,7 +21,9 @@ async function fetchDrafts() {
   storage.belongTo(owner);
   for (const [name, draft] of Object.entries(drafts)) {
     if (draft.version === sharedOf(name).version || isUnsent(name)) continue;
+    const isOlder = draft.version < sharedOf(name).version; // the server was restored from a backup
     storage.write("shared", name, JSON.stringify(draft));
+    if (isOlder) continue;
     if (draft.code !== storage.read("code", name)) setAside(name);
     keep(name, draft.code, "unchecked");
   }

@@ -99,7 +99,8 @@ def test_only_new_work_for_an_exercise_costs_an_attempt(served):
     assert (
         "0 of 3 attempts left today" in (page := cy.reads("assignments/hw1/")) and "2 of 3" in page
     )
-    assert "used today's attempts" in cy.sends(work(one=6), "one").text
+    for names in (["one"], []):
+        assert "Nothing was handed in. You have used" in cy.sends(work(one=6), *names).text
     assert [one["name"] for one in cy.hands_in(work(one=6, two=6))["exercises"]] == ["two"]
 
 
@@ -118,10 +119,39 @@ def test_a_second_file_does_not_tell_which_of_two_answers_is_right(served):
     assert told("quin", 10, 6) == told("ray", 6, 10)
 
 
-def test_a_team_hands_in_together(served):
-    di, ed, flo = served.invite("id,team\ndi,a\ned,a\nflo,b")
-    di.hands_in(work(one=10))
-    assert ed.feedback(1)["score"] == 1 and flo.get("attempts/1").status_code == 404
+def test_a_team_hands_in_together_where_the_assignment_says_so_and_keeps_its_members(tmp_path):
+    term = course_of(
+        tmp_path, settings(f"teams = true\ndue = {hours(-5)}\ncloses = {hours(-4)}\nshow = 'all'")
+    )
+    term.overrides("student,assignment,extension\ncy,hw1,2 days")
+    with Served(term.course, term.out) as served:
+        cy, di, ed, fi = people = served.invite("id,team\ncy,a\ndi,a\ned,b\nfi,b")
+        eventually(lambda: "with the extension" in cy.reads())  # the row waited for the invitation
+        [cy] = served.invite("id\ncy")
+        cy.hands_in(work(one=10), "hw1")
+        cy.hands_in(work(three=10), "hw2")
+        assert di.feedback(1)["score"] == 11 and "11 / 22" in di.reads()
+        assert di.get("attempts/2").status_code == ed.get("attempts/1").status_code == 404
+        served.invite("id,team\ncy,a\ned,a\ndi,b\nfi,b")
+        assert "not for all" in ed.sends(work(one=0), "hw1").json()["receipt"]
+        cy.hands_in(work(one=6), "hw1")
+        assert [one.get("attempts/2").ok for one in people] == [True, True, False, False]
+        assert di.feedback(2)["score"] == 7 and fi.get("attempts/1").status_code == 404
+
+
+def test_a_course_that_would_give_out_an_exam_early_is_not_served(tmp_path):
+    term = course_of(tmp_path, settings(hw2=f"opens = {hours(5)}"))
+    with Served(term.course, term.out) as served:
+        [ada], [head] = served.invite("id\nada"), served.invite("id\nhead", "--instructors")
+        files = {
+            "exercises/ch/exam.csv": "1",
+            "solutions/ch/three/reference.py": answer("three", remark="exam.csv"),
+        }
+        write(term.course, files)
+        eventually(lambda: "a chapter of their own" in head.reads())
+        write(term.course, {"exercises/course.toml": ""})
+        eventually(lambda: "has no assignments now" in head.reads())
+        assert "hw2 Opens" in ada.reads()
 
 
 def test_drafts_follow_a_student_and_an_older_one_replaces_nothing(served):
@@ -218,6 +248,7 @@ def test_late_work_the_close_extensions_and_edits_with_the_server_up(tmp_path):
 def test_each_student_has_their_own_variant(tmp_path):
     course = tmp_path / "course"
     grader("new", "course", course)
+    write(course, {"solutions/seed.txt": "seed"})
     grader("new", "exercise", "exam", "--variants", "--course", course)
     with Served(course, tmp_path / "out") as served:
         stubs = {}
@@ -236,6 +267,22 @@ def test_each_student_has_their_own_variant(tmp_path):
         )
         assert source.hands_in({"exam.py": solved})["score"] == 10
         assert copier.hands_in({"exam.py": solved})["score"] < 10
+
+        # Handouts that are dealt afterwards, from a larger pool, replace nobody's numbers.
+        toml = course / "exercises/course.toml"
+        toml.write_text(toml.read_text().replace("variants = 20", "variants = 23"))
+        write(tmp_path, {"one.csv": "id\nada"})
+        grader(
+            "release",
+            "--roster",
+            tmp_path / "one.csv",
+            "--out",
+            tmp_path / "handouts",
+            "--course",
+            course,
+        )
+    with served:
+        assert source.feedback(1)["score"] == 10 and "10 / 10" in source.reads()
 
 
 def test_hand_marks_wait_to_be_published_and_bear_their_markers_name(tmp_path):

@@ -96,7 +96,9 @@ def test_a_launch_joins_the_roster_but_never_another_user(served, lms):
     [invited] = served.invite("id,email\nbo,bo@example.edu")
     invited.hands_in(work(one=10))
     assert launched(lms, "bo", email="Bo@example.edu").get("attempts/1").ok
-    assert launched(lms, "thief", email="bo@example.edu").get("attempts/1").status_code == 404
+    thief = launched(lms, "thief", email="bo@example.edu", name="Eve Other")
+    assert thief.get("attempts/1").status_code == 404
+    assert "Eve Other" not in invited.reads("assignments/hw1/mark")
 
 
 def test_the_roster_is_read_page_by_page(served, lms):

@@ -55,7 +55,8 @@ def student_accounts(server: Server, place: Place, users: Sequence[User]) -> lis
             new = [one for one, member in members.items() if member is None]
             known = records.all(Member).values() if new else ()
         taken = {member.person for member in known if member.issuer == place.issuer}
-        people = enrol(gradebook, [one.as_student(place.issuer) for one in new]) if new else []
+        students = [one.as_student(place.issuer) for one in new]
+        people = enrol(gradebook, students, taken) if new else []
         for user, person in zip(new, people, strict=True):
             if person.number in taken:
                 apart = Student(user.own_id(place.issuer), printable(user.name))

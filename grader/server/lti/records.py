@@ -44,6 +44,7 @@ class Delivery(Struct, frozen=True):
     stamp: int = 0  # the time of the last try, in seconds. The next must be later
     why_not: str = ""  # why their present mark has not arrived
     failures: int = 0
+    url: str = ""  # of the column, which the platform may make anew
 
 
 class UsedNonce(Struct, frozen=True):

@@ -164,9 +164,13 @@ class Sender:
         with self._server.store.open() as records:
             old = records.get(Delivery, key) or Delivery()
         why_not, mark = _why_it_waits(task, seen, result), (result.score, result.max_score)
-        if not (task.attempts or result.standing == "graded" or old.sent):
+        if not (task.attempts or result.standing == "graded" or old.stamp):
             return
-        if why_not or old.sent == mark:
+        if not why_not and result.standing != "graded" and not old.stamp:  # or else 0 replaces it
+            why_not = "Nothing that counts was handed in."
+        if why_not and old.sent:
+            why_not += " The LMS still has an earlier score."
+        if why_not or (old.sent, old.url) == (mark, column.url):
             self._keep(key, old, replace(old, why_not=why_not, failures=0))
             return
         pause = min(FIRST_PAUSE * 2**old.failures, LONGEST_PAUSE)
@@ -180,7 +184,7 @@ class Sender:
         try:
             url = column.url or self._find_column(services, place, link, result.max_score)
             services.send(url, member.subject, mark, stamp, handed_in)
-            self._keep(key, trying, Delivery(mark, stamp))
+            self._keep(key, trying, Delivery(mark, stamp, url=url))
         except LtiServiceException as error:
             if _is_for_all(error.response):
                 raise
@@ -222,9 +226,7 @@ def _why_it_waits(task: Task, seen: Seen, result: Result) -> str:
         return "A review is open, or an answer is yet to be marked by hand."
     if result.provisional or result.score != whole.score:
         return "Its hand marks are not published."
-    if result.standing != "graded" or not result.max_score:
-        return "Nothing that counts was handed in."
-    return ""
+    return "" if result.max_score else "The assignment is worth no points."
 
 
 def _has(platform: Platform, place: Place) -> bool:

@@ -1,0 +1,45 @@
+"""Courses that are not served, since students would get something before its time."""
+
+from grader.course import settings
+from grader.course.course import Course
+from grader.course.exercise import Exercise
+from grader.errors import GraderError
+from grader.gradebook.records import Policy
+from grader.text import listed
+
+
+def require_assignments(course: Course, last: Policy) -> None:
+    """Without any, every chapter is open and shows all. A lost file must not bring that about."""
+    if last.rules and not course.settings.assignments:
+        raise GraderError(
+            f"{settings.FILE} has no assignments now, though it had {listed(list(last.rules))}. "
+            "Put it back."
+        )
+
+
+def require_data_apart(course: Course) -> None:
+    """Every exercise of a chapter is given all its data files, in a handout and when it is run."""
+    rules = {name: course.settings.rules(name) for name in course.settings.assignments}
+    for name in (name for name in rules if not rules[name].has_opened(course.settings.zone)):
+        own = course.select([name])
+        sooner = [other for other in rules if _opens_sooner(rules[other], rules[name])]
+        others = course.select(sooner) if sooner else ()
+        for exercise in (one for one in own if one not in others):
+            beside = [one for one in others if one.chapter == exercise.chapter]
+            for file in exercise.given_files if beside else ():
+                if _names(exercise, file) and not any(_names(one, file) for one in beside):
+                    raise GraderError(
+                        f"{file} is for {name}, which has not opened, but it would be given out "
+                        f"with {beside[0].name}. Move {exercise.name} and its data to a chapter "
+                        "of their own."
+                    )
+
+
+def _opens_sooner(one: settings.Rules, other: settings.Rules) -> bool:
+    return not one.opens or not other.opens or one.opens.timestamp() < other.opens.timestamp()
+
+
+def _names(exercise: Exercise, file: str) -> bool:
+    paths = (exercise.stub, exercise.public_checks, *exercise.solution.glob("*.py"))
+    word = file.rpartition("/")[2].removesuffix(".py").encode()
+    return any(path.exists() and word in path.read_bytes() for path in paths)

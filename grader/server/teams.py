@@ -1,0 +1,53 @@
+"""For whom a student hands in. A team keeps its members for an assignment once it has begun."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from grader.gradebook.database import Gradebook
+from grader.gradebook.decisions import in_force
+from grader.gradebook.records import Decision, Extension, History
+from grader.server.state import history_of
+
+
+def members(
+    gradebook: Gradebook, sender: History, team: str, roster: Sequence[int], names: Collection[str]
+) -> tuple[str, list[History]]:
+    """The team's name, and its members with the sender first. `roster` has them as of today."""
+
+    def earlier(history: History) -> list[tuple[str, tuple[int, ...]]]:
+        own = (one for one in history.attempts if set(names) & set(one.exercises))
+        return [(one.team, one.members) for one in own]
+
+    name, numbers = next(reversed(earlier(sender)), ("", ()))
+    found = {number: history_of(gradebook, number) for number in (*roster, *numbers)}
+    joining = [number for number in roster if not earlier(found[number])]
+    if not set(numbers) <= set(roster):  # the teams have changed since
+        team, joining = name, []
+    others = dict.fromkeys(one for one in (*numbers, *joining) if one != sender.person.number)
+    return team if others else "", [sender, *(found[number] for number in others)]
+
+
+def share_extensions(
+    gradebook: Gradebook, histories: Sequence[History], names: Collection[str]
+) -> None:
+    """One that was granted before the team first handed in could not reach the others then."""
+
+    def extensions(history: History) -> list[Decision]:
+        own = (one for one in in_force(history.decisions) if set(names) & set(one.exercises))
+        return [one for one in own if isinstance(one.ruling, Extension)]
+
+    newcomers = [
+        history
+        for history in histories
+        if not any(set(names) & set(one.exercises) for one in history.attempts)
+    ]
+    granted = [
+        replace(decision, through=history.person.student.id)
+        for history in histories
+        for decision in extensions(history)
+        if not decision.through
+    ]
+    for history in (one for one in newcomers if not extensions(one)):
+        for decision in granted[-1:]:
+            gradebook.add_decision(history, replace(decision, last_attempt=len(history.attempts)))
