@@ -19,6 +19,7 @@ from grader.gradebook.decisions import in_force, is_dropped
 from grader.gradebook.grade import grade, is_current
 from grader.gradebook.records import EVERYONE, History, Person
 from grader.gradebook.state import MARKER, USUAL_OVERRIDES, LastRun
+from grader.gradebook.term import reckoned
 from grader.lms import platform
 from grader.lms.feedback_zip import write_feedback_zip
 from grader.lms.upload import Filled, Zeros, fill_gradebook
@@ -103,7 +104,8 @@ class Export:
 
     def _objection(self, result: Result, row: platform.Person) -> str:
         if result.student and len(self._assignments) == 1:
-            history, [assignment] = self._history(result.student), self._assignments
+            [assignment] = self._assignments
+            history = reckoned(self._history(result.student), self._policy)
             if other := marked_for_another(history, self._policy, self._exercises, assignment):
                 return f"their mark is from their work for {other}"
         return self._late_by_the_sheet(result, row)

@@ -20,7 +20,8 @@ def lateness(
     extensions = [one for one in decisions if isinstance(one.ruling, Extension)]
     said = [
         f"{'Everyone has' if one.is_for_everyone else 'You have'} {in_words(one.ruling)}. "
-        f"{one.comment}".strip()
+        # A teammate's reason is their own affair.
+        f"{one.comment if one.is_for_everyone or not one.through else ''}".strip()
         for one in extensions
     ]
     said += _after_the_close(history, policy, list(earned))

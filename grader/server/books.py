@@ -50,7 +50,8 @@ class Books:
                 other = found.get(name, Disclosure(is_final=True))  # as of an exam and its resit
                 show = min(other.show, "all" if is_over else rules.show, key=SHOWS.index)
                 found[name] = Disclosure(show, other.is_final and is_over and bool(rules.closes))
-        return {name: found.get(name, Disclosure()) for name in policy.exercises}
+        unset = Disclosure("public" if policy.rules else "all")  # it may be put back
+        return {name: found.get(name, unset) for name in policy.exercises}
 
     def _catch_up(self, gradebook: Gradebook, policy: Policy) -> None:
         changed, self._position = gradebook.changed_since(self._position, ["decisions"])

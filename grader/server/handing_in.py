@@ -64,7 +64,8 @@ def accept(server: Server, account: Account, arrival: Arrival) -> tuple[Attempt,
         if any(task.rules.teams for task in meant.values()):
             if len({task.name for task in meant.values()}) > 1:
                 raise Refusal("Nothing was handed in. Name one assignment, as it is for a team.")
-            team, histories = teams.members(gradebook, own, account.team, roster, meant)
+            whole = next(iter(meant.values())).exercises
+            team, histories = teams.members(gradebook, own, account.team, roster, whole)
         repeated = [_repeated(history, digest, meant) for history in histories]
         if repeated[0] and all(repeated):
             return repeated[0], ["This is the same as your last hand-in, which stands."]
@@ -90,7 +91,9 @@ def accept(server: Server, account: Account, arrival: Arrival) -> tuple[Attempt,
             )
             added[history.person.number] = hand_in(gradebook, history, attempt, arrival.upload)
     if set(roster) - added.keys() and any(task.rules.teams for task in meant.values()):
-        remarks.append("It is not for all of your present team, as some began this in another.")
+        remarks.append(
+            "It is not for all of your present team, as the work was begun without them."
+        )
     for number, attempt in added.items():
         server.queue.ask(number, attempt.number)
     server.note_change()
@@ -137,15 +140,18 @@ def _meant(tasks: dict[str, Task], arrival: Arrival) -> tuple[dict[str, Task], l
         chosen += _named(typed, opened)
     remarks = []
     if not arrival.names:
-        # A whole folder must not make last week's work late, so that has to be asked for by name.
+        # A whole folder must not make last week's work late, or enter a resit. That takes a name.
         stems = {PurePosixPath(found.name).stem for found in arrival.upload.files}
         likely = [task for task in opened if stems & set(task.exercises)] or opened
-        past = [task.name for task in likely if states[task.name] != "open"] if likely[1:] else []
+        risky = (task for task in likely if states[task.name] != "open" or task.is_resit)
+        past = [task.name for task in risky] if likely[1:] else []
         chosen = [(name, one) for one in likely if one.name not in past for name in one.exercises]
         if not chosen:
-            raise Refusal(f"Nothing was handed in. Say what it is for, as in -e {past[-1]}.")
+            raise Refusal(f"Nothing was handed in. Say what it is for, as in -e {past[0]}.")
         if past:
-            remarks.append(f"It is not for {listed(past)}. To hand in late, name that with -e.")
+            remarks.append(
+                f"It is not for {listed(past)}. To hand in for that too, name it with -e."
+            )
     meant: dict[str, Task] = {}
     for name, task in chosen:
         meant.setdefault(name, task)

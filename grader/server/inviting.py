@@ -44,8 +44,21 @@ def invite(root: Path, roster: Sheet, url: str, role: Role) -> list[tuple[Accoun
         if not any(row.team for row, _ in listed):  # someone who lost their link keeps their team
             known = (records.get(Account, one.handle) or one for one in invited)
             invited = [replace(new, team=old.team) for new, old in zip(invited, known, strict=True)]
+        else:
+            _require_whole_teams(roster, invited, records.all(Account))
         keys = [accounts.new_key(records, account, "invitation") for account in invited]
     return [(one, accounts.link_to(url, key)) for one, key in zip(invited, keys, strict=True)]
+
+
+def _require_whole_teams(roster: Sheet, invited: list[Account], known: dict[str, Account]) -> None:
+    """Someone who is left off may have left their team, or the file may have only the newcomers."""
+    teams = {one.team.casefold() for one in invited} - {""}
+    for handle in known.keys() - {one.handle for one in invited}:
+        if (absent := known[handle]).team.casefold() in teams:
+            raise GraderError(
+                f"The team {absent.team} also has {absent.id}, who is not in {roster.table.path}. "
+                "Give them a line, with their team or with that cell empty."
+            )
 
 
 def for_demo(root: Path, url: str) -> list[tuple[Account, str]]:

@@ -87,13 +87,17 @@ class Seen(Struct, frozen=True, dict=True):
         return replace(verdict, result=while_open(verdict.result, disclosure.show))
 
     def _is_unpublished(self, decision: Decision) -> bool:
-        """A mark for a whole exercise or for a total covers its written answers too."""
+        """A mark for a whole exercise or a total covers its written and hidden parts too."""
         ruling = decision.ruling
         if not isinstance(ruling, Marking | Score):
             return False
         for name in set(decision.exercises) & self.policy.exercises.keys():
             manual = self.policy.exercises[name].manual
             is_by_hand = ruling.check in manual if ruling.check else bool(manual)
+            checks = self.policy.exercises[name].blank.checks
+            is_public = any(one.name == ruling.check and not one.hidden for one in checks)
+            if self.disclosures[name].show == "public" and not is_public:
+                return True
             time = published(self.policy).get(name)
             # What was published for an exam does not cover its resit.
             is_newer = time and self.policy.exercises[name].deadlines and decision.made > time
@@ -138,6 +142,14 @@ class Task(Struct, frozen=True):
 
         every = reversed(in_order(self.history.attempts))
         return [one for one in every if any(is_for_this(one, name) for name in one.exercises)]
+
+    @property
+    def is_resit(self) -> bool:
+        """Whether work for it would replace their work for another assignment."""
+        told = {
+            one.assignments.get(name) for one in self.history.attempts for name in self.exercises
+        }
+        return bool(told.intersection(self.policy.rules) - {self.name})
 
     def state(self, time: datetime | None = None) -> str:
         """One of "waiting", "open", "late" and "closed"."""

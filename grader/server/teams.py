@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from grader.gradebook.database import Gradebook
+from grader.gradebook.deadlines import deadline_for
 from grader.gradebook.decisions import in_force
-from grader.gradebook.records import Decision, Extension, History
+from grader.gradebook.records import EVERYONE, Decision, Extension, History
 from grader.server.state import history_of
 
 
@@ -21,11 +22,10 @@ def members(
 
     name, numbers = next(reversed(earlier(sender)), ("", ()))
     found = {number: history_of(gradebook, number) for number in (*roster, *numbers)}
-    joining = [number for number in roster if not earlier(found[number])]
-    if not set(numbers) <= set(roster):  # the teams have changed since
-        team, joining = name, []
-    others = dict.fromkeys(one for one in (*numbers, *joining) if one != sender.person.number)
-    return team if others else "", [sender, *(found[number] for number in others)]
+    if not numbers[1:]:
+        name, numbers = team, tuple(one for one in roster if not earlier(found[one]))
+    others = [found[one] for one in numbers if one != sender.person.number]
+    return name if others else "", [sender, *others]
 
 
 def share_extensions(
@@ -48,6 +48,12 @@ def share_extensions(
         for decision in extensions(history)
         if not decision.through
     ]
-    for history in (one for one in newcomers if not extensions(one)):
-        for decision in granted[-1:]:
-            gradebook.add_decision(history, replace(decision, last_attempt=len(history.attempts)))
+
+    def due_by(decision: Decision) -> float:
+        alone = History(EVERYONE, decisions=[decision])
+        due = deadline_for(alone, gradebook.policy(), min({*names} & {*decision.exercises})).due
+        return due.timestamp() if due else 0
+
+    for history in (one for one in newcomers if granted and not extensions(one)):
+        longest = max(granted, key=due_by)
+        gradebook.add_decision(history, replace(longest, last_attempt=len(history.attempts)))

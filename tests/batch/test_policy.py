@@ -289,3 +289,13 @@ def test_the_best_attempt_is_chosen_with_the_number_that_the_class_was_given(ter
     term.overrides("student,exercise,check,score\n*,one,test_value,1")
     term.grade()
     assert term.totals[ADA] == 2.1
+
+
+def test_a_resit_that_came_after_its_close_leaves_the_exams_mark(term):
+    settle(term, late=RESIT.replace("due = 2999", "closes = 2026"))
+    people = [Member(1, "Ada", "Example1", work(one=6), DUE)]
+    term.grade(DOWNLOADS["blackboard"](people))
+    again = Member(1, "Ada", "Example1", work(one=10), datetime(2026, 4, 1))
+    term.grade(DOWNLOADS["blackboard"]([again]), assignment="resit")
+    assert term.export(canvas_gradebook(people), "-ehw1")[0] == "6"
+    assert not any(term.export(canvas_gradebook(people), "-eresit"))

@@ -123,7 +123,7 @@ def test_a_team_hands_in_together_where_the_assignment_says_so_and_keeps_its_mem
     term = course_of(
         tmp_path, settings(f"teams = true\ndue = {hours(-5)}\ncloses = {hours(-4)}\nshow = 'all'")
     )
-    term.overrides("student,assignment,extension\ncy,hw1,2 days")
+    term.overrides("student,assignment,extension,comment\ncy,hw1,2 days,Illness")
     with Served(term.course, term.out) as served:
         cy, di, ed, fi = people = served.invite("id,team\ncy,a\ndi,a\ned,b\nfi,b")
         eventually(lambda: "with the extension" in cy.reads())  # the row waited for the invitation
@@ -132,11 +132,39 @@ def test_a_team_hands_in_together_where_the_assignment_says_so_and_keeps_its_mem
         cy.hands_in(work(three=10), "hw2")
         assert di.feedback(1)["score"] == 11 and "11 / 22" in di.reads()
         assert di.get("attempts/2").status_code == ed.get("attempts/1").status_code == 404
+        assert "Illness" in cy.reads("assignments/hw1/mark") and "Illness" not in di.reads(
+            "assignments/hw1/mark"
+        )
+        part = write(tmp_path, {"part.csv": "id,team\ncy,a\ned,a"}) / "part.csv"
+        assert (
+            "also has di"
+            in grader("invite", term.out, "--roster", part, "--url", served.url, code=2).output
+        )
         served.invite("id,team\ncy,a\ned,a\ndi,b\nfi,b")
         assert "not for all" in ed.sends(work(one=0), "hw1").json()["receipt"]
-        cy.hands_in(work(one=6), "hw1")
+        cy.hands_in(work(two=6), "two")
         assert [one.get("attempts/2").ok for one in people] == [True, True, False, False]
         assert di.feedback(2)["score"] == 7 and fi.get("attempts/1").status_code == 404
+
+
+def test_what_is_withheld_stays_so_and_a_resit_takes_its_name(tmp_path):
+    resit = '[assignments.resit]\nexercises = ["one"]\n' + f"due = {hours(9)}"
+    term = course_of(tmp_path, settings(f"due = {hours(5)}", late=resit))
+    with Served(term.course, term.out) as served:
+        [ada], [head] = served.invite("id\nada"), served.invite("id\nhead", "--instructors")
+        ada.hands_in(work(one=6, two=6), "hw1")
+        assert head.post(
+            "desk/staff/ada/score",
+            json={"seen": "1.0", "exercise": "one", "points": "7", "by": ""},
+        ).ok
+        assert "not for resit" in ada.sends(work(one=10)).json()["receipt"]
+        assert ada.feedback(2) and "Staff set" not in ada.reads("assignments/hw1/mark")
+        write(
+            term.course,
+            {"exercises/course.toml": settings(f"due = {hours(5)}").replace(', "two"', "")},
+        )
+        eventually(lambda: "resit" not in ada.reads())
+        assert [len(one["checks"]) for one in ada.feedback(1)["exercises"]] == [1, 1]
 
 
 def test_a_course_that_would_give_out_an_exam_early_is_not_served(tmp_path):

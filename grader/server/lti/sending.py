@@ -19,6 +19,7 @@ from grader.gradebook.attempts import marked_for_another
 from grader.gradebook.decisions import is_dropped
 from grader.gradebook.grade import grade, is_current
 from grader.gradebook.records import EVERYONE
+from grader.gradebook.term import reckoned
 from grader.result import Result
 from grader.server.accounts import Key
 from grader.server.lti import people, tokens
@@ -219,7 +220,8 @@ def _why_it_waits(task: Task, seen: Seen, result: Result) -> str:
         return "Hidden results are not shown until everyone's time is up."
     if not is_current(seen.whole, seen.policy, task.exercises):
         return "It is being marked."
-    if other := marked_for_another(seen.whole, seen.policy, task.exercises, task.name):
+    history = reckoned(seen.whole, seen.policy)
+    if other := marked_for_another(history, seen.policy, task.exercises, task.name):
         return f"Their mark is from their work for {other}."
     whole = grade(seen.whole, seen.policy, task.exercises)
     if whole.provisional:
