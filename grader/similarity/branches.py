@@ -63,8 +63,8 @@ def straightened(lines: list[Line]) -> list[Line]:
 
 
 def _nested(head: Line, lines: list[Line]) -> list[Line]:
-    """`if a and b` is `if a`, and `if b` inside it."""
-    *outer, last = head.tree[1][1:]
+    """`if a and b` is `if a`, and `if b` inside it, whichever of the two was written first."""
+    *outer, last = sorted(head.tree[1][1:], key=_outline)
     new = []
     for part in outer:
         form, holds = positive(part)
@@ -77,6 +77,14 @@ def _nested(head: Line, lines: list[Line]) -> list[Line]:
         line.side = line.side == holds
     place = lines.index(head)
     return [*lines[:place], *new, *lines[place:]]
+
+
+def _outline(tree: Tree) -> list[str]:
+    """Its operations and constants, which renaming and reordering leave as they are."""
+    if len(tree) == 1:
+        return []
+    parts = (_outline(one) if isinstance(one, tuple) else [str(one)] for one in tree)
+    return sorted(word for part in parts for word in part)
 
 
 def _without_branch(head: Line, lines: list[Line]) -> list[Line]:
