@@ -3,9 +3,10 @@
 import time
 
 import pytest
+from flask import request
 from jwcrypto.jwk import JWK
 from serving import Person, Served, eventually, hours
-from stand_in import ROLE, StandIn
+from stand_in import ROLE, SCOPES, StandIn
 from support import linux, write
 from term import Term, work
 
@@ -179,3 +180,16 @@ def test_a_frame_that_may_store_nothing_uses_the_platforms_storage(lms, page):
     )
     page.goto(f"{lms.address}/course")
     page.frame_locator("iframe").get_by_text("Hand in files").wait_for()
+
+
+def test_a_column_that_is_made_anew_gets_the_scores_again(lms):
+    own = {"resource_link": {"id": "renewed"}}
+    launched(lms, "ivy", **own).hands_in(work(one=10))
+    eventually(lambda: share(lms, "ivy") == 10)
+    heard = []
+    lms.answer = lambda score: heard.append((score["userId"], request.args.get("anew")))
+    column = {"scope": SCOPES, "lineitem": f"{lms.address}/column/a?type_id=1&anew=yes"}
+    launched(
+        lms, "ivy", **own, **{"https://purl.imsglobal.org/spec/lti-ags/claim/endpoint": column}
+    )
+    eventually(lambda: ("ivy", "yes") in heard)
