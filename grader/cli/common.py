@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from grader.engine import Judge
 
 Value = TypeVar("Value")
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
 
@@ -50,6 +51,17 @@ jobs_option = click.option(
 unconfined_option = click.option(
     "--unconfined", is_flag=True, help="Run the code even where this system cannot confine it."
 )
+
+
+def port_option(default: int) -> Callable[[Command], Command]:
+    return click.option(
+        "--port",
+        type=click.IntRange(0, 65535),
+        default=default,
+        metavar="N",
+        help="0 takes any that is free.",
+        show_default=True,
+    )
 
 
 def require_packages(feature: str, needed: Sequence[str]) -> None:

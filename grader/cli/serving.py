@@ -18,6 +18,7 @@ from grader.cli.common import (
     course_option,
     jobs_option,
     judging,
+    port_option,
     require_packages,
     staff_course,
 )
@@ -34,14 +35,7 @@ SERVER_PACKAGES = (*DESK_PACKAGES, "pylti1p3next>=2.0.2")
 
 @click.command()
 @click.argument("results", type=PATH)
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8000,
-    metavar="N",
-    help="0 takes any that is free.",
-    show_default=True,
-)
+@port_option(8000)
 @click.option("--url", default="", help="The public address, at which a proxy adds HTTPS.")
 @click.option(
     "--host",

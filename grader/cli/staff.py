@@ -18,6 +18,7 @@ from grader.cli.common import (
     exercise_option,
     jobs_option,
     judging,
+    port_option,
     require_packages,
     staff_course,
     unconfined_option,
@@ -265,14 +266,7 @@ def export(
 
 @click.command()
 @click.argument("results", type=PATH)
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8765,
-    metavar="N",
-    help="0 takes any that is free.",
-    show_default=True,
-)
+@port_option(8765)
 @click.option(
     "--earlier",
     type=PATH,

@@ -181,12 +181,12 @@ class Desk:
             if group is None:
                 raise GraderError("The student has replaced this answer meanwhile.")
             actions.mark(gradebook, self.register, question, group, form)
-            return _json(question.saved(group))
+            return as_json(question.saved(group))
 
     def change_rubric(self, exercise: str, check: str) -> Response:
         form = _form()
         with self.gradebook(to_change=True) as gradebook:
-            return _json(actions.change_rubric(gradebook, self._question(exercise, check), form))
+            return as_json(actions.change_rubric(gradebook, self._question(exercise, check), form))
 
     def review(self, cause: str) -> Any:
         with self.gradebook() as gradebook:
@@ -256,7 +256,7 @@ class Desk:
         return self.register.question((exercise, check))
 
 
-def _json(content: object, status: int = 200) -> Response:
+def as_json(content: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(content), status, mimetype="application/json")
 
 
@@ -274,7 +274,7 @@ def refusal(error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return Response(error.description, error.code, mimetype="text/plain")
     if isinstance(error, actions.Clash):
-        return _json({"message": str(error), "theirs": error.theirs}, 409)
+        return as_json({"message": str(error), "theirs": error.theirs}, 409)
     return Response(str(error), 400, mimetype="text/plain")
 
 

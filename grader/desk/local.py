@@ -5,11 +5,10 @@ import secrets
 from flask import Flask, Response, abort, g, request
 from werkzeug.exceptions import HTTPException
 
+from grader.addresses import LOOPBACK
 from grader.desk.app import HEADERS, MAX_REQUEST, Desk, is_from_own_page, refusal
 from grader.desk.pages import Visitor
 from grader.errors import GraderError
-
-LOOPBACK = ("127.0.0.1", "localhost")
 
 
 def local_app(desk: Desk) -> tuple[Flask, str]:

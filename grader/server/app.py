@@ -14,7 +14,7 @@ from grader.server.handing_in import Refusal
 from grader.server.limits import MAX_UPLOAD, MB, Limits
 from grader.server.lti.launching import Launches
 from grader.server.lti.sending import Sender
-from grader.server.pages import as_json, page, wants_page
+from grader.server.pages import page, wants_page
 from grader.server.staff import Staff
 from grader.server.state import Server
 from grader.server.students import Students
@@ -44,7 +44,9 @@ def application(server: Server, desk: desk_app.Desk, sender: Sender) -> Flask:
 
     def health() -> Response:
         is_well = server.course.is_marking
-        return as_json({"ok": is_well, "waiting": len(server.queue)}, 200 if is_well else 503)
+        return desk_app.as_json(
+            {"ok": is_well, "waiting": len(server.queue)}, 200 if is_well else 503
+        )
 
     routes = [
         Route("anyone", "GET", "", lambda: page("message", said=STRANGER)),

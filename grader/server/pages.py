@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import msgspec
-from flask import Response, g, request
+from flask import g, request
 
 from grader.gradebook.deadlines import in_course_time
 from grader.gradebook.records import Policy
@@ -23,10 +22,6 @@ def page(template: str, policy: Policy | None = None, /, **context: Any) -> str:
         "when": lambda time: in_course_time(time, known),
     }
     return plain.printable(render(f"server/{template}.html", **shared | context))
-
-
-def as_json(content: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(content), status, mimetype="application/json")
 
 
 def wants_page() -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from flask import Response, abort, g, redirect, request
 
+from grader.desk.app import as_json
 from grader.gradebook.deciding import new_decision
 from grader.gradebook.queries import exchanges
 from grader.gradebook.records import Attempt, Query
@@ -14,7 +15,7 @@ from grader.server import accounts, handing_in
 from grader.server.access import Route
 from grader.server.handing_in import Arrival, Refusal
 from grader.server.limits import MAX_QUERY, MAX_UPLOAD, MB, Limits
-from grader.server.pages import as_json, page, wants_page
+from grader.server.pages import page, wants_page
 from grader.server.standing import Seen, Task
 from grader.server.state import Server, history_of
 from grader.student.submitting import Progress

@@ -7,12 +7,13 @@ import msgspec
 from flask import Response, abort, g, redirect, request, send_file, send_from_directory
 from msgspec import Meta, Struct
 
+from grader.desk.app import as_json
 from grader.digest import digest
 from grader.gradebook.records import EVERYONE, History
 from grader.server.access import Route
 from grader.server.handing_in import Refusal
 from grader.server.limits import MAX_DRAFT
-from grader.server.pages import as_json, page
+from grader.server.pages import page
 from grader.server.standing import Task
 from grader.server.state import Server
 

@@ -17,6 +17,7 @@ from pylti1p3.lineitem import LineItem
 from pylti1p3.registration import Registration
 
 from grader.addresses import origin_of
+from grader.desk.app import as_json
 from grader.gradebook.records import EVERYONE, History
 from grader.resources import TEMPLATES
 from grader.server import accounts
@@ -27,7 +28,7 @@ from grader.server.lti.platforms import Platform, read_platforms, secrets_of
 from grader.server.lti.records import Column, Place
 from grader.server.lti.sending import Sender
 from grader.server.lti.services import whole_maximum
-from grader.server.pages import as_json, page
+from grader.server.pages import page
 from grader.server.standing import Task
 from grader.server.state import Server
 
