@@ -173,6 +173,8 @@ class Decision(Struct, frozen=True, kw_only=True):
         exercises = sorted(self.exercises)
         if isinstance(self.ruling, Score | Marking):
             return ("Total" if self.is_total else "Score", self.ruling.check, *exercises)
+        if isinstance(self.ruling, Extension):  # an exam and its resit each have their own
+            return ("Extension", self.ruling.assignment, *exercises)
         check = self.ruling.check if isinstance(self.ruling, AboutACheck) else ""
         return (type(self.ruling).__name__, check, *exercises)
 

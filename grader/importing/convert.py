@@ -10,6 +10,7 @@ from grader.course import packages, settings
 from grader.course.exercise import REFERENCE_FILES, read_source
 from grader.course.masters import Link
 from grader.importing import notebooks, supplies, teaching
+from grader.importing.blind_spots import blind_spot
 from grader.importing.check_files import Draft, check_file, drafts, is_secret, manual_checks
 from grader.importing.history import History, import_folders, python_of
 from grader.importing.master import Master, Test
@@ -24,7 +25,6 @@ from grader.text import counted
 # Neither tool limits memory, and nbgrader gives each cell 30 seconds.
 LIMITS = {"seconds": 30, "load_seconds": 120, "memory_mb": 2048}
 _SET_BY_JUPYTER = re.compile(r"_{1,3}|_i?\d+|In|Out")
-_STAYS_IN_THE_JUDGE = re.compile(r"\.(?:errstate|seterr)\(.*raise")
 _SAFE_TO_READ = (".py", ".csv", ".tsv", ".txt", ".json", ".dat")
 
 
@@ -81,9 +81,9 @@ class _Conversion:
             for cell in (cell for cell in master.cells if cell.is_code and cell.is_answer):
                 cell.stub = cell.stub and notebooks.with_raising_stubs(cell.stub)
         self._look_for_leaks()
-        for test in (test for test in master.tests if _STAYS_IN_THE_JUDGE.search(test.source)):
-            text = "How it sets numpy to treat errors does not reach the student's code."
-            master.fault(test.number, f"{text} Assert something of the result instead.")
+        for test in master.tests:
+            if text := blind_spot(test.source):
+                master.fault(test.number, f"{text} Assert something of the result instead.")
         if self.checks:
             with trials(self.packages) as trial:
                 self._remark_on(self._settle(trial))

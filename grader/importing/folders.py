@@ -61,8 +61,16 @@ def plan(folder: Path, course: Course) -> Plan:
         taken.add(link.name.casefold())
         result.links.append(link)
         if is_nbgraders or (in_folder[path.parent] > 1 and path.parent != top):
-            result.assignments.setdefault(path.parent.name, []).append(link)
+            result.assignments.setdefault(_assignment_of(path, found, top), []).append(link)
     return result
+
+
+def _assignment_of(master: Path, every: list[Path], top: Path) -> str:
+    """Its folder's name. `week1/lab` beside `week2/lab` becomes `week1_lab`."""
+    namesakes = {path.parent for path in every if path.parent.name == master.parent.name}
+    if len(namesakes) == 1:
+        return master.parent.name
+    return "_".join(master.parent.relative_to(top).parts)
 
 
 def _free(name: str, taken: set[str]) -> str:

@@ -5,6 +5,7 @@ the mark is what the work earns without it.
 
 import ast
 import builtins
+import copy
 import importlib
 import re
 import sys
@@ -48,8 +49,9 @@ class Bans:
         self._bans, self._stage = bans, stage
         self._suspects = {ban.rpartition(".")[2] for ban in bans}
         self._suspects |= {"getattr", "vars", "eval", "exec", "__import__", "import_module"}
-        self._suspects |= {"__builtins__", "__dict__", "__getattribute__"}
+        self._suspects |= {"__builtins__", "__dict__", "__getattribute__", "compile"}
         self._screened: dict[Any, Any] = {getattr: self.attribute, vars: self._vars}
+        self._screened[compile] = self._compile
         self._screened |= {run: partial(self._run_text, run) for run in (eval, exec)}
         self._screened |= {fetch: partial(self._import, fetch) for fetch in _IMPORTERS}
         self._imported: set[str] = set()  # the names that imports give to what may be forbidden
@@ -120,14 +122,17 @@ class Bans:
 
     def _run_text(self, run: Any, text: Any, shared: Any = None, local: Any = None) -> Any:
         """`run` is `eval` or `exec`."""
-        if isinstance(text, str):
-            tree = ast.parse(text.strip(), mode=run.__name__)
-            self.read_imports(text.strip(), ())
-            text = compile(self.rewritten(tree), "<string>", run.__name__)
+        if isinstance(text, str | bytes):
+            text = self._compile(text.strip(), "<string>", run.__name__)
         caller = sys._getframe(1)
         if shared is None:
             shared, local = caller.f_globals, caller.f_locals if local is None else local
         return run(text, shared, local)
+
+    def _compile(self, source: Any, filename: str, mode: str, *args: Any, **options: Any) -> Any:
+        tree = copy.deepcopy(ast.parse(source, filename, mode))
+        self.read_imports(ast.unparse(tree), ())
+        return compile(self.rewritten(tree), filename, mode, *args, **options)
 
     def _belongs_to(self, ban: str, owner: Any, value: Any) -> bool:
         """Whether this attribute is the banned method, and not the student's own of that name."""

@@ -60,6 +60,7 @@ class Loader:
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if cells else 0
         failed: dict[str, BaseException] = {}  # the names that this cell could not set, and why
         at_exit: dict[str, object] = {}
+        untyped = dict(request.dealt) if is_main else {}  # a later `n = 0` is the student's own
         shown = _lines_that_show(source, cells) if is_main and request.is_exhibited else set()
         for statement in statements(source, cells, str(path)):
             if isinstance(statement, SyntaxError):
@@ -97,8 +98,8 @@ class Loader:
             self._take_loans(place, names)
             if is_main:
                 names.update({name: request.pinned[name] for name in request.pinned.keys() & names})
-                retyped = typed_in(statement) & request.dealt.keys() if request.dealt else ()
-                names.update(evaluated({name: request.dealt[name] for name in retyped}))
+                typed = typed_in(statement) & untyped.keys() if untyped else ()
+                names.update(evaluated({name: untyped.pop(name) for name in typed}))
         names.update(at_exit)  # a draft that was parked below an exit() replaces nothing
 
     def _run(

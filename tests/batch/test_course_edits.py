@@ -213,6 +213,15 @@ def test_an_extension_is_not_for_the_resit(term, named):
     assert term.totals == {ADA: 18}
 
 
+def test_an_exam_and_its_resit_can_each_have_an_extension(term):
+    settings(term, '[assignments.resit]\nexercises = ["one", "two"]\ndue = 2027-01-20T17:00:00\n')
+    term.overrides(HEADER + f"{ADA},hw1,,,,5,\n{ADA},resit,,,,2,\n")
+    term.grade(handed_in(work(one=6, two=6), LATE))
+    assert term.totals == {ADA: 12}
+    term.grade(handed_in(work(one=10, two=10), datetime(2027, 1, 22, 9)), assignment="resit")
+    assert term.totals == {ADA: 20}
+
+
 def test_a_resit_has_its_own_deadline(term):
     settings(term, '[assignments.resit]\nexercises = ["one"]\ndue = 2027-03-01T17:00:00\n')
     first = term.download(handed_in(work(one=10), LATE))

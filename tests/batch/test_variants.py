@@ -90,6 +90,13 @@ def test_typed_numbers_are_put_back_and_worked_out_ones_are_the_students_own(exa
     assert totals(exam.out) == {"ada": 10, "bo": 10}
 
 
+def test_a_name_that_is_used_again_is_the_students_own(exam):
+    exam.release()
+    again = "n, mean, sd = 1, 5, 1\nstandard_error = sd / n**0.5\nobserved = mean\nmean = 5\n"
+    exam.grade({"ada/exam.py": again + "t = (observed - mean) / standard_error\n"})
+    assert totals(exam.out) == {"ada": 10}
+
+
 def test_a_platforms_names_are_joined_to_the_roster_and_a_stranger_is_reviewed(exam):
     people = [Member(n, "Ada", f"Example{n}") for n in (1, 2, 3)]
     exam.release(canvas_gradebook(people[:2]))

@@ -294,6 +294,19 @@ def test_the_settings_that_change_the_handout_are_honoured(course):
             1,
             "Cell 2: How it sets numpy",
         ),
+        (
+            [answer("a", "x = [1]\ny = [1]"), graded("q", 1, "assert y == x\nassert y is not x")],
+            1,
+            "Cell 2: It gets copies, so it cannot tell whether `y` is `x`",
+        ),
+        (
+            [
+                answer("a", "x = 1"),
+                graded("q", 1, "import sys\nsys.setrecursionlimit(999)\nassert x"),
+            ],
+            1,
+            "Cell 2: Its recursion limit",
+        ),
     ],
 )
 def test_whatever_is_not_honoured_is_named_by_its_cell(course, cells, status, message):

@@ -157,6 +157,14 @@ def test_each_assignment_keeps_its_own_due_date(course, tmp_path):
     assert days(first, "--overwrite") == {"дз1": 25, "лаб1": 26}
 
 
+def test_two_folders_of_one_name_are_two_assignments(course):
+    for name in ("week1/lab/a", "week1/lab/b", "week2/lab/c", "week2/lab/d"):
+        save(course.folder / f"{name}.ipynb", question("q", "x = 1 # SOLUTION", code("x", "1")))
+    grader("import", course.folder, "--course", course.root)
+    assignments = load_course(course.root).assignments
+    assert assignments == {"week1_lab": ("a", "b"), "week2_lab": ("c", "d")}
+
+
 def test_a_folder_of_otter_masters_is_imported_as_far_as_it_can_be(course):
     good = question("q", "x = 1 # SOLUTION", code("x", "1"))
     masters = {

@@ -30,6 +30,8 @@ def marked(graded):
         ("from builtins import sorted as s\ndef f(x):\n    return s(x)", "sorted", 3),
         ("def f(x):\n    s = __builtins__['sor' + 'ted']\n    return s(x)", "sorted", 3),
         ("def f(x):\n    return eval('sor' + 'ted(x)')", "sorted", 2),
+        ("def f(x):\n    return eval(compile('sor' + 'ted(x)', 's', 'eval'))", "sorted", 2),
+        ("def f(x):\n    return eval(b'sor' + b'ted(x)')", "sorted", 2),
         ("def g(x):\n    return sorted(x)\ndef f(x):\n    return g(x)", "sorted", 2),
         ("def f(x):\n    return sorted(x)\nold = f\ndef f(x):\n    return old(x)", "sorted", 2),
         ("def f(x):\n    x.sort()\n    return x", "list.sort", 2),
