@@ -70,7 +70,6 @@ def explained(right: Path, slips: Path, reports: TextIO | None) -> None:
     with Launcher() as launcher:
         judge = Judge(COURSE, COURSE.exercises, launcher)
         for exercise in COURSE.select([path.stem for path in right.glob("*.py")]):
-            judge.known(exercise).prepare()
             answer = from_source(exercise.name, (right / f"{exercise.name}.py").read_text())
             [result] = judge.grade_each(answer, [exercise], FINAL)
             assert result.is_done and not result.clues and not result.mistakes, exercise.name

@@ -24,8 +24,6 @@ from grader.submissions.names import role
 from grader.submissions.submission import File, Submission
 from grader.submissions.work_digest import has_typed_work, scans_for, work_digest
 
-MANY = 10  # students to judge, among whom most exercises will meet a wrong answer
-
 Verdicts = dict[tuple[int, str], Verdict]
 
 
@@ -214,17 +212,32 @@ def _unplaced(submission: Submission, stubs: Stubs) -> tuple[str, ...]:
 def on_cores(
     jobs: int, judge: Judge, people: Sequence[Person], load: Callable[[Person], Job]
 ) -> Iterator[tuple[Person, Verdicts | Lost]]:
-    if judge.launcher.forks and len(people) >= MANY:
-        _prepare(judge, load(people[-1]))
-    return in_parallel(judge, mark, people, jobs, load)
+    """With fewer students than jobs, each one's exercises are shared out among several judges."""
+    count = max(1, min(jobs // max(1, len(people)), len(judge.exercises)))
+
+    def load_share(share: tuple[Person, int]) -> Job:
+        job = load(share[0])
+        return replace(job, fingerprints=dict(list(job.fingerprints.items())[share[1] :: count]))
+
+    shares = [(person, number) for person in people for number in range(count)]
+    parts: dict[int, list[Verdicts | Lost]] = {}
+    for (person, _), answer in in_parallel(judge, _mark_own, shares, jobs, load_share):
+        parts.setdefault(person.number, []).append(answer)
+        if len(parts[person.number]) == count:
+            yield person, _joined(parts.pop(person.number))
 
 
-def _prepare(judge: Judge, job: Job) -> None:
-    """Learn once, for the exercises in this student's work, what every judge would have to."""
-    files = {name for one in job.uploads.values() for name in match(one, judge.course.stubs).files}
-    for exercise in judge.exercises:
-        if f"{exercise.name}.py" in files and not exercise.variants:
-            judge.known(exercise).prepare()
+def _mark_own(judge: Judge, job: Job) -> Verdicts:
+    return {key: one for key, one in mark(judge, job).items() if key[1] in job.fingerprints}
+
+
+def _joined(parts: Sequence[Verdicts | Lost]) -> Verdicts | Lost:
+    verdicts: Verdicts = {}
+    for part in parts:
+        if isinstance(part, Lost):
+            return part
+        verdicts |= part
+    return verdicts
 
 
 def give_up(judge: Judge, job: Job, cause: str) -> Verdicts:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.batch import dealing, fingerprint, marking, remarks
 from grader.batch.pool import Lost
 from grader.batch.recording import Request, record
+from grader.batch.trace_folder import TraceFolder
 from grader.batch.views import Views
 from grader.engine import Judge
 from grader.gradebook.database import Gradebook
@@ -39,6 +40,7 @@ def grade_class(
     """`advance` hears the number of students to judge, as each one is done."""
     selected = tuple(one.name for one in judge.exercises)
     fingerprints = fingerprint.of_marking(judge.course, judge.course.exercises)
+    judge.trace_cache = TraceFolder(request.results, fingerprints)
     was_finished = gradebook.state(LastRun).finished
     policy, intake = record(judge, gradebook, request, fingerprints)
     gradebook.commit()

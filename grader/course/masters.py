@@ -26,6 +26,7 @@ class Record(msgspec.Struct):
     hidden: list[str] = []  # the hidden tests, as their author wrote them
     cells: dict[str, int] = {}  # the master's cell for each check and each mistake, by its name
     due: datetime | None = None  # as nbgrader had it
+    numbered: dict[str, str] = {}  # so that no question's number moves when another comes or goes
 
 
 class Link(NamedTuple):

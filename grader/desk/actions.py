@@ -92,9 +92,9 @@ def mark(
     made = []
     for entry, answer in group.members:
         history = gradebook.history_without_verdicts(entry.person)
-        new = new_decision(
-            marking, [question.exercise], history, marker_of(form), form.comment.strip()
-        )
+        own = answer.set_comment if group.has_own_comments else ""
+        comment = f"{own} {form.comment}".strip()
+        new = new_decision(marking, [question.exercise], history, marker_of(form), comment)
         gradebook.add_decision(history, new)
         made.append((answer, new))
     register.commit_markings(gradebook, made)
@@ -163,9 +163,7 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
     everyone = map(gradebook.history_without_verdicts, in_teams)
     mates = [] if form.alone or kind == "reply" else teammates(history, made, everyone)
     if not add(gradebook, history, made):
-        is_a_row = any(
-            old.subject == made.subject and old.source for old in in_force(history.decisions)
-        )
+        is_a_row = any(old.overlaps(made) and old.source for old in in_force(history.decisions))
         remedy = " It stands in an overrides file: remove its row there." if is_a_row else ""
         raise GraderError(f"The desk has no such decision to withdraw.{remedy}")
     for mate in mates:

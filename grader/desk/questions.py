@@ -48,6 +48,11 @@ class Group(NamedTuple):
         return [member for member in self.everyone if not member[1].is_overruled] or self.everyone
 
     @property
+    def has_own_comments(self) -> bool:
+        """Staff have written to each of them apart, so one's words must not reach another."""
+        return not self.latest and len({answer.set_comment for _, answer in self.members}) > 1
+
+    @property
     def version(self) -> str:
         """It changes with every decision on any of them."""
         counts = [(one.person.number, answer.decisions) for one, answer in self.everyone]
@@ -87,7 +92,7 @@ class Question(NamedTuple):
         if not (group.latest and group.marking):
             scores = {answer.set_score for _, answer in group.members} - {None}
             listed = " or ".join(sorted(f"{one:g}" for one in scores))
-            comment = group.members[0][1].set_comment
+            comment = "" if group.has_own_comments else group.members[0][1].set_comment
             given = Given((), listed, comment, is_apart=True) if len(scores) == 1 else Given()
             return Saved(group.version, given, "", listed and f"{listed}, set by staff")
         marking = group.marking

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.engine import variants
-from grader.engine.course_answers import CourseAnswers
+from grader.engine.course_answers import CourseAnswers, TraceCache, keep_nothing
 from grader.engine.explaining import explain
 from grader.errors import GraderError
 from grader.feedback import disclosure
@@ -54,6 +54,7 @@ class Judge:
         self.undealt = course
         self.seed = course.seed
         self.protections: tuple[str, ...] = ()
+        self.trace_cache: TraceCache = keep_nothing
         self._known: dict[tuple[Path, str], CourseAnswers] = {}
         varied = [one for one in exercises if one.variants and course.has_solutions]
         self.pools = {one.name: variants.draw_pool(one, self.seed) for one in varied}
@@ -66,7 +67,7 @@ class Judge:
     def reseeded(self, seed: str) -> "Judge":
         """The same checks, as a course with another seed would run them."""
         other = copy.copy(self)
-        other.seed, other._known = seed, {}
+        other.seed, other._known, other.trace_cache = seed, {}, keep_nothing
         return other
 
     def only(self, names: Collection[str]) -> "Judge":
@@ -151,7 +152,7 @@ class Judge:
         if key not in self._known:
             checks = self.checks[exercise.name]
             self._known[key] = CourseAnswers(
-                self.course, exercise, checks, self.seed, self.launcher
+                self.course, exercise, checks, self.seed, self.launcher, self.trace_cache
             )
         return self._known[key]
 

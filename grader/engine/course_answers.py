@@ -1,8 +1,8 @@
 """What the course's own answers to one exercise do. Each thing is found once, when first needed."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 
 import msgspec
@@ -28,6 +28,14 @@ from grader.judge.work import Work
 from grader.result import CheckResult, Exhibit
 from grader.sandbox.source import WorkerSource
 
+Traces = list[mistakes.MistakeTrace]
+# Given an exercise, a mistake's id and the way to find its traces, it gives those that it has kept.
+TraceCache = Callable[[Exercise, str, Callable[[], Traces]], Traces]
+
+
+def keep_nothing(exercise: Exercise, mistake: str, find: Callable[[], Traces]) -> Traces:
+    return find()
+
 
 class CourseAnswers:
     def __init__(
@@ -37,10 +45,13 @@ class CourseAnswers:
         checks: Sequence[Check],
         seed: str,
         launcher: WorkerSource,
+        cache: TraceCache = keep_nothing,
     ) -> None:
         self.exercise, self.checks, self.seed = exercise, checks, seed
         self.launcher, self.has_solutions = launcher, course.has_solutions
         self.shrinker = Shrinker(exercise)
+        self._cache = cache
+        self._traces: dict[Path, Traces] = {}
 
     def run(
         self,
@@ -107,17 +118,38 @@ class CourseAnswers:
             return mistakes.Released(1, [])
         return msgspec.json.decode(path.read_bytes(), type=mistakes.Released)
 
-    @cached_property
-    def traces(self) -> list[mistakes.MistakeTrace]:
-        """What the known mistakes do."""
-        if not self.has_solutions:
+    @property
+    def traces(self) -> Traces:
+        """What all the known mistakes do."""
+        return [trace for path in self.exercise.mistakes for trace in self._traces_of(path)]
+
+    def traces_for(self, failed: Sequence[Outcome]) -> Traces:
+        """Of the mistakes that could change the answers which these runs looked at."""
+        reference = self.baseline.work
+        if reference is None:
             return self.released.traces
-        found = []
-        for path in self.exercise.mistakes:
-            run = list(self.run(answers.overlay(self.exercise, path)))
-            about = (path.stem, answers.message(path), answers.defined(path))
-            found += mistakes.traces_of(*about, run, self.baseline.truth)
-        return found
+        names = {name for run in failed for name in run.names}
+        needed = set(names)
+        for end in {reference.end_of(run.check.scope) for run in failed}:
+            needed.update(source.name for source in reference.program.sources(names, end))
+        paths = [path for path, own in self._defined.items() if own & needed or not own]
+        return [trace for path in paths for trace in self._traces_of(path)]
+
+    @cached_property
+    def _defined(self) -> dict[Path, set[str]]:
+        """By mistake, the names that it sets."""
+        return {path: answers.defined(path) for path in self.exercise.mistakes}
+
+    def _traces_of(self, mistake: Path) -> Traces:
+        if mistake not in self._traces:
+            find = partial(self._run_mistake, mistake)
+            self._traces[mistake] = self._cache(self.exercise, mistake.stem, find)
+        return self._traces[mistake]
+
+    def _run_mistake(self, mistake: Path) -> Traces:
+        run = list(self.run(answers.overlay(self.exercise, mistake)))
+        about = (mistake.stem, answers.message(mistake), self._defined[mistake])
+        return mistakes.traces_of(*about, run, self.baseline.truth)
 
     @cached_property
     def right_answers(self) -> tuple[str, ...]:
@@ -133,8 +165,3 @@ class CourseAnswers:
         with self._workers(self.reference, enforces_bans=False, is_exhibited=True) as workers:
             found = [run_manual(check, workers, self.seed) for check in self.checks if check.manual]
         return {one.check.name: one.exhibit for one in found if one.exhibit}
-
-    def prepare(self) -> None:
-        """Find now what each of several judges would otherwise find for itself."""
-        for name in ("broken", "traces", "practice_truth"):
-            getattr(self, name)

@@ -83,7 +83,9 @@ def _reruns(marks: Sequence[Mark], workers: Workers, known: CourseAnswers) -> di
 def _mistakes(blame: Blame, known: CourseAnswers, detail: Detail) -> list[Mistake]:
     if not any(outcome.status in ("failed", "error") for outcome in blame.outcomes):
         return []
-    named = mistakes.diagnose(blame.own_runs, known.traces, known.baseline.truth)
+    runs = (*blame.outcomes, *blame.retried.values())
+    traces = known.traces_for([run for run in runs if run.status not in ("passed", "missing")])
+    named = mistakes.diagnose(blame.own_runs, traces, known.baseline.truth)
     # To name the mistake in a choice would tell which option to drop.
     choices = {outcome.check.name for outcome in blame.outcomes if outcome.is_wrong_choice}
     named = [replace(mistake, is_final=mistake.check in choices) for mistake in named]

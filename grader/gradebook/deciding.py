@@ -49,7 +49,7 @@ def teammates(history: History, made: Decision, everyone: Iterable[History]) -> 
         )
         # The rows of one file are read together, and may have changed together.
         has_own = other.person.student.id not in sharers and any(
-            old.subject == made.subject and not old.through
+            old.overlaps(made) and not old.through
             for old in in_force(other.decisions)
             if not made.source or old.source != made.source
         )

@@ -178,6 +178,12 @@ class Decision(Struct, frozen=True, kw_only=True):
         check = self.ruling.check if isinstance(self.ruling, AboutACheck) else ""
         return (type(self.ruling).__name__, check, *exercises)
 
+    def overlaps(self, other: "Decision") -> bool:
+        """Whether both decide one thing. An extension that names no assignment holds for any."""
+        (kind, part, *names), (other_kind, other_part, *other_names) = self.subject, other.subject
+        is_for_any = kind == "Extension" and not (part and other_part)
+        return (kind, names) == (other_kind, other_names) and (is_for_any or part == other_part)
+
     @property
     def is_for_everyone(self) -> bool:
         return self.through == EVERYONE.student.id

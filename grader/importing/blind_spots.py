@@ -3,28 +3,67 @@
 The solution still passes such a test, so trying it shows nothing. A wrong answer would pass too.
 """
 
+import ast
 import re
+from collections.abc import Collection
+
+from grader.importing.history import python_of
+from grader.submissions.effects import base_name
+from grader.submissions.reads import Reads
+from grader.wire.source import statements
 
 _SIGNS = {
     r"\.(?:errstate|seterr)\(.*raise": (
         "How it sets numpy to treat errors does not reach the student's code."
     ),
     r"\bsetrecursionlimit\(": "Its recursion limit does not reach the student's code.",
+    r"\bin sys\.modules\b|\btracemalloc\.|\brandom\.get_?state\(": (
+        "It looks at the state of its own process, and not at the student's."
+    ),
     r"\bshares?_memory\(|\bmay_share_memory\(|\.base is\b|\bowndata\b|\bid\(.*[!=]= *id\(": (
         "It gets copies, so it cannot tell whether two values share their memory."
     ),
 }
-_DISTINCT = re.compile(r"\b(\w+) is not (?!None|True|False|Ellipsis|NotImplemented)([A-Za-z_]\w*)")
+_CHANGING = ("append", "extend", "insert", "pop", "clear", "update", "remove", "fill")
+_SETTINGS = ("sys", "plt", "matplotlib", "pd")  # a change to these is not meant to be seen
 
 
-def blind_spot(test: str) -> str:
-    """A sentence on the first that this source has, or nothing."""
+def blind_spot(test: str, shared: Collection[str]) -> str:
+    """A sentence on the first that it has, or nothing. A change to a `shared` name is passed on."""
     for sign, sentence in _SIGNS.items():
         if re.search(sign, test):
             return sentence
-    # An argument and what the call returned can be told apart. Two of the notebook's names cannot.
-    code = re.sub(r"""(["']).*?\1|#.*""", "", test)
-    for names in _DISTINCT.findall(code):
-        if not any(re.search(rf"\b{name}\b[\w, ]*=(?!=)", code) for name in names):
-            return f"It gets copies, so it cannot tell whether `{names[0]}` is `{names[1]}`."
+    nodes = [node for node in statements(python_of(test)) if isinstance(node, ast.stmt)]
+    if pair := _told_apart(nodes):
+        return f"It gets copies, so it cannot tell whether `{pair[0]}` is `{pair[1]}`."
+    for place, node in enumerate(nodes[:-1], 1):
+        changed = _changed_by(node)
+        if changed is None or base_name(changed) in (*shared, *_SETTINGS):
+            continue
+        # What is changed and never looked at again is meant to be seen under another name.
+        later = Reads(nodes[place:])
+        if isinstance(changed, ast.Call) or base_name(changed) not in later.now | later.later:
+            return f"It gets copies, so its change to `{ast.unparse(changed)}` shows nowhere else."
     return ""
+
+
+def _told_apart(nodes: list[ast.stmt]) -> list[str]:
+    """An argument and what the call returned can be told apart. No other two values can."""
+    own = Reads(nodes).bound
+    for node in (part for statement in nodes for part in ast.walk(statement)):
+        match node:
+            case ast.Compare(ast.Name(left), [ast.IsNot()], [ast.Name(right)]):
+                if left not in own and right not in own:
+                    return [left, right]
+            case ast.Compare(ast.Subscript() as one, [ast.IsNot()], [ast.Subscript() as other]):
+                return [ast.unparse(one), ast.unparse(other)]
+    return []
+
+
+def _changed_by(statement: ast.stmt) -> ast.expr | None:
+    match statement:
+        case ast.Assign([ast.Subscript(changed)]) | ast.AugAssign(ast.Subscript(changed)):
+            return changed
+        case ast.Expr(ast.Call(ast.Attribute(changed, method))) if method in _CHANGING:
+            return changed
+    return None

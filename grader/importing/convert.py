@@ -82,9 +82,9 @@ class _Conversion:
                 cell.stub = cell.stub and notebooks.with_raising_stubs(cell.stub)
         self._look_for_leaks()
         for test in master.tests:
-            if text := blind_spot(test.source):
+            if text := blind_spot(test.source, self.history.globals_of_answers):
                 master.fault(test.number, f"{text} Assert something of the result instead.")
-        if self.checks:
+        if self.checks or master.manual:
             with trials(self.packages) as trial:
                 self._remark_on(self._settle(trial))
         if not (self.checks or master.manual):
@@ -194,6 +194,8 @@ class _Conversion:
         for place, error in sorted(dict(reversed(findings.errors)).items()):
             cell = master.cells[place - 1]
             remedy = " Put that file beside the master." if "FileNotFound" in error else ""
+            for name in re.findall(r"^FileNotFoundError: (?:.*'([^']+)'|(.+) not found)", error):
+                self.supplies.awaited.append(master.path.parent / "".join(name))
             # A cell that fails leaves names undefined, so those errors would bury their cause.
             is_sequel = error.startswith("NameError") and any(n < cell.number for n in explained)
             is_meant = any("ename" in output for output in cell.original.get("outputs", ()))

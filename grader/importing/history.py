@@ -115,6 +115,11 @@ class History:
         """The notebook's names that the solution's functions read."""
         return set[str]().union(*(s.reads.later for s in self.steps if s.origin == "answer"))
 
+    @cached_property
+    def given_variables(self) -> set[str]:
+        steps = (step for step in self.steps if step.origin == "given" and not step.is_code)
+        return set[str]().union(*(step.binds for step in steps))
+
     def _add(self, source: str, cell: int, origin: Origin) -> None:
         for node in self.statements(source, cell):
             step = MasterStep(node, cell, origin)

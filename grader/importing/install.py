@@ -52,6 +52,7 @@ def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     master = converted.master
     read = [*master.settings_files, *master.hidden_files, *master.files, *converted.supplies.paths]
     read += converted.supplies.awaited
+    record.numbered = converted.master.numbered
     read += [master.path.parent] if link.is_inside else converted.supplies.folders
     paths = {path.resolve() for path in read}
     tops = sorted(path for path in paths if paths.isdisjoint(path.parents))

@@ -23,7 +23,7 @@ class Made(NamedTuple):
 
 
 def make(link: Link, overwrite: bool) -> Made:
-    converted = convert(read_master(link.master), link)
+    converted = _converted(link)
     kept = install.install(link, converted, overwrite=overwrite)
     # The caller may be another process, and has no need of the files.
     return Made(converted._replace(files={}), kept)
@@ -31,7 +31,7 @@ def make(link: Link, overwrite: bool) -> Made:
 
 def remake(link: Link) -> str:
     """Nothing is written if anything would be lost that its author has not seen. Returns notes."""
-    converted = convert(read_master(link.master), link)
+    converted = _converted(link)
     known = [] if link.is_inside else masters.read_record(link.solution).faults
     if Counter(converted.faults) - Counter(known):
         remedy = "Mend it."
@@ -48,6 +48,10 @@ def remake(link: Link) -> str:
     install.install(link, converted, overwrite=False)
     notes = render("imported/remarks.txt", remarks=converted.master.remarks)
     return notes + unimported(link, converted)
+
+
+def _converted(link: Link) -> Converted:
+    return convert(read_master(link.master, masters.read_record(link.solution).numbered), link)
 
 
 def unimported(link: Link, converted: Converted) -> str:

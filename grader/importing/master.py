@@ -98,6 +98,7 @@ class Master(Struct):
     assignment: str = ""  # the folder of nbgrader's that it lies in
     siblings: list[Path] = []  # the other masters there
     due: datetime | None = None
+    numbered: dict[str, str] = {}  # the questions that have no name of their own, by a cell's id
     remarks: list[Remark] = []
 
     def error(self, cell: int, text: str) -> GraderError:

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from fnmatch import fnmatch
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +31,11 @@ def is_master(cells: list[dict[str, Any]]) -> bool:
     return any(_about(cell).get(kind) for cell in cells for kind in ("grade", "solution", "task"))
 
 
-def read(path: Path, cells: list[dict[str, Any]]) -> Master:
+def read(path: Path, cells: list[dict[str, Any]], numbered: dict[str, str]) -> Master:
     config = nbgrader_config.config_around(path)
     if any("checksum" in _about(cell) for cell in cells) and _is_released(cells, config.values):
         raise Master(path).error(0, "this is the students' version. Import the one under source/.")
-    master = _read_cells(path, cells, config)
+    master = _read_cells(path, cells, config, numbered)
     master.ignored = config.values["ignore"]
     master.settings_files += config.folder.glob(nbgrader_config.FILE)
     master.seconds = min(max(config.values["timeout"], 30), 3600)
@@ -49,8 +50,10 @@ def read(path: Path, cells: list[dict[str, Any]]) -> Master:
     return master
 
 
-def _read_cells(path: Path, cells: list[dict[str, Any]], config: Config) -> Master:
-    master = Master(path, tests_share_names=True)
+def _read_cells(
+    path: Path, cells: list[dict[str, Any]], config: Config, questions: dict[str, str]
+) -> Master:
+    master = Master(path, tests_share_names=True, numbered=dict(questions))
     header, footer = (_included(master, config, part) for part in ("header", "footer"))
     numbered = [(0, cell) for cell in header]
     numbered += [*enumerate(cells, 1), *((len(cells) + 1, cell) for cell in footer)]
@@ -87,7 +90,7 @@ def _take_folder(master: Master, config: Config) -> None:
     for path in sorted(set(folder.glob("*.ipynb")) - {master.path.resolve()}):
         if not any(fnmatch(path.name, pattern) for pattern in master.ignored):
             try:
-                other = _read_cells(path, read_file(path)["cells"], config)
+                other = _read_cells(path, read_file(path)["cells"], config, {})
             except GraderError as error:
                 master.note(0, f"Another notebook of its assignment is not handed out. {error}")
                 continue
@@ -164,8 +167,17 @@ def _add_tests(master: Master, cell: Cell, source: str, points: float) -> None:
 def _new_question(master: Master, about: dict[str, Any]) -> str:
     taken = {one.question for one in master.tests} | {one.question for one in master.manual}
     name = question_name(about.get("grade_id") or "")
-    is_telling = name and name not in taken and not _GENERATED_ID.fullmatch(name)
-    return name if is_telling else f"Question {len(taken) + 1}"
+    if name and name not in taken and not _GENERATED_ID.fullmatch(name):
+        return name
+    # Students' notebooks carry the number, so a question keeps the one that it was first given.
+    known = master.numbered.get(name)
+    if known and known not in taken:
+        return known
+    options = (f"Question {number}" for number in count(len(taken) + 1))
+    new = next(one for one in options if one not in {*taken, *master.numbered.values()})
+    if name:
+        master.numbered.setdefault(name, new)
+    return new
 
 
 def _cut(source: str, config: dict[str, Any], region: str, replacement: str = "") -> str:

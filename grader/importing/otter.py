@@ -176,7 +176,7 @@ class _Reader:
     def _with_student_seed(self, source: str) -> str:
         value = otter_config.student_seed(self.config)
         for name, secret in self.master.pinned.items() if value is not None else ():
-            assignment = rf"(?m)^(\s*{re.escape(name)}\s*(?:: *int *)?=)(?!=).*"
+            assignment = rf"(?m)((?:^|;)\s*{re.escape(name)}\s*(?:: *int *)?=)(?!=)[^;\n]*"
             source = re.sub(assignment, rf"\1 {value}", source)
             among_others = rf"(?m)^[\w, ]*\b{re.escape(name)}\b[\w, ]* = .*\b{secret}\b"
             if secret != value and re.search(among_others, source):

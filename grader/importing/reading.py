@@ -12,14 +12,15 @@ class NoMaster(GraderError):
     """The notebook has nothing to mark."""
 
 
-def read_master(path: Path) -> Master:
+def read_master(path: Path, numbered: dict[str, str] | None = None) -> Master:
+    """`numbered` has the names that an earlier import gave to its questions."""
     notebook = read_file(path)
     cells = notebook["cells"]
     masters = []
     if otter.is_master(cells):
         masters.append(otter.read(path, enumerate(cells, 1)))
     if nbgrader.is_master(cells) and not any(master.tests for master in masters):
-        masters.append(nbgrader.read(path, cells))
+        masters.append(nbgrader.read(path, cells, numbered or {}))
     if not masters and otter_solved.is_solved(path, notebook):
         masters.append(otter_solved.read(path, notebook))
     for master in (master for master in masters if master.tests or master.manual):

@@ -36,7 +36,7 @@ class Supplies(NamedTuple):
     own: Files  # beside the reference, as a student's own files are beside their notebook
     student_files: list[str]  # those of its own that students write too
     folders: list[Path]  # that are handed out whole
-    awaited: list[Path]  # linked to, and not there yet
+    awaited: list[Path]  # linked to or read, and not there yet
 
     @property
     def paths(self) -> list[Path]:
@@ -68,8 +68,10 @@ def files(master: Master, name: str) -> Supplies:
         path: file
         for path, file in in_folders.items()
         if file.name in _QUOTED.findall("\n".join(unseen))
-        and file.name not in "\n".join([*code, *prose])
+        and not _has_name(file.name, [*code, *prose])
     }
+    inner = _inside(_named(master, unseen), folders)
+    for_tests |= _under(master, (one for one in inner if not _has_name(one.name, code)))
     for_tests |= _modules_for_tests(in_folders, code, unseen)
     given = _without(in_folders, for_tests)
     given |= _under(master, filter(Path.is_file, mentioned))
@@ -79,7 +81,7 @@ def files(master: Master, name: str) -> Supplies:
     for cell in (cell for cell in master.cells if cell.is_code and cell.solved != cell.stub):
         needed = _under(master, _mentioned(master, [cell.solved or ""]))
         for path, file in _without(needed, given, hidden, own).items():
-            if file.suffix != ".py" and any(file.name in text for text in (*code, *prose)):
+            if file.suffix != ".py" and _has_name(file.name, [*code, *prose]):
                 given[path] = file
             else:
                 own[path] = file
@@ -102,8 +104,19 @@ def files(master: Master, name: str) -> Supplies:
     return supplies
 
 
+def _has_name(name: str, texts: list[str]) -> bool:
+    """Whole, so that `train_labels.csv` does not name `labels.csv`."""
+    return any(re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", text) for text in texts)
+
+
+def _inside(paths: Iterable[Path], folders: Iterable[Path]) -> list[Path]:
+    outer = {folder.resolve() for folder in folders}
+    return [path for path in paths if not outer.isdisjoint(path.resolve().parents)]
+
+
 def _modules_for_tests(found: Files, code: list[str], unseen: list[str]) -> Files:
     """Those of a package that hidden tests import, and that nothing else names."""
+    code = [re.sub("#.*", "", source) for source in code]
     modules = {path: file for path, file in found.items() if file.suffix == ".py"}
     imports = set(re.findall(r"\w+", " ".join(re.findall(r".*\bimport\b.*", "\n".join(unseen)))))
     return {
@@ -155,9 +168,11 @@ def named_by_notebook(master: Master) -> list[Path]:
 
 
 def _listed_for_students(master: Master, mentioned: list[Path]) -> Files:
-    """A folder of theirs may hold a file that is listed, by its own name, for the tests alone."""
-    for_tests = _under(master, filter(Path.is_file, master.hidden_files))
+    """A folder of theirs may hold a file or a folder that is listed for the tests alone."""
+    inner = _inside(master.hidden_files, master.files)
+    for_tests = _under(master, [*filter(Path.is_file, master.hidden_files), *inner])
     for_students = _under(master, filter(Path.is_file, [*master.files, *mentioned]))
+    for_students |= _under(master, _inside(master.files, inner))
     withheld, listed = _without(for_tests, for_students), _under(master, master.files)
     for path in sorted(withheld.keys() & listed.keys()):
         master.note(0, f"Students do not get {path}, since it is among the `autograder_files`.")

@@ -67,7 +67,7 @@ class Translator:
         live |= state
         rewriter = Rewriter(
             student,
-            self.history.globals_of_answers if trust.shares else (),
+            (self.history.globals_of_answers if trust.shares else set()) | self._deleted(nodes),
             self.supplies.hidden if test.hidden else (),
             [name for name in opened if name.removeprefix("./") not in course_files],
             own={*reads.bound, *fetched},
@@ -118,14 +118,20 @@ class Translator:
             submodules=submodules_used(everything, self.history.loaded_modules),
         )
 
+    def _deleted(self, nodes: list[ast.stmt]) -> set[str]:
+        """The course's own variables that a test takes away, to see that no answer reads them."""
+        names = (part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name))
+        deleted = {name.id for name in names if isinstance(name.ctx, ast.Del)}
+        return deleted & self.history.given_variables if self.history.shares_names else set()
+
     def _offered(self, test: Test, nodes: list[ast.stmt], fetched: list[str]) -> set[str]:
-        """A hidden test offers only what it hands to the student's code anyway, and built-ins."""
+        """A hidden test offers built-ins, the course's variables, and what it hands over anyway."""
         if not self.history.shares_names:
             return set()
         if not test.hidden:
             return Reads(nodes).bound
         calls = (node for one in nodes for node in ast.walk(one) if isinstance(node, ast.Call))
-        return set(dir(builtins)) | {
+        return {*dir(builtins), *self.history.given_variables} | {
             argument.id
             for call in calls
             if isinstance(call.func, ast.Name) and call.func.id in fetched

@@ -21,7 +21,9 @@ from grader.judge.calls.workers import Workers
 from grader.judge.running import run_check
 from grader.judge.suite import chapter
 from grader.judge.work import Work
+from grader.sandbox.interruptions import Stopped
 from grader.sandbox.launcher import Launcher
+from grader.submissions.program import END
 
 SLOW = 1.0  # seconds of the judge's own, for one check
 
@@ -67,6 +69,8 @@ class SolutionRun:
                     findings.failed[check.name] = seen.message.partition("\n")[0] if seen else ""
                 for path, _ in self._contents() - before:
                     findings.written[check.name] = path.name
+            with contextlib.suppress(Stopped):  # the cells below the last test may write files too
+                workers.at_hand(END)
             for statement, problem in workers.loading.loaded.problems:
                 cell = workers.work.file.place(statement.line).cell
                 findings.errors.append((cell, describe(problem, workers.work)[0]))

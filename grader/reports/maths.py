@@ -2,6 +2,8 @@
 
 import html
 import re
+import unicodedata
+from collections import Counter
 from functools import cache, lru_cache
 from xml.etree import ElementTree
 
@@ -20,6 +22,10 @@ MAX_LATEX = 3000  # characters of one formula of a student's
 _DEFINES_MACRO = re.compile(r"\\(?:[egx]?def|let|(?:re)?new\w+|Declare\w+)(?![a-z])")
 # The converter needs braces around a font's letter.
 _BARE_FONT = re.compile(r"(\\math(?:cal|bb|bf|frak|scr|rm|sf)) +([A-Za-z0-9])")
+# It knows the lines of only some environments.
+_LINED = re.compile(r"(\\(?:begin|end))\{(?:aligned|gathered|gather|eqnarray|multline)\*?\}")
+_TEX_WORD = re.compile(r"\\(?:begin|end)\{[^}]*\}(?:\{[lcr| ]*\})?|\\[A-Za-z]+")
+_MARKDOWN_WORD = re.compile(r"(?m)^[ >]*\d+[.)] |^ *```\w*|&\w+;")
 _PRODUCT = re.compile(r"(?<=[\w)\]])\*\*?(?=[\w(]|-\d)")
 _SET_APART = re.compile(r"(`[^`\n]+`|\$\$[^$]+\$\$|(?<![\w$])\$(?!\s)[^$]+(?<!\s)\$(?!\w))")
 _SCRIPT_CAPITALS = {*"ℬℰℱℋℐℒℳℛ", *map(chr, range(0x1D49C, 0x1D4B6))}
@@ -32,11 +38,32 @@ _ATTRIBUTES = {
 
 def _tree(latex: str, display: str) -> ElementTree.Element:
     """The converter's own serialiser lets markup inside \\text{} through, so it is not used."""
-    tree = convert_to_element(_BARE_FONT.sub(r"\1{\2}", latex), display=display)
+    latex = _LINED.sub(r"\1{align*}", _BARE_FONT.sub(r"\1{\2}", latex))
+    if "\\\\" in latex and "\\begin" not in latex and "\\substack" not in latex:
+        latex = f"\\begin{{align*}}{latex}\\end{{align*}}"
+    tree = convert_to_element(latex, display=display)
     for node in tree.iter():
+        # Browsers draw neither, so the formula would say something else.
+        is_struck = "strike" in node.get("notation", "")
+        if is_struck or node.get("linebreak") == "newline":
+            raise ValueError("it cannot be typeset")
         node.text = html.unescape(node.text or "")
         node.attrib = {name: value for name, value in node.attrib.items() if name in _ATTRIBUTES}
+    for parent in list(tree.iter()):
+        _join_negations(parent)
     return tree
+
+
+def _join_negations(parent: ElementTree.Element) -> None:
+    """The converter's stroke for \\not is in few fonts. Unicode has signs that are struck."""
+    for index, node in reversed(list(enumerate(parent))):
+        if node.tag == "mpadded" and "".join(node.itertext()) == "⧸":
+            sign = parent[index + 1]
+            struck = unicodedata.normalize("NFC", f"{sign.text}\u0338")
+            if not sign.text or len(struck) > 1:
+                raise ValueError("it cannot be typeset")
+            sign.tag, sign.text = "mo", struck
+            parent.remove(node)
 
 
 def _as_in_a_book(tree: ElementTree.Element) -> ElementTree.Element:
@@ -91,7 +118,7 @@ def mathml(latex: str, display: str = "inline") -> Markup:
 def _guarded(latex: str, display: str) -> Markup:
     if len(latex) > MAX_LATEX or _DEFINES_MACRO.search(latex):
         return Markup("<code>{}</code>").format(latex)
-    return mathml(latex, display)
+    return mathml(re.sub(r"(?<!\\)%", r"\\%", latex), display)  # a student means per cent
 
 
 def _product(state: StateInline, silent: bool) -> bool:
@@ -140,8 +167,19 @@ def inline_markdown(text: str) -> Markup:
 
 @lru_cache(maxsize=64)
 def untrusted_markdown(text: str) -> Markup:
-    """Without links or images, so that it loads nothing and leads nowhere."""
-    return Markup(_markdown(trusted=False).render(text))
+    """Without links or images, so that it loads nothing and leads nowhere.
+
+    Where typesetting would lose a letter or a digit, as a table with a cell too many does, it is
+    shown as it was typed.
+    """
+    typeset = Markup(_markdown(trusted=False).render(text))
+    words = _MARKDOWN_WORD.sub("", _TEX_WORD.sub("", text))
+    is_whole = _letters(words) <= _letters(typeset.striptags())
+    return typeset if is_whole else Markup("<pre>{}</pre>").format(text)
+
+
+def _letters(text: str) -> Counter[str]:
+    return Counter(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
 
 
 def as_typed(text: str) -> Markup:

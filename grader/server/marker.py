@@ -19,6 +19,7 @@ from grader.batch.marking import Job
 from grader.batch.policy import next_policy
 from grader.batch.pool import Lost, Pool
 from grader.batch.recording import record_course
+from grader.batch.trace_folder import TraceFolder
 from grader.course.course import Course
 from grader.engine import ATTEMPTS, Judge
 from grader.engine.variants import Drawn
@@ -135,6 +136,7 @@ def _run(setup: Setup, pipe: Any) -> None:
 
 def _recorded(judge: Judge, setup: Setup) -> Catalogue:
     fingerprints = fingerprint.of_marking(judge.course, judge.exercises)
+    judge.trace_cache = TraceFolder(setup.results, fingerprints)
     with database.reopened(setup.results / DATABASE) as gradebook:
         last = gradebook.state(Policy)
     stops.require_assignments(judge.course, last)

@@ -75,6 +75,13 @@ class QuestionMap:
                 found.append(index)
         return found
 
+    def afterthoughts(self, question: str) -> list[int]:
+        """The student's new prose below this question that lies in no question at all."""
+        placed = {index for one in filter(None, set(self._asked)) for index in self.written(one)}
+        below = range(self._span(question).start, len(self._file.sheet))
+        new = (index for index in below if index not in placed and index not in self._owners)
+        return [index for index in new if self._file.sheet[index].prose and self._is_written(index)]
+
     def is_given(self, cell: int) -> bool:
         """Whether the cell of this number is just as the stub has it."""
         sheet = self._file.sheet

@@ -6,16 +6,21 @@ import io
 import sys
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from typing import Any
-
-from grader.worker import outputs
+from typing import Any, NamedTuple
 
 MAX_KEPT = 60
 MAX_PICTURES = 12  # for one question
 MAX_PIXELS = 1100  # along the longer side
 IN_A_CALL = 0  # in place of a line, for a figure that a check's call has drawn
 
-_kept: list[tuple[int, Any]] = []  # each with the line after which it was shown or closed
+
+class _Shown(NamedTuple):
+    line: int  # after which it was shown or closed
+    figure: Any
+    then: Any  # a copy of it, since the figure itself may be changed and shown again
+
+
+_kept: list[_Shown] = []
 _line = IN_A_CALL
 _originals: dict[str, Callable[..., Any]] = {}
 
@@ -37,19 +42,38 @@ def begin_calls(may_plot: bool) -> None:
             import_module("matplotlib.pyplot")
     watch(_line)
     _show()
-    _kept[:] = [one for one in _kept if one[0] != IN_A_CALL]
+    _kept[:] = [one for one in _kept if one.line != IN_A_CALL]
     watch(IN_A_CALL)
-    outputs.forget(IN_A_CALL)
-    outputs.listen(IN_A_CALL)
 
 
 def pictures(first: int, end: int) -> list[bytes | None]:
     """Of the figures drawn from the line `first` to just above `end`. None stands for more."""
     watch(_line)
-    _keep_open_figures()
-    figures = [figure for line, figure in _kept if first <= line < end and figure.get_axes()]
-    more = [None] if figures[MAX_PICTURES:] else []
-    return [*map(_as_png, figures[:MAX_PICTURES]), *more]
+    still_open = [_Shown(_line, one, one) for one in _open_figures() if one.get_axes()]
+    own = [one for one in (*_kept, *still_open) if first <= one.line < end]
+    # One that is shown twice, and has not changed in between, counts once.
+    drawn = dict.fromkeys((id(one.figure), _as_png(one.then)) for one in own[:MAX_PICTURES])
+    more = [None] if own[MAX_PICTURES:] else []
+    return [*(picture for _, picture in drawn), *more]
+
+
+def keep(figure: Any) -> None:
+    """As it now stands."""
+    if not figure.get_axes() or sum(one.line == _line for one in _kept) > MAX_PICTURES:
+        return
+    # Without its manager, the copy does not become pyplot's current figure.
+    manager, figure.canvas.manager = figure.canvas.manager, None
+    try:
+        then = copy.deepcopy(figure)
+    except Exception:  # not every figure can be copied
+        then = figure
+    figure.canvas.manager = manager
+    _kept.append(_Shown(_line, figure, then))
+    del _kept[:-MAX_KEPT]
+
+
+def is_figure(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("matplotlib.figure"), "Figure", ()))
 
 
 def _show(*args: Any, **kwargs: Any) -> None:
@@ -57,28 +81,18 @@ def _show(*args: Any, **kwargs: Any) -> None:
         _close("all")
 
 
-def _close(*args: Any, **kwargs: Any) -> None:
-    _keep_open_figures()
-    _originals["close"](*args, **kwargs)
+def _close(figure: Any = None, **named: Any) -> None:
+    before = list(_open_figures())
+    _originals["close"](named.get("fig", figure))
+    still_open = list(_open_figures())
+    for closed in (one for one in before if one not in still_open):
+        keep(closed)
 
 
 def _clear() -> None:
-    """A figure that is saved and then cleared is kept as a copy."""
-    pyplot = sys.modules["matplotlib.pyplot"]
-    figure = pyplot.gcf()
-    if figure.get_axes() and sum(line == _line for line, _ in _kept) <= MAX_PICTURES:
-        with contextlib.suppress(Exception):  # not every figure can be copied
-            _kept.append((_line, copy.deepcopy(figure)))
-            _originals["close"](_kept[-1][1])
-            pyplot.figure(figure.number)
+    """A figure that is saved and then cleared is not lost."""
+    keep(sys.modules["matplotlib.pyplot"].gcf())
     _originals["clf"]()
-
-
-def _keep_open_figures() -> None:
-    for figure in _open_figures():
-        if all(figure is not known for _, known in _kept):
-            _kept.append((_line, figure))
-    del _kept[:-MAX_KEPT]
 
 
 def _open_figures() -> Iterator[Any]:

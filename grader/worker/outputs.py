@@ -1,7 +1,6 @@
 """What student code prints and displays, kept for a person to mark."""
 
 import contextlib
-import copy
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -9,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from grader.wire.tables import is_table
+from grader.worker import gallery
 
 MAX_PRINTED = 10_000  # bytes, for each statement
 MAX_KEPT = 2000
+MAX_DEPTH = 3
 MAX_ROWS, MAX_COLUMNS = 30, 20
 
 Rows = list[list[str]]
@@ -64,13 +65,24 @@ def displayed(value: Any) -> None:
         return
     _flush()
     with contextlib.suppress(Exception):
-        if is_table(value):
+        if gallery.is_figure(value):
+            gallery.keep(value)
+        elif is_table(value):
             value = _rows(value)
         elif isinstance(value, np.ndarray):
             value = _Printed(repr(value).encode())
-        elif type(value) in (list, dict, set):
-            value = copy.copy(value)
-        _kept.append((_line, value))
+        _kept.append((_line, _as_it_stands(value)))
+
+
+def _as_it_stands(value: Any, depth: int = 0) -> Any:
+    """A copy of its containers and arrays, which a later line may change."""
+    if isinstance(value, np.ndarray) or is_table(value) or type(value) is set:
+        return value.copy()
+    if type(value) in (list, tuple) and depth < MAX_DEPTH:
+        return type(value)(_as_it_stands(item, depth + 1) for item in value)
+    if type(value) is dict and depth < MAX_DEPTH:
+        return {key: _as_it_stands(item, depth + 1) for key, item in value.items()}
+    return value
 
 
 @contextlib.contextmanager

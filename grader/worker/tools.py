@@ -17,7 +17,6 @@ from grader.wire import subclasses
 from grader.wire.tables import is_table
 from grader.worker import gallery, outputs, pages
 
-begin_calls = gallery.begin_calls
 pictures = gallery.pictures
 shown = outputs.outputs
 pages_of = pages.pages
@@ -31,6 +30,13 @@ representation = repr
 names = dir
 imported = importlib.import_module
 library = pkgutil.resolve_name
+
+
+def begin_calls(may_plot: bool) -> None:
+    """Whatever is drawn or printed next is the doing of the check that asks."""
+    gallery.begin_calls(may_plot)
+    outputs.forget(gallery.IN_A_CALL)
+    outputs.listen(gallery.IN_A_CALL)
 
 
 def contents(name: str) -> bytes:

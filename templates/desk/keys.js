@@ -5,7 +5,8 @@ import { TYPED, sending } from "./forms.js";
 function keyOf(event) {
   if ((event.ctrlKey || event.metaKey) && event.key === "z") return "u";
   if (event.ctrlKey || event.metaKey || event.altKey) return "";
-  const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
+  // Without NumLock, the keypad's keys are arrows.
+  const digit = event.code.startsWith("Numpad") ? /^\d$/.exec(event.key)?.[0] : /^Digit(\d)$/.exec(event.code)?.[1];
   if (digit) return event.shiftKey ? `Shift+${digit}` : digit;
   return event.key.length === 1 ? event.key.toLowerCase() : event.key;
 }

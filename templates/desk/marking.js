@@ -34,7 +34,9 @@ function newDraft(key, path, base, given) {
 // Edits. Each is a function from what was given to what is given now.
 
 const pointsOf = (id) => Number($(`[name=items][value="${id}"]`)?.dataset.points ?? 0);
-const withoutWhole = (items) => items.filter((id) => !WHOLE.includes(id));
+/** After a deduction, "Full marks" is what the sum starts from, and so it stays. */
+const givingWay = (items) => items.filter((id) => (id === "full" ? !items.some((other) => pointsOf(other) < 0) : WHOLE.includes(id)));
+const without = (items, gone) => items.filter((id) => !gone.includes(id));
 
 /** "Full marks" and "No marks" replace all else, and give way to anything that adds points. */
 const toggling = (id) => (before) => {
@@ -43,14 +45,14 @@ const toggling = (id) => (before) => {
     return { ...given, items: given.items.filter((other) => other !== id) };
   }
   if (WHOLE.includes(id)) return { ...given, items: [id], points: "" };
-  return { ...given, items: [...(pointsOf(id) > 0 ? withoutWhole(given.items) : given.items), id] };
+  return { ...given, items: [...without(given.items, pointsOf(id) > 0 ? givingWay(given.items) : []), id] };
 };
 
 const settingPoints = (points) => (given) => {
   // What has given way comes back if the number is given a minus after all.
   const items = [...new Set([...(given.gaveWay ?? []), ...given.items])];
-  const gaveWay = Number(points.replace(",", ".")) > 0 ? items.filter((id) => WHOLE.includes(id)) : [];
-  return { comment: given.comment, points, gaveWay, items: items.filter((id) => !gaveWay.includes(id)) };
+  const gaveWay = Number(points.replace(",", ".")) > 0 ? givingWay(items) : [];
+  return { comment: given.comment, points, gaveWay, items: without(items, gaveWay) };
 };
 
 const joined = (first, second) => (` ${first} `.includes(` ${second.trim()} `) || !second.trim() ? first : `${first} ${second}`.trimStart());

@@ -211,6 +211,30 @@ def test_what_is_pasted_or_cleared_is_shown_and_tells_answers_apart(tmp_path):
     assert exhibits[0].pieces[0].text.endswith("It is biased.")
 
 
+def test_each_plot_is_shown_as_it_stood_and_so_is_an_afterthought(tmp_path):
+    end = prose("Hand it in.")
+
+    def notebook(above, *own, below=()):
+        cells = [code(f"import matplotlib.pyplot as plt\n{above}")]
+        cells += [*(tagged(code(one), "question:why") for one in own), end, *below]
+        return {"essay.ipynb": nbformat.writes(nbformat.v4.new_notebook(cells=cells))}
+
+    marking = Marking(tmp_path, settings='[exercises.essay]\npackages = ["matplotlib"]\n')
+    (marking.course / "exercises/one/essay.py").unlink()
+    write(marking.course, {"exercises/one/essay.ipynb": notebook("", "...")["essay.ipynb"]})
+    marking.out = tmp_path / "notebooks"
+    drawn = "fig, ax = plt.subplots()\nax.plot([1, 20])"
+    marking.hand_in(
+        ada=notebook("", f"{drawn}\nfig", "ax.set_yscale('log')\nfig"),
+        bo=notebook(drawn, "fig"),
+        cy=notebook("", f"{drawn}\nplt.show()\nfig.clf()"),
+        di=notebook("", "x = [[1]]\ndisplay(x)\nx[0][0] = 2", below=[prose("Continued.")]),
+    )
+    pieces = [exercise_of(marking, place).checks[0].exhibit.pieces for place in range(4)]
+    assert [sum(bool(piece.picture) for piece in own) for own in pieces] == [2, 1, 1, 0]
+    assert (pieces[3][0].text, pieces[3][-1].text) == ("[[1]]", "Continued.")
+
+
 def test_a_student_hears_of_a_file_that_is_lacking_or_past_a_limit(tmp_path, monkeypatch):
     marking = Marking(tmp_path, settings=ASKS_FOR_A_FILE)
     write(

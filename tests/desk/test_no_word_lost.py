@@ -392,6 +392,29 @@ def test_a_deduction_may_be_given_its_minus_last(marking, desk, page):
     marking.assert_everywhere([4.5, 4.5, "review", 1])
 
 
+def test_points_can_be_given_back_after_a_deduction(marking, page):
+    marking.client()[1](QUESTION + "rubric", {"text": "Long", "points": "-1"})
+    with marking.served() as desk:
+        press(sit_down(page, desk.address + QUESTION), "f", "3", "p", ".", "5", "Enter")
+        page.dispatch_event("body", "keydown", {"code": "Numpad2", "key": "ArrowDown"})
+        marking.assert_everywhere([4.5, 4.5, "review", 1])
+
+
+def test_comments_of_their_own_stay_with_each_student(marking, desk, page):
+    form = "#score-essay-test_why"
+    for who, comment in (("ada_40001", "For Ada"), ("bo_40002", "For Bo"), ("bo_40002", "")):
+        sit_down(page, desk + f"staff/{who}.html")
+        page.evaluate("document.querySelector('#set-essay-test_why').open = true")
+        page.type(f"{form} [name=comment]", comment)
+        page.fill(f"{form} [name=points]", "2")
+        press(page, "Enter")
+    page.click("text=Mark it with the rubric")
+    page.wait_for_selector("#answer :text('added')")
+    press(page, "f")
+    marking.assert_everywhere([5, 5, "review", 1])
+    assert marking.comments()[:2] == ["For Ada", "For Bo"]
+
+
 def test_a_new_item_is_not_a_removed_one_with_the_same_words(marking):
     _, ask = marking.client()
     first = ask(QUESTION + "rubric", {"text": "Clear", "points": "1"}).json

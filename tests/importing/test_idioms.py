@@ -37,6 +37,8 @@ IDIOMS = {
     "a new list": ("", "x = [1]\nassert f(x) == x and f(x) is not x", "def f(x): return x[:]", "def f(x): return x"),
     "credit by any name": ("def freq_score(x): return int(x == 2)", "freq_score(x)", "x = 2", "x = 1"),
     "defined": ("", "assert 'x' in locals() and 'x' in globals() and 'x' in dir()", "x = 1", "y = 1"),
+    "a variable taken away": ("nums = [1, 2]", "keep = nums\ndel nums\nassert f(keep) == 2", "def f(x):\n    return len(x)", "def f(x):\n    return len(nums)"),
+    "a variable set in secret": ("nums = [1, 2]", "### BEGIN HIDDEN TESTS\nnums = []\nassert f([1, 2]) == 2\n### END HIDDEN TESTS", "def f(x):\n    return len(x)", "def f(x):\n    return len(nums)"),
     "eval": ("", "assert eval('x + 1') == 3", "x = 2", "x = 1"),
     "eval of a name": ("", "for name in 'xy':\n    assert eval(name) == 2", "x = y = 2", "x, y = 2, 1"),
     "eval of their text": ("", "assert eval(x) == [2]", "x = '[2]'", "x = '[len([0, 0])]'"),

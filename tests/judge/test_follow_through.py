@@ -79,7 +79,7 @@ def with_a_right_copy(source, name, reference):
 )
 def test_a_slip_costs_what_it_would_if_its_callers_had_a_right_copy(exercise, launcher):
     judge = Judge(BUILT_IN, [exercise], launcher)
-    judge.known(exercise).traces = []
+    judge.known(exercise).traces_for = lambda failed: []
 
     def marked(source):
         [result] = judge.grade(

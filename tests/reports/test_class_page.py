@@ -1,9 +1,10 @@
+import pytest
 from msgspec.structs import replace
 from support import right_but
 
 from grader.reports import charts
 from grader.reports.classroom import Summary
-from grader.reports.maths import mathml
+from grader.reports.maths import mathml, untrusted_markdown
 from grader.result import Figure, Series, Student, with_checks
 
 
@@ -45,3 +46,25 @@ def test_maths_is_set_as_in_a_book():
     assert "ℋ" in mathml(r"\mathcal H") and "ℋ" in mathml(r"\mathcal{H}")
     assert "<mi>ln</mi><mspace" in mathml(r"\ln x") and "<mspace" not in mathml(r"\ln(x)")
     assert mathml("|x| - |y|").count('lspace="0" rspace="0"') == 4
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        (r"$\mu \not= 0$", "μ≠0"),
+        (r"$a \not< b$", "a≮b"),
+        (r"$X \not\perp Y$", r"X \not\perp Y"),
+        (r"$\cancel{x} y$", r"\cancel{x} y"),
+        ("$a = 5%, p = 0.031$", "0.031"),
+        ("| a | b |\n|-|-|\n| $P(A|B)$ | 0.731 |", "0.731"),
+        ("``` my answer is 7\nx\n```", "my answer is 7"),
+    ],
+)
+def test_a_students_words_keep_their_meaning(typed, shown):
+    assert shown in untrusted_markdown(typed).striptags()
+
+
+@pytest.mark.parametrize("latex", [r"\begin{aligned}a&=4\\2s&=4\end{aligned}", r"a=4\\2s=4"])
+def test_a_students_lines_stay_apart(latex):
+    page = untrusted_markdown(f"1. So **it** is\n\n$${latex}$$")
+    assert page.count("<mtr") == 2 and "&amp;" not in page

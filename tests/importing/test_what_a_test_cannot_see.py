@@ -1,0 +1,35 @@
+"""Tests get copies. Where that could let a wrong answer through, the import says so."""
+
+import pytest
+
+from grader.importing.blind_spots import blind_spot
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "a = np.arange(4)\nb = f(a)\nb[0] = 9\nassert a[0] == 0",
+        "a = [[1]]\nb = f(a)\nb[0][0] = 9\nassert a == [[1]]",
+        "m = grid(2)\nassert m[0] is not m[1]",
+        "s = S()\ns.items().append(2)\nassert s.items() == [1]",
+        "a, b = B(), B()\na.v.append(1)\nassert b.v == []",
+        "clean.loc[0, 'a'] = 7\nassert raw.loc[0, 'a'] == 1",
+        "f()\nassert 'wave' not in sys.modules",
+        "assert not np.shares_memory(a, b)",
+    ],
+)
+def test_it_is_named(source):
+    assert blind_spot(source, ())
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "a = [1]\nb = f(a)\nassert b is not a",
+        "a = [1]\na.append(2)\nassert f(a) == 3",
+        "stock['a'] = 3\nassert peek() == 2",
+        "sys.path.append('x')\nassert f() is not None",
+    ],
+)
+def test_what_can_be_seen_is_not(source):
+    assert blind_spot(source, {"stock"}) == ""
