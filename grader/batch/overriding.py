@@ -218,9 +218,9 @@ class Overriding(Struct, frozen=True):
         if not any(set(one.exercises) & set(row.exercises) for one in seen):
             seen = every
         made = new_decision(row.ruling, row.exercises, self.histories[who], row.by, row.comment)
-        return replace(
-            made, last_attempt=len(seen), through="" if who == row.student else row.student
-        )
+        assignment = self.policy.assignment_of(row.exercises, row.assignment)
+        through = "" if who == row.student else row.student
+        return replace(made, last_attempt=len(seen), through=through, assignment=assignment)
 
     def _names(self) -> dict[str, set[str]]:
         """The ids that each name in a row can mean. A team's name means its first member."""

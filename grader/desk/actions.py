@@ -17,7 +17,7 @@ from grader.errors import GraderError
 from grader.gradebook import bounds, rubrics
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deciding import new_decision, teammates
-from grader.gradebook.decisions import in_force
+from grader.gradebook.decisions import in_force, standing
 from grader.gradebook.grade import grade
 from grader.gradebook.overrides import read_extension
 from grader.gradebook.records import (
@@ -26,6 +26,7 @@ from grader.gradebook.records import (
     FileChoice,
     History,
     Marking,
+    Policy,
     Reply,
     RubricChange,
     Score,
@@ -57,7 +58,7 @@ class Form(Struct, frozen=True, kw_only=True):
     text: Text = ""
     exercise: str = ""
     check: str = ""
-    exercises: str = ""  # with spaces between
+    exercises: str = ""  # with spaces between, and after a slash any assignment that is meant
     extra: bool = False
     alone: bool = False  # not for their team
     remove: bool = False
@@ -65,6 +66,14 @@ class Form(Struct, frozen=True, kw_only=True):
     page: Annotated[str, Meta(max_length=100)] = ""  # tells one open page from another
     move: Move = "to"
     answer: str = ""  # the digest of the one that the move starts from
+
+    @property
+    def names(self) -> list[str]:
+        return self.exercises.partition("/")[0].split()
+
+    @property
+    def assignment(self) -> str:
+        return self.exercises.partition("/")[2]
 
     @property
     def marker(self) -> str:
@@ -149,7 +158,7 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
     history = gradebook.history(entry.person)
     if form.seen != version_of(history):
         raise Clash("This student's record has changed meanwhile. Look again, and then save.")
-    names = form.exercises.split() or [form.exercise]
+    names = form.names or [form.exercise]
     if not set(names) <= register.policy.exercises.keys():
         raise GraderError("The results hold no such exercise.")
     try:
@@ -158,7 +167,8 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
         raise GraderError(str(error)[0].upper() + str(error)[1:]) from None
     comment = "" if form.remove else form.comment.strip()
     made = new_decision(ruling, names, history, marker_of(form), comment)
-    made = replace(made, withdrawn=form.remove)
+    assignment = register.policy.assignment_of(names, form.assignment)
+    made = replace(made, withdrawn=form.remove, assignment=assignment)
     in_teams = (other.person for other in register.entries.values() if other.teams)
     everyone = map(gradebook.history_without_verdicts, in_teams)
     mates = [] if form.alone or kind == "reply" else teammates(history, made, everyone)
@@ -204,15 +214,16 @@ def _settled(exercise: ExerciseResult, review: Review, form: Form, id: str) -> l
 
 def add(gradebook: Gradebook, history: History, new: Decision) -> bool:
     """False for a withdrawal where the desk has decided nothing to withdraw."""
-    if new.withdrawn:
-        own = [old for old in in_force(history.decisions) if not old.source]
-        # A mark by rubric has the same subject as a score, and is not withdrawn with it.
-        alike = [old for old in own if type(old.ruling) is type(new.ruling)]
-        earlier = [old for old in alike if old.subject == new.subject]
-        if not earlier:
-            return False
-        new = replace(new, ruling=earlier[0].ruling)
-    gradebook.add_decision(history, new)
+    if not new.withdrawn:
+        gradebook.add_decision(history, new)
+        return True
+    # A mark by rubric has the same subject as a score, and is not withdrawn with it.
+    alike = [old for old in standing(history.decisions) if type(old.ruling) is type(new.ruling)]
+    earlier = [old for old in alike if old.overlaps(new) and not old.source]
+    if not any(old in earlier for old in in_force(history.decisions)):
+        return False
+    for old in earlier:
+        gradebook.add_decision(history, replace(new, ruling=old.ruling))
     return True
 
 
@@ -227,13 +238,18 @@ def _ruling(
             raise GraderError("Write your answer to the student.")
         return Reply(form.exercise, form.check)
     if kind == "extension":
-        extension = Extension() if form.remove else read_extension(form.text.strip())
-        bounds.check_extension(extension, names, policy)
-        return extension
+        return extension_of(form, policy)
     points = 0 if form.remove else total([parse_number(form.points)])
     score = Score(points, form.exercise, form.check)
     bounds.check_score(score, names, policy, extra=form.extra)
     return score
+
+
+def extension_of(form: Form, policy: Policy) -> Extension:
+    """Raises ValueError."""
+    extension = Extension() if form.remove else read_extension(form.text.strip())
+    bounds.check_extension(extension, form.names, policy)
+    return replace(extension, assignment=policy.assignment_of(form.names, form.assignment))
 
 
 def _points(text: str, most: Points) -> Points:

@@ -2,14 +2,12 @@
 
 from msgspec.structs import replace
 
-from grader.desk.actions import Form, add, marker_of
+from grader.desk.actions import Form, add, extension_of, marker_of
 from grader.desk.register import Register
 from grader.errors import GraderError
-from grader.gradebook import bounds
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deciding import new_decision, teammates
-from grader.gradebook.overrides import read_extension
-from grader.gradebook.records import EVERYONE, Extension, Waiver
+from grader.gradebook.records import EVERYONE, Waiver
 
 
 def waive(gradebook: Gradebook, register: Register, form: Form) -> None:
@@ -31,13 +29,11 @@ def waive(gradebook: Gradebook, register: Register, form: Form) -> None:
 
 def extend(gradebook: Gradebook, register: Register, form: Form) -> None:
     """For the students who are named, with their teams, or for everyone."""
-    names = form.exercises.split()
+    names = form.names
     if not names or not set(names) <= register.policy.exercises.keys():
         raise GraderError("Choose the assignment.")
     try:
-        extension = Extension() if form.remove else read_extension(form.text.strip())
-        bounds.check_extension(extension, names, register.policy)
-        extension = replace(extension, assignment=register.policy.exercises[names[0]].assignment)
+        extension = extension_of(form, register.policy)
     except ValueError as error:
         raise GraderError(str(error)[0].upper() + str(error)[1:]) from None
     if not form.students:

@@ -133,6 +133,7 @@ class Pages(NamedTuple):
             "titles": {name: one.blank.title for name, one in policy.exercises.items()},
             "user": self.visitor.name or user_name(),
             "assignments": _assignments(policy),
+            "sittings": _sittings(policy),
             "digest": digest,
         }
         return plain.printable(render(f"desk/{name}.html", **about, **context))
@@ -145,3 +146,12 @@ def _assignments(policy: Policy) -> dict[tuple[str, ...], str]:
         names = policy.set_with([name])
         found[names] = one.assignment or listed(names, 3)
     return found
+
+
+def _sittings(policy: Policy) -> list[tuple[str, tuple[str, ...], str]]:
+    """The same with any resit: its title, its exercises, and what a form sends for it."""
+    found = {title: (names, " ".join(names)) for names, title in _assignments(policy).items()}
+    for name in dict.fromkeys(name for one in policy.exercises.values() for name in one.deadlines):
+        if names := tuple(one for one in policy.exercises if one in policy.groups.get(name, ())):
+            found[name] = names, f"{' '.join(names)}/{name}"
+    return [(title, names, value) for title, (names, value) in found.items()]

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import timezone
 
-from grader.gradebook.records import Attempt, Choice, History, Policy
+from grader.gradebook.decisions import in_force
+from grader.gradebook.records import Attempt, Choice, History, Policy, Score
 from grader.submissions.work_digest import WorkDigest, has_typed_work, is_same_work
 
 
@@ -74,17 +75,27 @@ def marked_for_another(
     sources = []
     for name in exercises:
         deadlines, attempt = policy.exercises[name].deadlines, counting(history, name)
-        source = attempt.assignments.get(name, assignment) if attempt and deadlines else assignment
+        told = attempt.assignments.get(name) if attempt else _scored_for(history, name)
+        source = told if told and deadlines else assignment
         own, other = deadlines.get(assignment), deadlines.get(source)
         if source != assignment and not (own and other and other.timestamp() < own.timestamp()):
             return source
-        sources += [source] if attempt else []
+        sources += [source] if attempt or told else []
     return sources[0] if sources and assignment not in sources else ""
 
 
+def _scored_for(history: History, exercise: str) -> str:
+    """The assignment for which staff last set a mark, as for work on paper."""
+    scores = [one for one in in_force(history.decisions) if isinstance(one.ruling, Score)]
+    return next((one.assignment for one in reversed(scores) if exercise in one.exercises), "")
+
+
 def team(history: History, exercise: str) -> str:
-    latest = handed_in_for(history, exercise)
-    return latest[0].team if latest else ""
+    """What tells their team from any other. On the server, a name may pass to other members."""
+    for latest in handed_in_for(history, exercise)[:1]:
+        if latest.team:
+            return " ".join([latest.team, *map(str, sorted(latest.members))])
+    return ""
 
 
 def answer_in(history: History, attempt: Attempt, exercise: str) -> WorkDigest:

@@ -29,7 +29,7 @@ def labels(student: Student) -> tuple[Label, ...]:
     keys = [
         (_FROM_KEYS[kind], folded(value))
         for kind, value in student.keys.items()
-        if kind in _FROM_KEYS
+        if kind in _FROM_KEYS and (kind != "email" or "@" in value)  # many may have "n/a"
     ]
     others = PLATFORMS[student.platform].labels(student)
     return (*(("id", one) for one in ids), ("folded_id", folded(student.id)), *keys, *others)

@@ -33,6 +33,7 @@ class Override(Struct, frozen=True, kw_only=True):
     student: str  # their id
     ruling: Score | Waiver | Extension
     exercises: tuple[str, ...] = ()  # empty where the row does not say which it is about
+    assignment: str = ""  # as the row names it
     beside: str = ""  # the exercise of the score in the same row
     comment: str = ""
     by: str = ""
@@ -142,6 +143,8 @@ def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> 
     if exercise and not row["score"]:
         raise ValueError("an extension holds for a whole assignment. Leave the exercise empty.")
 
+    named = _named("assignment", row["assignment"], [*policy.groups, row["assignment"]])
+
     def override(
         ruling: Score | Waiver | Extension, exercises: tuple[str, ...], comment: str
     ) -> Override:
@@ -150,6 +153,7 @@ def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> 
             student=student,
             ruling=ruling,
             exercises=exercises,
+            assignment=named,
             beside=exercise,
             comment=comment,
             by=row["by"],
@@ -167,7 +171,6 @@ def _overrides(line: int, student: str, row: dict[str, str], policy: Policy) -> 
         overrides.append(override(score, (exercise,) if exercise else assignment, row["comment"]))
     if row["extension"]:
         comment = "" if row["score"] else row["comment"]
-        named = _named("assignment", row["assignment"], [*policy.groups, row["assignment"]])
         extension = replace(read_extension(row["extension"]), assignment=named)
         overrides.append(override(extension, assignment, comment))
     return overrides

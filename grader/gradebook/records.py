@@ -164,6 +164,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     made: datetime
     source: str = ""  # the overrides file in which it stands
     through: str = ""  # the teammate whom its row names, or the id of EVERYONE
+    assignment: str = ""  # of a score: the one that it was set for
     withdrawn: bool = False
     was_worth: Worth | None = None  # when it was made, if the course has changed that since
 
@@ -250,6 +251,11 @@ class Policy(Struct, frozen=True, kw_only=True):
     former_names: dict[str, str] = {}  # of exercises, each with its present one
     rules: dict[str, Rules] = {}  # by assignment
     for_everyone: tuple[Decision, ...] = ()  # the gradebook adds these when it is read
+
+    def assignment_of(self, names: Sequence[str], told: str = "") -> str:
+        """The one that was told, or else the one for which these exercises were last graded."""
+        usual = (self.exercises[name].assignment for name in names if name in self.exercises)
+        return told if told in self.rules else next(usual, "")
 
     def set_with(self, names: Sequence[str]) -> tuple[str, ...]:
         """These exercises, and the others of their assignments."""

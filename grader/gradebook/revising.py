@@ -102,6 +102,8 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         noted = replace(moved, was_worth=decision.was_worth or worth_now(decision, last))
         return noted if change_since(noted, policy) else moved
 
+    _follow_moves(gradebook, last, policy)
+
     def outline(of: Policy) -> list[object]:
         exercises = (of.exercises.get(name) for name in last.exercises)
         return [one and (one.blank.checks, one.parameters, one.former_checks) for one in exercises]
@@ -115,6 +117,33 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         moved = replace(change, check=present(change.exercise, change.check))
         if moved not in changes:
             gradebook.add_rubric_change(moved)
+
+
+def _follow_moves(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
+    """Work goes with its exercise to an assignment's new name, or to another assignment.
+
+    An attempt without work for an exercise that is put off is no hand-in for the later assignment.
+    """
+    moves = {
+        name: (last.exercises[name].assignment, now.assignment)
+        for name, now in policy.exercises.items()
+        if name in last.exercises and now.assignment and not now.deadlines
+    }
+    moves = {name: (old, new) for name, (old, new) in moves.items() if old not in ("", new)}
+    for history in map(gradebook.history, gradebook.people() if moves else ()):
+        for attempt in list(history.attempts):
+            assignments, left = dict(attempt.assignments), set()
+            for name, (old, new) in moves.items():
+                verdict = history.verdicts.get((attempt.number, name))
+                if assignments.get(name) != old:
+                    continue
+                assignments[name] = new
+                if old in policy.groups and verdict and not (verdict.answer or verdict.unplaced):
+                    left.add(name)
+            if assignments != attempt.assignments:
+                kept = tuple(name for name in attempt.exercises if name not in left)
+                moved = replace(attempt, assignments=assignments, exercises=kept)
+                gradebook.add_attempt(history, moved)
 
 
 def with_exercises(

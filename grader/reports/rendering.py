@@ -59,7 +59,12 @@ def environment() -> Environment:
         auto_reload=False,
     )
     jinja.globals.update(
-        words=STATUS_WORDS, signs=STATUS_SIGNS, row=_row, once=_once, layout=charts.layout
+        words=STATUS_WORDS,
+        signs=STATUS_SIGNS,
+        row=_row,
+        tuple=tuple,
+        once=_once,
+        layout=charts.layout,
     )
     jinja.filters.update(
         {

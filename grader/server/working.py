@@ -16,6 +16,7 @@ from grader.server.limits import MAX_DRAFT
 from grader.server.pages import page
 from grader.server.standing import Task
 from grader.server.state import Server
+from grader.server.store import Records
 
 YEAR = 365 * 24 * 3600
 
@@ -69,7 +70,7 @@ class Working:
         """`owner` keeps apart, in one browser, the work of those who share it."""
         names = self._task(name).exercises
         with self._server.store.open() as records:
-            drafts = {one: records.get(Draft, _key(one)) for one in names}
+            drafts = {one: self._draft(records, one) for one in names}
         owner = digest(self._server.url, g.account.handle, g.account.id)[:16]
         found = {one: draft for one, draft in drafts.items() if draft}
         return as_json({"owner": owner, "drafts": found})
@@ -83,12 +84,18 @@ class Working:
         except (msgspec.DecodeError, UnicodeError) as error:
             raise Refusal(f"That draft cannot be kept: {error}.") from None
         with self._server.store.open() as records:
-            kept = records.get(Draft, _key(exercise))
+            kept = self._draft(records, exercise)
             if kept and kept.version != sent.version and kept.code != sent.code:
                 return as_json(kept, 409)
             draft = Draft(sent.code, kept.version + 1 if kept else 1)
             records.put(_key(exercise), draft)
         return as_json(draft)
+
+    def _draft(self, records: Records, exercise: str) -> Draft | None:
+        """It may have been written before the exercise was renamed."""
+        former = self._server.course.catalogue.course.former_names
+        names = [exercise, *(old for old in reversed(former) if former[old] == exercise)]
+        return next(filter(None, (records.get(Draft, _key(name)) for name in names)), None)
 
     def _task(self, name: str) -> Task:
         with self._server.books.open() as gradebook:

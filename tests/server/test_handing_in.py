@@ -12,6 +12,9 @@ from serving import Person, Served, eventually, hours
 from support import gradebook, grader, linux, write
 from term import Term, answer, work
 
+from grader.gradebook import database
+from grader.gradebook.attempts import marked_for_another
+
 pytestmark = [linux, pytest.mark.slow]
 
 PUBLIC = "def test_runs(student):\n    assert student.{name}(1) != 0\n"
@@ -145,6 +148,63 @@ def test_a_team_hands_in_together_where_the_assignment_says_so_and_keeps_its_mem
         cy.hands_in(work(two=6), "two")
         assert [one.get("attempts/2").ok for one in people] == [True, True, False, False]
         assert di.feedback(2)["score"] == 7 and fi.get("attempts/1").status_code == 404
+
+
+def test_a_mark_does_not_reach_another_team_of_the_same_name(tmp_path):
+    term = course_of(tmp_path, settings("teams = true"))
+    with Served(term.course, term.out) as served:
+        [head], [ada, bo] = (
+            served.invite("id\nhead", "--instructors"),
+            served.invite("id,team\nada,a\nbo,a"),
+        )
+        ada.hands_in(work(one=10), "hw1")
+        cy, _, _, _ = served.invite("id,team,email\ncy,a,\ndi,a,\nada,b,n/a\nbo,b,")
+        cy.hands_in(work(one=6), "hw1")
+        form = {"seen": "1.0", "exercise": "one", "points": "3", "by": ""}
+        assert head.post("desk/staff/ada/score", json=form).ok
+        assert "3 / 22" in bo.reads() and "7 / 22" in cy.reads()
+        [late] = served.invite("id,email\ned,n/a")
+        assert "3 / 22" not in late.reads()
+
+
+def test_an_exam_and_its_resit_have_their_own_decisions(tmp_path):
+    resit = f'[assignments.resit]\nexercises = ["three"]\ndue = {hours(-30)}\nshow = "all"'
+    term = course_of(tmp_path, settings(hw2=f"due = {hours(-99)}", late=resit))
+    with Served(term.course, term.out) as served:
+        [head], [ada, _] = served.invite("id\nhead", "--instructors"), served.invite("id\nada\nbo")
+        ada.hands_in(work(three=10), "resit")
+
+        def mark_after(address, **form):
+            assert head.post(f"desk/{address}", json={"by": "", **form}).ok
+            return ada.reads().partition("resit ")[2].split()[0]
+
+        own, whole = "staff/ada/extension", "class/extension"
+        assert mark_after(own, seen="1.0", exercises="three/hw2", text="9") == "8"
+        assert mark_after(whole, students=["ada -"], exercises="three/resit", text="9") == "10"
+        assert head.reads("desk/staff/ada.html").count("Withdraw") == 2
+        assert mark_after(own, seen="1.2", exercises="three/resit", remove=True) == "8"
+        form = {"by": "", "seen": "0.0", "exercises": "three/hw2", "points": "7"}
+        assert head.post("desk/staff/bo/score", json=form).ok
+    with database.opened(term.out / "gradebook.sqlite") as book:
+        on_paper, policy = book.history(book.people()[1]), book.policy()
+    others = [marked_for_another(on_paper, policy, ["three"], name) for name in ("hw2", "resit")]
+    assert others == ["", "hw2"]
+
+
+def test_work_and_drafts_follow_renames_and_an_exercise_that_is_put_off(tmp_path):
+    term = course_of(tmp_path, settings())
+    with Served(term.course, term.out) as served:
+        ada, bo = served.invite("id\nada\nbo")
+        ada.hands_in(work(one=10), "hw1")
+        bo.hands_in(work(one=10, two=10), "hw1")
+        assert ada.post("assignments/hw2/site/drafts/three", json={"code": "mine"}).ok
+        (term.course / "exercises/ch/three.py").rename(term.course / "exercises/ch/four.py")
+        (term.course / "solutions/ch/three").rename(term.course / "solutions/ch/four")
+        text = settings().replace(', "two"', "").replace('"three"', '"two", "four"')
+        write(term.course, {"exercises/course.toml": f'{text}\n[exercises.four]\nwas = "three"'})
+        eventually(lambda: "hw2 11 / 21" in bo.reads())
+        assert "hw2 Not handed in" in ada.reads()
+        assert ada.get("assignments/hw2/site/drafts").json()["drafts"]["four"]["code"] == "mine"
 
 
 def test_what_is_withheld_stays_so_and_a_resit_takes_its_name(tmp_path):

@@ -193,3 +193,11 @@ def test_a_column_that_is_made_anew_gets_the_scores_again(lms):
         lms, "ivy", **own, **{"https://purl.imsglobal.org/spec/lti-ags/claim/endpoint": column}
     )
     eventually(lambda: ("ivy", "yes") in heard)
+
+
+def test_a_link_that_is_pointed_elsewhere_says_that_its_scores_are_old(served, lms):
+    own = {"resource_link": {"id": "copied"}}
+    launched(lms, "jo", **own).hands_in(work(one=10))
+    eventually(lambda: share(lms, "jo") == 10)
+    launched(lms, "jo", **own, custom={"assignment": "hw2"})
+    eventually(lambda: "The LMS still has an earlier score" in served.head.reads())

@@ -45,6 +45,7 @@ class Delivery(Struct, frozen=True):
     why_not: str = ""  # why their present mark has not arrived
     failures: int = 0
     url: str = ""  # of the column, which the platform may make anew
+    assignment: str = ""  # of the last try, since a link may be pointed at another
 
 
 class UsedNonce(Struct, frozen=True):

@@ -78,7 +78,7 @@ class Sender:
             for link, column in place.columns.items():
                 arrived, missing = 0, dict[str, list[int]]()
                 for member in members:
-                    delivery = deliveries.get(_key(place, link, column, member), Delivery())
+                    delivery = deliveries.get(_key(place, link, member), Delivery())
                     if delivery.why_not:
                         missing.setdefault(delivery.why_not, []).append(member.person)
                     arrived += bool(delivery.sent and not delivery.why_not)
@@ -161,17 +161,18 @@ class Sender:
         task = Task(column.assignment, seen.whole, seen.policy)
         if not task.exercises or is_dropped(seen.whole):
             return
-        result, key = seen.mark(task.exercises), _key(place, link, column, member)
+        result, key = seen.mark(task.exercises), _key(place, link, member)
         with self._server.store.open() as records:
             old = records.get(Delivery, key) or Delivery()
         why_not, mark = _why_it_waits(task, seen, result), (result.score, result.max_score)
         if not (task.attempts or result.standing == "graded" or old.stamp):
             return
-        if not why_not and result.standing != "graded" and not old.stamp:  # or else 0 replaces it
+        is_own = old.assignment == column.assignment  # then a 0 replaces what no longer counts
+        if not why_not and result.standing != "graded" and not is_own:
             why_not = "Nothing that counts was handed in."
         if why_not and old.sent:
             why_not += " The LMS still has an earlier score."
-        if why_not or (old.sent, old.url) == (mark, column.url):
+        if why_not or (is_own and (old.sent, old.url) == (mark, column.url)):
             self._keep(key, old, replace(old, why_not=why_not, failures=0))
             return
         pause = min(FIRST_PAUSE * 2**old.failures, LONGEST_PAUSE)
@@ -179,17 +180,21 @@ class Sender:
             return
         # Moodle compares whole seconds. Until we hear, the LMS may have either mark.
         stamp = max(int(time.time()), old.stamp + 1)
-        trying = Delivery(None, stamp, "It is on its way.", old.failures)
+        trying = Delivery(
+            None, stamp, "It is on its way.", old.failures, assignment=column.assignment
+        )
         self._keep(key, old, trying)
         handed_in = result.student.submitted if result.student else None
         try:
             url = column.url or self._find_column(services, place, link, result.max_score)
             services.send(url, member.subject, mark, stamp, handed_in)
-            self._keep(key, trying, Delivery(mark, stamp, url=url))
+            self._keep(key, trying, replace(trying, sent=mark, why_not="", failures=0, url=url))
         except LtiServiceException as error:
             if _is_for_all(error.response):
                 raise
-            self._keep(key, trying, Delivery(None, stamp, _words(error), old.failures + 1))
+            self._keep(
+                key, trying, replace(trying, why_not=_words(error), failures=old.failures + 1)
+            )
 
     def _find_column(self, services: Services, place: Place, link: str, points: float) -> str:
         assignment = place.columns[link].assignment
@@ -236,8 +241,8 @@ def _has(platform: Platform, place: Place) -> bool:
     return is_same and place.context in platform.courses
 
 
-def _key(place: Place, link: str, column: Column, member: Member) -> str:
-    return f"{place.key} {link} {column.assignment} {member.subject}"
+def _key(place: Place, link: str, member: Member) -> str:
+    return f"{place.key} {link} {member.subject}"
 
 
 def _is_for_all(response: requests.Response) -> bool:
