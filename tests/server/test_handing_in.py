@@ -169,7 +169,7 @@ def test_a_mark_does_not_reach_another_team_of_the_same_name(tmp_path):
 
 def test_an_exam_and_its_resit_have_their_own_decisions(tmp_path):
     resit = f'[assignments.resit]\nexercises = ["three"]\ndue = {hours(-30)}\nshow = "all"'
-    term = course_of(tmp_path, settings(hw2=f"due = {hours(-99)}", late=resit))
+    term = course_of(tmp_path, settings(hw2=f"due = {hours(-99)}\nshow = 'all'", late=resit))
     with Served(term.course, term.out) as served:
         [head], [ada, _] = served.invite("id\nhead", "--instructors"), served.invite("id\nada\nbo")
         ada.hands_in(work(three=10), "resit")
