@@ -13,6 +13,8 @@ def nearest_multiple(given: Numbers, right: Numbers, up_to: str) -> Numbers:
     """The right vector, or each right column, with the sign or the scale that the answer has."""
     if up_to not in ("sign", "factor") or right.ndim > 2:
         raise TypeError('`up_to` is "sign" or "factor", and is for a vector or a matrix.')
+    if right.ndim == 2 and right.shape[0] == 1 < right.shape[1]:  # one row is a vector
+        return nearest_multiple(given.T, right.T, up_to).T
     with np.errstate(all="ignore"):
         overlap = np.atleast_1d(np.conj(right) * given).sum(axis=0)
         factor = overlap / np.atleast_1d(np.abs(right) ** 2).sum(axis=0)
@@ -50,3 +52,8 @@ def round_apart(
     return np.asarray(
         ~np.isclose(own, target, rtol=1e-13, atol=0, equal_nan=True) | (given.imag != 0)
     )
+
+
+def are_rounded(values: Numbers, figures: int | None) -> NDArray[np.bool_]:
+    """Which have no more than so many figures."""
+    return np.asarray(bool(figures) & (rounded_towards(values, values, figures, None) == values))

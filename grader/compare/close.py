@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from grader.compare import allowances
 from grader.compare.display import show
-from grader.compare.failure import Compared, Failure, wrong_kind
+from grader.compare.failure import Compared, Failure, Undecided, wrong_kind
 from grader.compare.numbers import ANSWER, check_shape, exact_array, inexact, items, number
 from grader.compare.plain import plain
 from grader.compare.tables import compare_tables
@@ -258,7 +258,11 @@ def _wrong_numbers(
             return np.asarray(is_apart)
         is_far = _wrong_numbers(given, right, expected, Tolerance(1e-13, None))  # as of a zero
         is_meant = isinstance(expected, tuple) & (np.abs(inexact(right)) > 1e-14)
-        return np.asarray((is_far | is_meant) & is_apart)
+        wrong = np.asarray((is_far | is_meant) & is_apart)
+        is_typed = allowances.are_rounded(inexact(given), tolerance.figures) & (given != 0)
+        if not wrong.any() and (is_apart & is_typed & (right != 0)).any():
+            raise Undecided("A tiny value differs, and the right one may be meant, or be a zero.")
+        return wrong
     integers = _integers(right, expected)
     is_stated = tolerance.rtol is not None or tolerance.scale is not None
     if integers.all() and _integers(given, given).all() and not is_stated:

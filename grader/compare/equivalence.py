@@ -102,8 +102,9 @@ def verdict_on(
         verdict = _at_two_points(line, setting, sameness)
     elif is_plain:
         verdict = _of_numbers(line, right, sameness)
-    elif not sameness.ties and is_statement(line):
-        verdict = setting.compare(_strict(line), _strict(right))
+    elif not sameness.ties:
+        settled = _strict if is_statement(line) else _with_ties_on_one_side
+        verdict = setting.compare(settled(line), settled(right))
     else:
         verdict = setting.compare(line, right)
     return Comparison(None) if setting.is_chance_unsaid and not verdict.equal else verdict
@@ -114,6 +115,17 @@ def _strict(statement: Any) -> Any:
     return forms.replaced(
         statement, {one: sympy.Lt(one.lts, one.gts, evaluate=False) for one in weak}
     )
+
+
+def _with_ties_on_one_side(formula: Any) -> Any:
+    """So that `P(U > t)` and `P(U < t)` add up to 1."""
+
+    def settled(event: Any) -> Any:
+        is_strict = (event.lts - event.gts).could_extract_minus_sign()
+        return (sympy.Lt if is_strict else sympy.Le)(event.lts, event.gts, evaluate=False)
+
+    events = nodes(formula, (sympy.Le, sympy.Ge, sympy.Lt, sympy.Gt))
+    return forms.replaced(formula, {event: settled(event) for event in events})
 
 
 def _of_numbers(answer: Any, reference: Any, sameness: Sameness) -> Comparison:

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 import sympy
 from sympy.core.function import AppliedUndef
 
+from grader.compare.conditions.algebra import SYMPY_ERRORS, expanded
 from grader.compare.derivation.moves import difference
 from grader.compare.derivation.skeleton import Step, is_named, is_within, skeleton
+from grader.compare.formula.ball import GaveUp
 from grader.compare.formula.names import CALCULUS, names, nodes
 from grader.compare.setting import Setting, setting_of
 from grader.compare.worlds import forms
@@ -30,8 +33,26 @@ class Expressions:
             return self._of_untidy_result(start, line)
         for result in (one for one in self.results if self._dresses_up(one, line)):
             return self._beside_result(start, line, result)
+        if self._only_multiplies_out(start, line) or self._is_result_read_backwards(line):
+            return Step.UNSURE
         is_vanishing = bool(self.results) and skeleton(self.results[-1]) == 0
         return Step.UNSURE if is_vanishing and not self._is_about_the_start(line) else Step.REAL
+
+    def _only_multiplies_out(self, start: Any, line: Any) -> bool:
+        """On the way to a bound, that may leave the whole inequality still to be shown."""
+        with suppress(GaveUp, *SYMPY_ERRORS):
+            return self.is_bound and skeleton(line) == expanded(skeleton(start))
+        return False
+
+    def _is_result_read_backwards(self, line: Any) -> bool:
+        """As `E[Y]` is for `lambda`, where a fact says so, and only the facts make it the start."""
+        factors = [one for one in sympy.Mul.make_args(line) if self.setting.is_open(one)]
+        if len(factors) != 1 or not forms.is_moment(factors[0]) or not self.results:
+            return False
+        if not all(isinstance(one, sympy.Symbol | sympy.Indexed) for one in factors[0].args):
+            return False
+        bare = setting_of(self.setting.given, self.setting.terms._replace(facts=()))
+        return not self.is_bound and bare.compare(line, self.start).equal is False
 
     def _of_untidy_result(self, start: Any, line: Any) -> Step:
         """Such as a derivative as the rules give it, or the start with the facts put in."""

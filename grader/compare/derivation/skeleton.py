@@ -57,6 +57,8 @@ def _built(formula: Any) -> Any:
         return formula.func(*parts)
     if formula.is_Relational:
         return _RELATION(*sympy.ordered(parts))
+    if forms.is_moment(formula) and formula.name == "Cov" and parts[0] == parts[1]:
+        return _built(forms.Var(*formula.args[1:]))
     if forms.is_moment(formula) and formula.name == "Cov":
         parts[:2] = sympy.ordered(parts[:2])
     name = formula.name if isinstance(formula, AppliedUndef) else type(formula).__name__

@@ -18,7 +18,7 @@ from grader.compare.typed.cursor import CLOSING, Cursor
 from grader.compare.typed.names import Names, is_unapplied
 from grader.compare.typed.pieces import FUNCTIONS, RELATIONS, Piece
 from grader.compare.typed.tokens import ACCENTS, GREEK, Token
-from grader.compare.typed.vocabulary import Vocabulary
+from grader.compare.typed.vocabulary import Vocabulary, spelling_of
 from grader.compare.worlds import forms, shapes
 
 MAX_DEPTH = 30
@@ -139,16 +139,13 @@ class Grammar(Cursor, ABC):
         return self._checked(pieces.over(top, bottom))
 
     def _dotted(self, left: Piece, right: Piece) -> Piece:
-        """Between two columns, a dot can only mean their inner product."""
+        """After a column, a dot can only mean an inner product, as in `w · Aq`."""
         with contextlib.suppress(shapes.Misfit, GaveUp):
             first, second = (
                 shapes.shape_of(one.formula, self.vocabulary.shapes) for one in (left, right)
             )
-            if (
-                first == second != forms.SCALAR
-                and first[1] == 1
-                and re.search(r"\\cdot|[·⋅]", self.text)
-            ):
+            is_column = first != forms.SCALAR and first[1] == 1
+            if is_column and first[0] == second[0] and re.search(r"\\cdot|[·⋅]", self.text):
                 return pieces.times(pieces.transposed(pieces.bracketed(left)), right, r"\,")
         return pieces.times(left, right, r"\cdot")
 
@@ -288,6 +285,8 @@ class Grammar(Cursor, ABC):
             if self.skip("√"):
                 return pieces.root(self._bare_argument("root"))
             is_name = token.kind == "word" and not self.names.is_function(token.text)
+            if is_name and self._may_be_a_moment():
+                self.doubt(f"`{token.text}` may be a function, or a factor")
             if is_name or self.at(*ACCENTS):
                 return self._name()
             if token.kind == "end":
@@ -295,6 +294,13 @@ class Grammar(Cursor, ABC):
             if token.kind not in ("word", "command"):
                 self.refuse("A number or a name is missing.")
             return self._checked(self._command(self.take().text))
+
+    def _may_be_a_moment(self) -> bool:
+        """As `V(U)` may, where the question has a `V` of its own."""
+        name, after = self.peek().text, self.peek(1)
+        is_factor = isinstance(self.vocabulary.values.get(spelling_of(name)), sympy.Symbol)
+        is_applied = after.text in ("(", "[") and not after.is_spaced
+        return self.vocabulary.has_chance and name in pieces.MOMENTS and is_factor and is_applied
 
     def _literal(self) -> Piece:
         token = self.take()

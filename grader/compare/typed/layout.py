@@ -75,7 +75,9 @@ def label_length(tokens: Sequence[Token]) -> int:
         if depth == 0 and token.text in ("=", "propto", "leftarrow"):
             has_d = any(one.text.startswith(("d", "partial")) for one in tokens[:place])
             is_label = _LABEL.fullmatch(shape) and (has_d or not {"f", "/"} & set(shape))
-            return place + 1 if is_label or not shape else 0
+            # `1/lambda = mean` is an equation that is yet to be solved, however it is written.
+            is_inverted = re.search(r"\^[{(]?-", "".join(one.text for one in tokens[:place]))
+            return place + 1 if (is_label and not is_inverted) or not shape else 0
         shape += _kind(token) if depth == 0 else ""
         depth += (token.text in CLOSING) - (token.text in CLOSING.values())
     return 0

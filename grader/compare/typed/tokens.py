@@ -124,6 +124,7 @@ _FONT = r"""\\(?:math(?:rm|bf|it|sf|bb|cal)|text(?:rm|bf|it)?|operatorname|bolds
     (?![A-Za-z])\s*"""
 _PIECE = re.compile(
     rf"""(?P<idle>{_IDLE})
+    |(?P<one>\\(?:math(?:bb|bf|ds)|boldsymbol|bm)\s*(?:1|\{{\s*1\s*\}}))
     |(?P<variance>\\mathbb\s*(?:V|\{{V\}}))
     |{_FONT}(?:(?P<twice>\{{{_FONT})?\{{\s*(?P<styled>\\?[A-Za-z]+)\s*\}}(?(twice)\}}))?
     |(?P<number>[0-9]+(?:\.[0-9]+)?|\.[0-9]+)
@@ -152,6 +153,9 @@ def tokens_of(text: str) -> list[Token]:
 
 def _meaning(piece: re.Match[str], text: str) -> list[tuple[str, str]]:
     given = piece["styled"] or piece[0]
+    if piece["one"]:
+        reason = "This may be a matrix, a vector or an indicator. For the identity, write `I`."
+        raise Unreadable(reason, text, piece.start())
     if piece["variance"]:
         return [("word", "Var")]
     if piece["number"]:
