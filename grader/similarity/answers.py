@@ -14,7 +14,7 @@ from grader.gradebook.decisions import is_dropped
 from grader.gradebook.records import Attempt
 from grader.gradebook.term import reckoned
 from grader.result import ExerciseResult, Student, Variant
-from grader.similarity.traits import Passage, of_code, of_prose, of_typing, statements_of
+from grader.similarity.traits import Passage, of_code, of_names, of_prose, of_typing, statements_of
 from grader.submissions import notebook, steps
 from grader.submissions.reads import IMPORTS, bound_by
 from grader.submissions.submission import File
@@ -77,6 +77,7 @@ class Reader:
         yield of_prose("", [*enumerate(_MATHS.sub("", line) for line in text.split("\n"))])
         blocks = [File(one.encode(), "") for one in re.findall(r"(?s)```\w*\n(.*?)```", text)]
         for code in blocks if path.suffix == ".md" else [file, *blocks]:
+            yield of_names(statements_of(code))
             yield from of_code(statements_of(code), code, self._asked, keeps_all=True)
 
     def answers(self, gradebook: Gradebook, *, is_earlier: bool = False) -> list[Answer]:
@@ -124,7 +125,7 @@ class Reader:
             first = len(lines) + 2
             lines += ["", *text.split("\n")]
             spans[f"text cell {number}"] = [*range(first, len(lines) + 1)]
-        passages = of_code(statements, file, self._asked, given)
+        passages = [of_names(statements), *of_code(statements, file, self._asked, given)]
         written = sorted(
             {n for one in passages for trait in one.traits.values() for n in trait.lines}
         )

@@ -17,6 +17,8 @@ LEAST_NEW = 3  # of those, that none of the course's solutions has
 # The weight that may be shared by chance. One function among several that differ needs the most.
 BY_CHANCE = {"one function": 40, "whole": 68, "part": 110, "typing": 120, "prose": 25}
 ENOUGH = 30  # the weight at which a pair is worth a look
+# Rare names of variables add to like code, which must still have half of the weight.
+FOR_A_NAME, FOR_ALL_NAMES = 3, ENOUGH / 2
 LEAST_SHARE = 0.5  # of a passage of code
 NEARLY_ALL = 0.9  # whoever has so much of what a pair shares is taken to have it too
 # Each passage is compared with the few that share most of its rarest traits, and not with all.
@@ -52,6 +54,10 @@ class Overlaps:
             key: 0 if key in course else self._rarity(len(some))
             for key, some in self._holders.items()
         }
+        self._names = [
+            {key for one in answer if one.kind == "names" for key in one.traits}
+            for answer in answers
+        ]
         self._weighed = [list(self._weigh(answer)) for answer in answers]
 
     def _rarity(self, holders: int) -> float:
@@ -60,7 +66,9 @@ class Overlaps:
     def _weigh(self, answer: Sequence[Passage]) -> Iterator[_Weighed]:
         """A common trait weighs a little, since a copy has those too."""
         code = [passage for passage in answer if passage.kind == "code"]
-        kinds: list[tuple[Passage, str]] = [(one, one.kind) for one in answer if one.kind != "code"]
+        kinds: list[tuple[Passage, str]] = [
+            (one, one.kind) for one in answer if one.kind in BY_CHANCE
+        ]
         if code[1:]:
             kinds += [(_joined(code), "whole"), *((passage, "part") for passage in code)]
         else:
@@ -97,6 +105,12 @@ class Overlaps:
     def weight(self, first: int, second: int) -> float:
         ours = self.shared(first, second).weight
         return ours and min(ours, self.shared(second, first).weight)
+
+    def weight_of_names(self, first: int, second: int) -> float:
+        """One name alone is a coincidence."""
+        rarities = [self._rarities[key] for key in self._names[first] & self._names[second]]
+        rare = list(filter(None, rarities))
+        return min(FOR_A_NAME * sum(rare), FOR_ALL_NAMES) if len(rare) > 1 else 0
 
     def shared(self, own: int, other: int) -> Shared:
         """Its prose, and its code in whichever view of it weighs most."""

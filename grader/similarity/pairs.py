@@ -50,6 +50,8 @@ def among(exercise: str, answers: Sequence[Answer], course: Mapping[int, float])
     for first, second in overlaps.candidates() | signs.keys():
         pair = answers[first], answers[second]
         weight = overlaps.weight(first, second)
+        if weight and (of_names := overlaps.weight_of_names(first, second)):
+            signs[first, second].append((of_names, "They share unusual names for their variables."))
         whole = weight + sum(sign[0] for sign in signs[first, second])
         if whole < ENOUGH or (pair[0].is_earlier and pair[1].is_earlier):
             continue

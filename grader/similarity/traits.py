@@ -33,7 +33,7 @@ class Passage(NamedTuple):
 
     title: str
     traits: dict[int, Trait]
-    kind: Literal["code", "prose", "typing"] = "code"
+    kind: Literal["code", "prose", "typing", "names"] = "code"
 
 
 def of_code(
@@ -174,6 +174,14 @@ def of_typing(lines: Sequence[tuple[int, str]]) -> Passage:
     tokens = [(number, tuple(_TOKEN.findall(text))) for number, text in lines]
     traits = {hash(own): Trait(len(own), (number,)) for number, own in tokens if own}
     return Passage("the lines as they were typed", traits, "typing")
+
+
+def of_names(statements: list[ast.stmt]) -> Passage:
+    """The variables that it sets. A name of a letter or two is anyone's."""
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    own = (one for one in nodes if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store))
+    traits = {hash(("name", one.id)): Trait(1, ()) for one in own if len(one.id) > 2}
+    return Passage("the names of their variables", traits, "names")
 
 
 def of_prose(title: str, lines: Sequence[tuple[int, str]]) -> Passage:
