@@ -26,6 +26,7 @@ class Outcome(Struct, frozen=True):
     inputs: list[str] = []  # digests of the data that the student's code was given
     lent: list[Any] = []  # the functions that the check handed over
     loading: Loading = Loading()
+    replaced: tuple[str, ...] = ()  # the data files for which the check gave others
     until: int = 0  # the line above which the file was run
     doubt: str = ""  # why it is in review. It quotes nothing but the student's source
     exhibit: Exhibit | None = None  # of a manual check

@@ -125,6 +125,7 @@ def _from(channel: Channel, found: dict[str, Any]) -> Outcome:
     is_public = channel.workers.is_public and channel.rules.worker != "secret"
     kind = PublicOutcome if is_public else Outcome
     found |= {"loading": channel.workers.loading, "until": channel.until}
+    found["replaced"] = tuple(channel.workers.data)
     return kind(**found)
 
 

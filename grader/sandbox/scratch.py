@@ -13,7 +13,7 @@ class Contents(NamedTuple):
     """What student code finds in its working folder. Paths are relative, with slashes."""
 
     home: str = ""  # the student's own folder, in which it runs
-    copies: Mapping[str, Path] = {}  # their data, as they had it laid out
+    copies: Mapping[str, Path | bytes] = {}  # their data, as they had it laid out
     links: Mapping[str, Path] = {}  # their code, likewise
     given: Mapping[str, Path | bytes] = {}  # the course's files, which go into `home` and win
 
@@ -26,13 +26,13 @@ def fill(work: Path, contents: Contents) -> None:
         targets[home / name] = given, True
     for name, source in contents.links.items():
         targets.setdefault(PurePosixPath(name), (source, True))
-    for name, source in contents.copies.items():
-        targets.setdefault(PurePosixPath(name), (source, False))
+    for name, data in contents.copies.items():
+        targets.setdefault(PurePosixPath(name), (data, False))
     # The code may have been run from any folder above its own, so what lay there is at hand too.
     for start in home.parents:
-        for name, source in contents.copies.items():
+        for name, data in contents.copies.items():
             if PurePosixPath(name).is_relative_to(start):
-                targets.setdefault(home / PurePosixPath(name).relative_to(start), (source, False))
+                targets.setdefault(home / PurePosixPath(name).relative_to(start), (data, False))
     for target, (content, link) in targets.items():
         with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
             if target.parent != home:

@@ -29,6 +29,16 @@ class Task(NamedTuple):
     stage: Path  # where the submission lies on disk
     data: Mapping[str, bytes] = {}  # these take the place of the course's files of the same names
 
+    @property
+    def copies_of_data(self) -> dict[str, str]:
+        """The student's copies of the files that `data` replaces, each with the course's name."""
+        found: dict[str, str] = {}
+        for name in self.data.keys() & self.exercise.fixed_files:
+            lines = (self.exercise.stub.parent / name).read_bytes().splitlines()
+            files = self.submission.files.items()
+            found |= {own: name for own, file in files if file.content.splitlines() == lines}
+        return found
+
 
 class WorkerSource(ABC):
     forks = False
@@ -105,9 +115,10 @@ class WorkerSource(ABC):
             tops = [(name, name.partition("/")[0]) for name in given]
             given = tuple({name if top in opened else top for name, top in tops})
         shared = self.shared(task.exercise)
+        copies = {name: task.stage / name for name in files if not name.endswith(".py")}
         return scratch.Contents(
             home=files[main].folder,
-            copies={name: task.stage / name for name in files if not name.endswith(".py")},
+            copies=copies | {name: task.data[of] for name, of in task.copies_of_data.items()},
             links=links,
             given={**{name: Path(shared, name) for name in given}, **task.data},
         )

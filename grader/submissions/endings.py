@@ -131,16 +131,17 @@ def _earlier(
     file = program.files[program.main]
     found: list[Ending] = []
     answered: set[str] = set()
+    previous: Step | None = None  # a loop's variable is no answer either
     last_start = None
     for index, step in enumerate(setters):
         start = file.start_of_cell(step.line)
         changed = {name for name in names if program.effect(step, name) == "yes"}
         if start != last_start and changed & answered:
-            found.append(
-                Ending(start, "yes" if _are_in_passing(setters[index:], names) else counts)
-            )
+            follows_an_answer = previous and not _are_in_passing([previous], names)
+            is_scratch = follows_an_answer and _are_in_passing(setters[index:], names)
+            found.append(Ending(start, "yes" if is_scratch else counts))
         answered = answered - step.binds if step.is_placeholder else answered | changed
-        last_start = start
+        last_start, previous = start, step
     return found[::-1][:MAX_EARLIER]
 
 

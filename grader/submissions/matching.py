@@ -99,7 +99,16 @@ def _misread(upload: Upload, stubs: Stubs) -> list[str]:
     """The files with an exercise's name, which may hold code and are not saved as code."""
     unread = [*upload.unread, *(found.origin for found in upload.files if found.role == "data")]
     named = [origin for origin in unread if stubs.named_for(origin.rpartition("/")[2])]
-    return [origin for origin in named if origin.endswith(names.MAY_HOLD_CODE)]
+    bare = [origin for origin in upload.documents if "." not in origin.rpartition("/")[2]]
+    spelt = {origin: f"_{names.spelling(origin.rpartition('/')[2])}_" for origin in bare}
+    return [
+        *(origin for origin in named if origin.endswith(names.MAY_HOLD_CODE)),
+        *(
+            one
+            for one in bare
+            if any(f"_{name.casefold()}_" in spelt[one] for name in stubs.sources)
+        ),
+    ]
 
 
 def several_files(files: Iterable[File]) -> str:

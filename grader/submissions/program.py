@@ -36,6 +36,7 @@ class Program:
             if name == main or (name.endswith(".py") and file.content != own)
         }
         self._parsed: dict[str, list[Step]] = {}
+        self._known_inputs: dict[Step, set[Source]] = {}
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -104,6 +105,21 @@ class Program:
             waiting += set(more) - seen
             seen.update(more)
         return found
+
+    def original(self, source: Source) -> Source:
+        """A line that is written again, with nothing changed in between, is the same answer."""
+        name, step = source
+        for earlier in self.setters(name, step.line)[-1:] if step.file == self.main else ():
+            is_same = earlier.text == step.text and not step.may_draw
+            if is_same and self._inputs(earlier) == self._inputs(step):
+                return self.original(Source(name, earlier))
+        return source
+
+    def _inputs(self, step: Step) -> set[Source]:
+        if step not in self._known_inputs:
+            sources = self.sources(step.reads.now, step.line)
+            self._known_inputs[step] = set(map(self.original, sources))
+        return self._known_inputs[step]
 
     def needed_by(
         self, names: Iterable[str], until: int = END, failed: Collection[Step] = ()

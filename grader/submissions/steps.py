@@ -102,6 +102,9 @@ class Step:
             is_assignment = isinstance(part, ast.Assign | ast.AugAssign | ast.AnnAssign)
             if is_assignment and name in bound_by(part):
                 return False
+            match part:
+                case ast.NamedExpr(ast.Name(bound)) | ast.FunctionDef(bound) if bound == name:
+                    return False
         return name in self.binds and not (self.is_definition or self.is_import)
 
 

@@ -31,6 +31,9 @@ def to_parts(value: Any) -> tuple[Any, ...] | None:
         return "text", str(value)
     if kind is range:
         return "range", value.start, value.stop, value.step
+    if kind is slice:
+        ends = (value.start, value.stop, value.step)
+        return ("slice", *ends) if all(type(end) in (int, type(None)) for end in ends) else None
     if kind is bytearray:
         return "bytearray", bytes(value)
     if kind is deque:
@@ -60,6 +63,8 @@ def from_parts(kind: str, parts: list[Any]) -> Any:
             return np.str_(text)
         case "range", [int(start), int(stop), int(step)] if len(range(start, stop, step)) < 10**7:
             return range(start, stop, step)
+        case "slice", [int() | None as start, int() | None as stop, int() | None as step]:
+            return slice(start, stop, step)
         case "bytearray", [bytes(data)]:
             return bytearray(data)
         case "deque", [list(items), int() | None as longest]:

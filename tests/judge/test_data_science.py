@@ -39,6 +39,32 @@ def scores(result):
     return {one.name: one.score for one in result.exercises[0].questions}
 
 
+@pytest.mark.parametrize(
+    ("path", "copy", "expected"),
+    [
+        ('"t.csv"', "t.csv", "passed"),
+        ('Path(__file__).resolve().parent / "data/t.csv"', "data/t.csv", "review"),
+    ],
+)
+def test_a_copy_of_the_data_costs_no_marks(hand_in, path, copy, expected):
+    script = "from pathlib import Path\n" + SCRIPT.replace('"data/t.csv"', path)
+    result = hand_in("summary", {"summary.py": script, copy: homework.CSV.replace("\n", "\r\n")})
+    assert verdicts([result]) == [f"passed passed {expected} {expected}"]
+
+
+@pytest.mark.parametrize("guess", ["(x := {})", "for x in [{}]: pass"])
+def test_several_guesses_earn_nothing_however_they_are_written(hand_in, guess):
+    guesses = [(guess.format(value), "question:largest") for value in (6, 7)]
+    result = hand_in("lab", {"lab.ipynb": lab("x = t.y.sum()", "x = 5", *guesses)})
+    assert scores(result)["largest"] == 0
+
+
+def test_work_in_a_file_without_an_ending_is_reviewed(hand_in, course):
+    stub = (course / "exercises/one/lab.ipynb").read_text()
+    result = hand_in("lab", {"lab.ipynb": stub, "Copy of lab": lab()})
+    assert "Copy of lab" in result.exercises[0].review
+
+
 def test_the_course_verifies(course):
     grader("verify", "--seeds", "2", "--course", course)
 

@@ -172,6 +172,9 @@ def test_a_variable_is_charged_once(graded):
         steps.format("sum(xs) / 2", "3.0"),
         steps.format("...", "spread * 2"),
         steps.format("sum(xs) / 2", "spread * 2").replace("\n", "; "),
+        steps.format("sum(xs) / 2", "spread * 2").replace(
+            "spread =", "mean = sum(xs) / 2\nspread ="
+        ),
         stub='"""Steps"""\nxs = [1, 2, 6]\nmean = ...\nspread = ...\nscore = ...\n',
     )
     assert verdicts(results) == [
@@ -179,6 +182,7 @@ def test_a_variable_is_charged_once(graded):
         "failed passed failed",
         "failed passed failed",
         "missing missing missing",
+        "failed passed passed",
         "failed passed passed",
     ]
 

@@ -42,7 +42,7 @@ class Dependence:
                 for step in program.setters(other, steps[-1].line)[-1:]:
                     if step.is_definition:
                         return Answer(name, Source(other, step))
-        return Answer(name, Source(own, steps[-1]))
+        return Answer(name, program.original(Source(own, steps[-1])))
 
     def is_built_on(self, answer: Answer, other: Answer, *, surely: bool = True) -> bool:
         """At any remove."""
@@ -52,9 +52,8 @@ class Dependence:
         key = (answer.source.name, surely)
         if key not in self._sources:
             program = self.work.program
-            self._sources[key] = program.sources(
-                key[:1], self.until, failed=self._failed, surely=surely
-            )
+            found = program.sources(key[:1], self.until, failed=self._failed, surely=surely)
+            self._sources[key] = set(map(program.original, found))
         return self._sources[key]
 
     def in_order(self, answers: Collection[Answer]) -> list[Answer]:
@@ -67,6 +66,9 @@ class Dependence:
         return sorted(answers, key=rank)
 
     def setters(self, answer: Answer) -> list[Step]:
-        """Its own statement, and any later ones that may change it."""
-        steps = self.work.program.setters(answer.source.name, self.until)
-        return [answer.step] if answer.step.is_definition else steps[steps.index(answer.step) :]
+        """Its own statement, any later ones that may change it, and any that repeat it."""
+        program, name = self.work.program, answer.source.name
+        steps = program.setters(name, self.until)
+        own = [answer.step] if answer.step.is_definition else steps[steps.index(answer.step) :]
+        others = (step for step in program.setters(name) if step not in own)
+        return own + [one for one in others if program.original(Source(name, one)) == answer.source]

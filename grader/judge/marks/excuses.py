@@ -14,6 +14,7 @@ from grader.wire.protocol import Raised
 _OF_THE_MACHINE = ("ImportError", "OSError", "EOFError")
 _SET_BY_JUPYTER = re.compile(r"name '(?:_{1,3}|_i?\d+|In|Out)' ")
 _POOL_OF_PROCESSES = re.compile(r"(?<!Thread)(?:Pool|PoolExecutor|Parallel)\(|n_jobs=")
+_OWN_PLACE = re.compile(r"__file__|sys\.path\[")
 _REFUSED = "something that does not work here as at home, such as processes or the network"
 
 
@@ -35,6 +36,8 @@ def excuse(outcome: Outcome, work: Work) -> str:
         return "The code ran out of time, and here the tasks of a pool do not run side by side."
     if reason := _unrun_line(outcome, work) or _run_only_here(outcome, work):
         return reason
+    if outcome.replaced and _may_read_its_own_copy(outcome, work):
+        return "The code may read its own copy of the data, which a check cannot replace."
     if step := _imports_its_namesake(work):
         return f"{_where(step, work)} needs a file with the exercise's own name."
     if raised and raised.builtin == "FileNotFoundError" and not _is_the_checks(raised, outcome):
@@ -95,6 +98,13 @@ def _run_only_here(outcome: Outcome, work: Work) -> str:
         if step in below and has_changed_it and work.is_written(step):
             return f"{_where(step, work)} changes an earlier value, below a line that fails."
     return ""
+
+
+def _may_read_its_own_copy(outcome: Outcome, work: Work) -> bool:
+    """A path that starts from the code's own file can lead to the upload as it was handed in."""
+    own = {name.rpartition("/")[2] for name in work.submission.files}
+    has_copy = any(name.rpartition("/")[2] in own for name in outcome.replaced)
+    return has_copy and any(_OWN_PLACE.search(step.text) for step in work.program.steps)
 
 
 def _imports_its_namesake(work: Work) -> Step | None:
