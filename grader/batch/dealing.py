@@ -90,6 +90,12 @@ def hand_out(judge: Judge, roster: Sheet) -> tuple[dict[str, dict[str, int]], di
         exercise = judge.undealt.one(name)
         record = read_handouts(exercise, pool)
         known = _variants_of(students, record)
+        kinds = {kind for holder in record.holders for kind in holder.keys}
+        if kinds and not any(known) and all(kinds.isdisjoint(one.keys) for one in people):
+            raise GraderError(
+                f"{name} was handed out by a roster that has no column in common with this one, so "
+                "everyone would get a second variant. Add the new students to that roster."
+            )
         teams = {folded(one.team): one.variant for one in record.holders if one.team}
         of_teams: dict[str, int] = {}  # as this roster has them
         for person, student, number in zip(people, students, known, strict=True):

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import atomic
-from grader.course.settings import Settings, read_settings
+from grader.course.course import load_course
 from grader.errors import GraderError, nearest
 from grader.gradebook import folder
 from grader.gradebook.attempts import marked_for_another
@@ -162,16 +162,24 @@ class Export:
 
     def _require_same_rules(self) -> None:
         """An export needs no course. Where it is at hand, its deadlines must be those in force."""
-        course = self._last_run.course and self._last_run.course.find(self._root)
-        settings = read_settings(course) if course else Settings()
-        for name in settings.assignments.keys() & self._policy.rules.keys():
-            is_concerned = set(self._policy.groups.get(name, ())) & set(self._exercises)
-            old, new = self._policy.rules[name], settings.rules(name)
+        root = self._last_run.course and self._last_run.course.find(self._root)
+        if not (root and (root / "exercises").is_dir()):
+            return
+        course, policy = load_course(root), self._policy
+        shares_days = policy.late and policy.late.free_days  # then one deadline moves another mark
+        for name in course.settings.assignments.keys() & policy.rules.keys():
+            before, now = set(policy.groups.get(name, ())), set(course.groups[name])
+            old, new = policy.rules[name], course.settings.rules(name)
             marking = ("due", "closes", "late", "counts")
-            if is_concerned and any(getattr(old, one) != getattr(new, one) for one in marking):
+            has_moved = any(getattr(old, one) != getattr(new, one) for one in marking)
+            is_exported = (before | now) & set(self._exercises)
+            is_graded = before & policy.exercises.keys()
+            if (is_exported and (has_moved or before != now)) or (
+                has_moved and shares_days and is_graded
+            ):
                 raise GraderError(
-                    f"The deadline or the rules of {name} have changed in the course since "
-                    "the last run. Grade again first."
+                    f"The deadline, the rules or the exercises of {name} have changed in the "
+                    "course since the last run. Grade again first."
                 )
 
     def _require_settled(self, history: History) -> None:

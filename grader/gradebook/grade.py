@@ -75,7 +75,7 @@ def grade(history: History, policy: Policy, names: Sequence[str] | None = None) 
 
     earned_by_exercise = {name: one.score for name, one in unsettled.items()}
     late = lateness(history, policy, decisions, _chargeable(unsettled.values(), decisions))
-    problem, notes, protections = _about_the_attempts(history, names)
+    problem, notes, protections = _about_the_attempts(history, policy, names)
     return Result(
         score=total([*totals, *earned_by_exercise.values(), -late.penalty if late else 0]),
         max_score=total(one.max_score for one in marks.values()),
@@ -375,7 +375,7 @@ def _student(history: History, policy: Policy, names: Sequence[str]) -> Student:
 
 
 def _about_the_attempts(
-    history: History, names: Sequence[str]
+    history: History, policy: Policy, names: Sequence[str]
 ) -> tuple[str, tuple[Note, ...], tuple[str, ...]]:
     """Why there was nothing to mark, the notes on the attempts that matter, and the protections."""
     verdicts: list[Verdict] = []
@@ -386,7 +386,8 @@ def _about_the_attempts(
             for attempt in (counting, attempts.handed_in_for(history, name)[0]):
                 if verdict := history.verdicts.get((attempt.number, name)):
                     verdicts.append(verdict)
-    if not used:
+    is_readable = not any(verdict.problem for verdict in verdicts)
+    if not used or (is_readable and not waivers.has_handed_in(history, policy, names)):
         is_too_late = any(name in names for _, name in history.too_late)
         return "" if is_too_late else NOTHING_HANDED_IN, (), ()
     problems = list(dict.fromkeys(verdict.problem for verdict in verdicts))

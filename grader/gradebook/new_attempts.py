@@ -57,7 +57,11 @@ def _without_borrowed_time(arriving: Attempt, history: History, timed_at: float)
     others = [
         one for one in rivals if one.upload not in (arriving.upload, unextended(arriving.upload))
     ]
-    is_anothers = any(one.submitter.submitted == time for one in others)
+    # Where a fresh worksheet repeats the time for newer files, the last was ahead of its download.
+    is_anothers = any(
+        one.submitter.submitted == time and not one.saved < arriving.saved <= timed_at
+        for one in others
+    )
     is_stale = others == rivals and any(
         timed_at < one.seen.timestamp() and not one.submitter.submitted for one in others
     )

@@ -1,7 +1,7 @@
 """A student's term under the policy: which attempts count, and where their free days go."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -86,10 +86,24 @@ def _by_assignment(
         if candidates:
             due = deadline.usual.timestamp() if deadline.usual else math.inf
             found.append((due, deadline.assignment, name, candidates))
+        for other in _other_sittings(history, policy, name, deadline.assignment):
+            due = other.deadline.usual.timestamp() if other.deadline.usual else math.inf
+            found.append((due, other.deadline.assignment, name, [other]))
     ordered: dict[str, dict[str, list[_Candidate]]] = {}
     for _, assignment, name, candidates in sorted(found, key=lambda row: row[:2]):
         ordered.setdefault(assignment, {})[name] = candidates
     return ordered
+
+
+def _other_sittings(
+    history: History, policy: Policy, name: str, counting: str
+) -> Iterator[_Candidate]:
+    """A resit replaces a mark, but gives back none of the free days that the exam has taken."""
+    for assignment in policy.exercises[name].deadlines.keys() - {counting}:
+        own = [one for one in history.attempts if one.assignments.get(name) == assignment]
+        dated = attempts.dated_by(replace(history, attempts=own), name)
+        if dated and attempts.answer_in(history, dated, name):
+            yield _Candidate(dated, deadline_of(history, policy, name, dated), 1)
 
 
 def _rivals(

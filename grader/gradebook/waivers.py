@@ -23,8 +23,15 @@ def of_class(history: History, policy: Policy) -> list[Decision]:
 
 
 def has_handed_in(history: History, policy: Policy, names: Sequence[str]) -> bool:
-    """Anything that could be read, for these exercises or for others of their assignment."""
+    """Anything that could be read, for these exercises or for others of their assignment.
+
+    Points that staff gave show that there was work, on paper say.
+    """
     together = policy.set_with(names)
+    for decision in in_force(history.decisions):
+        is_earned = isinstance(decision.ruling, Score) and decision.ruling.points > 0
+        if is_earned and set(decision.exercises) & set(together):
+            return True
     for name in together:
         for attempt in attempts.handed_in_for(history, name):
             verdict = history.verdicts.get((attempt.number, name))

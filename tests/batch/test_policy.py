@@ -299,3 +299,43 @@ def test_a_resit_that_came_after_its_close_leaves_the_exams_mark(term):
     term.grade(DOWNLOADS["blackboard"]([again]), assignment="resit")
     assert term.export(canvas_gradebook(people), "-ehw1")[0] == "6"
     assert not any(term.export(canvas_gradebook(people), "-eresit"))
+
+
+def test_a_run_for_the_whole_course_is_no_hand_in_for_a_later_assignment(term):
+    settle(term)
+    people = [Member(n, "Ada", f"Example{n}", work(one=10), DUE) for n in (1, 2)]
+    term.grade(DOWNLOADS["blackboard"](people), assignment="")
+    later = Member(1, "Ada", "Example1", work(three=10), DUE + timedelta(days=9))
+    term.grade(DOWNLOADS["blackboard"]([later]), assignment="hw2")
+    assert [mark for mark in term.export(canvas_gradebook(people), "-ehw2") if mark] == ["20"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [('["three"]', '["two", "three"]'), ("2026-01-15", "2026-01-17")]
+)
+def test_an_export_waits_for_an_edit_that_could_move_its_marks(term, old, new):
+    settle(term, late="free_days = 2")
+    hand_in(term, 30, work(one=10))
+    later = Member(1, "Ada", "Example1", work(three=10), datetime(2026, 1, 31))
+    term.grade(DOWNLOADS["blackboard"]([later]), assignment="hw2")
+    settle(term, late="free_days = 2", text=PAST.replace(old, new))
+    sheet = term.file("sheet.csv", canvas_gradebook([later]))
+    said = grader("export", term.out, "--gradebook", sheet, "-ehw2", code=2).output
+    assert "Grade again first" in " ".join(said.split())
+
+
+def test_work_on_paper_gets_what_everyone_is_given(term):
+    settle(term)
+    term.overrides("student,exercise,score\nbo,one,10\ncy,one,0\n*,two,full")
+    term.grade({"ada/one.py": answer("one")}, "--roster", term.file("class.csv", "id\nada\nbo\ncy"))
+    assert term.totals == {"ada": 20, "bo": 20, "cy": 0}
+
+
+def test_a_resit_gives_back_no_free_days(term):
+    resit = '[assignments.resit]\nexercises = ["one"]\ndue = 2026-03-01T17:00:00'
+    settle(term, late=f"free_days = 2\n{resit}")
+    hand_in(term, 30, work(one=6))
+    for name, files, time in (("hw2", work(three=10), (1, 31)), ("resit", work(one=10), (2, 20))):
+        member = Member(1, "Ada", "Example1", files, datetime(2026, *time))
+        term.grade(DOWNLOADS["blackboard"]([member]), assignment=name)
+    assert term.export(canvas_gradebook([member]), "-ehw2")[0] == "16"  # of the column's 20

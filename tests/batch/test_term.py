@@ -340,6 +340,14 @@ def test_moodles_times_come_from_its_worksheet(term):
     assert list(term.totals.values()) == [19, 9]  # her first exercise has not changed
 
 
+def test_a_worksheet_that_was_ahead_of_its_download_still_dates_the_later_work(term):
+    first, again = member(work(one=6), LATE), member(work(one=10), LATE)
+    for one in (first, again):
+        download = term.download(dict(DOWNLOADS["moodle"]([one])))
+        term.grade(download, "--roster", term.file("worksheet.csv", moodle_gradebook([again])))
+    assert list(term.totals.values()) == [9]
+
+
 def test_every_member_of_a_moodle_team_gets_its_mark(term):
     sheet = "Identifier,Full name,Group,Grade,Maximum Grade\n" + "".join(
         f"Participant 700{n},{name} Example,{group},,20\n"

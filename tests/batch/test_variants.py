@@ -230,3 +230,8 @@ def test_a_variants_own_sentences_are_no_evidence(exam):
     exam.release("id\n" + "\n".join(names))
     exam.grade({f"{who}/exam.py": exam.solved(who) for who in names})
     assert json.loads(grader("similar", exam.out, "--format", "json").stdout)["pairs"] == []
+
+
+def test_a_roster_that_cannot_be_joined_to_the_last_deals_nothing_anew(exam):
+    exam.release()
+    assert "no column in common" in exam.release("email\na@example.edu\nb@example.edu", code=2)
