@@ -1,6 +1,6 @@
 """Answers that are right in more than one way: rounded, or with a free sign or scale."""
 
-from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Decimal, localcontext
+from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal, localcontext
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ def rounded_towards(
             return value
         exact = Decimal(f"{value:.12g}")  # 2.675 is a little less as a float, but was meant
         digits = exact.adjusted() + 1 - figures if figures else -(places or 0)
-        with localcontext(prec=400):
+        with localcontext(Context(prec=400)):
             ways = (
                 exact.quantize(Decimal(1).scaleb(digits), way)
                 for way in (ROUND_HALF_UP, ROUND_HALF_DOWN)

@@ -107,7 +107,16 @@ def verdict_on(
         verdict = setting.compare(settled(line), settled(right))
     else:
         verdict = setting.compare(line, right)
+    if verdict.gap and (limits := _limits_of_binomials(reference) - {*sameness.terms.facts}):
+        terms = sameness.terms._replace(facts=(*sameness.terms.facts, *limits))
+        return verdict_on(answer, reference, sameness._replace(terms=terms), more)
     return Comparison(None) if setting.is_chance_unsaid and not verdict.equal else verdict
+
+
+def _limits_of_binomials(reference: Any) -> set[Any]:
+    """For k > n, `binomial(n, k)` is 0, and the factorials that spell it have no value."""
+    pairs = (one.args for one in nodes(reference, sympy.binomial))
+    return {k <= n for n, k in pairs if {n, k} <= reference.free_symbols and n != k} - {sympy.true}
 
 
 def _strict(statement: Any) -> Any:

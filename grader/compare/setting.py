@@ -98,6 +98,13 @@ class Setting:
         """The facts that hold whatever stands for their `Wild`s."""
         return [self.plain(fact) for fact in self.terms.facts if fact.has(sympy.Wild)]
 
+    @property
+    def parameters(self) -> set[str]:
+        """The names that are neither random nor fixed at a number by a fact."""
+        fixed = (fact.lhs for fact in self.facts if fact.is_Equality and fact.rhs.is_number)
+        free = {str(one) for one in self.everything.free_symbols}
+        return free - self.random - set(map(str, fixed))
+
     def vocabulary(self, text: str) -> Vocabulary:
         more = {str(getattr(one, "name", one)): one for one in self.terms.names[::-1]}
         more |= text.names if isinstance(text, Text) else {}

@@ -12,7 +12,7 @@ from grader.compare.derivation.skeleton import is_named, skeleton
 from grader.compare.display import shorten, show
 from grader.compare.equivalence import Sameness, read, require_worked_out, verdict_on
 from grader.compare.failure import Compared, Failure, Undecided, wrong_kind
-from grader.compare.formula.names import names
+from grader.compare.formula.names import SERIES, is_statement, names, nodes
 from grader.compare.formula.ranges import declared
 from grader.compare.formula.reading import as_formula, as_set
 from grader.compare.formula.verdict import Comparison
@@ -98,10 +98,16 @@ def _meaning(answer: Any, reference: Any, sameness: Sameness) -> Any:
 
 
 def _may_be_the_question(formula: Any, setting: Setting) -> bool:
-    """As `Var(aU + b)` may be, where the reference is `a² Var(U)`."""
+    """As `Var(aU + b)` may be for `a² Var(U)`, a series for its sum, or a trace for `n - p`."""
+    right = setting.plain(setting.given)
+    has_series = any(not one.has(sympy.Indexed) for one in nodes(formula, SERIES))
+    if has_series and not right.has(*SERIES):
+        return True
+    if forms.has_matrices(setting.plain(formula)) and not forms.has_matrices(right):
+        return True
     if not forms.has_moments(formula):
         return False
-    own, right = (skeleton(setting.plain(one)) for one in (formula, setting.given))
+    own, right = skeleton(setting.plain(formula)), skeleton(right)
     return is_named(own, *forms.MOMENTS) and not is_named(right, *forms.MOMENTS)
 
 
@@ -126,6 +132,9 @@ def _why_wrong(
         return f"{_at(verdict, 'it is undefined or infinite')}. Is there a division by zero?", {}
     message, discreet = _explanation(verdict)
     is_constant = not names(reference)
+    is_threshold = is_statement(reference) and len(names(reference)) == 1
+    if is_threshold or (setting.facts and not setting.parameters):  # any value would tell it
+        return message, {"discreet": "It is not right.", "giveaway": True}
     expected = show(reference) if is_constant else ""
     return message, {"discreet": discreet, "giveaway": is_constant, "expected": expected}
 

@@ -15,6 +15,16 @@ n = sympy.Symbol("n", integer=True, positive=True)
 A, w = sympy.MatrixSymbol("A", n, n), sympy.MatrixSymbol("w", n, 1)
 POISSON = {"facts": [Eq(E(U), t), Eq(E(U * (U - 1)), t**2)], "random": [U], "in_terms_of": [t]}
 QUARTER = {"at_most": sympy.Rational(1, 4), "domain": {"p": sympy.Interval(0, 1)}}
+k, i = sympy.symbols("k i", integer=True, positive=True)
+x, X = sympy.IndexedBase("x", positive=True), sympy.MatrixSymbol("X", n, k)
+Z, level = sympy.symbols("Z level", cls=sympy.Wild)
+MARKOV = {"facts": [Eq(E(U), 10), P(level <= Z) <= E(Z) / level], "random": [U]}
+MARKOV["at_most"] = sympy.Rational(1, 2)
+SIGNED = MARKOV | {"domain": {"U": sympy.Interval(0, sympy.oo)}}
+COIN = {"facts": [Eq(E(U), p)], "random": [U], "in_terms_of": [p]}
+COIN["domain"] = {"U": sympy.FiniteSet(0, 1), "p": sympy.Interval.open(0, 1)}
+SQUARES = sympy.Sum(x[i] ** 2, (i, 1, n))
+LIKELIHOOD = sympy.Product(x[i], (i, 1, n)) / t ** (2 * n)
 NO_TIES = {"random": [U], "ties": False}
 
 
@@ -31,6 +41,29 @@ NO_TIES = {"random": [U], "ties": False}
         (assert_derivation, "= E[U]\n= t", Var(U), POISSON, "review"),
         (assert_derivation, "= Cov(U, U)\n= t", Var(U), POISSON, "failed"),
         (assert_derivation, "= p - p^2\n<= 1/4", p * (1 - p), QUARTER, "review"),
+        (assert_derivation, "<= E[U]/20\n= 1/2", P(U >= 20), MARKOV, "review"),
+        (assert_derivation, "<= E[U]/20\n= 1/2", P(U >= 20), SIGNED, "passed"),
+        (assert_derivation, "<= 10/20\n= 1/2", P(U >= 20), SIGNED, "review"),
+        (assert_derivation, "= 1*p + 0*(1 - p)\n= p", E(U), COIN, "review"),
+        (assert_derivation, "= p^2(1-p) + (1-p)^2 p\n= p - p^2", Var(U), COIN, "review"),
+        (
+            assert_derivation,
+            "= 2 \\sum_j x_j^2",
+            sympy.Sum(2 * x[i] ** 2, (i, 1, n)),
+            {"in_terms_of": [SQUARES], "steps": 0},
+            "passed",
+        ),
+        (assert_equivalent, r"\sum_{i=1}^n i", n * (n + 1) / 2, {}, "review"),
+        (assert_equivalent, "tr(X(X'X)^-1X')", k, {"names": [X]}, "review"),
+        (assert_equivalent, r"\prod_{i=1}^n x_i / t^{2n}", LIKELIHOOD, {}, "review"),
+        (assert_equivalent, r"t^{-2n} \prod_{i=1}^n x_i", LIKELIHOOD, {}, "passed"),
+        (assert_equivalent, "1 / sqrt(t) sqrt(p)", 1 / sympy.sqrt(t * p), {}, "review"),
+        (assert_equivalent, "1/sqrt(t) exp(p)", sympy.exp(p) / sympy.sqrt(t), {}, "passed"),
+        (assert_equivalent, "np.(1 - p)", n * p * (1 - p), {}, "review"),
+        (assert_equivalent, "t^2n", t ** (2 * n), {}, "review"),
+        (assert_equivalent, "t^2p", t**2 * p, {}, "passed"),
+        (assert_equivalent, "n!/(k!(n - k)!)", sympy.binomial(n, k), {}, "passed"),
+        (assert_equivalent, "n!/(n - k)!", sympy.binomial(n, k), {}, "failed"),
         (assert_close, (8.12, 9.06e-16), (8.1234, 4.5312345678e-16), {"figures": 3}, "review"),
         (assert_close, (8.12, 0), (8.1234, 4.5312345678e-16), {"figures": 3}, "passed"),
         (assert_close, [[5, 1]], np.array([[1.0, 2.0]]), {"up_to": "factor"}, "failed"),
@@ -46,3 +79,23 @@ def test_status(check, answer, reference, options, status):
     except Failure:
         found = "failed"
     assert found == status
+
+
+SPREAD = {"facts": [Eq(Var(U), 18.25)], "random": [U]}
+
+
+@pytest.mark.parametrize(
+    ("check", "answer", "reference", "options", "secret"),
+    [
+        (assert_derivation, "p = 1", Eq(7 / p, 20), {"solved_for": p}, "0.35"),
+        (assert_derivation, "Var(2U)\n= 0", Var(2 * U), SPREAD | {"in_terms_of": []}, "73"),
+        (assert_derivation, "= Var(2U) + 1", Var(2 * U), SPREAD | {"in_terms_of": []}, "74"),
+        (assert_equivalent, "0", Var(2 * U), SPREAD, "73"),
+        (assert_equivalent, "n >= 1000", n >= 217, {}, "217"),
+    ],
+)
+def test_a_result_that_is_a_number_is_not_told(check, answer, reference, options, secret):
+    with pytest.raises(Failure) as caught:
+        check(answer, reference, **options)
+    failure = caught.value
+    assert secret not in (failure.discreet if failure.giveaway else failure.message)

@@ -186,6 +186,6 @@ def test_a_bound_that_is_proved_from_its_other_end_is_reviewed():
 
 
 def test_a_wrong_line_does_not_give_the_result_away():
-    with pytest.raises(Failure, match="has another value") as failure:
+    with pytest.raises(Failure, match="does not follow") as failure:
         assert_derivation("= 0", E(2 * U + 1), random=[U], facts=[Eq(E(U), 32)], in_terms_of=[])
     assert "65" not in failure.value.message

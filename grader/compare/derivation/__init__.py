@@ -1,5 +1,6 @@
 """A derivation: each line must follow, the last must arrive, and no step may be the whole jump."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from grader.compare.derivation.skeleton import skeleton
 from grader.compare.failure import Failure, Undecided, Working
 from grader.compare.formula.names import is_statement, nodes
 from grader.compare.formula.reading import as_formula
-from grader.compare.setting import setting_of, terms_of
+from grader.compare.setting import Setting, setting_of, terms_of
 
 MOST_CREDIT = 0.5  # for working that does not arrive
 _THE_WAY = "The result is right, but the marks are for the way there."
@@ -55,7 +56,7 @@ def assert_derivation(
     setting.check()
     shown, read, setting = lines.read(working, start, setting)
     goal = Goal(setting, solved_for, in_terms_of, form, bound)
-    chain = Chain(setting.plain(start), setting, "" if bound is None else _sign(at_most))
+    chain = Chain(setting.plain(start), goal, "" if bound is None else _sign(at_most))
 
     def failure(message: str, done: int, fault: int | None = None) -> Failure:
         credit = MOST_CREDIT * min(1, done / (steps + 1))
@@ -82,6 +83,8 @@ def assert_derivation(
         raise failure(f"Every line follows, but the last must {lack}.", _done(chain, goal, steps))
     gaps = Gaps(chain.formulas, goal)
     if (done := gaps.steps(steps, is_sure=False)) + chain.asides < steps:
+        if _puts_numbers_in(working, setting, chain.formulas[-1]):
+            raise Undecided("The grader could not decide whether this arithmetic shows the way.")
         advice = "Show more of the steps between: a line that only dresses up another is none."
         raise failure(f"{_THE_WAY} {advice}", min(done, _done(chain, goal, steps)))
     chain.require_proved()
@@ -89,6 +92,15 @@ def assert_derivation(
         raise Undecided("The grader could not decide whether this shows enough of the way.")
     if steps and (advice := gaps.leap()):
         raise failure(f"{_THE_WAY} {advice}", steps + 1)
+
+
+def _puts_numbers_in(working: Any, setting: Setting, result: Any) -> bool:
+    """As `100/200` does with a mean of 100. Once it has been read, only `1/2` is left of that."""
+    if not (isinstance(working, str) and result.is_number):
+        return False
+    given = {str(fact.rhs) for fact in setting.facts if fact.is_Equality and fact.rhs.is_Integer}
+    typed, own = (set(re.findall(r"\d+", str(one))) for one in (working, result))
+    return bool(given & typed - own - {"0", "1"})
 
 
 def _sign(at_most: Any) -> str:

@@ -10,12 +10,13 @@ import sympy
 from grader.compare import slips
 from grader.compare.conditions.agreement import gaps_in
 from grader.compare.derivation import moves
+from grader.compare.derivation.goal import Goal
 from grader.compare.derivation.lines import Line
 from grader.compare.derivation.skeleton import skeleton
 from grader.compare.failure import Undecided
 from grader.compare.formula.names import is_statement
 from grader.compare.formula.verdict import Comparison
-from grader.compare.setting import UNSAID_CHANCE, Setting
+from grader.compare.setting import UNSAID_CHANCE
 from grader.compare.typed.pieces import related
 
 _ZERO_MATRIX = "To it a matrix never equals 0, so write `sympy.ZeroMatrix(rows, columns)`."
@@ -41,9 +42,10 @@ class Link(NamedTuple):
 class Chain:
     """What has followed so far, without the lines that only recall something true."""
 
-    def __init__(self, start: Any, setting: Setting, direction: str) -> None:
+    def __init__(self, start: Any, goal: Goal, direction: str) -> None:
         """`direction` is "<=" or ">=" in the proof of a bound."""
-        self.setting, self.direction = setting, direction
+        self.setting, self.direction = goal.setting, direction
+        self._hides_values = goal.is_a_number
         self.links = [Link(0, start)]
         self.asides = 0  # the steps of calculations that were made apart from the chain
         self._aside: Any = None  # where the line before was such a one, the end of it
@@ -220,7 +222,8 @@ class Chain:
             if not verdict.equal:
                 reason = moves.why_turned(before.formula, line, self.setting)
                 clue = partial(slips.named, line, before.formula, self.setting)
-                raise Fault(f"{_why_not(number, before, verdict)} {reason}".strip(), clue)
+                seen = Comparison(False, fault=verdict.fault) if self._hides_values else verdict
+                raise Fault(f"{_why_not(number, before, seen)} {reason}".strip(), clue)
 
 
 def _as_a_chain(statement: Any) -> list[Any]:
@@ -252,6 +255,6 @@ def _why_not(number: int, before: Link, verdict: Comparison) -> str:
         return f"{said} It {verdict.fault}." if verdict.fault else said
     at = f"With {', '.join(_where(verdict))}, line" if _where(verdict) else "Line"
     verb = "has" if verdict.gap else "is"
-    # The start's value, where it depends on nothing, is the result itself.
+    # The start's value, where it depends on no symbol, may be the result itself.
     other = f"is {verdict.expected}" if before.number or verdict.point else "has another value"
     return f"{said} {at} {number} {verb} {verdict.got}, and {before} {other}."

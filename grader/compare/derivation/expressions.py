@@ -65,11 +65,18 @@ class Expressions:
             return Step.REAL
         is_padded = is_within(skeleton(last), skeleton(line)) and _leaves(last) <= _leaves(line)
         is_algebra = not (is_padded or self.setting.is_open(start))
+        if self._may_list_outcomes(start):
+            return Step.UNSURE
         is_tidied = is_worked_out(line, last) or _is_about_to_cancel(line, start, last)
         is_plausible = (
             start.has(*CALCULUS) or is_algebra or is_tidied or _is_uncollected(line, last)
         )
         return Step.UNSURE if is_plausible else Step.NONE
+
+    def _may_list_outcomes(self, start: Any) -> bool:
+        """As `1·p + 0·(1 - p)` does. That looks like padding, and is the definition of a mean."""
+        finite = {name for name, values in self.setting.terms.domain if values.is_FiniteSet}
+        return bool(finite & self.setting.random & names(start))
 
     def _beside_result(self, start: Any, line: Any, result: Any) -> Step:
         """It holds the result. It counts if the rest is a part of the task, about to vanish."""

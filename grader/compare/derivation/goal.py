@@ -42,6 +42,13 @@ class Goal(NamedTuple):
                 return ""
         return f"be {description}"
 
+    @property
+    def is_a_number(self) -> bool:
+        """Whether the result is one, so that the value of a sound line would give it away."""
+        if self.in_terms_of is not None:
+            return not self.in_terms_of
+        return not self.setting.parameters - {str(self.solved_for)}
+
     def _is_the_bound(self, line: Any) -> bool:
         bound = self.setting.plain(self.bound)
         parts = [*bound.free_symbols, *bound.atoms(AppliedUndef, *CALCULUS)]
@@ -55,11 +62,11 @@ class Goal(NamedTuple):
     def _is_written_in(self, formula: Any, terms: Collection[Any]) -> bool:
         """A term may be a symbol, its name, or a whole such as `Var(U)`."""
         wholes = [self.setting.plain(one) for one in terms if isinstance(one, sympy.Basic)]
-        allowed = {*map(str, terms), *(str(tidied(one)) for one in wholes), forms.ANY_SIZE.name}
+        allowed = {*map(str, terms), *map(_spelt, wholes), forms.ANY_SIZE.name}
 
         def is_allowed(part: Any) -> bool:
             if isinstance(part, (sympy.Symbol, AppliedUndef, *CALCULUS)):
-                return str(tidied(part)) in allowed or _mirrored(part) in allowed
+                return _spelt(part) in allowed or _mirrored(part) in allowed
             if isinstance(part, sympy.Indexed):
                 own = (one.base for one in wholes if isinstance(one, sympy.Indexed))
                 return str(part.base) in {*allowed, *map(str, own)}
@@ -67,6 +74,13 @@ class Goal(NamedTuple):
             return is_size or all(map(is_allowed, part.args))
 
         return is_allowed(formula)
+
+
+def _spelt(part: Any) -> str:
+    """The same, whatever the index of a sum is called."""
+    if isinstance(part, sympy.Sum | sympy.Product):
+        part = forms.replaced(part, {part.args[1][0]: sympy.Symbol("_")})
+    return str(tidied(part))
 
 
 def _mirrored(part: Any) -> str:

@@ -10,8 +10,8 @@ from grader.compare.conditions.algebra import SYMPY_ERRORS, expanded
 from grader.compare.derivation.goal import tidied
 from grader.compare.derivation.skeleton import sides_of
 from grader.compare.formula.ball import GaveUp
-from grader.compare.formula.names import CALCULUS, nodes
-from grader.compare.setting import Setting
+from grader.compare.formula.names import CALCULUS, names, nodes
+from grader.compare.setting import Setting, setting_of
 from grader.compare.typed.pieces import related
 from grader.compare.worlds import forms
 
@@ -89,8 +89,26 @@ def _by_laws(low: Any, high: Any, setting: Setting) -> Iterator[tuple[Any, Any]]
             own = _with_rising_events(own)
             for part in dict.fromkeys(sympy.preorder_traversal(own)):
                 found = part.match(old) if isinstance(part, sympy.Expr) else None
-                if found is not None and not (instance := new.xreplace(found)).has(sympy.Wild):
+                if found is None or (instance := new.xreplace(found)).has(sympy.Wild):
+                    continue
+                if _applies(law, found, setting):
                     yield own.xreplace({part: instance}), other
+
+
+def _applies(law: Any, found: dict[Any, Any], setting: Setting) -> bool:
+    """A law about probabilities may have a condition, as Markov's needs a variable with a sign.
+
+    Beside numbers such as 100, a small world would not show it broken. So they are left out.
+    """
+    drawn = {wild: value for wild, value in found.items() if names(value) & setting.random}
+    if not (drawn and law.has(forms.P)):
+        return True
+    levels = {wild: sympy.Symbol(f"{wild.name}′", positive=True) for wild in found}
+    general = forms.replaced(law, levels | drawn)
+    facts = [one for one in setting.facts if not (one.is_Equality and one.rhs.is_number)]
+    own = sympy.Tuple(*setting.everything.free_symbols, general)
+    wider = setting_of(own, setting.terms._replace(facts=tuple(facts)))
+    return wider.holds(wider.plain(general)).equal is not False
 
 
 def _with_rising_events(formula: Any) -> Any:

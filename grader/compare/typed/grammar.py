@@ -32,6 +32,7 @@ class Grammar(Cursor, ABC):
         super().__init__(text)
         self.vocabulary, self.names = vocabulary, Names(self, vocabulary)
         self._open: list[str] = []  # the brackets and bars that it is in
+        self._last_factor = 0  # where it began, in the term that was read last
 
     # Statements.
 
@@ -97,14 +98,15 @@ class Grammar(Cursor, ABC):
         return terms[0] if len(terms) == 1 else pieces.total(terms)
 
     def _term(self) -> Piece:
-        is_negative = self._signs()
+        is_negative, start = self._signs(), self.index
         whole = self._factor()
         while self.at("*", "/") or self._begins_a_factor():
             self._number(whole)
+            start = self.index
             if self.skip("/"):
+                is_bracketed = self.at("(")
                 whole = self._divided(whole, self._signed_factor())
-                is_closed = self.tokens[self.index - 1].text == ")" and self.peek().is_spaced
-                if self._begins_a_factor() and not (is_closed or self._are_matrices_ahead()):
+                if self._begins_a_factor() and not self._has_divisor_ended(is_bracketed):
                     self.doubt("what follows may be above or below the line")
             elif self.skip("*"):
                 whole = self._dotted(whole, self._signed_factor())
@@ -115,7 +117,16 @@ class Grammar(Cursor, ABC):
                     self._operand(),
                     r"\cdot" if self.tokens[self.index - 1].kind == "number" else r"\,",
                 )
+        self._last_factor = start
         return pieces.negated(Piece(self._number(whole), whole.latex)) if is_negative else whole
+
+    def _has_divisor_ended(self, is_bracketed: bool) -> bool:
+        """It has in `1/(2n) x` and `1/sqrt(2 pi) exp(x)`, and may not have in `1/Γ(a) Γ(b)`."""
+        is_closed = self.tokens[self.index - 1].text == ")" and self.peek().is_spaced
+        is_apart = self.peek().text in ("exp", "e", "sum", "prod", "int")
+        if is_closed and (is_apart or (is_bracketed and not self.at("("))):
+            return True
+        return self._are_matrices_ahead()
 
     def _signs(self) -> bool:
         is_negative = False
@@ -243,6 +254,8 @@ class Grammar(Cursor, ABC):
             self._begins_a_factor() and (is_close or is_negative) and not self.at("(", "[")
         )
         is_constant = first.kind == "number" and (bool(base.inside) or not base.formula.is_number)
+        after = self.vocabulary.values.get(spelling_of(self.peek().text))
+        is_constant = is_constant and not (is_close and getattr(after, "is_integer", False))  # ^2n
         may_go_on = is_followed and not is_constant and (is_negative or not self.is_latex)
         is_halved = (
             self.at("/")

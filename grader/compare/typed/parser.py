@@ -1,7 +1,7 @@
 """The functions, sums, integrals and derivatives of typed maths, on top of its grammar."""
 
 import re
-from itertools import accumulate, compress, pairwise, takewhile
+from itertools import accumulate, pairwise, takewhile
 from typing import Any
 
 import sympy
@@ -219,13 +219,7 @@ class Parser(Grammar):
         else:
             first = self.index
             body = self._term()
-            self._require_clear_end(
-                head,
-                index,
-                (high.bare if high else str(usual[2]) if usual else ""),
-                first,
-                is_divisor,
-            )
+            self._require_clear_end(head, index, first, is_divisor)
         self.names.bound.pop()
         if usual and not (low or high):
             low, high = (Piece(end, sympy.latex(end)) for end in usual[1:])
@@ -237,9 +231,7 @@ class Parser(Grammar):
         latex = rf"\left[{sign}_{{{index}={low.bare}}}^{{{high.bare}}} {shown.latex}\right]"
         return Piece(_unevaluated(head, self._number(body), limit), latex)
 
-    def _require_clear_end(
-        self, head: Any, index: str, end: str, first: int, is_divisor: bool
-    ) -> None:
+    def _require_clear_end(self, head: Any, index: str, first: int, is_divisor: bool) -> None:
         """A factor may stand inside a sum or after it, which is the same unless it is a divisor.
 
         But a likelihood times a prior is written just as a product of both would be.
@@ -251,14 +243,9 @@ class Parser(Grammar):
         if head is sympy.Sum:
             ends = [place for place in outer if is_divisor and texts[place] in ("*", "/", "sum")]
         else:
-            last_use = max((place for place, text in enumerate(texts) if text == index), default=0)
-            ends = [place for place in outer if texts[place] == "*" and place > last_use]
+            last = self._last_factor - first
+            ends = [last] if index in texts and index not in texts[last:] else []
             ends += [place for place, text in enumerate(texts) if text == "sum"]
-            is_to_the_end = [texts[place - 1 : place + 1] == ["^", end] for place in outer]
-            ends += [one for one in compress(outer, is_to_the_end) if one > last_use]
-            is_bracketed = texts[0] in ("(", "[") and outer and last_use < outer[0]
-            if is_bracketed and texts[outer[0] + 1 : outer[0] + 2] not in ([], ["^"], ["!"]):
-                ends.append(outer[0] + 1)
         for place in ends[:1]:
             what = "sum" if head is sympy.Sum else "product"
             self.doubt(f"it is not clear where the {what} ends", body[place])

@@ -119,7 +119,7 @@ _IDLE = r"""[\s$&~]|\\[,;:! ()\[\]]|\\(?:left|right)\.
     |\\(?:q?quad|m?left|m?right|middle|[bB]igg?[lrm]?
         |boxed|displaystyle|textstyle|(?:no)?limits|nonumber|notag)(?![A-Za-z])
     |\\tag\*?\{\w+\}
-    |\b(?:sympy|sp|np|math)\."""
+    |\b(?:sympy|sp|np|math)\.(?=[A-Za-z]{2}|[Ee]\b)"""
 _FONT = r"""\\(?:math(?:rm|bf|it|sf|bb|cal)|text(?:rm|bf|it)?|operatorname|boldsymbol|bm|vec)
     (?![A-Za-z])\s*"""
 _PIECE = re.compile(
