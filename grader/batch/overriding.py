@@ -220,7 +220,8 @@ class Overriding(Struct, frozen=True):
         made = new_decision(row.ruling, row.exercises, self.histories[who], row.by, row.comment)
         assignment = self.policy.assignment_of(row.exercises, row.assignment)
         through = "" if who == row.student else row.student
-        return replace(made, last_attempt=len(seen), through=through, assignment=assignment)
+        made = replace(made, assignment=assignment, is_for_one=not row.for_team)
+        return replace(made, last_attempt=len(seen), through=through)
 
     def _names(self) -> dict[str, set[str]]:
         """The ids that each name in a row can mean. A team's name means its first member."""

@@ -88,6 +88,9 @@ def _differ(arrival: Person, person: Person, matched: str, same_assignment: bool
     kinds = [kind for kind in _KINDS[: _KINDS.index(matched)] if kind in _UNIQUE]
     if same_assignment and matched == "name":  # Moodle's numbers hold within an assignment
         kinds.append("moodle_id")
+    names = [set(folded(one.student.name).replace(",", " ").split()) for one in (arrival, person)]
+    if matched == "email" and all(names) and names[0] != names[1]:  # it may be an office's address
+        kinds.append("roster_id")
     pairs = [(_values(arrival, kind), _values(person, kind)) for kind in kinds]
     return any(ours and theirs and ours.isdisjoint(theirs) for ours, theirs in pairs)
 

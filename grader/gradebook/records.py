@@ -78,6 +78,7 @@ class Marking(Ruling, frozen=True):
     answer: str  # the digest of its exhibit
     items: tuple[str, ...] = ()  # of the rubric
     points: Points | None = None  # besides theirs
+    own_comment: str = ""  # how its comment begins: with what staff wrote to this student alone
 
 
 class Waiver(Ruling, frozen=True):
@@ -164,6 +165,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     made: datetime
     source: str = ""  # the overrides file in which it stands
     through: str = ""  # the teammate whom its row names, or the id of EVERYONE
+    is_for_one: bool = False  # staff said that it is not for their team
     assignment: str = ""  # of a score: the one that it was set for
     withdrawn: bool = False
     was_worth: Worth | None = None  # when it was made, if the course has changed that since

@@ -35,6 +35,11 @@ class Sheet(Struct, frozen=True):
     table: Table
     people: list[Person]
 
+    @property
+    def has_teams(self) -> bool:
+        """Whether it has a column for them, though that may be empty."""
+        return any(title in self.table.header for title in _TEAM)
+
 
 class Match(Struct, frozen=True):
     """One student's place in a sheet."""

@@ -57,9 +57,11 @@ def accept(server: Server, account: Account, arrival: Arrival) -> tuple[Attempt,
     with server.store.open() as records:
         roster = accounts.team_of(records, account)
     digest, added = arrival.upload.digest(), {}
+    stubs = server.course.catalogue.course.stubs
+    begun = set() if arrival.names or arrival.assignment else _begun(arrival.upload, stubs)
     with server.books.open(to_change=True) as gradebook:
         own = history_of(gradebook, account.person)
-        meant, remarks = _meant(server.tasks(own, gradebook.policy()), arrival)
+        meant, remarks = _meant(server.tasks(own, gradebook.policy()), arrival, begun)
         team, histories = "", [own]
         if any(task.rules.teams for task in meant.values()):
             if len({task.name for task in meant.values()}) > 1:
@@ -70,7 +72,6 @@ def accept(server: Server, account: Account, arrival: Arrival) -> tuple[Attempt,
         if repeated[0] and all(repeated):
             return repeated[0], ["This is the same as your last hand-in, which stands."]
         if _spent(meant, arrival.time):
-            stubs = server.course.catalogue.course.stubs
             _read_waiting(gradebook, own, stubs)
             meant = _with_attempts_left(meant, arrival, stubs, remarks)
         server.deal(gradebook, histories, list(meant), team)
@@ -128,7 +129,18 @@ def _read_waiting(gradebook: Gradebook, history: History, stubs: Stubs) -> None:
                 history.verdicts[attempt.number, name] = Verdict(fingerprint="", answer=answer)
 
 
-def _meant(tasks: dict[str, Task], arrival: Arrival) -> tuple[dict[str, Task], list[str]]:
+def _begun(upload: Upload, stubs: Stubs) -> set[str]:
+    """The exercises that it may have work for. With code that fits none, that is any."""
+    submission = match(upload, stubs)
+    if submission.unplaced:
+        return set(stubs.sources)
+    named = {PurePosixPath(found.name).stem for found in upload.files}
+    return named | {name for name in stubs.sources if work_digest(name, stubs, submission)}
+
+
+def _meant(
+    tasks: dict[str, Task], arrival: Arrival, begun: set[str]
+) -> tuple[dict[str, Task], list[str]]:
     """The exercises, each with its assignment, and a remark on any that was passed over."""
     states = {name: task.state(arrival.time) for name, task in tasks.items()}
     opened = [tasks[name] for state in STATES for name in tasks if states[name] == state]
@@ -141,8 +153,7 @@ def _meant(tasks: dict[str, Task], arrival: Arrival) -> tuple[dict[str, Task], l
     remarks = []
     if not arrival.names:
         # A whole folder must not make last week's work late, or enter a resit. That takes a name.
-        stems = {PurePosixPath(found.name).stem for found in arrival.upload.files}
-        likely = [task for task in opened if stems & set(task.exercises)] or opened
+        likely = [task for task in opened if begun & set(task.exercises)] or opened
         risky = (task for task in likely if states[task.name] != "open" or task.is_resit)
         past = [task.name for task in risky] if likely[1:] else []
         chosen = [(name, one) for one in likely if one.name not in past for name in one.exercises]

@@ -41,7 +41,8 @@ def invite(root: Path, roster: Sheet, url: str, role: Role) -> list[tuple[Accoun
                 for (_, one), own in zip(listed, roles, strict=True)
             ]
     with Store(root).open() as records:
-        if not any(row.team for row, _ in listed):  # someone who lost their link keeps their team
+        if not (roster.has_teams or any(row.team for row, _ in listed)):
+            # someone who lost their link keeps their team
             known = (records.get(Account, one.handle) or one for one in invited)
             invited = [replace(new, team=old.team) for new, old in zip(invited, known, strict=True)]
         else:

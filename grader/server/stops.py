@@ -1,5 +1,7 @@
 """Courses that are not served, since students would get something before its time."""
 
+from collections.abc import Sequence
+
 from grader.course import settings
 from grader.course.course import Course
 from grader.course.exercise import Exercise
@@ -21,18 +23,22 @@ def require_data_apart(course: Course) -> None:
     """Every exercise of a chapter is given all its data files, in a handout and when it is run."""
     rules = {name: course.settings.rules(name) for name in course.settings.assignments}
     for name in (name for name in rules if not rules[name].has_opened(course.settings.zone)):
-        own = course.select([name])
         sooner = [other for other in rules if _opens_sooner(rules[other], rules[name])]
         others = course.select(sooner) if sooner else ()
-        for exercise in (one for one in own if one not in others):
-            beside = [one for one in others if one.chapter == exercise.chapter]
-            for file in exercise.given_files if beside else ():
-                if _names(exercise, file) and not any(_names(one, file) for one in beside):
-                    raise GraderError(
-                        f"{file} is for {name}, which has not opened, but it would be given out "
-                        f"with {beside[0].name}. Move {exercise.name} and its data to a chapter "
-                        "of their own."
-                    )
+        _require_apart(course.select([name]), others, f"{name}, which has not opened")
+    if rules:
+        _require_apart(course.select([]), course.select(list(rules)), "no assignment yet")
+
+
+def _require_apart(own: Sequence[Exercise], sooner: Sequence[Exercise], purpose: str) -> None:
+    for exercise in (one for one in own if one not in sooner):
+        beside = [one for one in sooner if one.chapter == exercise.chapter]
+        for file in exercise.given_files if beside else ():
+            if _names(exercise, file) and not any(_names(one, file) for one in beside):
+                raise GraderError(
+                    f"{file} is for {purpose}, but it would be given out with {beside[0].name}. "
+                    f"Move {exercise.name} and its data to a chapter of their own."
+                )
 
 
 def _opens_sooner(one: settings.Rules, other: settings.Rules) -> bool:

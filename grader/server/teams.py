@@ -46,7 +46,7 @@ def share_extensions(
         replace(decision, through=history.person.student.id)
         for history in histories
         for decision in extensions(history)
-        if not decision.through
+        if not (decision.through or decision.is_for_one)
     ]
 
     def due_by(decision: Decision) -> float:

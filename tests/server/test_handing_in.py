@@ -150,6 +150,31 @@ def test_a_team_hands_in_together_where_the_assignment_says_so_and_keeps_its_mem
         assert di.feedback(2)["score"] == 7 and fi.get("attempts/1").status_code == 404
 
 
+def test_what_is_for_one_student_does_not_reach_another(tmp_path):
+    term = course_of(tmp_path, settings(f"teams = true\ndue = {hours(-5)}\nshow = 'all'"))
+    term.overrides("student,assignment,extension,team\nada,hw1,2 days,no")
+    with Served(term.course, term.out) as served:
+        ada, bo, cy, di = served.invite("id,team\nada,a\nbo,a\ncy,b\ndi,b")
+        eventually(lambda: "with the extension" in ada.reads())
+        bo.hands_in(work(one=10), "hw1")
+        eventually(lambda: "11 / 22" in ada.reads() and "9.9 / 22" in bo.reads())
+        served.invite("id,team\ncy,")
+        cy.hands_in(work(one=10), "hw1")
+        assert di.get("attempts/1").status_code == 404
+        [ed] = served.invite("id,name,email\ned,Ed,office@example.org")
+        ed.hands_in(work(one=10), "hw1")
+        [fi] = served.invite("id,name,email\nfi,Fi,office@example.org")
+        assert fi.get("attempts/1").status_code == 404
+
+
+def test_a_folder_goes_to_the_open_assignment_whatever_its_file_is_called(tmp_path):
+    term = course_of(tmp_path, settings(f"due = {hours(-5)}", f"due = {hours(5)}"))
+    with Served(term.course, term.out) as served:
+        [ada] = served.invite("id\nada")
+        files = work(one=10) | {"three (1).py": work(three=10)["three.py"]}
+        assert "for hw2, received" in ada.sends(files).json()["receipt"]
+
+
 def test_a_mark_does_not_reach_another_team_of_the_same_name(tmp_path):
     term = course_of(tmp_path, settings("teams = true"))
     with Served(term.course, term.out) as served:
@@ -237,6 +262,9 @@ def test_a_course_that_would_give_out_an_exam_early_is_not_served(tmp_path):
         }
         write(term.course, files)
         eventually(lambda: "a chapter of their own" in head.reads())
+        unset = settings().replace('[assignments.hw2]\nexercises = ["three"]', "")
+        write(term.course, {"exercises/course.toml": unset})
+        eventually(lambda: "no assignment yet" in head.reads())
         write(term.course, {"exercises/course.toml": ""})
         eventually(lambda: "has no assignments now" in head.reads())
         assert "hw2 Opens" in ada.reads()

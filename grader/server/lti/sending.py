@@ -21,7 +21,7 @@ from grader.gradebook.grade import grade, is_current
 from grader.gradebook.records import EVERYONE
 from grader.gradebook.term import reckoned
 from grader.result import Result
-from grader.server.accounts import Key
+from grader.server.accounts import Account, Key
 from grader.server.lti import people, tokens
 from grader.server.lti.platforms import Connector, Platform, read_platforms, secrets_of
 from grader.server.lti.records import Column, Delivery, Member, Place, UsedNonce
@@ -35,6 +35,7 @@ TICK = 2  # seconds between two looks for marks that have changed
 ROUND = 120  # between two looks at all marks, for those whose time has come
 ROSTER = 6 * 3600
 FIRST_PAUSE, LONGEST_PAUSE = 15, 6 * 3600  # after a failure; each is twice the last
+_UNKNOWN = "They are not known to the LMS. Invite them again, with the email that it has."
 
 
 class Summary(NamedTuple):
@@ -72,11 +73,12 @@ class Sender:
     def summary(self) -> list[Summary]:
         with self._server.store.open() as records:
             places, members = records.all(Place).values(), records.all(Member).values()
-            deliveries = records.all(Delivery)
+            deliveries, accounts = records.all(Delivery), records.all(Account).values()
+        strangers = sorted({one.person for one in accounts} - {0, *(one.person for one in members)})
         found = []
         for place in places:
             for link, column in place.columns.items():
-                arrived, missing = 0, dict[str, list[int]]()
+                arrived, missing = 0, {_UNKNOWN: strangers} if strangers else {}
                 for member in members:
                     delivery = deliveries.get(_key(place, link, member), Delivery())
                     if delivery.why_not:
