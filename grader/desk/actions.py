@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.desk.entries import Entry, Review
 from grader.desk.holds import Move
-from grader.desk.questions import Group, Question, Saved
+from grader.desk.questions import Group, Member, Question, Saved
 from grader.desk.register import Register
 from grader.digest import digest
 from grader.errors import GraderError
@@ -98,15 +98,37 @@ def mark(
         items += tuple(id for id in group.marking.items if id in removed)
     points = _points(form.points, question.check.max_score) if form.points.strip() else None
     marking = Marking(question.exercise, question.check.name, group.digest, items, points)
+    given = question.saved(group).given
+    is_only_a_comment = given.is_apart and not items and form.points == given.points
     made = []
     for entry, answer in group.members:
         history = gradebook.history_without_verdicts(entry.person)
-        own = answer.set_comment if group.has_own_comments else ""
+        own = group.own_comment(answer)
+        ruling: Score | Marking = replace(marking, own_comment=own)
+        if is_only_a_comment and points is not None:  # the mark stays one that an item replaces
+            ruling = Score(points, question.exercise, question.check.name)
         comment = f"{own} {form.comment}".strip()
-        new = new_decision(marking, [question.exercise], history, marker_of(form), comment)
+        new = new_decision(ruling, [question.exercise], history, marker_of(form), comment)
         gradebook.add_decision(history, new)
         made.append((answer, new))
-    register.commit_markings(gradebook, made)
+    left_out = [member for member in group.overruled if member not in group.members]
+    for member in left_out:
+        _keep_in_step(gradebook, member, marking, form)
+    if left_out or is_only_a_comment:
+        gradebook.commit()
+    else:
+        register.commit_markings(gradebook, made)
+
+
+def _keep_in_step(gradebook: Gradebook, member: Member, marking: Marking, form: Form) -> None:
+    """Under a mark that staff set, the group's old one must not wait to come back."""
+    entry, answer = member
+    history = gradebook.history_without_verdicts(entry.person)
+    new = new_decision(marking, [marking.exercise], history, marker_of(form), form.comment.strip())
+    for old in standing(history.decisions):
+        if isinstance(old.ruling, Marking) and old.subject == new.subject and old.ruling != marking:
+            # A new marking would replace a mark for this very check, so then it is only withdrawn.
+            gradebook.add_decision(history, replace(new, withdrawn=answer.set_score is not None))
 
 
 def change_rubric(gradebook: Gradebook, question: Question, form: Form) -> Form:
@@ -168,7 +190,7 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
     comment = "" if form.remove else form.comment.strip()
     made = new_decision(ruling, names, history, marker_of(form), comment)
     assignment = register.policy.assignment_of(names, form.assignment)
-    made = replace(made, withdrawn=form.remove, assignment=assignment)
+    made = replace(made, withdrawn=form.remove, assignment=assignment, is_for_one=form.alone)
     in_teams = (other.person for other in register.entries.values() if other.teams)
     everyone = map(gradebook.history_without_verdicts, in_teams)
     mates = [] if form.alone or kind == "reply" else teammates(history, made, everyone)

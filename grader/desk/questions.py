@@ -47,10 +47,12 @@ class Group(NamedTuple):
         """Those whom a marking reaches. It replaces a mark that staff set only if all have one."""
         return [member for member in self.everyone if not member[1].is_overruled] or self.everyone
 
-    @property
-    def has_own_comments(self) -> bool:
-        """Staff have written to each of them apart, so one's words must not reach another."""
-        return not self.latest and len({answer.set_comment for _, answer in self.members}) > 1
+    def own_comment(self, answer: WrittenAnswer) -> str:
+        """What staff have written to one of them apart. It must not reach another."""
+        if answer.decision and isinstance(answer.decision.ruling, Marking):
+            return answer.decision.ruling.own_comment
+        are_alike = len({other.set_comment for _, other in self.members}) == 1
+        return "" if are_alike else answer.set_comment
 
     @property
     def version(self) -> str:
@@ -92,13 +94,14 @@ class Question(NamedTuple):
         if not (group.latest and group.marking):
             scores = {answer.set_score for _, answer in group.members} - {None}
             listed = " or ".join(sorted(f"{one:g}" for one in scores))
-            comment = "" if group.has_own_comments else group.members[0][1].set_comment
+            first = group.members[0][1]
+            comment = first.set_comment.removeprefix(group.own_comment(first))
             given = Given((), listed, comment, is_apart=True) if len(scores) == 1 else Given()
             return Saved(group.version, given, "", listed and f"{listed}, set by staff")
         marking = group.marking
         items = tuple(sorted(item.id for item in self.items if item.id in marking.items))
         points = "" if marking.points is None else f"{marking.points:g}"
-        return Saved(group.version, Given(items, points, group.latest.comment), group.latest.by)
+        return Saved(group.version, Given(items, points, _shared(group.latest)), group.latest.by)
 
     def score(self, marking: Marking | None) -> Points | None:
         given = marking and rubrics.given(marking, self.asked.rubric, self.check.max_score)
@@ -139,12 +142,14 @@ class Question(NamedTuple):
         """In the order of their first use. Decisions are only added to, so each keeps its key."""
         answers = (answer for group in self.groups for _, answer in group.everyone)
         made = [one for answer in answers for one in answer.comments if one.by == marker]
-        return list(dict.fromkeys(one.comment for one in sorted(made, key=lambda one: one.made)))
+        return list(
+            dict.fromkeys(filter(None, map(_shared, sorted(made, key=lambda one: one.made))))
+        )
 
     @property
     def comments(self) -> list[str]:
         """Those that stand now, the commonest first."""
-        counts = Counter(one.comment for one in (group.latest for group in self.groups) if one)
+        counts = Counter(_shared(one) for one in (group.latest for group in self.groups) if one)
         return [comment for comment, _ in counts.most_common() if comment]
 
     def onward_from(self, digest: str) -> list[Group]:
@@ -152,3 +157,9 @@ class Question(NamedTuple):
         digests = [group.digest for group in self.groups]
         start = digests.index(digest) + 1 if digest in digests else 0
         return self.groups[start:] + self.groups[:start]
+
+
+def _shared(decision: Decision) -> str:
+    """The part of its comment that is for all who gave the answer."""
+    own = decision.ruling.own_comment if isinstance(decision.ruling, Marking) else ""
+    return decision.comment.removeprefix(own).strip()

@@ -29,6 +29,7 @@ _MARKDOWN_WORD = re.compile(r"(?m)^[ >]*\d+[.)] |^ *```\w*|&\w+;")
 _PRODUCT = re.compile(r"(?<=[\w)\]])\*\*?(?=[\w(]|-\d)")
 _SET_APART = re.compile(r"(`[^`\n]+`|\$\$[^$]+\$\$|(?<![\w$])\$(?!\s)[^$]+(?<!\s)\$(?!\w))")
 _SCRIPT_CAPITALS = {*"ℬℰℱℋℐℒℳℛ", *map(chr, range(0x1D49C, 0x1D4B6))}
+_RULED = {"mover": "overline", "munder": "underline"}
 _ATTRIBUTES = {
     *("display", "displaystyle", "scriptlevel", "mathvariant", "form", "accent", "movablelimits"),
     *("stretchy", "fence", "separator", "lspace", "rspace", "minsize", "maxsize", "width"),
@@ -78,6 +79,9 @@ def _as_in_a_book(tree: ElementTree.Element) -> ElementTree.Element:
             elif node.tag == "mo" and text == "¯" and len(parent[0]) <= 1:
                 node.text = "\u02c9"
                 node.attrib["stretchy"] = "false"
+            elif node.tag in _RULED and node[-1].text == "―":  # few fonts can stretch this sign
+                node.tag, node.attrib = "mrow", {"class": _RULED[node.tag]}
+                del node[-1]
             elif node.tag == "msup" and node[-1].text == "′":  # the sign is raised already
                 node.tag = "mrow"
             elif node.tag == "mi" and text in _SCRIPT_CAPITALS:
@@ -150,7 +154,7 @@ def _markdown(*, trusted: bool = True) -> MarkdownIt:
     parser.use(amsmath_plugin, renderer=lambda latex: typeset(latex, {"display_mode": True}))
     parser.inline.ruler.before("emphasis", "product", _product)
     if not trusted:
-        return parser.disable(["image", "link", "autolink", "reference"])
+        return parser.disable(["image", "link", "autolink", "reference", "blockquote"])
     is_safe = parser.validateLink  # as a picture, an SVG runs nothing
     vars(parser)["validateLink"] = lambda url: url.startswith("data:image/svg+xml;") or is_safe(url)
     return parser
@@ -169,8 +173,8 @@ def inline_markdown(text: str) -> Markup:
 def untrusted_markdown(text: str) -> Markup:
     """Without links or images, so that it loads nothing and leads nowhere.
 
-    Where typesetting would lose a letter or a digit, as a table with a cell too many does, it is
-    shown as it was typed.
+    Where typesetting would lose a letter, a digit or a plus, as a table with a cell too many does,
+    it is shown as it was typed.
     """
     typeset = Markup(_markdown(trusted=False).render(text))
     words = _MARKDOWN_WORD.sub("", _TEX_WORD.sub("", text))
@@ -179,7 +183,8 @@ def untrusted_markdown(text: str) -> Markup:
 
 
 def _letters(text: str) -> Counter[str]:
-    return Counter(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
+    plain = unicodedata.normalize("NFKC", text)
+    return Counter(one for one in plain if one.isalnum() or one == "+")
 
 
 def as_typed(text: str) -> Markup:

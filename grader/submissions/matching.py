@@ -11,7 +11,7 @@ from grader.submissions import locked, names, notebook
 from grader.submissions.claims import Code, Stubs, is_unstarted
 from grader.submissions.collect import MAX_ALL_CODE, MB, Found, Refused, Upload, collect
 from grader.submissions.program import Program
-from grader.submissions.scans import unclaimed
+from grader.submissions.scans import named_for, possible_for, unclaimed
 from grader.submissions.submission import File, Submission
 from grader.submissions.supporting import supporting_files, usable
 from grader.submissions.tree import on_disk
@@ -40,7 +40,7 @@ def match(upload: Upload, stubs: Stubs) -> Submission:
         return Submission({}, problem=f"The submission was refused. {refusal}")
     faults = [*upload.faults, *unreadable.values()]
     scans = _own_scans(upload, stubs)
-    is_for_scans = bool(scans and stubs.scanned)
+    is_for_scans = bool(stubs.scanned and possible_for(stubs.scanned_questions, (), scans))
     if not (codes or upload.undecided or is_for_scans):
         origins = [*upload.unread, *upload.documents, *(found.origin for found in upload.files)]
         problem = " ".join(faults[:5]) or _no_code(origins)
@@ -88,10 +88,12 @@ def _own_scans(upload: Upload, stubs: Stubs) -> tuple[File, ...]:
     """Pictures and documents that are not the course's, and any file named for a question."""
     every = (*upload.scans, *upload.files)
     files = {File(found.content, found.origin): found.name for found in every}
-    unnamed = set(unclaimed(list(files), stubs.scanned_questions))
+    named = {one for question in stubs.scanned_questions for one in named_for(question, files)}
+    unnamed = files.keys() - named
     given = {file for file in unnamed if stubs.given.get(files[file]) == len(file.content)}
     statements = {file for file, name in files.items() if stubs.named_for(name)}
-    no_answers = given | {one for one in unnamed | statements if not names.is_scan(files[one])}
+    others = {one for one in unnamed if not files[one].lower().endswith(names.NOTES)}
+    no_answers = given | {one for one in others | statements if not names.is_scan(files[one])}
     return tuple(file for file in files if file not in no_answers)
 
 

@@ -17,6 +17,7 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(["ini", "yml", "yaml", "lock", "sh", "bat", "cmd", "pyc", "whl"], "handout"),
 }
 MAY_HOLD_CODE = (".txt", ".json", ".rtf", ".doc", ".docx", ".pyw")
+NOTES = (".txt", ".md", ".svg")  # a person reads one only if an answer or its name points to it
 # A person may have to read these. Those of the second line cannot be shown, but may be an answer.
 _SCANS: tuple[str, ...] = (
     ".pdf",

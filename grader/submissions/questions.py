@@ -76,11 +76,22 @@ class QuestionMap:
         return found
 
     def afterthoughts(self, question: str) -> list[int]:
-        """The student's new prose below this question that lies in no question at all."""
+        """The student's words and plots in no question: below this one, or prose just above it."""
         placed = {index for one in filter(None, set(self._asked)) for index in self.written(one)}
-        below = range(self._span(question).start, len(self._file.sheet))
-        new = (index for index in below if index not in placed and index not in self._owners)
-        return [index for index in new if self._file.sheet[index].prose and self._is_written(index)]
+        sheet, start = self._file.sheet, self._span(question).start
+        while start and sheet[start - 1].prose and start - 1 not in {*self._owners, *placed}:
+            start -= 1
+        loose = set(filter(self._is_written, range(start, len(sheet)))) - placed
+        strays = self.strays(question)
+        return [one for one in sorted(loose) if one in strays or self._has_new_words(one)]
+
+    def _has_new_words(self, index: int) -> bool:
+        """Prose, or a comment in a cell of their own."""
+        is_commented = index not in self._owners and "#" in self._file.code_of(index)
+        return bool(self._file.sheet[index].prose) or is_commented
+
+    def lines_of_cell(self, index: int) -> range:
+        return range(self._line_at(index), self._line_at(index + 1))
 
     def is_given(self, cell: int) -> bool:
         """Whether the cell of this number is just as the stub has it."""

@@ -29,8 +29,19 @@ def named_for(question: str, scans: Iterable[File]) -> list[File]:
 
 
 def unclaimed(scans: Sequence[File], questions: Collection[str]) -> list[File]:
+    """Plain text and drawings are left out. They are an answer only where they are named as one."""
     claimed = [one for question in questions for one in named_for(question, scans)]
-    return [one for one in scans if one not in claimed]
+    return [one for one in scans if one not in claimed and names.is_scan(_name(one))]
+
+
+def possible_for(
+    own: Collection[str], others: Collection[str], scans: Sequence[File]
+) -> list[File]:
+    """Those that may answer the questions in `own`, and are not named for one of the `others`."""
+    named = [one for question in own for one in named_for(question, scans)]
+    theirs = [one for question in others for one in named_for(question, scans)]
+    found = {*named, *unclaimed(scans, ())} - {*theirs}
+    return [one for one in scans if one in found]
 
 
 def borrowed(

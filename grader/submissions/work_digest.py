@@ -33,8 +33,8 @@ def work_digest(exercise: str, stubs: Stubs, submission: Submission) -> WorkDige
 
 def scans_for(exercise: str, stubs: Stubs, submission: Submission) -> list[File]:
     """All but those that are named for another exercise's question."""
-    others = set(stubs.scanned_questions) - set(stubs.scanned.get(exercise, ()))
-    return scans.unclaimed(submission.scans, others)
+    own = set(stubs.scanned.get(exercise, ()))
+    return scans.possible_for(own, set(stubs.scanned_questions) - own, submission.scans)
 
 
 def has_typed_work(work: WorkDigest) -> bool:

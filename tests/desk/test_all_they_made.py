@@ -166,6 +166,21 @@ def test_any_file_that_may_answer_a_question_reaches_its_marker(tmp_path):
     assert len({one.exhibit.digest for one in answers if one.status == "review"}) == 4
 
 
+def test_a_comment_bare_latex_and_a_text_file_reach_the_marker(tmp_path):
+    marking = Marking(tmp_path)
+    marking.out = tmp_path / "more"
+    marking.hand_in(
+        ada=essay("median").rstrip() + "  # it minimises the loss\n",
+        bo=essay("x").replace("'x'", r"'\theta \neq \tau'"),
+        cy={"essay.py": UNANSWERED, "why.txt": "Because."},
+        di={"essay.py": UNANSWERED, "README.md": "Mine."},
+    )
+    ada, bo, cy, di = (exercise_of(marking, place).checks[0] for place in range(4))
+    assert "it minimises" in ada.exhibit.pieces[-1].text
+    assert bo.exhibit.pieces[0].text == r"\theta \neq \tau"
+    assert (cy.exhibit.pieces[0].label, di.status) == ("why.txt", "missing")
+
+
 def test_pages_that_come_apart_are_all_shown_and_marked_again(tmp_path):
     marking = Marking(tmp_path, settings=ASKS_FOR_A_FILE)
     marking.out = tmp_path / "files"
@@ -227,11 +242,11 @@ def test_each_plot_is_shown_as_it_stood_and_so_is_an_afterthought(tmp_path):
     marking.hand_in(
         ada=notebook("", f"{drawn}\nfig", "ax.set_yscale('log')\nfig"),
         bo=notebook(drawn, "fig"),
-        cy=notebook("", f"{drawn}\nplt.show()\nfig.clf()"),
+        cy=notebook("", f"{drawn}\nplt.show()\nfig.clf()", below=[code("plt.plot([3, 1])")]),
         di=notebook("", "x = [[1]]\ndisplay(x)\nx[0][0] = 2", below=[prose("Continued.")]),
     )
     pieces = [exercise_of(marking, place).checks[0].exhibit.pieces for place in range(4)]
-    assert [sum(bool(piece.picture) for piece in own) for own in pieces] == [2, 1, 1, 0]
+    assert [sum(bool(piece.picture) for piece in own) for own in pieces] == [2, 1, 2, 0]
     assert (pieces[3][0].text, pieces[3][-1].text) == ("[[1]]", "Continued.")
 
 

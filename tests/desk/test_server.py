@@ -198,3 +198,42 @@ def test_a_score_goes_to_the_team_but_not_over_a_members_own(term):
     assert scores_after("a", points="8") == [8, 8, 1]
     assert scores_after("b", points="9") == [9, 9, 1]
     assert scores_after("b", remove=True) == [6, 6, 1]
+
+
+def set_score(ask, who, **content):
+    seen = re.search(r'name="seen" value="([\d.]+)', ask(f"staff/{who}.html").text)[1]
+    form = {"seen": seen, "exercise": "essay", "check": "test_why", **content}
+    assert ask(f"staff/{who}/score", form).status_code == 200
+
+
+def test_a_comment_for_one_student_stays_theirs_through_many_saves(marking):
+    desk, ask = marking.client()
+    set_score(ask, "ada_40001", points="1", comment="For Ada.")
+    set_score(ask, "bo_40002", points="1", comment="For Bo.")
+    for points in "23":
+        ask("")
+        question = desk.register.question(("essay", "test_why"))
+        shown = question.saved(question.groups[0]).given.comment
+        give(desk, ask, 0, points=points, comment=shown or "Good.")
+    with database.opened(marking.out / "gradebook.sqlite") as book:
+        comments = [book.history(one).decisions[-1].comment for one in book.people()[:2]]
+    assert comments == ["For Ada. Good.", "For Bo. Good."]
+
+
+def test_a_groups_old_mark_does_not_come_back_from_under_a_score(marking):
+    desk, ask = marking.client()
+    give(desk, ask, 0, points="2")
+    set_score(ask, "ada_40001", points="4")
+    give(desk, ask, 0, points="0")
+    set_score(ask, "ada_40001", remove=True)
+    assert scores(marking)[:2] == ["review", 1]
+
+
+def test_a_comment_alone_leaves_a_score_that_an_item_replaces(marking):
+    desk, ask = marking.client()
+    set_score(ask, "cy_40003", points="3")
+    give(desk, ask, 1, points="3", comment="Thin.")
+    ask("")
+    question = desk.register.question(("essay", "test_why"))
+    given = question.saved(question.groups[1]).given
+    assert (given.points, given.comment, given.is_apart) == ("3", "Thin.", True)

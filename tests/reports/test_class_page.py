@@ -68,3 +68,9 @@ def test_a_students_words_keep_their_meaning(typed, shown):
 def test_a_students_lines_stay_apart(latex):
     page = untrusted_markdown(f"1. So **it** is\n\n$${latex}$$")
     assert page.count("<mtr") == 2 and "&amp;" not in page
+
+
+def test_a_bar_spans_its_formula_and_no_sign_is_taken_for_markdown():
+    assert 'class="overline"' in mathml(r"\overline{x - y}")
+    assert "&gt; 0.05" in untrusted_markdown("> 0.05")
+    assert "+" in untrusted_markdown("| a | b |\n|---|---|\n| P(A|B) | + |")

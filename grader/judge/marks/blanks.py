@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import re
 from typing import NamedTuple
 
 from grader.course.exercise import Exercise
@@ -12,6 +13,7 @@ from grader.submissions.reads import IMPORTS, bound_by
 from grader.submissions.submission import File
 
 _EMPTY = ("", "None", "Ellipsis")  # values that are no answer, as `str` writes them
+_MATHS = re.compile(r"\$|\\[abfrtv][a-z]|\\n(?:eq?|u|abla|ot)\b")
 
 
 class Passage(NamedTuple):
@@ -20,7 +22,7 @@ class Passage(NamedTuple):
     definition: ast.stmt
     text: str
     first_line: int
-    has_more: bool  # besides the definition, it has lines that the stub has not
+    has_more: bool  # besides the definition, it has lines or a comment that the stub has not
     as_typed: str  # of a text with maths, in which Python would take a backslash for an escape
 
 
@@ -47,7 +49,9 @@ def possible_scans(work: Work, question: str) -> list[File]:
     unclaimed = scans.unclaimed(every, work.exercise.scanned)
     own = scans.named_for(question, every)
     is_asked = work.is_exhibited and question in work.exercise.scanned
-    return list(dict.fromkeys([*own, *(every if is_asked and not own else unclaimed)]))
+    if is_asked and not own:
+        return scans.possible_for(work.exercise.scanned, (), every)
+    return list(dict.fromkeys([*own, *unclaimed]))
 
 
 def has_cells(work: Work, question: str) -> bool:
@@ -73,11 +77,14 @@ def passage_of(file: File, name: str, exercise: Exercise) -> Passage | None:
     numbers = numbers or [own[-1].lineno]
     last = range(own[-1].lineno, (own[-1].end_lineno or 0) + 1)
     known = {line.strip() for line in exercise.file.source.split("\n")}
+    after = lines[last[-1] - 1].encode()[own[-1].end_col_offset :].decode().strip()
+    has_comment = not any(line.endswith(after) for line in known)
     return Passage(
         definition=own[-1],
         text="\n".join(lines[numbers[0] - 1 : numbers[-1]]),
         first_line=numbers[0],
-        has_more=any(n not in last and lines[n - 1].strip() not in known for n in numbers),
+        has_more=has_comment
+        or any(n not in last and lines[n - 1].strip() not in known for n in numbers),
         as_typed=_as_typed(own[-1], file.source),
     )
 
@@ -85,7 +92,7 @@ def passage_of(file: File, name: str, exercise: Exercise) -> Passage | None:
 def _as_typed(definition: ast.stmt, source: str) -> str:
     value = getattr(definition, "value", None)
     typed = ast.get_source_segment(source, value) if isinstance(value, ast.Constant) else None
-    if typed and "$" in typed and "\\\\" not in typed:
+    if typed and _MATHS.search(typed) and "\\\\" not in typed:
         with contextlib.suppress(SyntaxError, ValueError):
             return str(ast.literal_eval(f"r{typed}"))
     return ""

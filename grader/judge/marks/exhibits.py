@@ -52,19 +52,25 @@ def run_manual(check: Check, workers: Workers, seed: str) -> Outcome:
     pieces = list(_pieces(check, workers, seed)) if is_typed else []
     written = [(one.kind, one.picture or _essence(one)) for one in pieces if not _is_output(one)]
     files, contents = _scans(work, check.question, pieces)
-    later = _afterthoughts(work, check.question)
+    later = _afterthoughts(workers, check.question)
     made = [*filter(_is_output, pieces), *contents, *later]
     pieces += later
     exhibit = Exhibit((*_fit_to_show(pieces, workers), *files), extended(digest(written), made))
     return Outcome(check, "review", exhibit=exhibit)
 
 
-def _afterthoughts(work: Work, question: str) -> list[Piece]:
-    """An answer may go on further down. One that is empty has been shown with these already."""
+def _afterthoughts(workers: Workers, question: str) -> list[Piece]:
+    """An answer may go on elsewhere. One that is empty has been shown with these already."""
+    work = workers.work
     is_answered = has_cells(work, question) and work.questions.written(question)
     cells = work.questions.afterthoughts(question) if is_answered else []
-    pieces = [piece for index in cells for piece in listing.cell(work.file, index)]
-    remark = Piece("remark", "This stands further down, outside any question.")
+    pieces: list[Piece] = []
+    for index in cells:
+        if work.file.sheet[index].prose is None:
+            drawn = _drawn(workers, work.questions.lines_of_cell(index))
+            pieces += [piece for piece in drawn if piece.picture]
+        pieces += listing.cell(work.file, index)
+    remark = Piece("remark", "This stands outside any question.")
     return [remark, *pieces] if pieces else []
 
 
