@@ -37,6 +37,8 @@ OF_A_LAYOUT = {
     "not kept": "This line works out a value and keeps it nowhere. `{}` passes if it is kept.",
     "not updated": "`{}` passes if one more variable is updated in the block that begins here.",
     "repeated": "The same small change in several places on this line makes `{}` pass.",
+    "everywhere": "The same small change here and on another line makes `{}` pass.",
+    "overwritten": "This line replaces a value. `{}` passes if it builds on the old one.",
 }
 
 
@@ -123,6 +125,10 @@ class ClueFinder(NamedTuple):
         if unused := self._unused_parameter(answer):
             sentence = f"`{name}` never uses `{unused}`, but the right answer does."
             return Clue(name, "relation", sentence, beside)
+        if idle := _idle_variable(answer.step.node):
+            place = self.workers.work.submission.files[answer.step.file].place(idle.lineno)
+            sentence = f"`{name}` works out `{idle.id}`, and never uses it. Should it?"
+            return Clue(name, "line", sentence, beside, place.line, place)
         return None
 
     def _own_runs(self, answer: Answer) -> list[Outcome]:
@@ -182,6 +188,15 @@ class ClueFinder(NamedTuple):
             if place in needed and place not in _used(answer.step.node)
         ]
         return unused[0] if len(unused) == 1 else ""
+
+
+def _idle_variable(function: ast.AST) -> ast.Name | None:
+    """The only one that is assigned on its own and never read."""
+    parts = list(ast.walk(function)) if isinstance(function, ast.FunctionDef) else []
+    read = {one.id for one in parts if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Load)}
+    targets = (one.targets[0] for one in parts if isinstance(one, ast.Assign))
+    idle = [one for one in targets if isinstance(one, ast.Name) and one.id not in read]
+    return idle[0] if len(idle) == 1 else None
 
 
 def _is_one_value(failed: Sequence[Pair]) -> bool:

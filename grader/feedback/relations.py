@@ -100,7 +100,7 @@ def relation(samples: Sequence[Sample]) -> str:
         warnings.simplefilter("ignore")  # of the mean of no entries, say
         wrong = [one for one in samples if not same(one.theirs, one.right)]
         if wrong and _is_right_but_for_nan(samples):
-            return "is right wherever it is a number, but it can be nan, as 0/0 and 0 · log 0 are"
+            return "is right wherever it is a number, but it can be nan or inf, as 0/0 and 1/0 are"
         if not _are_telling(wrong):
             return ""
         # A wrong value soonest rules a relation out.
@@ -212,7 +212,7 @@ def _is_right_but_for_nan(samples: Sequence[Sample]) -> bool:
         return False
     theirs = np.concatenate([one.theirs.ravel() for one in samples])
     right = np.concatenate([one.right.ravel() for one in samples])
-    is_number = ~np.isnan(theirs)
+    is_number = np.isfinite(theirs)
     return bool(is_number.any()) and same(theirs[is_number], right[is_number])
 
 

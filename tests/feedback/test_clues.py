@@ -345,6 +345,24 @@ def test_a_class_has_the_same_clues_with_any_number_of_jobs(trio, tmp_path):
             4,
         ),
         (
+            "return np.prod(np.sin(x[:4]))",
+            "t = 1; for v in x[:4]:;     t = np.sin(v); return t",
+            "builds on the old",
+            5,
+        ),
+        (
+            "return np.floor(x[0]) * np.sin(np.floor(x)).sum()",
+            "a = np.ceil(x[0]); return a * np.sin(np.ceil(x)).sum()",
+            "on another line",
+            3,
+        ),
+        (
+            "return np.sin(x).sum() + 3 * np.cos(x).sum()",
+            "a = np.cos(x); return np.sin(x).sum()",
+            "never uses it",
+            3,
+        ),
+        (
             "return np.where(x > 5, x, 0.0)",
             "y = np.where(x > 5, x, 0.0); return y * y / y",
             "can be nan",

@@ -9,7 +9,7 @@ from itertools import accumulate, combinations, islice
 from typing import Any, NamedTuple
 
 from grader.judge.mending import slips
-from grader.judge.mending.rearranging import Kind, rearranged
+from grader.judge.mending.rearranging import Kind, Rearranged, rearranged
 from grader.wire.protocol import Edit
 
 MAX_NAMES = 12
@@ -55,7 +55,9 @@ class Editor:
     def candidates(self, tier: Tier, symbolic: bool) -> list[Candidate]:
         found: dict[Edit, Candidate] = {}
         if tier == Tier.LAYOUT:
-            for kind, at, source in islice(rearranged(self._tree), MAX_LAYOUTS):
+            layouts = list(islice(rearranged(self._tree), MAX_LAYOUTS))
+            layouts.sort(key=lambda one: not _frees_a_loop(one))
+            for kind, at, source in layouts:
                 edit = Edit(0, len(self.source), source)
                 found.setdefault(edit, Candidate(tier, self._lines[at], edit, kind=kind))
             return list(found.values())
@@ -176,6 +178,11 @@ class Editor:
     def _enclosed(self, node: Any) -> str:
         is_whole = isinstance(node, ast.Name | ast.Starred | ast.keyword | ast.Slice)
         return self._text(node) if is_whole else f"({self._text(node)})"
+
+
+def _frees_a_loop(layout: Rearranged) -> bool:
+    """These go first, as only the first few may run far longer than the code did."""
+    return layout.kind == "misplaced" and isinstance(layout.node, ast.Return)
 
 
 def _takes_brackets(node: ast.AST) -> bool:

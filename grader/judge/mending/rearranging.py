@@ -5,9 +5,9 @@ import copy
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from grader.judge.mending.slips import LIBRARIES
+from grader.judge.mending.slips import LIBRARIES, siblings
 
-Kind = Literal["misplaced", "not kept", "not updated", "repeated"]
+Kind = Literal["misplaced", "not kept", "not updated", "repeated", "everywhere", "overwritten"]
 Block = list[ast.stmt]
 
 FARTHEST = 3  # statements past which one is moved
@@ -32,6 +32,8 @@ def rearranged(tree: ast.Module) -> Iterator[Rearranged]:
                 yield Rearranged(kind, statement, source)
     for loop in (one for one in ast.walk(tree) if isinstance(one, ast.For | ast.While)):
         yield from _updates(tree, loop)
+        yield from _else_of_its_if(tree, loop)
+    yield from _other_functions(tree)
 
 
 def _blocks(node: ast.AST) -> list[Block]:
@@ -78,6 +80,10 @@ def _rewritten(statement: ast.stmt) -> Iterator[tuple[Kind, str]]:
     if isinstance(statement, ast.Expr):
         yield from (("not kept", f"{name} = {ast.unparse(statement)}") for name in names)
         return
+    if isinstance(statement, ast.Assign):
+        target, value = ast.unparse(statement.targets[0]), ast.unparse(statement.value)
+        is_one = isinstance(statement.targets[0], ast.Name | ast.Subscript)
+        yield from (("overwritten", f"{target} {sign}= {value}") for sign in "*-" if is_one)
     groups: list[list[ast.AST]] = [[one for one in uses if one.id == name] for name in names]
     for terms in map(_terms, parts):
         # The last name of a term is what a power is most often left off, as in p * sigma.
@@ -112,6 +118,26 @@ def _updates(tree: ast.Module, loop: ast.For | ast.While) -> Iterator[Rearranged
             for value in (*own, f"{name} + 1"):
                 source = _with(tree, holder.body, [*holder.body, *_parsed(f"{name} = {value}")])
                 yield Rearranged("not updated", holder, source)
+
+
+def _else_of_its_if(tree: ast.Module, loop: ast.For | ast.While) -> Iterator[Rearranged]:
+    """An `else` that is indented too little belongs to the loop."""
+    last = loop.body[-1]
+    if loop.orelse and isinstance(last, ast.If) and not last.orelse:
+        loop.orelse, last.orelse = [], loop.orelse
+        source = ast.unparse(tree)
+        loop.orelse, last.orelse = last.orelse, []
+        yield Rearranged("misplaced", loop.orelse[0], source)
+
+
+def _other_functions(tree: ast.Module) -> Iterator[Rearranged]:
+    """A function is taken for its like wherever it is used, as `round` may be for `floor`."""
+    every = [one for one in ast.walk(tree) if isinstance(one, ast.Attribute)]
+    for name in dict.fromkeys(one.attr for one in every):
+        uses = sorted((one for one in every if one.attr == name), key=lambda one: one.lineno)
+        for other in siblings(name) if uses[1:] else ():
+            memo = {id(one): ast.Attribute(one.value, other) for one in uses}
+            yield Rearranged("everywhere", uses[0], ast.unparse(copy.deepcopy(tree, memo)))
 
 
 def _parsed(text: str) -> Block:

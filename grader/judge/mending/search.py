@@ -127,13 +127,15 @@ class Search:
             for one in editor.candidates(tier, self._is_symbolic())
             if not any(re.search(rf"\b{re.escape(ban)}\b", one.edit.text) for ban in bans)
         ]
-        size = FIRST_BATCH
+        # A loop that a misplaced `return` had cut short runs for far longer once that is moved.
+        size, most_lines = FIRST_BATCH, MAX_LINES if tier == Tier.LAYOUT else 0
         while self._has_budget() and (batch := candidates[: min(size, self._budget // cost)]):
             del candidates[: len(batch)]
             size = min(2 * size, LARGEST_BATCH)
             self._budget -= cost * len(batch)
             edits = tuple(one.edit for one in batch)
-            rows = self._ask(EditTrial(editor.source, self._requests(), edits, 10 * lines + 200))
+            limit, most_lines = max(most_lines, 10 * lines + 200), 0
+            rows = self._ask(EditTrial(editor.source, self._requests(), edits, limit))
             if not isinstance(rows, np.ndarray) or rows.shape != (len(batch), SKETCH_SIZE + 1):
                 continue
             for candidate, row in zip(batch, rows.astype(float), strict=True):

@@ -99,11 +99,11 @@ def changes(node: Any, text: Text, constants: Sequence[float]) -> Iterator[str]:
             near = (value + 1, value - 1, -value, 2 * value, value / 2, 1 - value, value * value)
             yield from map(repr, (*near, 0, 1, 2, 0.5, *constants))
         case ast.Name(name, ast.Load()):
-            yield from _siblings(name)
+            yield from siblings(name)
             if name in ("min", "max"):
                 yield from (f"_numpy.{name}imum", f"_sympy.{name.title()}")
         case ast.Attribute(value, name, ast.Load()):
-            yield from (f"{text(value)}.{other}" for other in _siblings(name))
+            yield from (f"{text(value)}.{other}" for other in siblings(name))
             yield text(value)
             if isinstance(value, ast.Name) and value.id in LIBRARIES:
                 yield from (f"_numpy.{name}", f"_sympy.{name}")
@@ -195,5 +195,5 @@ def _reordered(parts: list[str]) -> Iterator[str]:
         yield ", ".join(order)
 
 
-def _siblings(name: str) -> list[str]:
+def siblings(name: str) -> list[str]:
     return [other for group in _SIBLINGS if name in group for other in group if other != name]
