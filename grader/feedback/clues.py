@@ -34,6 +34,10 @@ WRONG_HERE = "One small change to this line makes `{}` pass. Read it against the
 MISSING_HERE = "One small addition to this line makes `{}` pass. Read it against the statement."
 OF_A_LAYOUT = {
     "misplaced": "`{}` passes if this line is moved. When should it run, and how often?",
+    "two misplaced": "`{}` passes if this line and the next are moved. How often should they run?",
+    "shared": "This line gives one object two names. `{}` passes if each has its own.",
+    "regrouped": "`{}` passes if the parts of this line are put together in another way.",
+    "whole": "This line uses all of something. `{}` passes if it takes only one part.",
     "not kept": "This line works out a value and keeps it nowhere. `{}` passes if it is kept.",
     "not updated": "`{}` passes if one more variable is updated in the block that begins here.",
     "repeated": "The same small change in several places on this line makes `{}` pass.",

@@ -362,6 +362,13 @@ def test_a_class_has_the_same_clues_with_any_number_of_jobs(trio, tmp_path):
             "never uses it",
             3,
         ),
+        ("return np.sort(x)[::-1][:3]", "return np.sort(x)[:3][::-1]", "another way", 3),
+        (
+            "return np.sin(x).sum() * np.cos(x).sum()",
+            "a, b = 0, 0; for v in x:;     w = v; a += np.sin(w); b += np.cos(w); return a * b",
+            "and the next",
+            6,
+        ),
         (
             "return np.where(x > 5, x, 0.0)",
             "y = np.where(x > 5, x, 0.0); return y * y / y",

@@ -9,7 +9,8 @@ from itertools import accumulate, combinations, islice
 from typing import Any, NamedTuple
 
 from grader.judge.mending import slips
-from grader.judge.mending.rearranging import Kind, Rearranged, rearranged
+from grader.judge.mending.rearranging import Rearranged, rearranged
+from grader.judge.mending.regrouping import Kind
 from grader.wire.protocol import Edit
 
 MAX_NAMES = 12
@@ -56,7 +57,7 @@ class Editor:
         found: dict[Edit, Candidate] = {}
         if tier == Tier.LAYOUT:
             layouts = list(islice(rearranged(self._tree), MAX_LAYOUTS))
-            layouts.sort(key=lambda one: not _frees_a_loop(one))
+            layouts.sort(key=lambda one: (not _frees_a_loop(one), one.kind == "whole"))
             for kind, at, source in layouts:
                 edit = Edit(0, len(self.source), source)
                 found.setdefault(edit, Candidate(tier, self._lines[at], edit, kind=kind))

@@ -3,11 +3,11 @@
 import ast
 import copy
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from grader.judge.mending.regrouping import Kind, regrouped
 from grader.judge.mending.slips import LIBRARIES, siblings
 
-Kind = Literal["misplaced", "not kept", "not updated", "repeated", "everywhere", "overwritten"]
 Block = list[ast.stmt]
 
 FARTHEST = 3  # statements past which one is moved
@@ -23,16 +23,20 @@ class Rearranged(NamedTuple):
 def rearranged(tree: ast.Module) -> Iterator[Rearranged]:
     """Each is made in the tree itself, and then undone."""
     blocks = [block for node in ast.walk(tree) for block in _blocks(node)]
+    loops = (one for one in ast.walk(tree) if isinstance(one, ast.For))
+    indices = [one.target.id for one in loops if isinstance(one.target, ast.Name)]
     for block in blocks:
+        yield from _two_moved_in(tree, block)
         for index, statement in enumerate(list(block)):
             for target, place in _other_places(block, index, blocks):
                 yield Rearranged("misplaced", statement, _moved(tree, block, index, target, place))
-            for kind, text in _rewritten(statement):
+            for kind, text in (*_rewritten(statement), *regrouped(statement, indices)):
                 source = _with(tree, block, [*block[:index], *_parsed(text), *block[index + 1 :]])
                 yield Rearranged(kind, statement, source)
     for loop in (one for one in ast.walk(tree) if isinstance(one, ast.For | ast.While)):
         yield from _updates(tree, loop)
-        yield from _else_of_its_if(tree, loop)
+    for holder in (one for one in ast.walk(tree) if isinstance(one, ast.For | ast.While | ast.If)):
+        yield from _else_of_its_if(tree, holder)
     yield from _other_functions(tree)
 
 
@@ -120,14 +124,24 @@ def _updates(tree: ast.Module, loop: ast.For | ast.While) -> Iterator[Rearranged
                 yield Rearranged("not updated", holder, source)
 
 
-def _else_of_its_if(tree: ast.Module, loop: ast.For | ast.While) -> Iterator[Rearranged]:
-    """An `else` that is indented too little belongs to the loop."""
-    last = loop.body[-1]
-    if loop.orelse and isinstance(last, ast.If) and not last.orelse:
-        loop.orelse, last.orelse = [], loop.orelse
+def _else_of_its_if(tree: ast.Module, outer: ast.For | ast.While | ast.If) -> Iterator[Rearranged]:
+    """An `else` that is indented too little belongs to the block around."""
+    last = outer.body[-1]
+    if outer.orelse and isinstance(last, ast.If) and not last.orelse:
+        outer.orelse, last.orelse = [], outer.orelse
         source = ast.unparse(tree)
-        loop.orelse, last.orelse = last.orelse, []
-        yield Rearranged("misplaced", loop.orelse[0], source)
+        outer.orelse, last.orelse = last.orelse, []
+        yield Rearranged("misplaced", outer.orelse[0], source)
+
+
+def _two_moved_in(tree: ast.Module, block: Block) -> Iterator[Rearranged]:
+    """The last two lines of a loop may both have lost their indent."""
+    for index, loop in enumerate(block[:-2]):
+        if isinstance(loop, ast.For | ast.While):
+            whole = copy.copy(loop)
+            whole.body = [*loop.body, *block[index + 1 : index + 3]]
+            source = _with(tree, block, [*block[:index], whole, *block[index + 3 :]])
+            yield Rearranged("two misplaced", block[index + 1], source)
 
 
 def _other_functions(tree: ast.Module) -> Iterator[Rearranged]:
