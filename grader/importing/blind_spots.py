@@ -4,8 +4,10 @@ The solution still passes such a test, so trying it shows nothing. A wrong answe
 """
 
 import ast
+import builtins
 import re
 from collections.abc import Collection
+from typing import TypeGuard
 
 from grader.importing.history import python_of
 from grader.submissions.effects import base_name
@@ -17,7 +19,8 @@ _SIGNS = {
         "How it sets numpy to treat errors does not reach the student's code."
     ),
     r"\bsetrecursionlimit\(": "Its recursion limit does not reach the student's code.",
-    r"\bin sys\.modules\b|\btracemalloc\.|\brandom\.get_?state\(": (
+    r"\bin sys\.modules\b|\btracemalloc\.|\brandom\.get_?state\(|\bprocess_time\("
+    r"|\bdoctest\.testmod\(|\bunittest\.main\(": (
         "It looks at the state of its own process, and not at the student's."
     ),
     r"\bshares?_memory\(|\bmay_share_memory\(|\.base is\b|\bowndata\b|\bid\(.*[!=]= *id\(": (
@@ -42,9 +45,26 @@ def blind_spot(test: str, shared: Collection[str]) -> str:
             continue
         # What is changed and never looked at again is meant to be seen under another name.
         later = Reads(nodes[place:])
-        if isinstance(changed, ast.Call) or base_name(changed) not in later.now | later.later:
+        is_dropped = base_name(changed) not in later.now | later.later
+        if isinstance(changed, ast.Call) or is_dropped or _is_theirs(changed, nodes, place):
             return f"It gets copies, so its change to `{ast.unparse(changed)}` shows nowhere else."
     return ""
+
+
+def _is_theirs(changed: ast.expr, nodes: list[ast.stmt], place: int) -> bool:
+    """It lies in what their function returned, and is not handed to a function again."""
+    name = base_name(changed)
+    made = (node for node in nodes[:place] if isinstance(node, ast.Assign))
+    is_returned = any(
+        ast.unparse(one.targets[0]) == name and _calls_theirs(one.value) for one in made
+    )
+    calls = filter(_calls_theirs, (part for node in nodes[place:] for part in ast.walk(node)))
+    return is_returned and not any(name in Reads([ast.Expr(call)]).now for call in calls)
+
+
+def _calls_theirs(node: ast.AST) -> TypeGuard[ast.Call]:
+    name = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
+    return bool(name) and not (hasattr(builtins, name) or name.startswith(("assert", "deepcopy")))
 
 
 def _told_apart(nodes: list[ast.stmt]) -> list[str]:

@@ -9,7 +9,7 @@ from grader.importing.master import ANSWER_PROMPT, READ_ONLY, Cell, Master, Numb
 from grader.importing.otter_markers import Marker
 from grader.importing.otter_question import Question
 
-WRITTEN_SOLUTION = re.compile(r"(?i)\s*(<strong>|\*\*)solution:?(</strong>|\*\*)")
+WRITTEN_SOLUTION = re.compile(r"(?im)^\s*(<strong>|\*\*)solution:?(</strong>|\*\*)")
 _OLD_TEST = re.compile(r"(?i)#+\s*(hidden\s*)?test\b|.*# BEGIN TEST CONFIG")
 _OTTERS_OWN_LINE = re.compile(
     r"(?m)^(?:# Initialize Otter|import otter|grader *= *otter\.Notebook\(.*\)"
@@ -85,7 +85,7 @@ class _Reader:
         else:
             if self.question and any(one.is_answer for one in self.question.cells):
                 self.end_question()
-            is_prompt = cell["cell_type"] != "code" and not WRITTEN_SOLUTION.match(cell["source"])
+            is_prompt = cell["cell_type"] != "code" and not WRITTEN_SOLUTION.search(cell["source"])
             self._add_cell(cell, is_solution=bool(self.question) and not is_prompt)
 
     def _follow(self, marker: Marker, inner: str) -> None:
@@ -168,9 +168,9 @@ class _Reader:
 
     def _is_written_solution(self, text: str) -> bool:
         """That is how v0 marked one. Outside a question, it now begins a worked example."""
-        is_solution = bool(WRITTEN_SOLUTION.match(text) and (self.is_old or self.question))
+        is_solution = bool(WRITTEN_SOLUTION.search(text) and (self.is_old or self.question))
         if is_solution and not self.is_old:
-            self.master.note(self.number, "It begins `Solution`, so students do not get it.")
+            self.master.note(self.number, "A line begins `Solution`, so students do not get it.")
         return is_solution
 
     def _with_student_seed(self, source: str) -> str:

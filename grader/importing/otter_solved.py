@@ -171,7 +171,7 @@ class _Builder:
         if cell["cell_type"] == "code":
             return otter_code.has_solution(cell["source"])
         is_withheld = self._students_prose and _words(cell["source"]) not in self._students_prose
-        return bool(is_withheld or otter.WRITTEN_SOLUTION.match(cell["source"]))
+        return bool(is_withheld or otter.WRITTEN_SOLUTION.search(cell["source"]))
 
 
 def _settings_beside(path: Path) -> dict[str, Any]:

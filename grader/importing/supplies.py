@@ -64,11 +64,11 @@ def files(master: Master, name: str) -> Supplies:
     ]
     for_tests = _under(master, filter(Path.is_file, _mentioned(master, unseen)))
     in_folders = _under(master, folders)
+    ends = {text.rpartition("/")[2] for text in _QUOTED.findall("\n".join(unseen))}
     for_tests |= {  # its folder may be in a variable
         path: file
         for path, file in in_folders.items()
-        if file.name in _QUOTED.findall("\n".join(unseen))
-        and not _has_name(file.name, [*code, *prose])
+        if file.name in ends and not _has_name(file.name, [*code, *prose])
     }
     inner = _inside(_named(master, unseen), folders)
     for_tests |= _under(master, (one for one in inner if not _has_name(one.name, code)))

@@ -173,6 +173,10 @@ def _state_of_functions(above: list[MasterStep], test: list[ast.stmt]) -> set[st
         }
         changed = set[str]().union(*(changes_in(one).sure for one in function.body))
         state |= shared | (changed - _ever_bound([function]))
+    # A test that keeps a copy wants to see whether the student's functions change the original.
+    text = "\n".join(map(ast.unparse, test))
+    copied = re.findall(r"= (?:(\w+)\.copy\(|[\w.]*copy\((\w+)\))", text)
+    state.update(*copied)
     variables = set[str]().union(*(step.binds for step in steps if not step.is_code))
     inner = _ever_bound([one for one in test if not isinstance(one, ast.Assign | ast.AugAssign)])
     return (state & variables & set[str]().union(*map(_mentions, test))) - inner

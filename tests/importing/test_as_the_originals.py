@@ -604,3 +604,18 @@ def test_a_test_that_uses_a_name_of_an_earlier_one_does_not_fail_with_it(course)
         cells = course.cells()
         cells[0].source, cells[1].source = f"def f(x): return {f}", f"def g(x): return {g}"
         assert course.grade(cells).score == expected
+
+
+def test_a_seed_that_is_set_twice_and_a_change_to_given_data_are_seen(course):
+    draws = "np.random.seed(0)\na = f()\nnp.random.seed(0)\nassert f() == a"
+    keeps = "before = data.copy()\nassert g() == 3\nassert data == before"
+    solution = "def f():\n    return np.random.rand()\ndef g():\n    return max(data)"
+    given = code("import numpy as np\ndata = [3, 1]")
+    course.run([given, answer("a", solution), graded("q", 1, draws), graded("r", 2, keeps)])
+    sorts = solution.replace("return max(data)", "data.sort()\n    return data[-1]")
+    assert [course.answered(q=one).score for one in (solution, sorts)] == [3, 1]
+
+
+def test_a_written_solution_may_begin_on_a_later_line(course):
+    course.run([*ONE[:2], prose("Your answer:\n\n**SOLUTION:** It is SKEWED."), *ONE[2:]])
+    assert not any("SKEWED" in content for content in course.handout().values())

@@ -111,9 +111,10 @@ def test_otters_seed_stays_behind(course):
     assert load_course(course.root).one("hw").seed == 918273 and not is_out(course, "918273")
 
 
-def test_a_file_that_only_a_hidden_test_names_is_not_in_its_folder(course):
+@pytest.mark.parametrize("path", ["DATA / 'holdout.csv'", "Path(f'{DATA}/holdout.csv')"])
+def test_a_file_that_only_a_hidden_test_names_is_not_in_its_folder(course, path):
     given = code("from pathlib import Path\nDATA = Path('data')")
-    test = code("# HIDDEN\nv == int((DATA / 'holdout.csv').read_text()[:2])")
+    test = code(f"# HIDDEN\nv == int(({path}).read_text()[:2])")
     files = {"data/train.csv": "1", "data/holdout.csv": "12 SECRET"}
     said = course.run([given, *question("q", "v = 12 # SOLUTION", TEST, test)], files=files, code=1)
     assert "was left out" in said and not is_out(course, "12 SECRET")

@@ -15,6 +15,9 @@ from grader.importing.blind_spots import blind_spot
         "a, b = B(), B()\na.v.append(1)\nassert b.v == []",
         "clean.loc[0, 'a'] = 7\nassert raw.loc[0, 'a'] == 1",
         "f()\nassert 'wave' not in sys.modules",
+        "z = grid(2)\nz[0][0] = 1\nassert z[1][0] == 0",
+        "m = Model(2)\nm.w[:] = [1, 2]\nassert m.predict(x) == x @ m.w",
+        "f\nassert doctest.testmod().failed == 0",
         "assert not np.shares_memory(a, b)",
     ],
 )
@@ -27,6 +30,7 @@ def test_it_is_named(source):
     [
         "a = [1]\nb = f(a)\nassert b is not a",
         "a = [1]\na.append(2)\nassert f(a) == 3",
+        "a = make(3)\na[0] = 1\nassert f(a) == 3",
         "stock['a'] = 3\nassert peek() == 2",
         "sys.path.append('x')\nassert f() is not None",
     ],

@@ -8,12 +8,15 @@ import random
 import sys
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from grader.judge.calls.classes import Exceptions
 from grader.wire.protocol import INPUT, MAX_CAPTURED, Effects, Packed, Scene
 from grader.wire.values import Codec, Handle
+
+_JUST_SEEDED = 624  # a generator's position among its words
 
 
 class Surroundings:
@@ -34,7 +37,9 @@ class Surroundings:
             here = ""
         # A notebook's test seeds `np.random` for the student's code too.
         chance = _chance() if self._chance else None
-        is_new, self._chance = chance != self._chance, chance
+        if is_new := chance != self._chance:
+            _mark_as_used()
+            self._chance = _chance()
         return Scene(
             copies_back=copies_back,
             chance=chance if is_new else None,
@@ -63,6 +68,20 @@ def _chance() -> Packed:
     return Codec(Handle, trusting=True).pack(
         ((version, np.array(state), gaussian), np.random.get_state())
     )
+
+
+def _mark_as_used() -> None:
+    """So that the same seed is noticed when it is set again.
+
+    Just after seeding, the lowest bit of a Mersenne Twister's first word affects no draw.
+    """
+    version, words, gaussian = random.getstate()
+    if words[-1] == _JUST_SEEDED:
+        random.setstate((version, (words[0] ^ 1, *words[1:]), gaussian))
+    state: Any = np.random.get_state()
+    if state[2] == _JUST_SEEDED:
+        state[1][0] ^= 1
+        np.random.set_state(state)
 
 
 def replay(effects: Effects, exceptions: Exceptions) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from grader.judge.calls.classes import raised_by_student
+from grader.judge.calls.workers import Workers
 from grader.judge.outcome import Outcome
 from grader.judge.suite.checks import Check
 from grader.judge.work import Work
@@ -14,7 +15,8 @@ _MAY_BE_ANOTHERS = "Several questions set this name, and it is unclear which thi
 RunAt = Callable[[Check, int], Outcome]
 
 
-def at_best_endings(outcomes: Sequence[Outcome], work: Work, run: RunAt) -> list[Outcome]:
+def at_best_endings(outcomes: Sequence[Outcome], workers: Workers, run: RunAt) -> list[Outcome]:
+    work = workers.work
     by_scope: dict[Scope, list[Outcome]] = {}
     for outcome in (outcome for outcome in outcomes if not outcome.check.manual):
         by_scope.setdefault(outcome.check.scope, []).append(outcome)
@@ -22,7 +24,11 @@ def at_best_endings(outcomes: Sequence[Outcome], work: Work, run: RunAt) -> list
     for scope, best in by_scope.items():
         for ending in work.endings(scope)[1:]:
             if _could_gain(best, ending, work):
+                was_called = bool(workers.called)
                 others = [run(outcome.check, ending.line) for outcome in best]
+                if was_called and _passed(others) - _passed(best):
+                    workers.close()  # the first try may have left the data as the check wants it
+                    others = [run(outcome.check, ending.line) for outcome in best]
                 best = _better(best, others, ending, work)
         if work.endings(scope)[0].counts == "if whole" and len(_passed(best)) < len(best):
             best = _in_review(best, _passed(best), _MAY_BE_ANOTHERS)

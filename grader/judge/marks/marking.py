@@ -41,7 +41,7 @@ class Marker(NamedTuple):
             return self.run(check, workers, graded_rules(check, until))
 
         checks = [check for check in checks if check.name not in self.baseline.broken]
-        outcomes = at_best_endings(list(map(run_at, checks)), workers.work, run_at)
+        outcomes = at_best_endings(list(map(run_at, checks)), workers, run_at)
         outcomes = with_bans(self._as_in_jupyter(outcomes, workers), workers.work)
         with Lender(workers, self.baseline, self.run) as lender:
             following = FollowThrough(workers, outcomes, self.baseline, lender, self.run)
