@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import atomic
+from grader.batch.fingerprint import edited_since
 from grader.course.course import load_course
 from grader.errors import GraderError, nearest
 from grader.gradebook import folder
@@ -161,17 +162,23 @@ class Export:
         folder.require_overrides_read(self._root, self._last_run)
 
     def _require_same_rules(self) -> None:
-        """An export needs no course. Where it is at hand, its deadlines must be those in force."""
+        """An export needs no course. Where it is at hand, it must be the one that was used."""
         root = self._last_run.course and self._last_run.course.find(self._root)
         if not (root and (root / "exercises").is_dir()):
             return
         course, policy = load_course(root), self._policy
+        used = {name: policy.exercises[name].fingerprint for name in self._exercises}
+        if edited := edited_since(course, used):
+            raise GraderError(
+                f"The course has changed since {listed(edited)} was graded. Grade again first."
+            )
         shares_days = policy.late and policy.late.free_days  # then one deadline moves another mark
         for name in course.settings.assignments.keys() & policy.rules.keys():
             before, now = set(policy.groups.get(name, ())), set(course.groups[name])
             old, new = policy.rules[name], course.settings.rules(name)
             marking = ("due", "closes", "late", "counts")
             has_moved = any(getattr(old, one) != getattr(new, one) for one in marking)
+            has_moved |= course.settings.timezone != policy.timezone
             is_exported = (before | now) & set(self._exercises)
             is_graded = before & policy.exercises.keys()
             if (is_exported and (has_moved or before != now)) or (

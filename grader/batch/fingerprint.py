@@ -24,8 +24,24 @@ DOWNSTREAM = (
 
 
 def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
-    """For each exercise: its own files and limits, the course's shared files, and the grader."""
+    """For each exercise: the course's part, a hyphen, and that of the grader and its libraries."""
     versions = [sys.version, *packages.versions([*LIBRARIES, *course.settings.packages])]
+    tools = {
+        one.name: digest(versions, of_grader(), packages.versions(one.packages))
+        for one in exercises
+    }
+    return {name: f"{own}-{tools[name]}" for name, own in _of_course(course, exercises).items()}
+
+
+def edited_since(course: Course, fingerprints: dict[str, str]) -> list[str]:
+    """The exercises whose files or settings differ. Those of older releases do not tell."""
+    exercises = [one for one in course.exercises if "-" in fingerprints.get(one.name, "")]
+    now = _of_course(course, exercises)
+    return [name for name in now if not fingerprints[name].startswith(now[name])]
+
+
+def _of_course(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
+    """For each exercise: its own files and limits, and the course's shared files."""
     owned = {
         one.name: [one.stub, one.public_checks, *one.solution.rglob("*")]
         for one in course.exercises
@@ -43,7 +59,7 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
     }
     shared = shared.difference(*owned.values(), *given.values())
     nameable = _nameable(course)
-    common = digest(versions, of_grader(), _files(shared))
+    common = digest(_files(shared))
     data = {paths: digest(_files(paths)) for paths in {given[one.name] for one in exercises}}
     # A master counts by the files that are made from it.
     masters = {path for one in course.exercises for path in one.master_folder.rglob("*")}
@@ -57,7 +73,6 @@ def of_marking(course: Course, exercises: Sequence[Exercise]) -> dict[str, str]:
             replace(one.settings, shown_in=(), submitted_as=""),
             # Which file answers it depends on the exercises that ask for the same names.
             {name: sorted(asked[name]) for name in asked if asked[name] & asked[one.name]},
-            packages.versions(one.packages),
         )
         for one in exercises
     }

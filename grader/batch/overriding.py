@@ -1,5 +1,6 @@
 """Overrides files as decisions: a new row adds one, and a removed row withdraws it."""
 
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from grader.errors import GraderError
 from grader.gradebook import bounds
 from grader.gradebook.database import Gradebook
+from grader.gradebook.deadlines import due_under
 from grader.gradebook.deciding import new_decision, teammates
 from grader.gradebook.decisions import is_dropped, standing
 from grader.gradebook.folder import content_digest
@@ -154,7 +156,12 @@ class Overriding(Struct, frozen=True):
                 raise ValueError(
                     f"row {row.line}: an earlier row decides the same thing. Keep one of them."
                 )
-            if first.through and first.ruling != new.ruling:
+            if isinstance(new.ruling, Extension) and not first.is_for_one:
+                # They hand in together, so one member's short allowance must not make it late.
+                wanted[who][new.subject] = max(
+                    first, new, key=partial(due_under, policy=self.policy)
+                )
+            elif first.through and first.ruling != new.ruling:
                 raise ValueError(
                     f"row {row.line}: it and the row of {first.through} both go to their teammate "
                     f"{who}. Write no in a column `team`, or give {who} a row."

@@ -59,7 +59,7 @@ class Course(Struct, frozen=True, dict=True):
             {exercise.name: exercise.source for exercise in self.exercises},
             self.former_names,
             {exercise.name: exercise.renamed for exercise in self.exercises},
-            {path.name: path.stat().st_size for path in given},
+            {path.name: path for path in given},
             {exercise.name: exercise.starting_files for exercise in self.exercises},
             {exercise.name: exercise.scanned for exercise in self.exercises if exercise.scanned},
         )

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.course.settings import Rules
 from grader.gradebook.decisions import in_force
-from grader.gradebook.records import Attempt, Extension, History, Policy
+from grader.gradebook.records import EVERYONE, Attempt, Decision, Extension, History, Policy
 
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 
@@ -123,6 +123,15 @@ def deadline_for(history: History, policy: Policy, exercise: str, assignment: st
     elif closes:
         closes = _extended(closes, extension, policy)
     return Deadline(assignment, rules, usual, due, closes, bool(extensions))
+
+
+def due_under(extension: Decision, policy: Policy) -> float:
+    """When its exercises would be due with it alone, to tell the longer of two."""
+    names = policy.exercises.keys() & extension.exercises
+    alone = History(EVERYONE, decisions=[extension])
+    assignment = extension.ruling.assignment if isinstance(extension.ruling, Extension) else ""
+    due = deadline_for(alone, policy, min(names), assignment).due if names else None
+    return due.timestamp() if due else 0
 
 
 def open_until(

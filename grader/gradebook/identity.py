@@ -16,10 +16,11 @@ Label = tuple[str, str]
 
 _KINDS = (
     *("entry", "canvas_id", "brightspace_id", "id", "student_number", "username", "email"),
-    *("roster_id", "attachment", "folded_id", "name"),
+    *("roster_id", "any_id", "attachment", "folded_id", "name"),
 )
 # A person has one of each, so two different values are two people.
 _UNIQUE = ("canvas_id", "brightspace_id", "student_number", "username", "email", "roster_id")
+_UNDER_ID = ("roster_id", "student_number", "username")  # what a column headed "id" may hold
 _FROM_KEYS = {kind: kind for kind in (*_UNIQUE, "moodle_id")} | {"id": "roster_id"}
 
 
@@ -96,7 +97,8 @@ def _differ(arrival: Person, person: Person, matched: str, same_assignment: bool
 
 
 def _values(person: Person, kind: str) -> set[str]:
-    return {value for one, value in person.labels if one == kind}
+    kinds = _UNDER_ID if kind == "any_id" else (kind,)
+    return {value for one, value in person.labels if one in kinds}
 
 
 def _by_value(people: Sequence[Person], kind: str) -> dict[str, list[Person]]:

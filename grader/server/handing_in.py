@@ -26,6 +26,7 @@ from grader.submissions.work_digest import work_digest
 from grader.text import listed
 
 STATES = ("open", "late", "closed")  # where two assignments set an exercise, the first is meant
+UNPLACED = "?"
 
 
 class Refusal(GraderError):
@@ -62,12 +63,11 @@ def accept(server: Server, account: Account, arrival: Arrival) -> tuple[Attempt,
     with server.books.open(to_change=True) as gradebook:
         own = history_of(gradebook, account.person)
         meant, remarks = _meant(server.tasks(own, gradebook.policy()), arrival, begun)
-        team, histories = "", [own]
+        team, histories, first = "", [own], next(iter(meant.values()))
         if any(task.rules.teams for task in meant.values()):
             if len({task.name for task in meant.values()}) > 1:
                 raise Refusal("Nothing was handed in. Name one assignment, as it is for a team.")
-            whole = next(iter(meant.values())).exercises
-            team, histories = teams.members(gradebook, own, account.team, roster, whole)
+            team, histories = teams.members(gradebook, own, account.team, roster, first.name)
         repeated = [_repeated(history, digest, meant) for history in histories]
         if repeated[0] and all(repeated):
             return repeated[0], ["This is the same as your last hand-in, which stands."]
@@ -75,7 +75,7 @@ def accept(server: Server, account: Account, arrival: Arrival) -> tuple[Attempt,
             _read_waiting(gradebook, own, stubs)
             meant = _with_attempts_left(meant, arrival, stubs, remarks)
         server.deal(gradebook, histories, list(meant), team)
-        teams.share_extensions(gradebook, histories, meant)
+        teams.share_extensions(gradebook, histories, first)
         for history in histories:
             attempt = Attempt(
                 number=len(history.attempts) + 1,
@@ -130,11 +130,10 @@ def _read_waiting(gradebook: Gradebook, history: History, stubs: Stubs) -> None:
 
 
 def _begun(upload: Upload, stubs: Stubs) -> set[str]:
-    """The exercises that it may have work for. With code that fits none, that is any."""
+    """The exercises that it has work for, and `UNPLACED` if it has code that fits none."""
     submission = match(upload, stubs)
-    if submission.unplaced:
-        return set(stubs.sources)
     named = {PurePosixPath(found.name).stem for found in upload.files}
+    named |= {UNPLACED} if submission.unplaced else set()
     return named | {name for name in stubs.sources if work_digest(name, stubs, submission)}
 
 
@@ -155,7 +154,8 @@ def _meant(
         # A whole folder must not make last week's work late, or enter a resit. That takes a name.
         likely = [task for task in opened if begun & set(task.exercises)] or opened
         risky = (task for task in likely if states[task.name] != "open" or task.is_resit)
-        past = [task.name for task in risky] if likely[1:] else []
+        is_in_doubt = likely[1:] or (UNPLACED in begun and opened[1:])
+        past = [task.name for task in risky] if is_in_doubt else []
         chosen = [(name, one) for one in likely if one.name not in past for name in one.exercises]
         if not chosen:
             raise Refusal(f"Nothing was handed in. Say what it is for, as in -e {past[0]}.")

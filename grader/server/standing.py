@@ -151,6 +151,10 @@ class Task(Struct, frozen=True):
         }
         return bool(told.intersection(self.policy.rules) - {self.name})
 
+    def has_mark(self, result: Result) -> bool:
+        """Staff may have given one for work on paper."""
+        return bool(self.attempts) or (result.standing == "graded" and not self.is_resit)
+
     def state(self, time: datetime | None = None) -> str:
         """One of "waiting", "open", "late" and "closed"."""
         deadline = self.deadline

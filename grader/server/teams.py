@@ -1,26 +1,28 @@
 """For whom a student hands in. A team keeps its members for an assignment once it has begun."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from grader.gradebook.database import Gradebook
-from grader.gradebook.deadlines import deadline_for
+from grader.gradebook.deadlines import due_under
 from grader.gradebook.decisions import in_force
-from grader.gradebook.records import EVERYONE, Decision, Extension, History
+from grader.gradebook.records import Decision, Extension, History
+from grader.server.standing import Task
 from grader.server.state import history_of
 
 
 def members(
-    gradebook: Gradebook, sender: History, team: str, roster: Sequence[int], names: Collection[str]
+    gradebook: Gradebook, sender: History, team: str, roster: Sequence[int], assignment: str
 ) -> tuple[str, list[History]]:
     """The team's name, and its members with the sender first. `roster` has them as of today."""
+    policy = gradebook.policy()
 
     def earlier(history: History) -> list[tuple[str, tuple[int, ...]]]:
-        own = (one for one in history.attempts if set(names) & set(one.exercises))
-        return [(one.team, one.members) for one in own]
+        return [(one.team, one.members) for one in Task(assignment, history, policy).attempts]
 
-    name, numbers = next(reversed(earlier(sender)), ("", ()))
+    name, numbers = next(iter(earlier(sender)), ("", ()))
     found = {number: history_of(gradebook, number) for number in (*roster, *numbers)}
     if not numbers[1:]:
         name, numbers = team, tuple(one for one in roster if not earlier(found[one]))
@@ -28,32 +30,32 @@ def members(
     return name if others else "", [sender, *others]
 
 
-def share_extensions(
-    gradebook: Gradebook, histories: Sequence[History], names: Collection[str]
-) -> None:
+def share_extensions(gradebook: Gradebook, histories: Sequence[History], task: Task) -> None:
     """One that was granted before the team first handed in could not reach the others then."""
 
     def extensions(history: History) -> list[Decision]:
-        own = (one for one in in_force(history.decisions) if set(names) & set(one.exercises))
-        return [one for one in own if isinstance(one.ruling, Extension)]
+        return [
+            one
+            for one in in_force(history.decisions)
+            if isinstance(one.ruling, Extension)
+            and one.ruling.assignment in ("", task.name)
+            and set(task.exercises) & set(one.exercises)
+        ]
 
-    newcomers = [
-        history
-        for history in histories
-        if not any(set(names) & set(one.exercises) for one in history.attempts)
-    ]
+    def within(decision: Decision) -> tuple[str, ...]:
+        """The others do not get it for what they hand in alone."""
+        return tuple(name for name in decision.exercises if name in task.exercises)
+
     granted = [
-        replace(decision, through=history.person.student.id)
+        replace(decision, through=history.person.student.id, exercises=within(decision))
         for history in histories
         for decision in extensions(history)
         if not (decision.through or decision.is_for_one)
     ]
-
-    def due_by(decision: Decision) -> float:
-        alone = History(EVERYONE, decisions=[decision])
-        due = deadline_for(alone, gradebook.policy(), min({*names} & {*decision.exercises})).due
-        return due.timestamp() if due else 0
-
-    for history in (one for one in newcomers if granted and not extensions(one)):
-        longest = max(granted, key=due_by)
-        gradebook.add_decision(history, replace(longest, last_attempt=len(history.attempts)))
+    due = partial(due_under, policy=task.policy)
+    for history in (
+        one for one in histories if granted and not replace(task, history=one).attempts
+    ):
+        longest = max(granted, key=due)
+        if all(due(own) < due(longest) for own in extensions(history)):
+            gradebook.add_decision(history, replace(longest, last_attempt=len(history.attempts)))

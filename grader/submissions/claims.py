@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -33,10 +34,15 @@ class Stubs(Struct, frozen=True, dict=True):
     sources: Mapping[str, str]  # by exercise
     former_names: Mapping[str, str] = {}  # of exercises, each with its present one
     renamed: Mapping[str, Mapping[str, str]] = {}  # by exercise: what it asked for, and now does
-    given: Mapping[str, int] = {}  # the sizes of the course's own modules and data, by their names
+    given: Mapping[str, Path] = {}  # the course's own modules and data, by their names
     # By exercise: the other files that students write for it, each as it was handed out.
     student_files: Mapping[str, Mapping[str, bytes]] = {}
     scanned: Mapping[str, tuple[str, ...]] = {}  # by exercise: the questions that ask for a file
+
+    def is_given(self, name: str, content: bytes) -> bool:
+        """Whether it is an untouched copy of one of the course's own files."""
+        path = self.given.get(name.rpartition("/")[2])
+        return bool(path and path.stat().st_size == len(content) and path.read_bytes() == content)
 
     @property
     def scanned_questions(self) -> list[str]:

@@ -90,7 +90,7 @@ def _own_scans(upload: Upload, stubs: Stubs) -> tuple[File, ...]:
     files = {File(found.content, found.origin): found.name for found in every}
     named = {one for question in stubs.scanned_questions for one in named_for(question, files)}
     unnamed = files.keys() - named
-    given = {file for file in unnamed if stubs.given.get(files[file]) == len(file.content)}
+    given = {file for file in unnamed if stubs.is_given(files[file], file.content)}
     statements = {file for file, name in files.items() if stubs.named_for(name)}
     others = {one for one in unnamed if not files[one].lower().endswith(names.NOTES)}
     no_answers = given | {one for one in others | statements if not names.is_scan(files[one])}

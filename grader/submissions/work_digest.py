@@ -3,6 +3,8 @@
 import re
 from pathlib import PurePosixPath
 
+from msgspec.structs import replace
+
 from grader.digest import digest, extended
 from grader.submissions import scans
 from grader.submissions.claims import Stubs, is_unstarted
@@ -18,12 +20,15 @@ _IDLE = re.compile(
     rb"|get_ipython\(\)\.(?:system\(|run_line_magic\('(?:matplotlib|pip|config|load_ext)', )"
     rb"'[^']*'\)"
 )
+_DOCSTRING = re.compile(r'(?ms)^[ \t]*r?""".*?"""')
 _LISTS_A_FOLDER = re.compile(r"glob|listdir|iterdir|scandir|walk")
 
 
 def work_digest(exercise: str, stubs: Stubs, submission: Submission) -> WorkDigest:
     """Where scans are asked for it has two parts, and "" stands for the one that is lacking."""
-    typed = _of_typed_work(exercise, stubs.sources[exercise], submission)
+    files = submission.files.items()
+    theirs = {name: one for name, one in files if not stubs.is_given(name, one.content)}
+    typed = _of_typed_work(exercise, stubs.sources[exercise], replace(submission, files=theirs))
     if exercise not in stubs.scanned or exercise in submission.undecided:
         return typed
     own = scans_for(exercise, stubs, submission)
@@ -72,11 +77,11 @@ def _of_file(file: File, stub: str, submission: Submission) -> str:
 def _files_used(start: File, submission: Submission) -> list[File]:
     """It errs towards more: a module named on a line that loads one, or data named anywhere."""
     code, data, others = [start], [], dict(submission.files)
-    code += [others.pop(name) for name in start.beside]
+    code += [others.pop(name) for name in start.beside if name in others]
     for file in code:
         loading = [line for line in file.source.split("\n") if re.search("import|run|exec", line)]
         imported = set(re.findall(r"\w+", " ".join(loading)))
-        mentioned = set(re.findall(r"\w+", file.source))
+        mentioned = set(re.findall(r"\w+", _DOCSTRING.sub("", file.source)))
         for name in list(others):
             words = set(re.findall(r"\w+", str(PurePosixPath(name).with_suffix(""))))
             if name.endswith(".py") and words & imported:

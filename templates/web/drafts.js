@@ -14,13 +14,16 @@ const sharedOf = (name) => JSON.parse(storage.read("shared", name)) ?? { code: n
 const isUnsent = (name) => (storage.read("code", name) ?? sharedOf(name).code) !== sharedOf(name).code;
 export const hasUnsent = () => names.some(isUnsent);
 
+/** It was sent as a page closed, so no reply came. Another device has saved since. */
+const isOvertaken = (name, draft) => storage.read("sent", name) === storage.read("code", name) && draft.version > sharedOf(name).version + 1;
+
 async function fetchDrafts() {
   const response = await fetch("drafts");
   if (!response.ok) throw new Error(await response.text());
   const { owner, drafts } = await response.json();
   storage.belongTo(owner);
   for (const [name, draft] of Object.entries(drafts)) {
-    if (draft.version === sharedOf(name).version || isUnsent(name)) continue;
+    if (draft.version === sharedOf(name).version || (isUnsent(name) && !isOvertaken(name, draft))) continue;
     const isOlder = draft.version < sharedOf(name).version; // the server was restored from a backup
     storage.write("shared", name, JSON.stringify(draft));
     if (isOlder) continue;
@@ -31,7 +34,9 @@ async function fetchDrafts() {
 
 async function send(name) {
   const body = JSON.stringify({ code: storage.read("code", name), version: sharedOf(name).version });
-  const response = await fetch(`drafts/${name}`, { method: "POST", body, keepalive: body.length < 15_000 });
+  storage.write("sent", name, storage.read("code", name));
+  const request = fetch(`drafts/${name}`, { method: "POST", body, keepalive: body.length < 15_000 });
+  const response = await request.finally(() => storage.write("sent", name, ""));
   if (!response.ok && response.status !== 409) throw new Error(await response.text());
   const draft = await response.json();
   storage.write("shared", name, JSON.stringify(draft));

@@ -311,7 +311,13 @@ def test_a_run_for_the_whole_course_is_no_hand_in_for_a_later_assignment(term):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [('["three"]', '["two", "three"]'), ("2026-01-15", "2026-01-17")]
+    ("old", "new"),
+    [
+        ('["three"]', '["two", "three"]'),
+        ("2026-01-15", "2026-01-17"),
+        ("Europe/London", "Asia/Tokyo"),
+        ("[late]", "[exercises.three]\nforbid = ['sum']\n[late]"),
+    ],
 )
 def test_an_export_waits_for_an_edit_that_could_move_its_marks(term, old, new):
     settle(term, late="free_days = 2")
@@ -339,3 +345,14 @@ def test_a_resit_gives_back_no_free_days(term):
         member = Member(1, "Ada", "Example1", files, datetime(2026, *time))
         term.grade(DOWNLOADS["blackboard"]([member]), assignment=name)
     assert term.export(canvas_gradebook([member]), "-ehw2")[0] == "16"  # of the column's 20
+
+
+def test_a_copy_of_the_courses_data_makes_no_work_late(term):
+    settle(term)
+    write(term.course, {"exercises/ch/weights.csv": "1\n"})
+    own = {"one.py": answer("one", remark="weights.csv")}
+    hand_in(term, -1, own)
+    hand_in(term, 70, own | {"weights.csv": "1\n"})
+    assert term.totals[ADA] == 10
+    hand_in(term, 71, own | {"weights.csv": "2\n"})
+    assert term.totals[ADA] == 7

@@ -167,12 +167,35 @@ def test_what_is_for_one_student_does_not_reach_another(tmp_path):
         assert fi.get("attempts/1").status_code == 404
 
 
+def test_a_team_has_its_longest_extension_and_a_resit_its_own_teams(tmp_path):
+    resit = "[assignments.resit]\nexercises = ['one']\nteams = true\nshow = 'all'"
+    term = course_of(tmp_path, settings(f"teams = true\ndue = {hours(-50)}\nshow = 'all'", resit))
+    term.overrides("student,assignment,extension\nada,hw1,1 day\nbo,hw1,5 days")
+    with Served(term.course, term.out) as served:
+        ada, bo, cy = served.invite("id,team\nada,a\nbo,a\ncy,b")
+        eventually(lambda: "with the extension" in bo.reads())
+        bo.hands_in(work(one=10), "hw1")
+        eventually(lambda: "11 / 22" in ada.reads())
+        assert "resit Not handed in" in ada.reads()
+        served.invite("id,team\nada,\nbo,b\ncy,b")
+        bo.hands_in(work(one=6), "resit")
+        assert cy.get("attempts/1").ok and not ada.get("attempts/2").ok
+
+
+def test_a_column_of_ids_may_hold_student_numbers(served):
+    [kim] = served.invite("username,student number\nkim,20231")
+    kim.hands_in(work(one=10), "one")
+    [again] = served.invite("id\n20231")
+    assert again.get("attempts/1").ok
+
+
 def test_a_folder_goes_to_the_open_assignment_whatever_its_file_is_called(tmp_path):
     term = course_of(tmp_path, settings(f"due = {hours(-5)}", f"due = {hours(5)}"))
     with Served(term.course, term.out) as served:
         [ada] = served.invite("id\nada")
         files = work(one=10) | {"three (1).py": work(three=10)["three.py"]}
         assert "for hw2, received" in ada.sends(files).json()["receipt"]
+        assert "Say what it is for" in ada.sends(work(one=6) | {"scratch.py": "x = 1"}).text
 
 
 def test_a_mark_does_not_reach_another_team_of_the_same_name(tmp_path):

@@ -102,6 +102,15 @@ def test_a_launch_joins_the_roster_but_never_another_user(served, lms):
     assert "Eve Other" not in invited.reads("assignments/hw1/mark")
 
 
+def test_a_student_whose_email_is_given_later_is_joined_then(served, lms):
+    [own] = served.invite("id\nzed")
+    own.hands_in(work(one=10), "hw1")
+    assert not launched(lms, "z", email="zed@example.edu").get("attempts/1").ok
+    eventually(lambda: "not known to the LMS" in served.head.reads())
+    served.invite("id,email\nzed,zed@example.edu")
+    assert launched(lms, "z", email="zed@example.edu").get("attempts/1").ok
+
+
 def test_the_roster_is_read_page_by_page(served, lms):
     lms.members = [
         {"user_id": f"m{n}", "name": f"Member {n}", "roles": ["Learner"]} for n in range(120)

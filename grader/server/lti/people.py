@@ -1,18 +1,19 @@
 """Who a platform's user is here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from grader.batch.intake import enrol
 from grader.digest import digest
+from grader.gradebook.database import Gradebook
 from grader.lms.layouts import as_id
 from grader.result import Student
 from grader.server.accounts import Account, Role
 from grader.server.lti.records import Member, Place
-from grader.server.state import Server
-from grader.text import printable
+from grader.server.state import Server, history_of
+from grader.text import folded, printable
 
 _MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 
@@ -53,7 +54,7 @@ def student_accounts(server: Server, place: Place, users: Sequence[User]) -> lis
         with server.store.open() as records:
             members = {one: records.get(Member, _key(place, one)) for one in users}
             new = [one for one, member in members.items() if member is None]
-            known = records.all(Member).values() if new else ()
+            known = records.all(Member).values()
         taken = {member.person for member in known if member.issuer == place.issuer}
         students = [one.as_student(place.issuer) for one in new]
         people = enrol(gradebook, students, taken) if new else []
@@ -64,18 +65,33 @@ def student_accounts(server: Server, place: Place, users: Sequence[User]) -> lis
             taken.add(person.number)
             members[user] = Member(place.issuer, user.subject, person.number)
         gradebook.commit()
-        found = []
+        found, moved = [], _joined_later(gradebook, members, taken)
+        members |= moved
         with server.store.open() as records:
             for user, member in members.items():
                 student = member and gradebook.person(member.person)
                 assert member and student
-                if place.key not in member.places:
-                    places = (*member.places, place.key)
+                if place.key not in member.places or user in moved:
+                    places = tuple(dict.fromkeys((*member.places, place.key)))
                     records.put(_key(place, user), replace(member, places=places))
                 found.append(records.get(Account, str(student.number)) or Account.of(student))
-    if new:
+    if new or moved:
         server.note_change()
     return found
+
+
+def _joined_later(
+    gradebook: Gradebook, members: Mapping[User, Member | None], taken: set[int]
+) -> dict[User, Member]:
+    """Those who have done nothing here, and whose email staff have since given to a student."""
+    free = [person for person in gradebook.people() if person.number not in taken]
+    moved = {}
+    for user, member in members.items():
+        same = [one for one in free if ("email", folded(user.email)) in one.labels]
+        if member and len(same) == 1 and not history_of(gradebook, member.person).attempts:
+            moved[user] = replace(member, person=same[0].number)
+            free.remove(same[0])
+    return moved
 
 
 def _key(place: Place, user: User) -> str:
