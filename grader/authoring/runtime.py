@@ -33,6 +33,7 @@ class Pins(msgspec.Struct):
     platform: str
     mathlive: str
     wheels: list[str]
+    zipped: list[str]
     editor: dict[str, tuple[str, str]]  # by npm's name: the version, and the file of its module
 
 
@@ -70,7 +71,7 @@ def maths() -> Path:
 
 
 def python() -> Path:
-    """Pyodide, and the grader's libraries as libraries.zip."""
+    """Pyodide, and the grader's libraries as libraries.zip and libraries-zipped.zip."""
 
     def make(folder: Path) -> None:
         contents = from_npm("pyodide", PINS.pyodide, _PYODIDE_FILES)
@@ -80,11 +81,13 @@ def python() -> Path:
         wheels = _from_pip(
             PINS.wheels, folder / "wheels", "--no-deps", "--platform=manylinux2014_x86_64"
         )
-        compile_for(folder, wheels, folder / "libraries.zip")
+        zipped = [one for one in wheels if one.name.partition("-")[0].lower() in PINS.zipped]
+        compile_for(folder, zipped, folder / "libraries-zipped.zip")
+        compile_for(folder, [one for one in wheels if one not in zipped], folder / "libraries.zip")
         compile_for(folder, [folder / "python_stdlib.zip"], folder / "python_stdlib.zip")
         shutil.rmtree(folder / "wheels")
 
-    return _cached("python", (PINS.pyodide, PINS.wheels), make)
+    return _cached("python", (PINS.pyodide, PINS.wheels, PINS.zipped), make)
 
 
 def package(requirement: str) -> Path:

@@ -72,7 +72,10 @@ def _of_question(stub: File, program: Program, places: QuestionMap, scope: Scope
         found = [Ending(lines.stop), Ending(check, "unsure")]
     else:
         above = [step for step in own if step.line < check]
-        found = [Ending(min(check, lines.stop)), Ending(lines.stop)]
+        # With only the test's own cells below, their run must not prepare a pass for a second one.
+        below = (step for step in program.own_steps if check <= step.line < lines.stop)
+        has_more = any(step.text not in _of_test_cells(stub) for step in below)
+        found = [Ending(min(check, lines.stop)), *[Ending(lines.stop)] * has_more]
         found += _earlier(program, above, names, "unsure")
     if len(in_turn) < 2 and not _is_given_later(stub, question, names):
         scratch = (
@@ -162,6 +165,14 @@ def _names_by_question(stub: File) -> dict[str, set[str]]:
         if question_of(cell) and "tag:check" not in cell.labels and not step.is_import:
             names.setdefault(question_of(cell), set()).update(step.binds)
     return names
+
+
+@lru_cache(maxsize=64)
+def _of_test_cells(stub: File) -> set[str]:
+    """The texts of their statements."""
+    every = course_steps(stub) if stub.sheet else ()
+    cells = ((step, stub.sheet[stub.place(step.line).cell - 1]) for step in every)
+    return {step.text for step, cell in cells if "tag:check" in cell.labels}
 
 
 def _is_given_later(stub: File, question: str, names: Collection[str]) -> bool:

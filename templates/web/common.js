@@ -22,6 +22,7 @@ export function saveAs(blob, download) {
   element("a", { href: URL.createObjectURL(blob), download }).click();
 }
 
+const FIRST_CHECK = 1500; // milliseconds in which a check that was waiting has the machine to itself
 let started;
 
 /** It is started when it is first asked for. */
@@ -29,8 +30,9 @@ export function engine() {
   if (started) return started;
   started = new Engine();
   // Only now, so that the large files come from the browser's cache and are not fetched twice.
-  started.addEventListener("fetched", async () => {
+  started.addEventListener("ready", async () => {
     if (isServed) return;
+    await new Promise((resolve) => setTimeout(resolve, FIRST_CHECK));
     await navigator.serviceWorker?.register("offline.js");
     await navigator.serviceWorker?.ready;
     if (navigator.serviceWorker) document.body.dataset.offline = "ready";

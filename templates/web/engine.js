@@ -74,8 +74,7 @@ export class Engine extends EventTarget {
     else check?.resolve();
   }
 
-  #receive({ isFetched, isReady, seconds, feedback, isOver, crash }) {
-    if (isFetched) this.dispatchEvent(new Event("fetched"));
+  #receive({ isReady, seconds, feedback, isOver, crash }) {
     if (isReady) {
       this.isReady = true;
       this.dispatchEvent(new Event("ready"));

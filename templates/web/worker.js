@@ -2,6 +2,7 @@
 import { loadPyodide } from "./python/pyodide.mjs";
 
 const LIBRARIES = "/libraries";
+const ZIPPED = "/zipped.zip";
 const PAUSE = 500; // milliseconds between two reports that a call has begun
 
 async function fetched(path) {
@@ -20,14 +21,14 @@ function onCall(seconds) {
 async function start() {
   const loading = loadPyodide({ env: { PYTHONHASHSEED: "0" } });
   const { archives } = await (await fetched("site.json")).json();
-  const [course, ...libraries] = await Promise.all(
-    ["course.zip", ...archives].map(async (path) => (await fetched(path)).arrayBuffer()),
+  const [course, zipped, ...libraries] = await Promise.all(
+    ["course.zip", "python/libraries-zipped.zip", ...archives].map(async (path) => (await fetched(path)).arrayBuffer()),
   );
   const pyodide = await loading;
-  postMessage({ isFetched: true });
+  pyodide.FS.writeFile(ZIPPED, new Uint8Array(zipped), { canOwn: true });
   for (const archive of libraries) pyodide.unpackArchive(archive, "zip", { extractDir: LIBRARIES });
   pyodide.unpackArchive(course, "zip", { extractDir: "/course" });
-  pyodide.runPython(`import sys; sys.path.append("${LIBRARIES}")`);
+  pyodide.runPython(`import sys; sys.path += ["${LIBRARIES}", "${ZIPPED}"]`);
   const checker = pyodide.pyimport("grader.student.browser").Checker("/course", onCall);
   postMessage({ isReady: true });
   return checker;
