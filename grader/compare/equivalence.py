@@ -1,6 +1,7 @@
 """Whether an answer, as a formula or as text, is the same as a reference."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import sympy
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from sympy.core.function import AppliedUndef
 
 from grader.compare import typed
+from grader.compare.derivation.goal import tidied
 from grader.compare.failure import Undecided
 from grader.compare.formula import compare, variables_in
 from grader.compare.formula.names import is_statement, nodes
@@ -107,16 +109,23 @@ def verdict_on(
         verdict = setting.compare(settled(line), settled(right))
     else:
         verdict = setting.compare(line, right)
-    if verdict.gap and (limits := _limits_of_binomials(reference) - {*sameness.terms.facts}):
+    if verdict.gap and (
+        limits := _limits_of_binomials(answer, reference) - {*sameness.terms.facts}
+    ):
         terms = sameness.terms._replace(facts=(*sameness.terms.facts, *limits))
         return verdict_on(answer, reference, sameness._replace(terms=terms), more)
     return Comparison(None) if setting.is_chance_unsaid and not verdict.equal else verdict
 
 
-def _limits_of_binomials(reference: Any) -> set[Any]:
-    """For k > n, `binomial(n, k)` is 0, and the factorials that spell it have no value."""
-    pairs = (one.args for one in nodes(reference, sympy.binomial))
-    return {k <= n for n, k in pairs if {n, k} <= reference.free_symbols and n != k} - {sympy.true}
+def _limits_of_binomials(answer: Any, reference: Any) -> set[Any]:
+    """For k > n, `binomial(n, k)` is 0. Its logarithm, and `(n - k)!`, then have no value."""
+    both = sympy.Tuple(answer, reference)
+    counts = [one.args[0] - one.args[1] for one in nodes(both, sympy.binomial)]
+    counts += [one.args[0] for one in nodes(both, sympy.factorial)]
+    wholes = [one for one in reference.free_symbols if one.is_Symbol]
+    spelt = {str(tidied(one)) for one in counts}
+    limits = {k <= n for n, k in permutations(wholes, 2) if str(n - k) in spelt}
+    return limits - {sympy.true, sympy.false}
 
 
 def _strict(statement: Any) -> Any:

@@ -107,8 +107,15 @@ def _may_be_the_question(formula: Any, setting: Setting) -> bool:
         return True
     if not forms.has_moments(formula):
         return False
+    if _inside_moments(formula) - setting.random and not _inside_moments(right) - setting.random:
+        return True
     own, right = skeleton(setting.plain(formula)), skeleton(right)
     return is_named(own, *forms.MOMENTS) and not is_named(right, *forms.MOMENTS)
+
+
+def _inside_moments(formula: Any) -> set[str]:
+    moments = filter(forms.is_moment, sympy.preorder_traversal(formula))
+    return {str(one) for moment in moments for one in moment.free_symbols if one.is_Symbol}
 
 
 def _why_wrong(

@@ -25,6 +25,10 @@ COIN = {"facts": [Eq(E(U), p)], "random": [U], "in_terms_of": [p]}
 COIN["domain"] = {"U": sympy.FiniteSet(0, 1), "p": sympy.Interval.open(0, 1)}
 SQUARES = sympy.Sum(x[i] ** 2, (i, 1, n))
 LIKELIHOOD = sympy.Product(x[i], (i, 1, n)) / t ** (2 * n)
+Cov = sympy.Function("Cov")
+PAIR = {"random": [U, V], "in_terms_of": [Var(U), Var(V), Cov(U, V)]}
+APART = PAIR | {"independent": [[U, V]]}
+BILINEAR = "Cov(U,U) + Cov(U,V) + Cov(V,U) + Cov(V,V)\nVar(U) + Var(V) + 2Cov(U,V)"
 NO_TIES = {"random": [U], "ties": False}
 
 
@@ -64,6 +68,17 @@ NO_TIES = {"random": [U], "ties": False}
         (assert_equivalent, "t^2p", t**2 * p, {}, "passed"),
         (assert_equivalent, "n!/(k!(n - k)!)", sympy.binomial(n, k), {}, "passed"),
         (assert_equivalent, "n!/(n - k)!", sympy.binomial(n, k), {}, "failed"),
+        (assert_derivation, BILINEAR, Var(U + V), PAIR, "review"),
+        (assert_derivation, "Var(U) + Var(-V)\nVar(U) + Var(V)", Var(U - V), APART, "review"),
+        (assert_derivation, "Var(U) + (-1)^2 Var(V)\nVar(U) + Var(V)", Var(U - V), APART, "review"),
+        (
+            assert_equivalent,
+            r"\log\binom{n}{k} + k \log t + (n - k) t",
+            k * sympy.log(t) + (n - k) * t,
+            {"up_to_constant": t},
+            "passed",
+        ),
+        (assert_equivalent, "E[(tU)^2] - E[tU]^2", t**2 * Var(U), {"random": [U]}, "review"),
         (assert_close, (8.12, 9.06e-16), (8.1234, 4.5312345678e-16), {"figures": 3}, "review"),
         (assert_close, (8.12, 0), (8.1234, 4.5312345678e-16), {"figures": 3}, "passed"),
         (assert_close, [[5, 1]], np.array([[1.0, 2.0]]), {"up_to": "factor"}, "failed"),
@@ -90,6 +105,7 @@ SPREAD = {"facts": [Eq(Var(U), 18.25)], "random": [U]}
         (assert_derivation, "p = 1", Eq(7 / p, 20), {"solved_for": p}, "0.35"),
         (assert_derivation, "Var(2U)\n= 0", Var(2 * U), SPREAD | {"in_terms_of": []}, "73"),
         (assert_derivation, "= Var(2U) + 1", Var(2 * U), SPREAD | {"in_terms_of": []}, "74"),
+        (assert_derivation, "4Var(U)\n= 1", Var(2 * U), SPREAD | {"in_terms_of": [t]}, "73"),
         (assert_equivalent, "0", Var(2 * U), SPREAD, "73"),
         (assert_equivalent, "n >= 1000", n >= 217, {}, "217"),
     ],

@@ -32,7 +32,10 @@ class Expressions:
         if line in self.results:
             return self._of_untidy_result(start, line)
         for result in (one for one in self.results if self._dresses_up(one, line)):
-            return self._beside_result(start, line, result)
+            # `Cov(U, U)` and `Var(-U)` look like `Var(U)` dressed up, and are steps in textbooks.
+            is_respelt = bool(_moments(result) - _moments(line)) and forms.has_moments(line)
+            least = Step.UNSURE if is_respelt else Step.NONE
+            return max(least, self._beside_result(start, line, result))
         if self._only_multiplies_out(start, line) or self._is_result_read_backwards(line):
             return Step.UNSURE
         is_vanishing = bool(self.results) and skeleton(self.results[-1]) == 0
@@ -65,7 +68,8 @@ class Expressions:
             return Step.REAL
         is_padded = is_within(skeleton(last), skeleton(line)) and _leaves(last) <= _leaves(line)
         is_algebra = not (is_padded or self.setting.is_open(start))
-        if self._may_list_outcomes(start):
+        squares_a_sign = any(one.base == -1 and one.exp == 2 for one in nodes(line, sympy.Pow))
+        if squares_a_sign or self._may_list_outcomes(start):
             return Step.UNSURE
         is_tidied = is_worked_out(line, last) or _is_about_to_cancel(line, start, last)
         is_plausible = (
@@ -185,6 +189,10 @@ def _is_foreign(line: Any, start: Any, result: Any) -> bool:
     """It has a function, such as a sine, that nothing in the question calls for."""
     waves = (sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh)
     return bool(line.has(*waves) and not sympy.Tuple(start, result).has(*waves))
+
+
+def _moments(formula: Any) -> set[Any]:
+    return set(filter(forms.is_moment, nodes(formula, AppliedUndef)))
 
 
 def _without_means(formula: Any) -> Any:

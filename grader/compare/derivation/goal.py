@@ -44,7 +44,10 @@ class Goal(NamedTuple):
 
     @property
     def is_a_number(self) -> bool:
-        """Whether the result is one, so that the value of a sound line would give it away."""
+        """Whether the result may be one, so that the value of a sound line would give it away."""
+        equations = (fact for fact in self.setting.facts if fact.is_Equality)
+        if any(fact.rhs.is_number and fact.rhs not in (0, 1) for fact in equations):
+            return True  # the symbols that it may have can drop out
         if self.in_terms_of is not None:
             return not self.in_terms_of
         return not self.setting.parameters - {str(self.solved_for)}
