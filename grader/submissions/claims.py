@@ -104,8 +104,12 @@ class Stubs(Struct, frozen=True, dict=True):
             return False
         is_whole = asked.keys() <= defines.keys()
         has_own_name = bool((asked.keys() - self._shared) & defines.keys())
-        if told in (None, exercise):
+        if told == exercise:
             return is_whole or has_own_name
+        if told is None:  # a helper or a scratch file may share a name or two by chance
+            return is_whole or (
+                has_own_name and 2 * len(asked.keys() & defines.keys()) >= len(asked)
+            )
         return is_whole and has_own_name
 
     @cached_property

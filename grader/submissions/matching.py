@@ -143,10 +143,17 @@ def _add_answer(
 
 def _unplaced(unclaimed: list[Code], submission: Submission, stubs: Stubs) -> list[str]:
     """Those with code of the student's own, which no answer imports."""
+    starting = {name: one for some in stubs.student_files.values() for name, one in some.items()}
+
+    def is_the_courses(found: Found) -> bool:
+        if found.name in starting:
+            return found.content.split() == starting[found.name].split()
+        return found.name in stubs.given
+
     own = [
         code.file
         for code in unclaimed
-        if not (code.found.name in stubs.given or names.is_test(code.found.name))
+        if not (is_the_courses(code.found) or names.is_test(code.found.name))
         and not any(is_unstarted(code.file, stub) for stub in stubs.sources.values())
     ]
     imported = set()

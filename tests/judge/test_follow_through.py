@@ -320,3 +320,12 @@ def test_a_slip_in_a_helper_module_is_charged_once_under_either_name(graded):
     }
     [result] = graded(CHECKS, REFERENCE, work, stub=STUB)
     assert statuses(result.exercises[0])["test_f"] in ("passed", "review")
+
+
+def test_a_wrong_variable_is_followed_under_its_first_name(graded):
+    stub = '"""Mean"""\nxs = [1, 2, 6]\n'
+    checks = "def test_mean(student): assert student.mean == 3\ndef test_spread(student): assert student.spread == 7"
+    source = stub + "avg = {}\nmean = avg\nspread = 2 * avg + 1\n"
+    blank = f"{stub}mean = ...\nspread = ...\n"
+    results = graded(checks, source.format("sum(xs) / 3"), source.format("max(xs)"), stub=blank)
+    assert verdicts(results) == ["failed passed"]

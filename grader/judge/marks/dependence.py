@@ -40,9 +40,17 @@ class Dependence:
         match steps[-1].node:  # after `mean = average`, whoever calls `average` calls this answer
             case ast.Assign(value=ast.Name(other) | ast.Attribute(ast.Name(), other)):
                 for step in program.setters(other, steps[-1].line)[-1:]:
-                    if step.is_definition:
+                    if step.is_definition or self._is_its_first_name(other, step, steps[-1]):
                         return Answer(name, Source(other, step))
         return Answer(name, program.original(Source(own, steps[-1])))
+
+    def _is_its_first_name(self, name: str, setter: Step, alias: Step) -> bool:
+        """As `avg` is in `avg = ...; m = avg`, where nothing asks for `avg` or sets it again."""
+        work = self.work
+        is_plain = isinstance(alias.node, ast.Assign) and isinstance(alias.node.value, ast.Name)
+        is_asked = name in work.exercise.variables or name in work.exercise.parameters
+        is_once = list(work.program.setters(name)) == [setter] and not setter.is_import
+        return is_plain and is_once and work.is_written(setter) and not is_asked
 
     def is_built_on(self, answer: Answer, other: Answer, *, surely: bool = True) -> bool:
         """At any remove."""

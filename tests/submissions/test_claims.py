@@ -1,0 +1,24 @@
+"""A file that is no answer must neither pass for one nor go unnoticed."""
+
+from support import write
+
+from grader.submissions.claims import Stubs
+from grader.submissions.matching import read_submission
+
+STUB = "".join(
+    f"def {name}(x):\n    raise NotImplementedError\n" for name in ("mean", "var", "med")
+)
+
+
+def test_one_shared_name_claims_no_exercise(tmp_path):
+    folder = write(tmp_path, {"util.py": "def mean(x):\n    return 3\n"})
+    submission = read_submission(folder, Stubs({"stats": STUB}))
+    assert "stats.py" not in submission.files and submission.elsewhere["stats"] == ("util.py",)
+
+
+def test_a_changed_student_file_that_comes_alone_is_noticed(tmp_path):
+    given = write(tmp_path / "course", {"helpers.py": "total = ..."}) / "helpers.py"
+    starting = {"stats": {"helpers.py": given.read_bytes()}}
+    stubs = Stubs({"stats": STUB}, given={"helpers.py": given}, student_files=starting)
+    folder = write(tmp_path / "work", {"helpers.py": "total = sum"})
+    assert read_submission(folder, stubs).unplaced == ("helpers.py",)
