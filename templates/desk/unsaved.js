@@ -106,6 +106,8 @@ function showAll() {
   changes.dispatchEvent(new Event("change"));
 }
 
+const seenLeft = new Set(); // the keys of drafts whose pages were closed at an earlier look
+
 /** Take over what closed pages have left, and those that a restart has cut off. */
 async function adopt(page) {
   const open = (await navigator.locks.query()).held.map((lock) => lock.name);
@@ -114,6 +116,12 @@ async function adopt(page) {
     if (!draft || drafts.has(draft.key)) continue;
     const isCutOff = draft.address !== BASE && draft.pageOpened < performance.timeOrigin;
     if (open.includes(draft.page) && !isCutOff) continue;
+    // Its own tab may just be going to another page, which has the first claim.
+    const isOlderTab = performance.timeOrigin < draft.pageOpened;
+    if (isOlderTab && !seenLeft.has(key)) {
+      seenLeft.add(key);
+      continue;
+    }
     const trouble = draft.path ? draft.trouble : "No answer was on the screen.";
     keep({ ...draft, page, address: BASE, trouble, retries: true });
     kept.remove(key);
