@@ -89,7 +89,8 @@ def mark(
     items = tuple(item.id for item in question.items if item.id in form.items)
     if len(items) < len(set(form.items)):
         raise GraderError("A rubric item has been removed meanwhile. Give the mark again.")
-    if question.saved(group).apart and not (items or form.points.strip()):
+    saved = question.saved(group)
+    if saved.apart and not (items or form.points.strip()):
         raise GraderError("That would leave no mark in place of the one that staff set. Give one.")
     new_items = set(items) - set(group.marking.items if group.marking else ())
     if group.marking and not new_items & {rubrics.FULL, rubrics.NONE}:
@@ -98,8 +99,7 @@ def mark(
         items += tuple(id for id in group.marking.items if id in removed)
     points = _points(form.points, question.check.max_score) if form.points.strip() else None
     marking = Marking(question.exercise, question.check.name, group.digest, items, points)
-    given = question.saved(group).given
-    is_only_a_comment = given.is_apart and not items and form.points == given.points
+    is_only_a_comment = saved.given.is_apart and not items and form.points == saved.given.points
     made = []
     for entry, answer in group.members:
         history = gradebook.history_without_verdicts(entry.person)
@@ -111,7 +111,7 @@ def mark(
         new = new_decision(ruling, [question.exercise], history, marker_of(form), comment)
         gradebook.add_decision(history, new)
         made.append((answer, new))
-    left_out = [member for member in group.overruled if member not in group.members]
+    left_out = group.overruled if len(made) < len(group.everyone) else []
     for member in left_out:
         _keep_in_step(gradebook, member, marking, form)
     if left_out or is_only_a_comment:

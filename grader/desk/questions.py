@@ -51,6 +51,8 @@ class Group(NamedTuple):
         """What staff have written to one of them apart. It must not reach another."""
         if answer.decision and isinstance(answer.decision.ruling, Marking):
             return answer.decision.ruling.own_comment
+        if not answer.set_comment:  # as for nearly all, who are spared a look at the whole group
+            return ""
         are_alike = len({other.set_comment for _, other in self.members}) == 1
         return "" if are_alike else answer.set_comment
 

@@ -144,9 +144,13 @@ def is_unstarted(file: File, stub: str) -> bool:
     return asked.keys() <= has.keys() and not _has_changed(has, asked)
 
 
+def without_docstrings(source: str) -> str:
+    return re.sub(r'(?ms)^[ \t]*r?""".*?"""', "", source)
+
+
 def _is_as_given(file: File, given: File) -> bool:
     """Since it was handed out, the course may have reworded docstrings or added comments."""
-    texts = [re.sub(r'(?ms)^[ \t]*r?""".*?"""', "", one.source) for one in (file, given)]
+    texts = [without_docstrings(one.source) for one in (file, given)]
     own, theirs = ({*re.findall(r"#.*\S", text)} for text in texts)
     code = [re.sub(r"#.*", "", text) for text in texts]
     forms = [(text.split(), indents_of(text.split("\n"))) for text in code]

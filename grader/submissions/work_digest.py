@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.digest import digest, extended
 from grader.submissions import scans
-from grader.submissions.claims import Stubs, is_unstarted
+from grader.submissions.claims import Stubs, is_unstarted, without_docstrings
 from grader.submissions.notebook import is_notebook
 from grader.submissions.submission import File, Submission
 
@@ -20,7 +20,6 @@ _IDLE = re.compile(
     rb"|get_ipython\(\)\.(?:system\(|run_line_magic\('(?:matplotlib|pip|config|load_ext)', )"
     rb"'[^']*'\)"
 )
-_DOCSTRING = re.compile(r'(?ms)^[ \t]*r?""".*?"""')
 _LISTS_A_FOLDER = re.compile(r"glob|listdir|iterdir|scandir|walk")
 
 
@@ -81,7 +80,7 @@ def _files_used(start: File, submission: Submission) -> list[File]:
     for file in code:
         loading = [line for line in file.source.split("\n") if re.search("import|run|exec", line)]
         imported = set(re.findall(r"\w+", " ".join(loading)))
-        mentioned = set(re.findall(r"\w+", _DOCSTRING.sub("", file.source)))
+        mentioned = set(re.findall(r"\w+", without_docstrings(file.source)))
         for name in list(others):
             words = set(re.findall(r"\w+", str(PurePosixPath(name).with_suffix(""))))
             if name.endswith(".py") and words & imported:
