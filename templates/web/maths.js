@@ -36,6 +36,9 @@ const KEYS = [
   "0 . , + E P [left] [right] [backspace] [return]",
 ].map((row) => row.split(" "));
 
+// A page that closes does not take the focus from its field, which may hold an unfinished command.
+addEventListener("beforeunload", () => document.activeElement?.dispatchEvent(new Event("focusout")));
+
 export class MathsEditor {
   #editor;
   #written = null; // the file as this last showed or wrote it
@@ -79,6 +82,8 @@ export class MathsEditor {
     if (isPlain) return field;
     const value = /[\\{]/.test(text) ? text : text.replaceAll(" ", "\\,");
     Object.assign(field, { inlineShortcuts: SHORTCUTS, mathModeSpace: "\\,", menuItems: [], smartSuperscript: false, value });
+    // MathLive tells of a change by a timer, so "Check" or "Hand in" could come before it.
+    field.addEventListener("beforeinput", () => queueMicrotask(() => this.#take(list, row)));
     field.addEventListener("click", () => enter(field));
     field.addEventListener("focusout", () => this.#complete(list, row));
     field.addEventListener("move-out", ({ detail: { direction } }) => {

@@ -41,6 +41,11 @@ typed = ["cross_term", "total_variance", "mean_bound", "rate_bound"]
 [exercises.normal_equations]
 typed = ["ridge"]
 """
+ON_A_BUSY_MACHINE = """() => {
+    const timer = setTimeout;
+    window.setTimeout = (action, pause) => timer(action, pause || 1000);
+}"""
+VALUE = "(field) => field.value"
 
 
 @pytest.fixture(scope="module")
@@ -71,12 +76,16 @@ def test_a_proof_is_typed_line_by_line(new_tab, tmp_path):
         page.goto(address + "proofs.html")
         tower = "=E[E[Y^2→|X]]-E[E[Y|X]]^2"
         type_lines("total_variance", "=E[Y^2→]-E[Y]^2", tower, "= E[Var(Y | X)] + Var(E[Y | X])")
+        page.evaluate(ON_A_BUSY_MACHINE)
         type_lines("rate_bound", "=R/nepsilon^2")
         feedback = checked(page)
         assert "1 of 4 checks pass" in page.inner_text("#status")
         assert "How your maths was read" in feedback and "Line 1 does not follow" in feedback
+        page.click("[data-answer=mean_bound] math-field")
+        page.keyboard.type("\\alpha", delay=20)
         page.reload()
         page.wait_for_selector("[data-answer=total_variance] li:nth-child(3) math-field")
+        assert page.eval_on_selector("[data-answer=mean_bound] math-field", VALUE) == "\\alpha"
         assert_accessible(page)
         page.goto(address + "normal_equations.html")
         type_lines("ridge", "(X'X+lambdaI)^-1→X'y")
