@@ -148,8 +148,9 @@ class Program:
 
     def _reads(self, step: Step) -> tuple[set[str], set[str]]:
         """Now, and when its functions are called. `helpers.f` reads the `f` of another file."""
+        now = step.reads.now | step.file_names
         if len(self.used_files) == 1:
-            return step.reads.now, step.reads.later
+            return now, step.reads.later
         nodes = list(ast.walk(step.node))
         theirs = {node.name for node in nodes if isinstance(node, ast.alias) and node.asname}
         theirs |= {
@@ -157,7 +158,7 @@ class Program:
             for node in nodes
             if isinstance(node, ast.Attribute) and base_name(node) in self._own_modules
         }
-        return step.reads.now | theirs, step.reads.later
+        return now | theirs, step.reads.later
 
     @cached_property
     def _own_modules(self) -> set[str]:
@@ -179,6 +180,8 @@ class Program:
             by_calls = _changed_by_calls(step.calls, functions)
             sure, unsure = sure | by_calls.sure, unsure | by_calls.unsure
             unsure |= {other for name in sure | unsure for other in aliases.get(name, ())}
+            if isinstance(step.node, ast.Expr | ast.With):  # it may write a file that others read
+                unsure |= step.file_names
             effects[step] = dict.fromkeys(unsure - modules - functions.keys(), "unsure")
             binds = step.binds
             if step.is_import:  # `from mine import f` is the `f` that `mine` has defined

@@ -5,13 +5,14 @@ import contextlib
 import re
 from functools import cached_property, lru_cache
 
-from grader.submissions.effects import Changes, base_name, changes_in, run_now
+from grader.submissions.effects import Changes, arguments_of, base_name, changes_in, run_now
 from grader.submissions.reads import DEFINITIONS, IMPORTS, Reads, bound_by
 from grader.submissions.submission import File
 from grader.wire import source
 from grader.wire.protocol import Statement
 
 _CHANCE = re.compile(r"rand|rng|rvs|sample|shuffle|choice|permut|_split\(|\bmake_")
+_FILE_NAME = re.compile(r"\w\.[A-Za-z]")
 
 
 class Step:
@@ -47,6 +48,13 @@ class Step:
     def calls(self) -> list[ast.Call]:
         """Those that it makes when it runs."""
         return [part for part in run_now(self.node) if isinstance(part, ast.Call)]
+
+    @cached_property
+    def file_names(self) -> set[str]:
+        """The texts that it passes to a call, and that look like the name of a file."""
+        arguments = (argument for call in self.calls for argument in arguments_of(call))
+        texts = (one.value for one in arguments if isinstance(one, ast.Constant))
+        return {text for text in texts if isinstance(text, str) and _FILE_NAME.search(text)}
 
     @property
     def receivers(self) -> set[str]:

@@ -329,3 +329,33 @@ def test_a_wrong_variable_is_followed_under_its_first_name(graded):
     blank = f"{stub}mean = ...\nspread = ...\n"
     results = graded(checks, source.format("sum(xs) / 3"), source.format("max(xs)"), stub=blank)
     assert verdicts(results) == ["failed passed"]
+
+
+@pytest.mark.parametrize(
+    ("work", "verdict"),
+    [
+        ("mean = avg = max(xs)\nspread = 2 * avg + 1", "failed review"),
+        ("t = {}\nt['m'] = max(xs)\nmean = t['m']\nspread = 2 * t['m'] + 1", "failed review"),
+        ("mean = xs[0]\nspread = 2 * xs[0] + 1", "failed failed"),
+        ("ys = list(xs)\nmean = max(ys)\nspread = min(ys)", "failed failed"),
+        (
+            "import numpy as np\nmean = max(xs)\nnp.save('m.npy', mean)\nspread = 2 * np.load('m.npy') + 1",
+            "failed passed",
+        ),
+    ],
+)
+def test_a_slip_that_is_held_in_another_place_is_not_charged_twice(graded, work, verdict):
+    stub = '"""Mean"""\nxs = [1, 2, 6]\n'
+    checks = "def test_mean(student): assert student.mean == 3\ndef test_spread(student): assert student.spread == 7"
+    reference = f"{stub}mean = sum(xs) / 3\nspread = 2 * mean + 1\n"
+    results = graded(checks, reference, stub + work, stub=f"{stub}mean = ...\nspread = ...\n")
+    assert verdicts(results) == [verdict]
+
+
+def test_a_blank_that_is_left_below_an_answer_costs_no_later_one(graded):
+    stub = '"""Mean"""\nxs = [1, 2, 6]\n'
+    reference = f"{stub}mean = sum(xs) / 3\nspread = 2 * mean + 1\n"
+    work = reference.replace("spread", "mean = ...\nspread")
+    checks = "def test_spread(student): assert student.spread == 7"
+    results = graded(checks, reference, work, stub=f"{stub}mean = ...\nspread = ...\n")
+    assert verdicts(results) == ["passed"]

@@ -5,7 +5,6 @@ It must give the right kind of value, and one that varies with its input where t
 
 import ast
 import contextlib
-import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -17,7 +16,6 @@ from grader.judge.calls.exchange import Exchange, view
 from grader.judge.calls.workers import Workers
 from grader.judge.marks.dependence import Answer, Dependence
 from grader.sandbox.interruptions import MachineFault, Stopped
-from grader.submissions.effects import arguments_of
 from grader.wire.protocol import MODULE
 from grader.wire.sketch import numbers, sketch
 from grader.wire.values import Handle
@@ -37,8 +35,8 @@ def input_level(answer: Answer, dependence: Dependence) -> int:
         return 2  # such as a library's function under this name
     sources = dependence.sources(answer, surely=False) - {answer.source}
     others = [source.step for source in sources if not source.step.is_import]
-    calls = [call for step in (answer.step, *others) for call in step.calls]
-    if any(map(_names_a_file, calls)) or not all(map(work.is_written, others)):
+    reads_a_file = any(step.file_names for step in (answer.step, *others))
+    if reads_a_file or not all(map(work.is_written, others)):
         return 2
     return 1 if others else 0
 
@@ -112,8 +110,3 @@ def _varies(values: Sequence[Any]) -> bool:
         if len(np.unique(np.concatenate([numbers(value).ravel() for value in values]))) < 2:
             return False
     return len({sketch(value).tobytes() for value in values}) > 1
-
-
-def _names_a_file(call: ast.Call) -> bool:
-    texts = (one.value for one in arguments_of(call) if isinstance(one, ast.Constant))
-    return any(isinstance(text, str) and re.search(r"\w\.[A-Za-z]", text) for text in texts)

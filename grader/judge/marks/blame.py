@@ -94,6 +94,8 @@ def _follow(
 ) -> None:
     upstream, check = dependence.in_order(following.upstream(outcome)), outcome.check.name
     if not upstream:
+        if doubt := following.doubt_about_twins(outcome):
+            blame.doubts[check] = doubt
         return
     blame.blamed.setdefault(check, upstream[0].name)
     blame.waiting[check] = upstream[0].name

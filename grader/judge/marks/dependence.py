@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from grader.judge.work import Work
+from grader.submissions.effects import base_name
 from grader.submissions.program import Source
 from grader.submissions.steps import Step
 
@@ -55,6 +56,19 @@ class Dependence:
     def is_built_on(self, answer: Answer, other: Answer, *, surely: bool = True) -> bool:
         """At any remove."""
         return answer != other and other.source in self.sources(answer, surely=surely)
+
+    def twins(self, answer: Answer) -> set[Source]:
+        """Where else its value is held, as after `m = avg = ...` or `dev = table["dev"]`."""
+        step = answer.step
+        if not isinstance(step.node, ast.Assign):
+            return set()
+        others = {base_name(target) for target in step.node.targets} - {answer.source.name, ""}
+        found = {Source(name, step) for name in others}
+        holder = base_name(step.node.value)
+        for setter in self.work.program.setters(holder, step.line)[-1:]:
+            if self.work.is_written(setter) and not setter.is_import:
+                found.add(Source(holder, setter))
+        return found
 
     def sources(self, answer: Answer, *, surely: bool = True) -> set[Source]:
         key = (answer.source.name, surely)

@@ -86,6 +86,18 @@ def unreached(outcome: Outcome, work: Work) -> list[Step]:
     ]
 
 
+def left_over(outcome: Outcome, work: Work) -> list[Step]:
+    """Each `m = ...` of the stub that is left below an answer on which this check builds."""
+    program, checked = work.program, set(map(work.own_name, outcome.names))
+    has_a_blank = any(step.is_placeholder for step in program.own_steps)
+    return [
+        step
+        for name, step in (program.sources(checked, outcome.until) if has_a_blank else ())
+        if step.is_placeholder and name not in checked and step.text.endswith("...")
+        if not all(earlier.is_placeholder for earlier in program.setters(name, step.line))
+    ]
+
+
 def _run_only_here(outcome: Outcome, work: Work) -> str:
     below, program = unreached(outcome, work), work.program
     if not below:

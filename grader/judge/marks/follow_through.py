@@ -23,6 +23,7 @@ from grader.submissions.steps import Step
 
 _COULD_NOT_RUN = "This uses a wrong answer, and could not be run without it."
 _ONLY_PASSES_ON = "This only passes on what a wrong answer gives, which the reference's does not."
+_MAY_SHARE_A_SLIP = "This uses `{}`, which also holds the wrong `{}`, so it may be the same slip."
 
 
 class Wrong(NamedTuple):
@@ -148,6 +149,19 @@ class FollowThrough:
             if direction != "along" and _only_passes_on(borrower, runs[-1]):
                 return False, "" if borrower.name == lent.name else _ONLY_PASSES_ON
         return True, ""
+
+    def doubt_about_twins(self, outcome: Outcome) -> str:
+        """A loan cannot reach a wrong value that the check's answers take from another place."""
+        called, dependence = self.called(outcome), self.dependence_at(outcome)
+        if not (self._work.exercise.follow_through and self.has_reference):
+            return ""
+        used = set().union(*map(dependence.sources, called))
+        for wrong in sorted(self.wrong.keys() - called, key=lambda answer: answer.step.line):
+            twins = self.dependence_at(self.wrong[wrong].outcome).twins(wrong) & used
+            is_earlier = all(wrong.step.line < answer.step.line for answer in called)
+            if twins and is_earlier and self._is_attempt(wrong):
+                return _MAY_SHARE_A_SLIP.format(min(twin.name for twin in twins), wrong.name)
+        return ""
 
     def _loans_in(self, outcome: Outcome) -> Iterator[tuple[Answer, Answer]]:
         """Each answer that the check calls, with each wrong one that it may be built on."""

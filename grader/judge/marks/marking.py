@@ -13,7 +13,7 @@ from grader.judge.marks.bans import with_bans
 from grader.judge.marks.baseline import Baseline
 from grader.judge.marks.blame import Blame, lay_blame
 from grader.judge.marks.endings import at_best_endings
-from grader.judge.marks.excuses import excuse, unreached
+from grader.judge.marks.excuses import excuse, left_over, unreached
 from grader.judge.marks.exhibits import run_manual
 from grader.judge.marks.follow_through import FollowThrough
 from grader.judge.marks.lending import Lender
@@ -22,6 +22,7 @@ from grader.judge.running import run_check
 from grader.judge.suite.checks import Check
 from grader.result import CheckResult, Points, Status, total
 from grader.sandbox.interruptions import OutOfTime
+from grader.submissions.steps import Step
 
 
 class Mark(NamedTuple):
@@ -59,16 +60,22 @@ class Marker(NamedTuple):
         return replace(outcome, status="review", doubt=doubt) if doubt else outcome
 
     def _as_in_jupyter(self, outcomes: list[Outcome], workers: Workers) -> list[Outcome]:
-        """A check that fails is tried again without the lines that Jupyter would not reach."""
-        failed = [one for one in outcomes if one.status != "passed" and not one.check.manual]
-        skips = {one.check.name: unreached(one, workers.work) for one in failed}
-        unrun = tuple({step.place for steps in skips.values() for step in steps})
+        """A check that fails is tried again without the lines that its author never ran."""
+        work = workers.work
+        by_lines: dict[frozenset[Step], list[Outcome]] = {}
+        for outcome in outcomes:
+            if outcome.status != "passed" and not outcome.check.manual:
+                steps = frozenset(unreached(outcome, work) + left_over(outcome, work))
+                by_lines.setdefault(steps, []).append(outcome)
+        by_lines.pop(frozenset(), None)
         passed = {}
-        with Workers(workers.source, workers.work, unrun=unrun) as strict:
-            for outcome in (one for one in failed if skips[one.check.name]):
-                again = self.run(outcome.check, strict, graded_rules(outcome.check, outcome.until))
-                if again.status == "passed":
-                    passed[outcome.check.name] = again
+        for steps, failed in by_lines.items():
+            unrun = tuple(step.place for step in steps)
+            with Workers(workers.source, work, unrun=unrun) as strict:
+                for one in failed:
+                    again = self.run(one.check, strict, graded_rules(one.check, one.until))
+                    if again.status == "passed":
+                        passed[one.check.name] = again
         return [passed.get(outcome.check.name, outcome) for outcome in outcomes]
 
     def _doubt_about_data(self, outcome: Outcome, workers: Workers, rules: Rules) -> str:
