@@ -7,6 +7,7 @@ from msgspec import DecodeError, Struct, msgpack
 
 MAX_MESSAGE = 140 * 2**20
 MAX_OUTPUT = 2000  # characters kept of what student code prints or raises
+MAX_HELD = 6  # values of earlier calls that are watched for changes
 MAX_CAPTURED = 100_000  # the same, where a check captures it
 WORK, CHECKS = "work", "checks"  # where student code runs, and where checks lay out their files
 MODULE = 0  # the handle of the student's module
@@ -150,6 +151,7 @@ class Scene(Struct, frozen=True, array_like=True):
     watched: bool = False  # its output and warnings are captured
     input: bool = False  # the judge answers INPUT and STDIN
     copies_back: bool = False  # changed arguments are sent back
+    number: int = 0  # of the call, if later changes to its values are to be sent back too
     chance: Packed | None = None  # of `random` and `np.random`, if the check has seeded them
 
 
@@ -193,6 +195,8 @@ class Returned(Message, frozen=True):
     effects: Effects | None = None
     changed: Packed | None = None  # the arguments, if the call changed them and the scene asks
     same_as: int | None = None  # if it asks, the place of the argument that the value is
+    # Values of earlier calls that this one changed: the call's number, the place, and the value.
+    earlier: tuple[tuple[int, int, Packed], ...] = ()
     was_refused: bool = False
 
 

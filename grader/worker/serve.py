@@ -30,6 +30,7 @@ from grader.wire.values import Codec, Handle, is_changeable, is_plain_class
 from grader.worker import environment, refusals, tools
 from grader.worker.bans import ForbiddenUse
 from grader.worker.console import Console
+from grader.worker.held import Held
 from grader.worker.refusals import chain_of
 from grader.worker.shadows import Shadows
 from grader.worker.swaps import Swaps
@@ -56,6 +57,7 @@ class CallServer:
             lambda number, kind, *_: Callback(self, number, kind), trusting=True, folder=scratch
         )
         self.codec.unpickles = True
+        self._held = Held(self.codec)
         self.swaps = Swaps(shadows.names)
         self.codec.lent += [_Names(shadows.names), tools, self.swaps]
         self.asking = threading.RLock()  # several threads may call a check's function at once
@@ -78,6 +80,7 @@ class CallServer:
     def call(self, request: Call) -> Returned | Raised:
         if request.reseed is not None:  # a new check begins
             del self.codec.lent[protocol.SWAPS + 1 :]
+            self._held.clear()
             self.swaps.undo()
             environment.reseed(request.reseed)
         answer: Returned | Raised
@@ -121,7 +124,10 @@ class CallServer:
         packed = self.codec.pack((value, every) if request.arguments_back else value)
         places = (n for n, one in enumerate(every) if one is value and is_changeable(one))
         same_as = next(places, None) if request.scene.copies_back else None
-        return Returned(packed, changed=None if after == before else after, same_as=same_as)
+        changed, earlier = None if after == before else after, self._held.changes()
+        if request.scene.number:
+            self._held.add(request.scene.number, (*every, value))
+        return Returned(packed, changed=changed, same_as=same_as, earlier=earlier)
 
     def _changeable(self, arguments: tuple[Any, ...], request: Call) -> protocol.Packed | None:
         if not request.scene.copies_back:

@@ -619,3 +619,17 @@ def test_a_seed_that_is_set_twice_and_a_change_to_given_data_are_seen(course):
 def test_a_written_solution_may_begin_on_a_later_line(course):
     course.run([*ONE[:2], prose("Your answer:\n\n**SOLUTION:** It is SKEWED."), *ONE[2:]])
     assert not any("SKEWED" in content for content in course.handout().values())
+
+
+def test_a_later_change_to_an_earlier_argument_or_result_is_seen(course):
+    solution = (
+        "def f(x, seen=None):\n    return [x]\n"
+        "class Model:\n    def __init__(self, x): self.x = x\n    def fit(self): self.x = self.x - 1\n"
+    )
+    kept = "a = f(1)\nb = f(2)\nassert a[-1] == 1 and b[-1] == 2"
+    unchanged = "x = np.ones(2)\nm = Model(x)\nm.fit()\nassert x.sum() == 2 and m.x.sum() == 0"
+    tests = [graded("q", 1, kept), graded("r", 2, unchanged)]
+    course.run([code("import numpy as np"), answer("a", solution), *tests])
+    shares = solution.replace("None):\n    return [x]", "[]):\n    seen.append(x)\n    return seen")
+    in_place = solution.replace("self.x = self.x - 1", "self.x -= 1")
+    assert [course.answered(q=one).score for one in (solution, shares, in_place)] == [3, 2, 1]

@@ -23,6 +23,7 @@ from grader.wire.in_place import copy_into
 from grader.wire.protocol import (
     INPUT,
     LOANS,
+    MAX_HELD,
     MODULE,
     STDIN,
     SWAPS,
@@ -35,7 +36,7 @@ from grader.wire.protocol import (
     Returned,
     WireError,
 )
-from grader.wire.values import Codec
+from grader.wire.values import Codec, is_changeable
 from grader.worker.loader import evaluated
 
 MAX_CALLS = 200_000  # in one check; an endless generator gets here before it gets to the time limit
@@ -69,6 +70,7 @@ class Conversation:
         self._connection: Connection | None = None
         self._folders: list[Path] = []
         self._swapped: set[str] = set()
+        self._held: dict[tuple[int, int], Any] = {}  # by the number of its call, and its place
         self._calls_back = 0  # during the present call
 
     def names(self) -> list[str]:
@@ -171,7 +173,8 @@ class Conversation:
         elif packed and (built_in := data_in_functions((*arguments[0], *arguments[1].values()))):
             self._give(function, attribute, built_in)
         self.exchanges.append(exchange)
-        scene = self._surroundings.scene(connection.scratch, self.rules.imported)
+        number = len(self.exchanges)
+        scene = self._surroundings.scene(connection.scratch, self.rules.imported, number)
         request = Call(handle, attribute, packed, self._reseed, scene, back)
         self._reseed = None
         answer = self._answer(request, exchange, connection)
@@ -187,6 +190,8 @@ class Conversation:
             self._copy_back(answer.changed, given)
         if self.rules.copies_back and not back and answer.same_as in range(len(given)):
             value = given[answer.same_as or 0]  # so that `f(x) is x` holds, as in a notebook
+        if self.rules.copies_back and arguments:
+            self._follow_earlier(answer, number, (*given, value))
         if len(answer.value.bulk) > MAX_KEPT:
             exchange.value = None
         return self.rules.alter(value) if self.rules.alter else value
@@ -268,6 +273,16 @@ class Conversation:
         with contextlib.suppress(WireError, TypeError, ValueError):
             for original, now in zip(originals, self._codec.unpack(changed), strict=True):
                 copy_into(original, now)
+
+    def _follow_earlier(self, answer: Returned, number: int, values: tuple[Any, ...]) -> None:
+        """Change the check's copies of earlier values, as this call has changed the student's."""
+        for call, place, now in answer.earlier[:MAX_HELD]:
+            if (call, place) in self._held:
+                self.saw_change = True
+                with contextlib.suppress(WireError, TypeError, ValueError):
+                    copy_into(self._held[call, place], self._codec.unpack(now))
+        new = {(number, place): one for place, one in enumerate(values) if is_changeable(one)}
+        self._held = dict(list((self._held | new).items())[-MAX_HELD:])
 
     def _connect(self) -> Connection:
         if self.stopped:

@@ -30,7 +30,7 @@ class Surroundings:
         if shares_chance:
             self._chance = _chance()
 
-    def scene(self, scratch: Path, copies_back: bool) -> Scene:
+    def scene(self, scratch: Path, copies_back: bool, number: int) -> Scene:
         try:
             here = os.getcwd()  # noqa: PTH109 (a Path costs more than the call)
         except OSError:
@@ -42,6 +42,7 @@ class Surroundings:
             self._chance = _chance()
         return Scene(
             copies_back=copies_back,
+            number=number if copies_back else 0,
             chance=chance if is_new else None,
             folder=here if here.startswith(str(scratch)) else "",
             watched=(sys.stdout, sys.stderr) != self._streams or warnings.filters != self._filters,
