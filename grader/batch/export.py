@@ -1,8 +1,9 @@
 """From a results folder to the files that an LMS takes."""
 
 import contextlib
+import time
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
 from msgspec import Struct
@@ -75,7 +76,29 @@ class Export:
             return _Reports(grade(self._history(student), self._policy, self._exercises))
 
         self._protect(out)
-        return write_feedback_zip(out, self.results, reports)
+        waiting = {who: self._hidden_until(person.student) for who, person in self._people.items()}
+        ready = [one for one in self.results if not (one.student and waiting[one.student.id])]
+        if self.results and not ready:
+            raise GraderError(
+                f"Students can hand in until {min(waiting.values())}, and the reports tell of "
+                'hidden checks. Export them later, or write show = "all" under the assignment.'
+            )
+        left_out = [f"{who}: can hand in until {end}" for who, end in waiting.items() if end]
+        return write_feedback_zip(out, ready, reports) + left_out
+
+    def _hidden_until(self, student: Student) -> str:
+        """When they may see their hidden results, if that is not yet."""
+        policy = self._policy
+        names = self._assignments or {policy.exercises[one].assignment for one in self._exercises}
+        ends = []
+        for name in (
+            name for name in names & policy.rules.keys() if policy.rules[name].show != "all"
+        ):
+            exercises = set(policy.groups[name]) & set(self._exercises)
+            history = self._gradebook.history_without_verdicts(self._people[student.id])
+            ends.append(open_until(history, policy, exercises, name))
+        last = max(filter(None, ends), default=None)
+        return in_course_time(last, policy) if last else ""
 
     def _zeros(self) -> Zeros:
         if set(self._last_run.partial) & set(self._exercises):
@@ -88,16 +111,24 @@ class Export:
                 f"Students can hand in until {in_course_time(until, self._policy)}. Give zeros "
                 "after that."
             )
+        saved = [self._last_run.downloaded.get(name, time.time()) for name in self._exercises]
+        seen = datetime.fromtimestamp(min(saved), timezone.utc)
+        if until := self._open_until(History(EVERYONE), seen):
+            raise GraderError(
+                f"The download is from {in_course_time(seen, self._policy)}, and students could "
+                f"hand in until {in_course_time(until, self._policy)}. Grade a new one before you "
+                "give zeros."
+            )
         ends = {
-            who: self._open_until(self._history(person.student))
+            who: self._open_until(self._history(person.student), seen)
             for who, person in self._people.items()
         }
         still_open = {who: in_course_time(end, self._policy) for who, end in ends.items() if end}
         return Zeros(still_open, self._dropped)
 
-    def _open_until(self, history: History) -> datetime | None:
+    def _open_until(self, history: History, at: datetime | None = None) -> datetime | None:
         names = self._assignments or [""]
-        ends = (open_until(history, self._policy, self._exercises, name) for name in names)
+        ends = (open_until(history, self._policy, self._exercises, name, at) for name in names)
         return max(filter(None, ends), default=None)
 
     def _history(self, student: Student) -> History:

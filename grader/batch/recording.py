@@ -1,5 +1,6 @@
 """The first step of a run: its download, its policy and its overrides go into the gradebook."""
 
+import time
 from pathlib import Path
 
 from msgspec import Struct
@@ -90,6 +91,9 @@ def record(
     )
     partial = selected if request.only else ()
     rosters = dict.fromkeys(selected, Location.of(roster.table.path, root)) if roster else {}
+    # A folder does not tell when it was last filled, so it counts as it is now.
+    saved = request.submissions.stat().st_mtime if request.submissions.is_file() else time.time()
+    downloaded = {name: max(saved, last_run.downloaded.get(name, 0)) for name in selected}
     gradebook.keep_state(policy)
     gradebook.keep_state(
         LastRun(
@@ -99,6 +103,7 @@ def record(
             selection=request.selection,
             rosters=last_run.rosters | rosters,
             sources=sources,
+            downloaded=last_run.downloaded | downloaded,
             partial=(*(one for one in last_run.partial if one not in selected), *partial),
             demo=request.demo or (last_run.demo and not added),
         )
@@ -134,7 +139,7 @@ def record_course(
         sources, _ = overriding.apply(sources, root)
     gradebook.keep_state(policy)
     known = replace(last_run, course=Location.of(course, root), seed_digest=digest(judge.seed))
-    gradebook.keep_state(replace(known, sources=sources, finished=True))
+    gradebook.keep_state(replace(known, sources=sources, downloaded={}, finished=True))
 
 
 def _last_policy(judge: Judge, gradebook: Gradebook) -> Policy:

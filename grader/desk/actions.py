@@ -1,7 +1,7 @@
 """What a marker does, as decisions. Each is made under the gradebook's lock, or not at all."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timezone
 from typing import Annotated
 
@@ -15,7 +15,9 @@ from grader.desk.register import Register
 from grader.digest import digest
 from grader.errors import GraderError
 from grader.gradebook import bounds, rubrics
+from grader.gradebook.attempts import team
 from grader.gradebook.database import Gradebook
+from grader.gradebook.deadlines import due_under
 from grader.gradebook.deciding import new_decision, teammates
 from grader.gradebook.decisions import in_force, standing
 from grader.gradebook.grade import grade
@@ -193,7 +195,8 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
     made = replace(made, withdrawn=form.remove, assignment=assignment, is_for_one=form.alone)
     in_teams = (other.person for other in register.entries.values() if other.teams)
     everyone = map(gradebook.history_without_verdicts, in_teams)
-    mates = [] if form.alone or kind == "reply" else teammates(history, made, everyone)
+    is_shared = not (form.alone or kind == "reply")
+    mates = shared_with(history, made, everyone, register.policy) if is_shared else []
     if not add(gradebook, history, made):
         is_a_row = any(old.overlaps(made) and old.source for old in in_force(history.decisions))
         remedy = " It stands in an overrides file: remove its row there." if is_a_row else ""
@@ -202,6 +205,28 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
         through = entry.person.student.id
         add(gradebook, mate, replace(made, last_attempt=len(mate.attempts), through=through))
     gradebook.commit()
+
+
+def shared_with(
+    history: History, made: Decision, everyone: Iterable[History], policy: Policy
+) -> list[History]:
+    """The teammates whom it reaches. They hand in together, so none may be left with less time."""
+    if made.withdrawn or not isinstance(made.ruling, Extension):
+        return teammates(history, made, everyone)
+    others = [other for other in everyone if other.person != history.person]
+    reached = teammates(history, made, others)
+    own_team = team(history, made.exercises[0])
+    for other in (other for other in others if own_team and other not in reached):
+        own = [
+            old for old in in_force(other.decisions) if old.overlaps(made) and not old.is_for_one
+        ]
+        is_shorter = any(due_under(old, policy) < due_under(made, policy) for old in own)
+        if is_shorter and team(other, made.exercises[0]) == own_team:
+            raise GraderError(
+                f"Their teammate {other.person.student.id} has a shorter extension of their own, "
+                "and would be late. Grant this one to that student, or withdraw theirs first."
+            )
+    return reached
 
 
 def settle(gradebook: Gradebook, register: Register, review: Review, form: Form) -> None:

@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from grader.desk.actions import Form, add, extension_of, marker_of
+from grader.desk.actions import Form, add, extension_of, marker_of, shared_with
 from grader.desk.register import Register
 from grader.errors import GraderError
 from grader.gradebook.database import Gradebook
-from grader.gradebook.deciding import new_decision, teammates
+from grader.gradebook.deciding import new_decision
 from grader.gradebook.records import EVERYONE, Waiver
 
 
@@ -46,8 +46,10 @@ def extend(gradebook: Gradebook, register: Register, form: Form) -> None:
         if history is None:
             raise GraderError(f"There is no student {id}.")
         made = new_decision(extension, names, history, marker_of(form), form.comment.strip())
-        for mate in teammates(history, made, everyone.values()):
+        made = replace(made, withdrawn=form.remove)
+        unticked = (other for who, other in everyone.items() if who not in ticked)
+        for mate in shared_with(history, made, unticked, register.policy):
             add(gradebook, mate, replace(made, last_attempt=len(mate.attempts), through=id))
-        if not add(gradebook, history, replace(made, withdrawn=form.remove)):
+        if not add(gradebook, history, made):
             raise GraderError("The desk has no such decision to withdraw.")
     gradebook.commit()

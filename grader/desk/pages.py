@@ -144,6 +144,8 @@ def _assignments(policy: Policy) -> dict[tuple[str, ...], str]:
     found = {}
     for name, one in policy.exercises.items():
         names = policy.set_with([name])
+        if not one.assignment:  # it may have been graded in one run with the whole course
+            names = tuple(other for other in names if not policy.exercises[other].assignment)
         found[names] = one.assignment or listed(names, 3)
     return found
 

@@ -135,12 +135,16 @@ def due_under(extension: Decision, policy: Policy) -> float:
 
 
 def open_until(
-    history: History, policy: Policy, exercises: Iterable[str], assignment: str = ""
+    history: History,
+    policy: Policy,
+    exercises: Iterable[str],
+    assignment: str = "",
+    at: datetime | None = None,
 ) -> datetime | None:
-    """The end of this student's time for these exercises, if that is still to come."""
+    """The end of this student's time for these exercises, if that is still to come `at` a time."""
     ends = (deadline_for(history, policy, name, assignment).end for name in exercises)
     last = max(filter(None, ends), key=datetime.timestamp, default=None)
-    return last if last and last > datetime.now(timezone.utc) else None
+    return last if last and last > (at or datetime.now(timezone.utc)) else None
 
 
 def on_course_clock(time: datetime, policy: Policy) -> datetime:

@@ -72,7 +72,8 @@ def rename_exercises(gradebook: Gradebook, names: Mapping[str, str]) -> None:
     former = {old: new(name) for old, name in policy.former_names.items()} | dict(names)
     gradebook.keep_state(replace(policy, exercises=exercises, former_names=former))
     rosters = {new(name): location for name, location in last_run.rosters.items()}
-    gradebook.keep_state(replace(last_run, rosters=rosters))
+    downloaded = {new(name): time for name, time in last_run.downloaded.items()}
+    gradebook.keep_state(replace(last_run, rosters=rosters, downloaded=downloaded))
     gradebook.keep_state(replace(shown, exercises=all_new(shown.exercises)))
 
 
@@ -86,12 +87,15 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         and (now := _members_now(name, before, policy)) != before
     }
 
+    renamed = _renamed_assignments(last, policy)
+
     def present(exercise: str, check: str) -> str:
         known = policy.exercises.get(exercise)
         return known.former_checks.get(check, check) if known else check
 
     def followed(decision: Decision) -> Decision:
-        ruling, moved = decision.ruling, decision
+        moved = decision = _in_renamed(decision, renamed)
+        ruling = decision.ruling
         if decision.exercises in members and (
             decision.is_total or isinstance(ruling, Extension | Penalty | Choice | Publication)
         ):
@@ -108,7 +112,7 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         exercises = (of.exercises.get(name) for name in last.exercises)
         return [one and (one.blank.checks, one.parameters, one.former_checks) for one in exercises]
 
-    if outline(last) == outline(policy) and not members:
+    if outline(last) == outline(policy) and not (members or renamed):
         return
     for person in [EVERYONE, *gradebook.people()]:
         _restate(gradebook, gradebook.history_without_verdicts(person), followed)
@@ -117,6 +121,26 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         moved = replace(change, check=present(change.exercise, change.check))
         if moved not in changes:
             gradebook.add_rubric_change(moved)
+
+
+def _renamed_assignments(last: Policy, policy: Policy) -> dict[str, str]:
+    """One that is gone has become the only new one with any of its exercises."""
+    found = {}
+    for old in last.rules.keys() - policy.groups.keys():
+        exercises = set(last.groups.get(old, ()))
+        new = policy.rules.keys() - last.rules.keys()
+        heirs = [name for name in new if exercises & set(policy.groups.get(name, ()))]
+        if len(heirs) == 1:
+            found[old] = heirs[0]
+    return found
+
+
+def _in_renamed(decision: Decision, renamed: Mapping[str, str]) -> Decision:
+    ruling = decision.ruling
+    if isinstance(ruling, Extension):
+        ruling = replace(ruling, assignment=renamed.get(ruling.assignment, ruling.assignment))
+    assignment = renamed.get(decision.assignment, decision.assignment)
+    return replace(decision, ruling=ruling, assignment=assignment)
 
 
 def _follow_moves(gradebook: Gradebook, last: Policy, policy: Policy) -> None:

@@ -45,6 +45,7 @@ class LastRun(Struct, frozen=True, kw_only=True):
     rosters: dict[str, Location] = {}  # by exercise
     sources: dict[str, OverridesFile] = {}  # by the name under which decisions cite them
     partial: tuple[str, ...] = ()  # the exercises whose last run took only some of its students
+    downloaded: dict[str, float] = {}  # by exercise: when its newest download was saved
     finished: bool = False
     demo: bool = False
 

@@ -77,6 +77,8 @@ class Working:
 
     def keep_draft(self, name: str, exercise: str) -> Response:
         """One that was written from an older version is sent back with the newer."""
+        # The tab may have been open since before the exercise was renamed.
+        exercise = self._server.course.catalogue.course.former_names.get(exercise, exercise)
         if exercise not in self._task(name).exercises:
             abort(404, "There is no such exercise.")
         try:

@@ -42,7 +42,9 @@ class Stubs(Struct, frozen=True, dict=True):
     def is_given(self, name: str, content: bytes) -> bool:
         """Whether it is an untouched copy of one of the course's own files."""
         path = self.given.get(name.rpartition("/")[2])
-        return bool(path and path.stat().st_size == len(content) and path.read_bytes() == content)
+        if not (path and path.is_file()):  # a course may be edited while it is served
+            return False
+        return path.stat().st_size == len(content) and path.read_bytes() == content
 
     @property
     def scanned_questions(self) -> list[str]:

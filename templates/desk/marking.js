@@ -96,7 +96,9 @@ function noteForUndo(one) {
 function undoing(one) {
   const [answer, path, before] = [one.answer, pathOf(one), givenIn(one)];
   const changesThen = othersChanges.get(path);
+  const differing = !one.saved.given.is_apart && one.saved.apart;
   return () => {
+    if (differing) return warn(`Not undone. These students had marks of their own (${differing}). Set those again on their pages.`);
     // What a colleague gave since then would go too, so the marker must choose.
     if (othersChanges.get(path) !== changesThen) ownVersions.delete(path);
     if (visit.answer !== answer) move("to", answer);

@@ -1,6 +1,8 @@
 """An assignment's rules, what is decided for everyone, and what waits for the close."""
 
 import json
+import os
+import zipfile
 from datetime import datetime, timedelta
 
 import pytest
@@ -356,3 +358,33 @@ def test_a_copy_of_the_courses_data_makes_no_work_late(term):
     assert term.totals[ADA] == 10
     hand_in(term, 71, own | {"weights.csv": "2\n"})
     assert term.totals[ADA] == 7
+
+
+def test_no_zero_rests_on_a_download_from_before_the_deadline(term):
+    settle(term)
+    people = [Member(n, "Ada", f"Example{n}") for n in (1, 2)]
+    early = term.download(canvas(9000, work(one=10), "example1ada_40001"))
+    os.utime(early, (0, (DUE - timedelta(days=1)).timestamp()))
+    term.grade(early)
+    sheet = term.file("sheet.csv", canvas_gradebook(people))
+    export = ("export", term.out, "--gradebook", sheet, "--zero-missing")
+    assert "Grade a new one" in grader(*export, code=2).output
+    term.grade(canvas(9000, work(one=10), "example1ada_40001"))
+    term.grade(early)
+    assert "Filled in 2 marks" in grader(*export).output
+
+
+def test_no_report_goes_to_someone_who_can_still_hand_in(term):
+    settle(term)
+    term.grade(canvas(9000, work(one=6)) | canvas(9100, work(one=6), "examplebo_40002"))
+    export = ("export", term.out, "--feedback", term.root / "reports.zip")
+    term.overrides("student,extension\nexamplebo_40002,2999-01-01")
+    term.grade()
+    assert "examplebo_40002: can hand in until 2999" in grader(*export).output
+    assert len(zipfile.ZipFile(export[-1]).namelist()) == 1
+    term.overrides("student,extension\n*,2999-01-01")
+    term.grade()
+    assert "until 2999" in grader(*export, code=2).output
+    settle(term, 'show = "all"')
+    term.grade()
+    assert "Wrote 2 reports" in grader(*export).output

@@ -14,6 +14,7 @@ from grader.desk.actions import version_of
 from grader.desk.app import Desk
 from grader.desk.local import local_app
 from grader.gradebook import database
+from grader.gradebook.decisions import in_force
 from grader.gradebook.grade import grade
 
 pytestmark = pytest.mark.slow
@@ -198,6 +199,52 @@ def test_a_score_goes_to_the_team_but_not_over_a_members_own(term):
     assert scores_after("a", points="8") == [8, 8, 1]
     assert scores_after("b", points="9") == [9, 9, 1]
     assert scores_after("b", remove=True) == [6, 6, 1]
+
+
+def test_an_extension_leaves_no_teammate_less_time_and_follows_a_rename(term):
+    people = "".join(f"  - :name: {who}\n    :email: {who}@example.edu\n" for who in "ab")
+    files = {"s_1/one.py": answer("one", 6)}
+    term.grade(files | {"submission_metadata.yml": f"s_1:\n  :submitters:\n{people}"})
+    desk = Desk(term.out, lambda: None)
+    app, base = local_app(desk)
+
+    def days_after(who, **form):
+        id = f"{who}@example.edu"
+        with desk.gradebook() as book:
+            seen = version_of(book.history(desk.register.with_id(id).person))
+        form |= {"by": "Tess", "seen": seen, "exercises": "one two"}
+        assert app.test_client().post(f"{base}/staff/{id}/extension", json=form).status_code == 200
+        with desk.gradebook() as book:
+            decided = (in_force(book.history(one).decisions) for one in book.people())
+            return [[decision.ruling.days for decision in own] for own in decided]
+
+    assert days_after("b", text="1 day") == [[1], [1]]
+    assert days_after("a", text="3 days") == [[3], [3]]
+    settings = term.course / "exercises/course.toml"
+    settings.write_text(settings.read_text("utf-8").replace("hw1", "week1"), "utf-8")
+    term.grade(assignment="week1")
+    assert days_after("a", remove=True) == [[], []]
+
+
+def test_a_team_is_not_given_an_extension_that_would_leave_one_member_late(term):
+    def handed_in(name, *members):
+        people = "".join(f"  - :name: {who}\n    :email: {who}@example.edu\n" for who in members)
+        metadata = f"s_{name}:\n  :submitters:\n{people}"
+        return {f"s_{name}/{name}.py": answer(name), "submission_metadata.yml": metadata}
+
+    term.grade(handed_in("one", "a"))
+    term.grade(handed_in("three", "b"), assignment="hw2")
+    desk = Desk(term.out, lambda: None)
+    app, base = local_app(desk)
+
+    def extend(who, text):
+        form = {"by": "Tess", "students": [f"{who}@example.edu -"], "exercises": "one two"}
+        return app.test_client().post(f"{base}/class/extension", json=form | {"text": text})
+
+    assert extend("b", "1 day").status_code == 200
+    term.grade(handed_in("two", "a", "b"))
+    assert "b@example.edu has a shorter extension" in extend("a", "3 days").text
+    assert extend("b", "3 days").status_code == 200
 
 
 def set_score(ask, who, **content):

@@ -253,6 +253,9 @@ def test_work_and_drafts_follow_renames_and_an_exercise_that_is_put_off(tmp_path
         eventually(lambda: "hw2 11 / 21" in bo.reads())
         assert "hw2 Not handed in" in ada.reads()
         assert ada.get("assignments/hw2/site/drafts").json()["drafts"]["four"]["code"] == "mine"
+        from_an_old_tab = {"code": "mine, and more", "version": 1}
+        assert ada.post("assignments/hw2/site/drafts/three", json=from_an_old_tab).ok
+        assert "more" in ada.get("assignments/hw2/site/drafts").json()["drafts"]["four"]["code"]
 
 
 def test_what_is_withheld_stays_so_and_a_resit_takes_its_name(tmp_path):
