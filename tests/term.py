@@ -56,6 +56,10 @@ class Term:
             write(self.course, files)
             self.edit_checks(name, 4)
 
+    def move_to_the_past(self):
+        """Reports wait until nobody can hand in."""
+        write(self.course, {"exercises/course.toml": SETTINGS.replace("2027-", "2026-")})
+
     def edit_checks(self, name, points):
         write(
             self.course,

@@ -59,9 +59,12 @@ def passages_of(exercise: Exercise) -> Iterator[Passage]:
         return
     is_made = bool(masters.read_record(exercise.solution).files)
     given = _given(exercise) if is_made else _cells(exercise.source)
-    # An imported master may repeat an answer further down, and its own tool hands that out.
+    # An imported master may give a result again further down, for those who did not get it.
     may_repeat = is_made and not exercise.master_folder.is_dir()
-    starts = given if may_repeat or not is_made else _starts_of_answers(exercise)
+    starts = _starts_of_answers(exercise) if is_made else given
+    if may_repeat:  # but not a whole function
+        nodes = (node for text in given for node in _parse(text))
+        starts += [ast.unparse(node) for node in nodes if not isinstance(node, DEFINITIONS)]
     public = squeezed(without_comments("\n".join(given))) if is_made else ""
     checks = [read_source(path) for path in (exercise.public_checks,) if is_made and path.exists()]
     in_checks = squeezed(without_comments("".join(checks)))
@@ -70,7 +73,10 @@ def passages_of(exercise: Exercise) -> Iterator[Passage]:
         # A short text may be one of the statement's options, or a line of its checklist.
         may_be_stated = passage.kind in _PROSE and not _is_long(passage.text)
         repeated = "" if passage.kind == "the solution" else in_checks
-        is_public = text in (public if may_repeat or may_be_stated else repeated)
+        is_function = passage.kind == "the solution" and passage.text.startswith(("def ", "class "))
+        is_public = text in (
+            public if (may_repeat and not is_function) or may_be_stated else repeated
+        )
         if text and (passage.reach == "in its stub" or not is_public):
             yield passage._replace(text=passage.text.strip())
 

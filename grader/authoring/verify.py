@@ -1,6 +1,7 @@
 """Proving an exercise's checks: right work earns everything, and wrong work does not."""
 
 import ast
+import pydoc
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -80,6 +81,7 @@ class Verifier(Struct, frozen=True):
             _about(baseline.by_check[check], "")._replace(text=text)
             for check, text in typed_in.warnings(judge.known(exercise), baseline)
         ]
+        warnings += idle_bans(exercise)
         return replace(
             proof,
             findings=in_master(exercise, proof.findings),
@@ -117,6 +119,13 @@ class Verifier(Struct, frozen=True):
             if not loses_marks
         ]
         return Proof(findings, len(changes), survivors, sum(is_warned for _, is_warned in caught))
+
+
+def idle_bans(exercise: Exercise) -> Iterator[Finding]:
+    for ban in exercise.forbid:
+        if pydoc.locate(ban.partition(".")[0]) and pydoc.locate(ban) is None:
+            text = f"`forbid` has `{ban}`, and there is nothing of that name. Check its spelling."
+            yield Finding(exercise.root / "exercises/course.toml", text)
 
 
 def in_master(exercise: Exercise, findings: list[Finding]) -> list[Finding]:

@@ -12,11 +12,12 @@ from msgspec.structs import replace
 from grader import atomic
 from grader.batch.fingerprint import edited_since
 from grader.course.course import load_course
+from grader.course.settings import Rules
 from grader.errors import GraderError, nearest
 from grader.gradebook import folder
-from grader.gradebook.attempts import marked_for_another
+from grader.gradebook.attempts import marked_for_another, worked_for
 from grader.gradebook.database import Gradebook
-from grader.gradebook.deadlines import in_course_time, open_until
+from grader.gradebook.deadlines import deadline_for, in_course_time, open_until
 from grader.gradebook.decisions import in_force, is_dropped
 from grader.gradebook.grade import grade, is_current
 from grader.gradebook.records import EVERYONE, History, Person
@@ -48,7 +49,8 @@ class Export:
         self._last_run, self._policy = gradebook.state(LastRun), gradebook.policy()
         self._require_finished()
         self._exercises = self._selected(names)
-        self._assignments = {name for name in names if name in self._policy.rules}
+        typed = {name.casefold() for name in names}
+        self._assignments = {name for name in self._policy.rules if name.casefold() in typed}
         self._require_same_rules()
         self._people: dict[str, Person] = {}
         self._dropped: list[Student] = []
@@ -76,29 +78,30 @@ class Export:
             return _Reports(grade(self._history(student), self._policy, self._exercises))
 
         self._protect(out)
-        waiting = {who: self._hidden_until(person.student) for who, person in self._people.items()}
-        ready = [one for one in self.results if not (one.student and waiting[one.student.id])]
-        if self.results and not ready:
+        ready, left_out = [], []
+        for result in self.results:
+            assert result.student
+            if reason := self._for_another(result.student) or self._still_hidden(result.student):
+                left_out.append(f"{result.student.id}: {reason}")
+            else:
+                ready.append(result)
+        if left_out and not ready:
             raise GraderError(
-                f"Students can hand in until {min(waiting.values())}, and the reports tell of "
-                'hidden checks. Export them later, or write show = "all" under the assignment.'
+                f"No report can be given out ({left_out[0]}). For hidden results before an "
+                'assignment closes, write show = "all" under it.'
             )
-        left_out = [f"{who}: can hand in until {end}" for who, end in waiting.items() if end]
         return write_feedback_zip(out, ready, reports) + left_out
 
-    def _hidden_until(self, student: Student) -> str:
-        """When they may see their hidden results, if that is not yet."""
-        policy = self._policy
-        names = self._assignments or {policy.exercises[one].assignment for one in self._exercises}
+    def _still_hidden(self, student: Student) -> str:
+        """Why they may not yet see their hidden results, or nothing."""
+        policy, history = self._policy, self._history(student)
         ends = []
-        for name in (
-            name for name in names & policy.rules.keys() if policy.rules[name].show != "all"
-        ):
-            exercises = set(policy.groups[name]) & set(self._exercises)
-            history = self._gradebook.history_without_verdicts(self._people[student.id])
-            ends.append(open_until(history, policy, exercises, name))
+        for name in self._exercises:
+            for sitting in {worked_for(history, [name]), *self._assignments}:
+                if deadline_for(history, policy, name, sitting).rules.show != "all":
+                    ends.append(open_until(history, policy, [name], sitting))
         last = max(filter(None, ends), default=None)
-        return in_course_time(last, policy) if last else ""
+        return f"can hand in until {in_course_time(last, policy)}" if last else ""
 
     def _zeros(self) -> Zeros:
         if set(self._last_run.partial) & set(self._exercises):
@@ -135,12 +138,16 @@ class Export:
         return self._gradebook.history(self._people[student.id])
 
     def _objection(self, result: Result, row: platform.Person) -> str:
-        if result.student and len(self._assignments) == 1:
-            [assignment] = self._assignments
-            history = reckoned(self._history(result.student), self._policy)
-            if other := marked_for_another(history, self._policy, self._exercises, assignment):
-                return f"their mark is from their work for {other}"
-        return self._late_by_the_sheet(result, row)
+        reason = result.student and self._for_another(result.student)
+        return reason or self._late_by_the_sheet(result, row)
+
+    def _for_another(self, student: Student) -> str:
+        if len(self._assignments) != 1:
+            return ""
+        [assignment] = self._assignments
+        history = reckoned(self._history(student), self._policy)
+        other = marked_for_another(history, self._policy, self._exercises, assignment)
+        return other and f"their mark is from their work for {other}"
 
     def _late_by_the_sheet(self, result: Result, row: platform.Person) -> str:
         """Moodle's worksheet may show a time that the run did not have."""
@@ -204,10 +211,10 @@ class Export:
                 f"The course has changed since {listed(edited)} was graded. Grade again first."
             )
         shares_days = policy.late and policy.late.free_days  # then one deadline moves another mark
-        for name in course.settings.assignments.keys() & policy.rules.keys():
+        for name in course.settings.assignments:
             before, now = set(policy.groups.get(name, ())), set(course.groups[name])
-            old, new = policy.rules[name], course.settings.rules(name)
-            marking = ("due", "closes", "late", "counts")
+            old, new = policy.rules.get(name, Rules()), course.settings.rules(name)
+            marking = ("due", "closes", "late", "counts", "show")
             has_moved = any(getattr(old, one) != getattr(new, one) for one in marking)
             has_moved |= course.settings.timezone != policy.timezone
             is_exported = (before | now) & set(self._exercises)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.gradebook import bounds
+from grader.gradebook.attempts import worked_for
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deadlines import due_under
 from grader.gradebook.deciding import new_decision, teammates
@@ -145,7 +146,7 @@ class Overriding(Struct, frozen=True):
         shared = []
         for row in (row for row in bound if row.for_team):
             made = replace(self._decision(row, row.student), source=source)
-            mates = teammates(self.histories[row.student], made, self.histories.values())
+            mates = teammates(self._as_marked(row.student, made), made, self.histories.values())
             shared += [(row, mate.person.student.id) for mate in mates]
         for row, who in [(row, row.student) for row in bound] + shared:
             new = replace(self._decision(row, who), source=source)
@@ -167,6 +168,17 @@ class Overriding(Struct, frozen=True):
                     f"{who}. Write no in a column `team`, or give {who} a row."
                 )
         return wanted
+
+    def _as_marked(self, who: str, made: Decision) -> History:
+        """An old row's score is for the team of that time, if other work has come in since."""
+        history = self.histories[who]
+        for old in standing(history.decisions) if isinstance(made.ruling, Score) else ():
+            if (old.source, old.subject) == (made.source, made.subject) and _says(old, made):
+                own = [one for one in history.attempts if made.exercises[0] in one.exercises]
+                seen = [one for one in own if one.number <= old.last_attempt]
+                if seen and seen[-1].upload != own[-1].upload:
+                    return replace(history, attempts=seen)
+        return history
 
     def _with_exercises(self, rows: list[Override], earlier: list[Decision]) -> list[Override]:
         """A total or an extension that names no assignment keeps the one it was written for."""
@@ -225,25 +237,25 @@ class Overriding(Struct, frozen=True):
         if not any(set(one.exercises) & set(row.exercises) for one in seen):
             seen = every
         made = new_decision(row.ruling, row.exercises, self.histories[who], row.by, row.comment)
-        assignment = self.policy.assignment_of(row.exercises, row.assignment)
+        told = row.assignment or worked_for(self.histories[who], row.exercises)
+        assignment = self.policy.assignment_of(row.exercises, told)
         through = "" if who == row.student else row.student
         made = replace(made, assignment=assignment, is_for_one=not row.for_team)
         return replace(made, last_attempt=len(seen), through=through)
 
     def _names(self) -> dict[str, set[str]]:
-        """The ids that each name in a row can mean. A team's name means its first member."""
+        """The ids that each name in a row can mean. A team's means one who was in no other."""
         people = (history.person for history in self.histories.values())
         students = [person.student for person in people if person != EVERYONE] + self.waiting
         names: dict[str, set[str]] = {}
         for student in students:
             for key in student.keys.values():
                 names.setdefault(folded(key), set()).add(student.id)
-        teams = {
-            folded(attempt.team): {who}
-            for who, history in reversed(self.histories.items())
-            for attempt in history.attempts
-            if attempt.team and not is_dropped(history)
-        }
+        teams: dict[str, set[str]] = {}
+        for who, history in reversed(self.histories.items()):
+            own = {folded(one.team) for one in history.attempts if one.team}
+            if len(own) == 1 and not is_dropped(history):
+                teams[own.pop()] = {who}
         ids = {folded(one.id): {one.id} for one in students}
         # Beside the folder `Li`, the folder `li` has the id li~2.
         entries = {

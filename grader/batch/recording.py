@@ -66,6 +66,8 @@ def record(
     if roster:
         download = with_roster(download, roster)
     stops.require_work(download, course, selected, last)
+    if not request.selection:
+        stops.require_selection(download, course, last)
     policy = next_policy(last, judge, request.selection, fingerprints)
     revising.follow_edits(gradebook, last, policy)
     assignments = {name: told_assignment(policy, name, request.selection) for name in selected}
@@ -91,8 +93,9 @@ def record(
     )
     partial = selected if request.only else ()
     rosters = dict.fromkeys(selected, Location.of(roster.table.path, root)) if roster else {}
-    # A folder does not tell when it was last filled, so it counts as it is now.
-    saved = request.submissions.stat().st_mtime if request.submissions.is_file() else time.time()
+    # A plain folder may be where students hand in, so it is never out of date.
+    is_live = download.platform == "folder" and request.submissions.is_dir()
+    saved = time.time() if is_live else request.submissions.stat().st_mtime
     downloaded = {name: max(saved, last_run.downloaded.get(name, 0)) for name in selected}
     gradebook.keep_state(policy)
     gradebook.keep_state(

@@ -103,6 +103,23 @@ def require_told_assignments(policy: Policy, told: dict[str, str], download: Dow
             )
 
 
+def require_selection(download: Download, course: Course, last: Policy) -> None:
+    """Of a run without -e. Old files in a new download must not replace an earlier assignment."""
+    stubs = course.stubs
+    dated = [one for one in last.exercises.values() if one.deadline]
+    apart = [one for one in dated if set(one.graded_with) < stubs.sources.keys()]
+    entries = download.entries if apart and download.platform != "folder" else ()
+    for _, upload in (attempt for entry in entries for attempt in read_entry(entry)):
+        submission = match(upload, stubs)
+        answered = {name for name in stubs.sources if work_digest(name, stubs, submission)}
+        for one in apart:
+            if one.blank.name in answered and answered - set(one.graded_with):
+                raise GraderError(
+                    f"This download has work for {one.assignment}, which was graded on its own, "
+                    "and for more. Say with -e which assignment it is for."
+                )
+
+
 def require_one_folder(
     policy: Policy, selected: Sequence[str], students: Collection[str], others: Collection[Path]
 ) -> None:

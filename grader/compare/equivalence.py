@@ -12,7 +12,7 @@ from grader.compare import typed
 from grader.compare.derivation.goal import tidied
 from grader.compare.failure import Undecided
 from grader.compare.formula import compare, variables_in
-from grader.compare.formula.names import is_statement, nodes
+from grader.compare.formula.names import is_statement, names, nodes
 from grader.compare.formula.reading import as_formula
 from grader.compare.formula.verdict import Comparison
 from grader.compare.setting import Setting, Terms, setting_of, terms_of
@@ -179,6 +179,8 @@ def _at_two_points(answer: Any, setting: Setting, sameness: Sameness) -> Compari
         return Comparison(False)
     if is_factor and setting.compare(answer, sympy.S.Zero).equal is not False:
         return Comparison(False if setting.compare(answer, sympy.S.Zero).equal else None)
+    copies = _with_dependants(copies, setting)
+    variables = frozenset(one.name for one in copies)
     domain = [(f"{name}′", allowed) for name, allowed in terms.domain if name in variables]
     facts = [forms.replaced(fact, copies) for fact in setting.facts if fact.has(*copies)]
     terms = terms._replace(domain=(*terms.domain, *domain), facts=(*terms.facts, *facts))
@@ -197,6 +199,19 @@ def _at_two_points(answer: Any, setting: Setting, sameness: Sameness) -> Compari
     else:
         verdict = _of_numbers(left, other, Sameness(terms, sameness.ties))
     return replace(verdict, point=(), gap=False)
+
+
+def _with_dependants(copies: dict[Any, Any], setting: Setting) -> dict[Any, Any]:
+    """With q = 1 - p, q must move when p does. Or else p could not, and any answer would pass."""
+    for fact in (one for one in setting.facts if one.is_Equality and one.has(*copies)):
+        others = fact.free_symbols - copies.keys()
+        defined = others if len(others) == 1 else others & set(fact.args)
+        is_plain = all(isinstance(one, sympy.Symbol | sympy.MatrixSymbol) for one in defined)
+        if len(defined) == 1 and is_plain and not names(fact) & setting.random:
+            return _with_dependants(copies | {one: _copy(one) for one in defined}, setting)
+        if others and len(fact.free_symbols & copies.keys()) == 1:
+            raise TypeError(f"The fact {fact} ties the variable to other symbols. Name those too.")
+    return copies
 
 
 def _copy(symbol: Any) -> Any:

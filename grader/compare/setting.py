@@ -102,8 +102,16 @@ class Setting:
     def parameters(self) -> set[str]:
         """The names that are neither random nor fixed at a number by a fact."""
         fixed = (fact.lhs for fact in self.facts if fact.is_Equality and fact.rhs.is_number)
-        free = {str(one) for one in self.everything.free_symbols}
-        return free - self.random - set(map(str, fixed))
+        terms = [one for one in nodes(self.everything, sympy.Indexed) if _name(one) in self.random]
+        free = {_name(one) for one in self.everything.free_symbols}
+        places = {index.name for one in terms for index in one.indices if index.is_Symbol}
+        return free - self.random - set(map(str, fixed)) - places
+
+    @property
+    def has_figures(self) -> bool:
+        """Whether a fact gives a number, so that the symbols may drop out of the result."""
+        equations = (fact for fact in self.facts if fact.is_Equality)
+        return any(fact.rhs.is_number and fact.rhs not in (0, 1) for fact in equations)
 
     def vocabulary(self, text: str) -> Vocabulary:
         more = {str(getattr(one, "name", one)): one for one in self.terms.names[::-1]}

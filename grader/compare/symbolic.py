@@ -140,7 +140,8 @@ def _why_wrong(
     message, discreet = _explanation(verdict)
     is_constant = not names(reference)
     is_threshold = is_statement(reference) and len(names(reference)) == 1
-    if is_threshold or (setting.facts and not setting.parameters):  # any value would tell it
+    is_fixed = setting.has_figures or (setting.facts and not setting.parameters & names(reference))
+    if is_threshold or is_fixed:  # any value would tell it
         return message, {"discreet": "It is not right.", "giveaway": True}
     expected = show(reference) if is_constant else ""
     return message, {"discreet": discreet, "giveaway": is_constant, "expected": expected}

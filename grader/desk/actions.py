@@ -15,7 +15,7 @@ from grader.desk.register import Register
 from grader.digest import digest
 from grader.errors import GraderError
 from grader.gradebook import bounds, rubrics
-from grader.gradebook.attempts import team
+from grader.gradebook.attempts import team, worked_for
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deadlines import due_under
 from grader.gradebook.deciding import new_decision, teammates
@@ -191,7 +191,7 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
         raise GraderError(str(error)[0].upper() + str(error)[1:]) from None
     comment = "" if form.remove else form.comment.strip()
     made = new_decision(ruling, names, history, marker_of(form), comment)
-    assignment = register.policy.assignment_of(names, form.assignment)
+    assignment = register.policy.assignment_of(names, form.assignment or worked_for(history, names))
     made = replace(made, withdrawn=form.remove, assignment=assignment, is_for_one=form.alone)
     in_teams = (other.person for other in register.entries.values() if other.teams)
     everyone = map(gradebook.history_without_verdicts, in_teams)

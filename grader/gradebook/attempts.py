@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timezone
+from pathlib import PurePosixPath
 
 from grader.gradebook.decisions import in_force
 from grader.gradebook.records import Attempt, Choice, History, Policy, Score
@@ -75,13 +76,26 @@ def marked_for_another(
     sources = []
     for name in exercises:
         deadlines, attempt = policy.exercises[name].deadlines, counting(history, name)
-        told = attempt.assignments.get(name) if attempt else _scored_for(history, name)
+        told, scored = attempt and attempt.assignments.get(name), _scored_for(history, name)
+        if not attempt or is_earlier(policy, name, told or "", scored):  # as for a resit on paper
+            told = scored
         source = told if told and deadlines else assignment
-        own, other = deadlines.get(assignment), deadlines.get(source)
-        if source != assignment and not (own and other and other.timestamp() < own.timestamp()):
+        if source != assignment and not is_earlier(policy, name, source, assignment):
             return source
         sources += [source] if attempt or told else []
     return sources[0] if sources and assignment not in sources else ""
+
+
+def is_earlier(policy: Policy, exercise: str, one: str, other: str) -> bool:
+    """Of two assignments that both set the exercise."""
+    first, second = map(policy.exercises[exercise].deadlines.get, (one, other))
+    return bool(first and second and first.timestamp() < second.timestamp())
+
+
+def worked_for(history: History, exercises: Sequence[str]) -> str:
+    """The assignment of their work that counts, if that is known."""
+    found = ((counting(history, name), name) for name in exercises)
+    return next((one.assignments.get(name, "") for one, name in found if one), "")
 
 
 def _scored_for(history: History, exercise: str) -> str:
@@ -101,6 +115,13 @@ def team(history: History, exercise: str) -> str:
 def answer_in(history: History, attempt: Attempt, exercise: str) -> WorkDigest:
     verdict = history.verdicts.get((attempt.number, exercise))
     return verdict.answer if verdict else ()
+
+
+def has_file_for(history: History, attempt: Attempt, exercise: str) -> bool:
+    """An answer, or a file of its name that only a person can read."""
+    paths = map(PurePosixPath, attempt.files)
+    is_named = any(path.stem == exercise and path.suffix not in (".py", ".ipynb") for path in paths)
+    return is_named or bool(answer_in(history, attempt, exercise))
 
 
 def latest_answer(history: History, exercise: str) -> WorkDigest:

@@ -37,7 +37,7 @@ from grader.result import (
     total,
     with_checks,
 )
-from grader.submissions.work_digest import is_same_work
+from grader.submissions.work_digest import has_typed_work, is_same_work
 from grader.text import listed
 
 NOT_GRADED = "It has not been graded yet."
@@ -322,6 +322,9 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
         which = f", that of {in_course_time(time, policy)}" if time else ""
         note = Note(f"{name} was marked from your best attempt{which}.")
         result = replace(result, notes=(note, *result.notes))
+    if _may_be_an_old_handout(history, name, attempt, result):
+        review = "The last attempt has no code, and an earlier one may. Staff will look."
+        result = replace(result, review=review)
     latest = attempts.handed_in_for(history, name)[0]
     if attempt is latest:
         return result
@@ -340,9 +343,30 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
     return replace(result, notes=(note, *result.notes))
 
 
+def _may_be_an_old_handout(
+    history: History, name: str, attempt: Attempt, result: ExerciseResult
+) -> bool:
+    """Once the course has reworded a question, its old words look like a written answer."""
+
+    def has_no_code(judged: ExerciseResult | None) -> bool:
+        checks = judged.checks if judged else ()
+        return {check.status for check in checks if not check.manual} == {"missing"}
+
+    every = attempts.not_passed_over(history, name)
+    if not (has_no_code(result) and attempt in every):
+        return False
+    earlier = (history.verdicts.get((one.number, name)) for one in every[every.index(attempt) :])
+    return any(
+        one and has_typed_work(one.answer) and not has_no_code(one.result) for one in earlier
+    )
+
+
 def work_changed(history: History, policy: Policy, decision: Decision, exercise: str) -> bool:
     if decision.is_for_everyone:
         return False
+    sitting = attempts.worked_for(history, [exercise])
+    if attempts.is_earlier(policy, exercise, decision.assignment, sitting):
+        return True  # a mark for the exam is not one for its resit
     then = attempts.latest_answer(as_seen_by(history, policy, decision), exercise)
     return not is_same_work(then, attempts.latest_answer(history, exercise))
 

@@ -29,7 +29,9 @@ def lateness(
     penalty = 0.0
     dates = {exercise: attempts.dated_by(history, exercise) for exercise in earned}
     done = {
-        name: one for name, one in dates.items() if one and attempts.answer_in(history, one, name)
+        name: one
+        for name, one in dates.items()
+        if one and attempts.has_file_for(history, one, name)
     }
     for exercise, attempt in (done or dates).items():
         deadline = attempt and deadline_of(history, policy, exercise, attempt)

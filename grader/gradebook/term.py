@@ -12,6 +12,8 @@ from grader.gradebook.decisions import in_force
 from grader.gradebook.records import Attempt, Decision, History, Penalty, Policy, Score, Waiver
 from grader.gradebook.waivers import covers, of_class, waived
 
+_A_TRIFLE = 0.01  # points; too few to make one attempt better than another
+
 
 class _Candidate(NamedTuple):
     """An attempt from which an exercise could be marked."""
@@ -83,6 +85,12 @@ def _by_assignment(
         else:
             has_work = attempts.answer_in(history, dated, name)
             candidates = [_Candidate(dated, deadline, 0)] if has_work else []
+        if _is_scored(name, decisions):
+            # Staff may have given marks where the checks gave none, and free days protect those.
+            unread = [_Candidate(dated, deadline, 0)] if _is_dated(history, dated, name) else []
+            candidates = [
+                one._replace(points=max(one.points, _A_TRIFLE)) for one in candidates or unread
+            ]
         if candidates:
             due = deadline.usual.timestamp() if deadline.usual else math.inf
             found.append((due, deadline.assignment, name, candidates))
@@ -93,6 +101,17 @@ def _by_assignment(
     for _, assignment, name, candidates in sorted(found, key=lambda row: row[:2]):
         ordered.setdefault(assignment, {})[name] = candidates
     return ordered
+
+
+def _is_scored(name: str, decisions: Sequence[Decision]) -> bool:
+    rulings = (one.ruling for one in decisions if not one.is_for_everyone)
+    return any(isinstance(one, Score) and one.exercise == name and one.points for one in rulings)
+
+
+def _is_dated(history: History, attempt: Attempt, name: str) -> bool:
+    """Whether lateness would charge the exercise by this attempt."""
+    with_files = [one for one in attempt.exercises if attempts.has_file_for(history, attempt, one)]
+    return name in with_files or not with_files
 
 
 def _other_sittings(

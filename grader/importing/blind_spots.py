@@ -18,6 +18,9 @@ _SIGNS = {
     r"\.(?:errstate|seterr)\(.*raise": (
         "How it sets numpy to treat errors does not reach the student's code."
     ),
+    r"\bassert not \S*\b(?:exists|isfile|is_file)\(": (
+        "It does not see a file that the student's code writes under a name of its own."
+    ),
     r"\bsetrecursionlimit\(": "Its recursion limit does not reach the student's code.",
     r"\bin sys\.modules\b|\btracemalloc\.|\brandom\.get_?state\(|\bprocess_time\("
     r"|\bdoctest\.testmod\(|\bunittest\.main\(": (

@@ -4,6 +4,7 @@ import ast
 import contextlib
 from collections import Counter
 from typing import Any
+from urllib.parse import quote
 
 from grader.course.new_notebooks import UNRUN, check_cell, notebook_text
 from grader.digest import digest
@@ -79,13 +80,17 @@ def _written(master: Master, *, solved: bool) -> list[tuple[Cell, dict[str, Any]
             "source": python_of(source) if cell.is_code and "nose.tools" in source else source,
         }
         attachments = original.get("attachments", {}) if source != ANSWER_PROMPT else {}
-        shown = {name: data for name, data in attachments.items() if name in source}
+        shown = {name: data for name, data in attachments.items() if _is_shown(name, source)}
         if cell.is_code:
             written |= UNRUN
         elif shown:
             written["attachments"] = shown
         found.append((cell, written))
     return found
+
+
+def _is_shown(attachment: str, source: str) -> bool:
+    return any(f"attachment:{name}" in source for name in (attachment, quote(attachment)))
 
 
 def _metadata(cell: Cell, *, is_placed: bool) -> dict[str, Any]:

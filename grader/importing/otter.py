@@ -81,6 +81,9 @@ class _Reader:
         elif cell["cell_type"] == "code" and _OLD_TEST.match(cell["source"].lstrip()):
             if not self.question:
                 raise ValueError("this test follows no question. Move it below an answer cell.")
+            heading = cell["source"].lstrip().partition("\n")[0]
+            if re.match(r"(?i)#+ *test +(?:set|data|sample|split)", heading):
+                self.master.fault(self.number, "It begins `# Test`, so it is taken for a test.")
             self.question.add_test(self.number, cell)
         else:
             if self.question and any(one.is_answer for one in self.question.cells):
@@ -176,8 +179,10 @@ class _Reader:
     def _with_student_seed(self, source: str) -> str:
         value = otter_config.student_seed(self.config)
         for name, secret in self.master.pinned.items() if value is not None else ():
-            assignment = rf"(?m)((?:^|;)\s*{re.escape(name)}\s*(?:: *int *)?=)(?!=)[^;\n]*"
-            source = re.sub(assignment, rf"\1 {value}", source)
+            assignment = rf"(?m)((?:^|;)\s*{re.escape(name)}\s*(?:: *int *)?=)(?!=)"
+            # A keyword argument on a line of its own keeps its comma, and may pass the variable on.
+            assigned = rf"(?!\s*{re.escape(name)}\b)(?:\s*\d+(?= *[,)])|[^;\n]*)"
+            source = re.sub(assignment + assigned, rf"\1 {value}", source)
             among_others = rf"(?m)^[\w, ]*\b{re.escape(name)}\b[\w, ]* = .*\b{secret}\b"
             if secret != value and re.search(among_others, source):
                 raise ValueError(f"students would get the secret seed. Write `{name} = ` alone.")

@@ -27,7 +27,7 @@ _TEST_CONFIG = re.compile(
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
 _HIDDEN = re.compile(r"(?i)\bhidden\b")
-_HIDDEN_LINE = re.compile(r"(?im)^[ \t]*#+ *HIDDEN(?: TESTS?)?[ #]*(?:\n|\Z)")
+_HIDDEN_LINE = re.compile(r"(?im)^[ \t]*#+ *HIDDEN(?: TESTS?\b.*|[ #]*)(?:\n|\Z)")
 _HIDDEN_REMARK = re.compile(r"(?m)#+ *(?:HIDDEN\b.*|(?i:hidden(?: test)? *(?::.*)?))$")
 _LONG_FLOAT = re.compile(r"-?(?=[\d.]{18})\d+\.\d+(?:e[+-]\d+)?")
 _PREDICATES = """all any allclose isclose array_equal equals equivalent isinstance issubclass
@@ -115,6 +115,11 @@ def _with_marked_statements_joined(source: str) -> list[str]:
         for node in nodes
         if isinstance(node, ast.For | ast.If | ast.While)
     ]
+    spans += [
+        (node.lineno, node.items[-1].context_expr.end_lineno or 0)
+        for node in nodes
+        if isinstance(node, ast.With)
+    ]
     for first, last in sorted(spans, reverse=True):
         if last < len(lines) and lines[last].lstrip().startswith("):"):
             last += 1  # the bracket around a condition is no part of it
@@ -181,6 +186,8 @@ def _is_condition(value: ast.expr) -> bool:
             return True
         case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
             return name in _PREDICATES.split()
+        case ast.Attribute(attr=name):
+            return name.startswith("is_")
     return False
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from grader.importing.history import STUDENT
 
 # The judge passes these on by itself, since it sees the test capture or supply them.
-_PASSED_ON = re.compile(r"sys\.|builtins\.(?:input|print)$|matplotlib")
+_PASSED_ON = re.compile(r"sys\.|builtins\.(?:input|print)$|matplotlib.*\.(?:show|rcParams)$")
 _FOR_TESTS = ("grader", "unittest", "nose", "mock", "pytest")
 
 

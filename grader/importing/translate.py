@@ -51,9 +51,11 @@ class Translator:
         reads = Reads(everything)
         ours = (reads.needed - set(fetched)) & {*FIXTURES, *grader_names} - _FOR_NOTEBOOK_TESTS
         is_native = bool(ours or test.practice or any("from grader " in one.text for one in steps))
+        warns = test.shows is not None and any(map(_prints_a_verdict, everything))
         if is_native:  # what it showed in Jupyter came from other random numbers
             only_prints = "print(" in source and not re.search(r"assert|raise", source)
             shows = "True" if only_prints or _ends_in_a_value(nodes, everything) else None
+            shows = shows or ("" if warns else None)
             test = replace(test, shows=shows, gives_credit=False)
 
         shared = self._shareable(steps, Reads(nodes).bound)
@@ -110,7 +112,7 @@ class Translator:
         if trust.everything:
             lines.append(f"dir({student})  # the test may ask nothing of the student's work")
         return Body(
-            _concluded(test, lines, _rewritten(value, rewriter) if value else ""),
+            _concluded(test, lines, _rewritten(value, rewriter) if value else "", warns=warns),
             shared,
             fixtures=[name for name in FIXTURES[1:] if name in ours],
             is_native=is_native,
@@ -240,14 +242,20 @@ def _last_value(test: Test, nodes: list[ast.stmt], source: str) -> ast.stmt | No
     return nodes[-1] if is_looked_at else None
 
 
-def _concluded(test: Test, lines: list[str], value: str) -> str:
+def _prints_a_verdict(statement: ast.stmt) -> bool:
+    """As `if wrong: print("No")` does. In otter, such a test fails by what it prints."""
+    branches = (one for one in ast.walk(statement) if isinstance(one, ast.If | ast.ExceptHandler))
+    return any("print(" in ast.unparse(branch) for branch in branches)
+
+
+def _concluded(test: Test, lines: list[str], value: str, *, warns: bool) -> str:
     code = "\n".join(lines)
     if AUTOTEST.search(test.source):
         cell = _function("cell(student)", f"recorded = []\n{code}\nreturn recorded")
-        return f"{cell}\n\nassert_close(cell(student), cell(reference))"
+        return f"{cell}\n\nassert_close(cell(student), cell(reference), ordered=True)"
     prints = "print(" in code
     only_prints = test.shows == "" and prints and not re.search(r"assert|raise", code)
-    if only_prints or (test.shows and (prints or not value)):
+    if warns or only_prints or (test.shows and (prints or not value)):
         cell = _function("cell()", f"{code}\nreturn {value}" if value else code)
         return f"{cell}\n\nassert_shows(cell, {test.shows!r})"
     if value and test.gives_credit:

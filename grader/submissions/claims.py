@@ -160,16 +160,22 @@ def _is_as_given(file: File, given: File) -> bool:
 
 
 def _definitions(file: File) -> dict[str, Definition]:
-    return {definition.name: definition for definition in notebook.outline(file)}
+    found: dict[str, Definition] = {}
+    for one in notebook.outline(file):
+        before = found.get(one.name)
+        if not (one.is_indirect and before and before.is_function and not before.is_blank):
+            found[one.name] = one
+    return found
 
 
 @lru_cache(maxsize=1024)
 def _asked(stub: str) -> dict[str, Definition]:
     """What a stub asks for: its functions, and its variables that await a value."""
-    every = list(notebook.outline(notebook.own_file(stub)))
-    asked = [one for one in every if one.is_function or one.awaits_value]
-    last = {one.name: one for one in every}
-    return {one.name: last[one.name] for one in asked or every}
+    file = notebook.own_file(stub)
+    direct = [one for one in notebook.outline(file) if not one.is_indirect]
+    asked = [one for one in direct if one.is_function or one.awaits_value]
+    last = _definitions(file)
+    return {one.name: last[one.name] for one in asked or direct}
 
 
 def _has_changed(has: dict[str, Definition], asked: dict[str, Definition]) -> bool:

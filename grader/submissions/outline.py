@@ -1,12 +1,17 @@
-"""The outline of Python source, found without parsing it, since it may have a syntax error."""
+"""The outline of Python source, found without parsing it whole, as it may have a syntax error."""
 
+import ast
 import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from grader.submissions.steps import Step
+from grader.wire.source import statements
+
 _TOKEN = re.compile(r"\\.?|\"\"\"|'''|[\"'#()\[\]{}]")
 _DEFINITION = re.compile(r"(?:(?:async )?def|class)[ \t]+(\w+)|(\w+)[ \t]*(?::[^=]*)?=(?!=)")
+_LATER_CLAUSE = re.compile(r"\A(?:try|except|finally|elif|else)\b[^:\n]*:")
 _STUB_BODY = re.compile(r"(?:raiseNotImplementedError(?:\([^()]*\))?|\.\.\.)(?:#[^#]*)?$")
 
 
@@ -16,6 +21,7 @@ class Definition(Struct, frozen=True):
     is_function: bool  # or a class; otherwise an assignment
     text: str  # without white space, for comparing
     indents: tuple[int, ...]  # of its lines, since a change to these alone can mend it
+    is_indirect: bool = False  # it is set by unpacking, as a second target, or inside a block
 
     @property
     def awaits_value(self) -> bool:
@@ -59,9 +65,19 @@ class Scanner:
 def definitions(source: str, first_line: int = 1) -> Iterator[Definition]:
     """The top-level functions, classes and assignments, in order."""
     for line, block in _blocks(source, first_line):
-        if match := _DEFINITION.match(block[0]):
-            text = "".join("".join(block).split())
+        match, text = _DEFINITION.match(block[0]), "".join("".join(block).split())
+        if match:
             yield Definition(match[1] or match[2], line, bool(match[1]), text, indents_of(block))
+        if not (match and match[1]) and ("=" in text or "def" in text):
+            for name in sorted(_assigned_in(block) - {match and match[2]}):
+                yield Definition(name, line, False, text, indents_of(block), is_indirect=True)
+
+
+def _assigned_in(block: list[str]) -> set[str]:
+    """It is read alone, so `else:` and the like are first made into a statement of their own."""
+    source = _LATER_CLAUSE.sub("if True:", "\n".join(block))
+    steps = [Step("", node) for node in statements(source) if isinstance(node, ast.stmt)]
+    return {name for step in steps for name in step.binds if not step.binds_in_passing(name)}
 
 
 def indents_of(lines: list[str]) -> tuple[int, ...]:

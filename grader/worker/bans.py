@@ -142,8 +142,12 @@ class Bans:
         if getattr(getattr(value, "__code__", None), "co_filename", "").startswith(self._stage):
             return False
         owner = getattr(value, "__self__", owner) if isinstance(owner, super) else owner
+        holder = _named(ban.rpartition(".")[0])
+        if not isinstance(holder, type | ModuleType | None):  # an object, as `scipy.stats.norm` is
+            return owner is holder or type(getattr(owner, "dist", None)) is type(holder)
         return any(
-            kind.__name__ == class_name and library[:1] in ([], kind.__module__.split(".")[:1])
+            kind is holder
+            or (kind.__name__ == class_name and library[:1] in ([], kind.__module__.split(".")[:1]))
             for kind in (owner if isinstance(owner, type) else type(owner)).__mro__
         )
 

@@ -7,6 +7,8 @@ import pytest
 from support import ROOT, grader, tiny_course, write
 
 from grader.authoring.mutate import mutants
+from grader.authoring.verify import idle_bans
+from grader.course.course import load_course
 
 pytestmark = pytest.mark.slow
 
@@ -106,3 +108,11 @@ def test_mutants_change_operators_constants_comparisons_and_arguments():
         "f(a, b) + 1 > c",
         "f(b, a) + 1 < c",
     }
+
+
+def test_a_ban_on_nothing_is_named(tmp_path):
+    check = "def test_f(student, rng):\n    x = rng.random()\n    assert student.f(x) == 2 * x"
+    root = tiny_course(tmp_path, check, "def f(x):\n    return 2 * x\n")
+    bans = '[exercises.double]\nforbid = ["numpy.meen", "numpy.mean", "absent.thing"]'
+    [exercise] = load_course(write(root, {"exercises/course.toml": bans})).exercises
+    assert ["numpy.meen" in one.text for one in idle_bans(exercise)] == [True]

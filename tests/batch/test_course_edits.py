@@ -369,3 +369,17 @@ def test_staffs_choice_of_a_file_stands_when_another_exercise_comes_in(term):
     assert term.totals == {CANVAS_ADA: 20}
     term.grade(canvas(9200, two_files | work(two=6)))
     assert term.totals == {CANVAS_ADA: 16}
+
+
+def test_an_old_handout_does_not_replace_work_once_its_prompt_is_reworded(tmp_path):
+    course, out = tmp_path / "course", tmp_path / "out"
+    grader("new", "course", course)
+    grader("new", "exercise", "plants", "--notebook", "--course", course)
+    grader("release", "--out", tmp_path / "handout", "--course", course)
+    blank = next((tmp_path / "handout").rglob("plants.ipynb")).read_text("utf-8")
+    [master] = course.glob("solutions/**/master/plants.ipynb")
+    master.write_text(master.read_text("utf-8").replace(", and why?", "? Say why."), "utf-8")
+    for day, work_in in enumerate((blank.replace("error = ...", "error = 1"), blank)):
+        download = write(tmp_path / f"day{day}", {"ada/plants.ipynb": work_in})
+        grader("grade", download, "--out", out, "--course", course, "-j1")
+    assert "The last attempt has no code" in (out / "feedback/ada.txt").read_text("utf-8")

@@ -388,3 +388,57 @@ def test_no_report_goes_to_someone_who_can_still_hand_in(term):
     settle(term, 'show = "all"')
     term.grade()
     assert "Wrote 2 reports" in grader(*export).output
+
+
+@pytest.mark.parametrize(
+    ("counts", "files"),
+    [("best", work(one=0)), ("last", {"one.pdf": "%PDF-1.4"}), ("best", {"scan.pdf": "%PDF-1.4"})],
+)
+def test_free_days_are_spent_on_a_mark_that_staff_gave(term, counts, files):
+    settle(term, f'counts = "{counts}"', "free_days = 3")
+    hand_in(term, -1, work(one=10), 2)
+    hand_in(term, 30, files)
+    term.overrides(f"student,exercise,score\n{ADA},one,8")
+    term.grade()
+    assert term.totals[ADA] == 8 and "1 free day left" in term.read(f"feedback/{ADA}.txt")
+
+
+def test_a_late_scan_beside_typed_work_is_late_too(term):
+    settle(term)
+    hand_in(term, 30, work(one=10) | {"two.pdf": "%PDF-1.4"})
+    term.overrides(f"student,exercise,score\n{ADA},two,10")
+    term.grade()
+    assert term.totals[ADA] == 16
+
+
+def test_a_download_with_no_assignment_named_replaces_no_earlier_work(term):
+    term.grade(canvas(9000, work(one=6)))
+    said = term.grade(canvas(9100, work(one=10, three=10)), assignment="", code=2)
+    assert "work for hw1" in said and list(term.totals.values()) == [6]
+
+
+def test_a_mark_or_a_report_of_one_sitting_is_not_taken_for_the_others(term):
+    settle(term, late=RESIT)
+    people = [Member(n, "Ada", f"Example{n}") for n in (1, 2, 3)]
+    ada, bo, cy = (f"example{n}ada_4000{n}" for n in (1, 2, 3))
+    each = (canvas(9000 + 10 * n, work(one=6), who) for n, who in enumerate((ada, bo, cy)))
+    term.grade({name: text for files in each for name, text in files.items()})
+    term.grade(canvas(9100, work(one=10), ada), assignment="resit")
+    said = grader("export", term.out, "-eHW1", "--feedback", term.root / "reports.zip").output
+    assert "Wrote 2 reports" in said and f"{ada}: their mark is from their work for resit" in said
+    term.overrides(f"student,assignment,score\n{ada},hw1,7\n{bo},resit,9")
+    term.grade(assignment="resit")
+    assert term.totals == {ada: "review", bo: 9, cy: 6}
+    assert [mark for mark in term.export(canvas_gradebook(people), "-eresit") if mark] == ["9"]
+
+
+def test_a_score_for_work_done_alone_does_not_reach_a_later_teammate(term):
+    def handed_in(number, score, members):
+        people = "".join(f"  - :name: {who}\n    :email: {who}@example.edu\n" for who in members)
+        metadata = f"s_{number}:\n  :submitters:\n{people}"
+        return {f"s_{number}/one.py": answer("one", score), "submission_metadata.yml": metadata}
+
+    term.overrides("student,exercise,score,comment\na@example.edu,one,3,PRIVATE")
+    term.grade(handed_in(1, 6, "a"))
+    term.grade(handed_in(2, 10, "ab"))
+    assert list(term.totals.values()) == ["review", 10]

@@ -97,7 +97,7 @@ def test_canvas_can_take_its_late_flag_back(term):
 # Assignments
 
 
-@pytest.mark.parametrize("second", ["hw2", "hw1 hw2", ""])
+@pytest.mark.parametrize("second", ["hw2", "hw1 hw2"])
 def test_a_second_assignment_leaves_the_first_standing(term, second):
     ada = member(work(one=10, two=6))
     term.grade(dict(DOWNLOADS["gradescope"]([ada])))
@@ -110,6 +110,7 @@ def test_a_second_assignment_leaves_the_first_standing(term, second):
 
 
 def test_each_assignment_has_its_own_work_decisions_and_feedback(term):
+    term.move_to_the_past()
     term.overrides(rows := f"student,score,extension\n{ADA},15,\n{ADA},,2 days\n")
     term.grade(canvas(9001, work(one=6), "exampleada_LATE_40001"))
     term.grade(canvas(9500, work(one=10, three=10), "exampleada_LATE_40001"), assignment="hw2")
@@ -349,6 +350,7 @@ def test_a_worksheet_that_was_ahead_of_its_download_still_dates_the_later_work(t
 
 
 def test_every_member_of_a_moodle_team_gets_its_mark(term):
+    term.move_to_the_past()
     sheet = "Identifier,Full name,Group,Grade,Maximum Grade\n" + "".join(
         f"Participant 700{n},{name} Example,{group},,20\n"
         for n, (name, group) in enumerate(

@@ -5,7 +5,7 @@ import pytest
 import sympy
 from sympy import Determinant, Eq, Identity, MatrixSymbol, Q, Sum, Trace, exp, stats
 
-from grader import assert_close, assert_equivalent, equivalent, formula_at
+from grader import assert_close, assert_derivation, assert_equivalent, equivalent, formula_at
 from grader.compare import slips
 from grader.compare.failure import Failure, Undecided
 from grader.reports import report
@@ -214,3 +214,53 @@ def test_a_tiny_likelihood_is_not_zero():
 def test_a_product_or_a_divisor_without_a_clear_end_has_two_readings(text):
     with pytest.raises(ValueError, match="where the"):
         equivalent(text, r * MEAN)
+
+
+def test_a_symbol_that_a_fact_ties_to_the_variable_moves_with_it():
+    p, q, r = sympy.symbols("p q r", positive=True)
+    inside = {"p": sympy.Interval.open(0, 1)}
+    for fact in (sympy.Eq(q, 1 - p), sympy.Eq(p + q, 1)):
+        options = {"facts": [fact], "up_to_factor": p}
+        kernels = ("3 p^2 q", "p q^2", "1")
+        found = [equivalent(one, p**2 * (1 - p), inside, **options) for one in kernels]
+        assert found == [True, False, False]
+    with pytest.raises(TypeError, match="Name those too"):
+        equivalent("p", p**2, facts=[sympy.Eq(p + q + r, 1)], up_to_factor=p)
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_right"),
+    [
+        ("P(U > 80) + P(V > 80) - P(U > 80, V > 80)", True),
+        ("P(U > 80) + P(V > 80)", False),
+        ("P(U > 80) + P(V > 80) - P(U > 80) P(V > 80)", False),
+        ("P(U > 80) + P(V > 80) - P(U > 90, V > 80)", False),
+    ],
+)
+def test_two_rare_events_can_meet(answer, is_right):
+    facts = [sympy.Eq(E(U), 50), sympy.Eq(Var(U), 100)]
+    assert equivalent(answer, P((U > 80) | (V > 80)), facts=facts, random=[U, V]) is is_right
+
+
+def test_a_branch_for_small_vectors_is_reached():
+    z = sympy.MatrixSymbol("z", 5, 1)
+    shrunk = sympy.Max(0, 1 - 1 / sympy.Trace(z.T * z)) * z
+    assert equivalent("(1 - 1/(z'z)) z", shrunk) is False
+
+
+def test_a_result_that_the_facts_fix_is_not_given_away():
+    terms, i, mu = sympy.IndexedBase("L"), sympy.Symbol("i", integer=True), sympy.Symbol("mu")
+    facts = [sympy.Eq(Var(terms[i]), 1), sympy.Eq(E(terms[i]), mu)]
+    with pytest.raises(Failure) as failure:
+        assert_equivalent(
+            "mu", Var(terms[1] - terms[2]), facts=facts, random=[terms], independent=[[terms]]
+        )
+    assert failure.value.giveaway
+
+
+def test_a_square_is_not_solved_for_while_its_root_is_on_the_other_side():
+    s, total = sympy.symbols("s T", positive=True)
+    with pytest.raises(Failure, match="alone on one side"):
+        assert_derivation(
+            "3 s^2 = T\ns^2 = 3 s^4/T", sympy.Eq(3 / s, total / s**3), solved_for=s**2
+        )

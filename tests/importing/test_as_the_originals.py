@@ -633,3 +633,29 @@ def test_a_later_change_to_an_earlier_argument_or_result_is_seen(course):
     shares = solution.replace("None):\n    return [x]", "[]):\n    seen.append(x)\n    return seen")
     in_place = solution.replace("self.x = self.x - 1", "self.x -= 1")
     assert [course.answered(q=one).score for one in (solution, shares, in_place)] == [3, 2, 1]
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "for v in (1, 2):\n    expect(f(v), v * v)",
+        "assert f(0) == 0\nif f(2) != 4:\n    print('Wrong')",
+        "from unittest.mock import patch\n"
+        "with patch('matplotlib.pyplot.ishold', create=True, side_effect=AssertionError):\n    f(2)",
+    ],
+)
+def test_a_test_fails_by_what_it_prints_or_by_a_patch_of_pyplot(course, test):
+    expect = "def expect(got, right):\n    if got != right:\n        print('Wrong')"
+    solution = "def f(x):\n    return x * x # SOLUTION"
+    course.run(
+        [code(f"import matplotlib.pyplot as plt\n{expect}"), *question("q", solution, code(test))]
+    )
+    wrong = "def f(x):\n    getattr(plt, 'ishold', int)()\n    return 0"
+    assert [course.answered(q=one).score for one in (solution, wrong)] == [1, 0]
+
+
+def test_an_imported_master_that_repeats_a_whole_solution_is_not_released(course, tmp_path):
+    solution = "def f(x):\n    return sum(x) / (len(x) - 1)"
+    course.run([*question("q", f"{solution} # SOLUTION", code("f([1, 3])", "4.0")), code(solution)])
+    said = grader("release", "--out", tmp_path / "handout", "--course", course.root, code=2).output
+    assert "Nothing was released" in said

@@ -336,6 +336,7 @@ def test_a_wrong_variable_is_followed_under_its_first_name(graded):
     [
         ("mean = avg = max(xs)\nspread = 2 * avg + 1", "failed review"),
         ("t = {}\nt['m'] = max(xs)\nmean = t['m']\nspread = 2 * t['m'] + 1", "failed review"),
+        ("avg = max(xs)\nmean = float(avg)\nspread = 2 * avg + 1", "failed review"),
         ("mean = xs[0]\nspread = 2 * xs[0] + 1", "failed failed"),
         ("ys = list(xs)\nmean = max(ys)\nspread = min(ys)", "failed failed"),
         (

@@ -1,9 +1,11 @@
 """A file that is no answer must neither pass for one nor go unnoticed."""
 
+import pytest
 from support import write
 
 from grader.submissions.claims import Stubs
 from grader.submissions.matching import read_submission
+from grader.submissions.work_digest import work_digest
 
 STUB = "".join(
     f"def {name}(x):\n    raise NotImplementedError\n" for name in ("mean", "var", "med")
@@ -22,3 +24,18 @@ def test_a_changed_student_file_that_comes_alone_is_noticed(tmp_path):
     stubs = Stubs({"stats": STUB}, given={"helpers.py": given}, student_files=starting)
     folder = write(tmp_path / "work", {"helpers.py": "total = sum"})
     assert read_submission(folder, stubs).unplaced == ("helpers.py",)
+
+
+@pytest.mark.parametrize("name", ["fit.py", "fit_ada.py"])
+@pytest.mark.parametrize(
+    "work",
+    [
+        "slope, level = 2, 1",
+        "with open('d.csv') as file:\n    slope = 2\n    level = 1",
+        "try:\n    slope = level = 2\nexcept ValueError:\n    pass",
+    ],
+)
+def test_an_answer_below_the_stubs_blanks_is_work_however_it_is_set(tmp_path, name, work):
+    stubs = Stubs({"fit": "slope = ...\nlevel = ...\n"})
+    folder = write(tmp_path, {name: f"slope = ...\nlevel = ...\n{work}\n"})
+    assert work_digest("fit", stubs, read_submission(folder, stubs))

@@ -174,3 +174,13 @@ def test_a_secret_run_does_not_choose_the_line_that_is_shown(graded):
     source = "def f(x):\n    if x[0] == 1: return sorted(x)\n    if x[0] == 2: return sorted(x)"
     [result] = graded(CHECK, RIGHT, source, settings=SETTINGS)
     assert [place.line for place in result.exercises[0].checks[0].evidence.trace] == [2]
+
+
+def test_a_method_is_forbidden_on_an_object_and_under_a_classs_other_name(graded):
+    settings = '[exercises.double]\nforbid = ["numpy.add.reduce", "sympy.Matrix.inv"]'
+    uses = ("np.add.reduce(x)", "sympy.eye(2).inv()", "np.multiply.reduce(x)")
+    answers = [
+        f"import numpy as np, sympy\ndef f(x):\n    {one}\n    return [1, 2]" for one in uses
+    ]
+    results = graded("", RIGHT, *answers, public=CHECK, settings=settings)
+    assert verdicts(results) == ["failed", "failed", "passed"]

@@ -45,9 +45,8 @@ class Goal(NamedTuple):
     @property
     def is_a_number(self) -> bool:
         """Whether the result may be one, so that the value of a sound line would give it away."""
-        equations = (fact for fact in self.setting.facts if fact.is_Equality)
-        if any(fact.rhs.is_number and fact.rhs not in (0, 1) for fact in equations):
-            return True  # the symbols that it may have can drop out
+        if self.setting.has_figures:
+            return True
         if self.in_terms_of is not None:
             return not self.in_terms_of
         return not self.setting.parameters - {str(self.solved_for)}
@@ -106,7 +105,7 @@ def _other_side(line: Any, name: str) -> Any:
 
     def has_it(part: Any) -> bool:
         named = (sympy.Symbol, sympy.Indexed, AppliedUndef, *CALCULUS)
-        return any(str(node) == name for node in part.atoms(*named))
+        return any(str(node) == name.partition("**")[0] for node in part.atoms(*named))
 
     if isinstance(line, sympy.And | sympy.Or):
         parts = [_other_side(part, name) if has_it(part) else part for part in line.args]

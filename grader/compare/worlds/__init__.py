@@ -125,15 +125,24 @@ class Worlds:
         for world in islice(self, 1, 2):
             edges = tails.edges_in(formula, world)
             for variable in tails.variables_to_try(world) if edges else ():
-                # Making a value rare moves the mean, and the edges with it. So that comes first.
-                base = self._with_rare_value(world, variable, world.outcome_of(variable)) or world
-                kept = partial(self._with_rare_value, base, variable)
-                yield from filter(None, map(kept, tails.values_to_try(edges, variable, base, kept)))
+                for far in ({}, *tails.far_values(edges, variable, world)):
+                    start = world
+                    for other, value in far.items():
+                        start = start.with_rare_value(other, value)
+                    yield from self._at_edges(edges, variable, start)
+
+    def _at_edges(self, edges: list[Any], variable: Variable, world: World) -> Iterator[World]:
+        # Making a value rare moves the mean, and the edges with it. So that comes first.
+        base = self._with_rare_value(world, variable, world.outcome_of(variable)) or world
+        kept = partial(self._with_rare_value, base, variable)
+        yield from filter(None, map(kept, tails.values_to_try(edges, variable, base, kept)))
 
     def _with_rare_value(self, world: World, variable: Variable, value: Any) -> World | None:
-        key = (variable, value)
+        rare = world.with_rare_value(variable, value)
+        key = (variable, *rare.pinned.items())
         if key not in self._rare:
-            self._rare[key] = self._keeping_facts(world.with_rare_value(variable, value))
+            rare.loosen_ties()
+            self._rare[key] = self._keeping_facts(rare)
         return self._rare[key]
 
     def _statements(self, line: Any, before: Any) -> Comparison:
@@ -251,7 +260,9 @@ def _in_one(answer: Any, reference: Any, world: World) -> Comparison:
     gap = arrays.size_of(arrays.difference(got, right)) / size
     if gap <= (_ROUGHLY if _is_rough(answer) or _is_rough(reference) else TINY):
         return Comparison(True)
-    return _refutation(answer, reference, world, got, right) if gap > 1e-18 else Comparison(None)
+    # Two rare values together are rarer still, and so is any difference that they make.
+    is_real = gap > (1000 * TINY if len(world.pinned) > 1 else 1e-18)
+    return _refutation(answer, reference, world, got, right) if is_real else Comparison(None)
 
 
 def _unit(formula: Any, world: World) -> Any:

@@ -50,6 +50,7 @@ class Plan:
         self.conditions: list[Any] = []
         self.random = {*random, *(one.name for one in forms.random_symbols_in(everything))}
         self.has_chance = bool(self.random)
+        self.has_branches = given.has(sympy.Min, sympy.Max, sympy.Piecewise)
         statements = [
             forms.plain_form(one, self.shapes) for one in facts if not self._is_noted(one)
         ]

@@ -13,7 +13,7 @@ import sympy
 from mpmath import mpf
 
 from grader.compare.formula.ball import ZERO, Ball, GaveUp, Undefined, ball
-from grader.compare.formula.names import nodes
+from grader.compare.formula.names import names, nodes
 from grader.compare.formula.roots import crossing
 from grader.compare.formula.switches import switches
 from grader.compare.worlds import arrays, forms
@@ -23,6 +23,9 @@ from grader.compare.worlds.world import Variable, World
 Kept = Callable[[Any], World | None]  # the world with this rare value, in which the facts hold
 
 MAX_EDGES = 12
+MAX_FAR = 2
+ORDINARY = 2  # values up to this come by chance
+_INFINITIES = {sympy.oo, -sympy.oo}
 _RUNGS = [side * mpf(10) ** power for power in range(-3, 8) for side in (1, -1)]
 
 
@@ -36,6 +39,19 @@ def variables_to_try(world: World) -> list[Variable]:
     """The first term of each sequence, and every other variable that is a number."""
     firsts = {name: (name, indices) for name, indices in world.variables[::-1]}
     return [variable for name, variable in firsts.items() if name not in world.plan.shapes]
+
+
+def far_values(edges: list[Any], variable: Variable, world: World) -> Iterator[dict[Variable, Any]]:
+    """Ways to put other variables beyond every edge, so that two rare events can meet."""
+    used = names(sympy.Tuple(*edges))
+    others = [one for one in world.variables if one != variable and one[0] in used]
+    others = [one for one in others if one[0] not in world.plan.shapes][:MAX_FAR]
+    given = sympy.Tuple(*edges, *world.plan.definitions.values(), *world.plan.equations)
+    far = 2 * mpf(float(max(map(abs, given.atoms(sympy.Number) - _INFINITIES), default=0)))
+    for value in (far, -far) if others and variable[0] in used and far > ORDINARY else ():
+        fitting = [one for one in others if world.plan.domains[one[0]].holds(Ball(value, ZERO))]
+        if fitting:
+            yield dict.fromkeys(fitting, value)
 
 
 def values_to_try(edges: list[Any], variable: Variable, world: World, kept: Kept) -> list[Any]:

@@ -67,7 +67,7 @@ class World:
     def with_rare_value(self, variable: Variable, value: Any) -> "World":
         """The variable's first value becomes this one, and so rare that it hardly moves a mean."""
         other = copy.copy(self)
-        other.pinned = {variable: value}
+        other.pinned = self.pinned | {variable: value}
         vars(other).pop("chances", None)
         return other
 
@@ -229,7 +229,10 @@ class World:
         if min(rows, columns) < 1:
             raise Undefined
         pool = (-2, -1, 1, 2, 3) if self.is_round else [Fraction(n, 97) for n in range(-199, 200)]
-        return arrays.of_numbers([own.choices(pool, k=columns) for _ in range(rows)])
+        entries = arrays.of_numbers([own.choices(pool, k=columns) for _ in range(rows)])
+        if self.plan.has_branches and not self.is_round:  # one may be for small or large norms
+            return entries * own.choice((1, 16, 0.0625))
+        return entries
 
     def _with_properties(self, name: str, entries: Array) -> Array:
         properties = self.plan.properties.get(name, set())
@@ -273,13 +276,17 @@ class World:
     def _draw_ties(self) -> None:
         own = self._chance("ties")
         ties = arrays.of_numbers([own.randrange(-90, 91) for _ in range(prod(self._counts))]) / 100
-        while True:
-            self.knobs["ties", ""] = ties.reshape(self._counts)
+        self.knobs["ties", ""] = ties.reshape(self._counts)
+        self.loosen_ties()
+
+    def loosen_ties(self) -> None:
+        """Until they leave every outcome a chance."""
+        while ("ties", "") in self.knobs:
             try:
                 if self.chances.size:
                     return
-            except Undefined:  # too strong to leave every outcome a chance
-                ties = ties / 2
+            except Undefined:
+                self.knobs = self.knobs | {("ties", ""): self.knobs["ties", ""] / 2}
 
     def _placed(self, variable: Variable) -> Array:
         if ("placement", variable) not in self.knobs:

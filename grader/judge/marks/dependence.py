@@ -1,6 +1,7 @@
 """Which answers are built on which, as the source shows it."""
 
 import ast
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -8,6 +9,10 @@ from grader.judge.work import Work
 from grader.submissions.effects import base_name
 from grader.submissions.program import Source
 from grader.submissions.steps import Step
+
+_CONVERTS = re.compile(
+    r"float|int|round|list|tuple|(?:as)?array|copy|item|to_?list|to_numpy|astype"
+)
 
 
 class Answer(NamedTuple):
@@ -64,7 +69,7 @@ class Dependence:
             return set()
         others = {base_name(target) for target in step.node.targets} - {answer.source.name, ""}
         found = {Source(name, step) for name in others}
-        holder = base_name(step.node.value)
+        holder = base_name(_unconverted(step.node.value))
         for setter in self.work.program.setters(holder, step.line)[-1:]:
             if self.work.is_written(setter) and not setter.is_import:
                 found.add(Source(holder, setter))
@@ -94,3 +99,13 @@ class Dependence:
         own = [answer.step] if answer.step.is_definition else steps[steps.index(answer.step) :]
         others = (step for step in program.setters(name) if step not in own)
         return own + [one for one in others if program.original(Source(name, one)) == answer.source]
+
+
+def _unconverted(value: ast.expr) -> ast.expr:
+    """`x` for `float(x)`, `np.array(x)` or `x.copy()`."""
+    match value:
+        case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("np"), name), [inner, *_]):
+            return _unconverted(inner) if _CONVERTS.fullmatch(name) else value
+        case ast.Call(ast.Attribute(inner, name)) if _CONVERTS.fullmatch(name):
+            return _unconverted(inner)
+    return value
