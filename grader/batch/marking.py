@@ -22,7 +22,7 @@ from grader.submissions.collect import Upload
 from grader.submissions.matching import match
 from grader.submissions.names import role
 from grader.submissions.submission import File, Submission
-from grader.submissions.work_digest import has_typed_work, scans_for, work_digest
+from grader.submissions.work_digest import has_typed_work, is_old_handout, scans_for, work_digest
 
 Verdicts = dict[tuple[int, str], Verdict]
 
@@ -33,6 +33,7 @@ class Job(Struct, frozen=True):
     uploads: dict[int, Upload] = {}  # by attempt
     may_count: frozenset[tuple[int, str]] = frozenset()  # attempts and exercises, besides the last
     variants: dict[str, int] = {}  # by exercise, where it is beyond doubt
+    blanks: dict[str, tuple[str, ...]] = {}  # by exercise: what its earlier handouts are known by
 
     @property
     def unread(self) -> list[tuple[int, str]]:
@@ -91,7 +92,11 @@ class Jobs(Struct, frozen=True):
             if deadline_of(history, self.policy, name, attempt).rules.counts == "best"
         )
         history = replace(history, verdicts=kept, too_late=too_late)
-        return Job(history, self.fingerprints, may_count=too_late | rivals, variants=variants)
+        blanks = {name: self.policy.exercises[name].blanks for name in self.fingerprints}
+        may_count = too_late | rivals
+        return Job(
+            history, self.fingerprints, may_count=may_count, variants=variants, blanks=blanks
+        )
 
     def with_files(self, person: Person, wanted: Collection[int] = ()) -> Job:
         """The attempts that are `wanted` are judged, whether or not they count."""
@@ -136,9 +141,12 @@ def mark(judge: Judge, job: Job) -> Verdicts:
     submissions = {number: match(upload, stubs) for number, upload in job.uploads.items()}
     for number, name in job.unread:
         submission = submissions[number]
+        answer = work_digest(name, stubs, submission)
+        if is_old_handout(name, submission, job.blanks.get(name, ())):
+            answer = ("", *answer[1:]) if any(answer[1:]) else ()  # only its scans are work
         verdicts[number, name] = Verdict(
             fingerprint=job.fingerprints[name],
-            answer=work_digest(name, stubs, submission),
+            answer=answer,
             problem=submission.problem,
             notes=submission.notes.get("", ()),
             unplaced=_unplaced(submission, stubs),

@@ -14,6 +14,7 @@ from grader.gradebook.records import ManualQuestion, Policy, SetExercise
 from grader.judge.suite.checks import Check
 from grader.submissions.notebook import own_file
 from grader.submissions.questions import question_of
+from grader.submissions.work_digest import parts_of_blank
 
 
 def next_policy(
@@ -42,6 +43,7 @@ def next_policy(
             parameters={check.name: check.parameters for check in checks if check.parameters},
             asked=(*exercise.parameters, *exercise.variables),
             former_checks=former,
+            blanks=tuple(sorted(parts_of_blank(exercise.file).union(old.blanks if old else ()))),
             has_variants=bool(exercise.variants),
             revised=old.revised
             if old and former == old.former_checks

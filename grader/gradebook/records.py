@@ -240,6 +240,7 @@ class SetExercise(Struct, frozen=True, kw_only=True):
     former_checks: dict[str, str] = {}  # each with its present name; its own if it is gone
     revised: datetime | None = None  # when a check last went
     has_variants: bool = False
+    blanks: tuple[str, ...] = ()  # digests of the parts of every stub that it has had
 
 
 class Policy(Struct, frozen=True, kw_only=True):

@@ -1,6 +1,7 @@
 """Telling whether two submissions hold the same work for an exercise."""
 
 import re
+from collections.abc import Collection
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -8,8 +9,9 @@ from msgspec.structs import replace
 from grader.digest import digest, extended
 from grader.submissions import scans
 from grader.submissions.claims import Stubs, is_unstarted, without_docstrings
-from grader.submissions.notebook import is_notebook
+from grader.submissions.notebook import EMPTY_CELL, is_notebook
 from grader.submissions.submission import File, Submission
+from grader.wire.source import statements
 
 WorkDigest = tuple[str, ...]  # empty where there is no work
 
@@ -57,6 +59,20 @@ def _of_typed_work(exercise: str, stub: str, submission: Submission) -> WorkDige
     return (digest([_of_file(one, stub, submission) for one in files]),)
 
 
+def parts_of_blank(stub: File) -> set[str]:
+    """Digests by which a handout is known again, once the course has edited its stub."""
+    return {cell.labels[0] for cell in stub.sheet} or {digest(_lines(stub.content))}
+
+
+def is_old_handout(exercise: str, submission: Submission, blanks: Collection[str]) -> bool:
+    file = submission.files.get(f"{exercise}.py")
+    has_more = submission.rivals.get(exercise) or exercise in submission.undecided
+    if file is None or file.beside or has_more:
+        return False
+    own = replace(file, sheet=tuple(cell for cell in file.sheet if not cell.checks))
+    return parts_of_blank(own) <= {*blanks, EMPTY_CELL}
+
+
 def is_same_work(one: WorkDigest, other: WorkDigest) -> bool:
     """As far as both are known."""
     if not (one and other):
@@ -70,7 +86,15 @@ def _of_file(file: File, stub: str, submission: Submission) -> str:
     cells = file.sheet if is_notebook(stub) else ()
     prose = [cell.prose + "".join(map(digest, cell.pictures)) for cell in cells if cell.prose]
     named = scans.named_in("\n".join(prose), submission.scans)
+    contents |= {digest(_lines(code.encode())) for code in _unreadable_cells(file)}
     return extended(digest(sorted(contents), prose), [scan.content for scan in named])
+
+
+def _unreadable_cells(file: File) -> list[str]:
+    """None of such a cell is run, so splitting it changes the work."""
+    found = statements(file.source, file.cell_starts) if file.cells else ()
+    lines = [one.lineno or 1 for one in found if isinstance(one, SyntaxError)]
+    return [file.code_of(file.place(line).cell - 1) for line in lines]
 
 
 def _files_used(start: File, submission: Submission) -> list[File]:
@@ -99,5 +123,6 @@ def _files_used(start: File, submission: Submission) -> list[File]:
 
 
 def _lines(content: bytes) -> list[bytes]:
-    lines = (line.rstrip() for line in content.splitlines())
+    # A space after a backslash is a syntax error, so taking it away is a change.
+    lines = (line if b"\\ " in line else line.rstrip() for line in content.splitlines())
     return [line for line in lines if not _IDLE.fullmatch(line)]

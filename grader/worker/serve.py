@@ -104,7 +104,7 @@ class CallServer:
         """As Python would, unless that stumbles on a name that a later line has taken."""
         try:
             return run(request)
-        except (TypeError, AttributeError, NameError):
+        except Exception:
             if not self.shadows.hidden:
                 raise
         with self.shadows.put_back():

@@ -74,7 +74,7 @@ class Shadows:
 
     def _note(self, name: str, old: Any, statement: ast.stmt) -> None:
         new = self._meaning(name)
-        is_own_result = isinstance(old, FunctionType) and _is_result_of(name, statement)
+        is_own_result = isinstance(old, FunctionType | type) and _is_result_of(name, statement)
         if _is_code(new) and not is_own_result:
             self.hidden.pop(name, None)
         elif _is_code(old):

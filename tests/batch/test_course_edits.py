@@ -371,15 +371,36 @@ def test_staffs_choice_of_a_file_stands_when_another_exercise_comes_in(term):
     assert term.totals == {CANVAS_ADA: 16}
 
 
-def test_an_old_handout_does_not_replace_work_once_its_prompt_is_reworded(tmp_path):
+@pytest.mark.parametrize("is_known", [True, False])
+def test_an_old_handout_does_not_replace_work_once_its_prompt_is_reworded(tmp_path, is_known):
     course, out = tmp_path / "course", tmp_path / "out"
     grader("new", "course", course)
     grader("new", "exercise", "plants", "--notebook", "--course", course)
     grader("release", "--out", tmp_path / "handout", "--course", course)
     blank = next((tmp_path / "handout").rglob("plants.ipynb")).read_text("utf-8")
     [master] = course.glob("solutions/**/master/plants.ipynb")
-    master.write_text(master.read_text("utf-8").replace(", and why?", "? Say why."), "utf-8")
-    for day, work_in in enumerate((blank.replace("error = ...", "error = 1"), blank)):
-        download = write(tmp_path / f"day{day}", {"ada/plants.ipynb": work_in})
+    reworded = master.read_text("utf-8").replace(", and why?", "? Say why.")
+    for day, notebook in enumerate((blank.replace("error = ...", "error = 1"), blank)):
+        if day or not is_known:
+            master.write_text(reworded, "utf-8")
+        download = write(tmp_path / f"day{day}", {"ada/plants.ipynb": notebook})
         grader("grade", download, "--out", out, "--course", course, "-j1")
-    assert "The last attempt has no code" in (out / "feedback/ada.txt").read_text("utf-8")
+    said = "marked from an earlier attempt" if is_known else "The last attempt has no code"
+    assert said in (out / "feedback/ada.txt").read_text("utf-8")
+
+
+def test_an_old_stub_does_not_replace_work_once_its_signature_is_edited(term):
+    old = '"""Double it"""\ndef one(x):\n    total = 0\n    return total\n'
+    write(term.course, {"exercises/ch/one.py": old})
+    term.grade(handed_in(work(one=10)))
+    write(term.course, {"exercises/ch/one.py": old.replace("(x)", "(x: float)")})
+    term.grade(handed_in(work(two=10) | {"one.py": old}, datetime(2027, 1, 15, 9)))
+    assert term.totals == {ADA: 20}
+
+
+def test_mending_a_space_after_a_backslash_is_new_work(term):
+    broken = "def one(x):\n    return 2 * \\ \n        x\n"
+    term.overrides(f"student,exercise,score\n{ADA},one,3")
+    term.grade(handed_in({"one.py": broken}))
+    term.grade(handed_in({"one.py": broken.replace("\\ ", "\\")}, datetime(2027, 1, 15, 9)))
+    assert term.totals == {ADA: "review"}

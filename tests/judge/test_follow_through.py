@@ -360,3 +360,15 @@ def test_a_blank_that_is_left_below_an_answer_costs_no_later_one(graded):
     checks = "def test_spread(student): assert student.spread == 7"
     results = graded(checks, reference, work, stub=f"{stub}mean = ...\nspread = ...\n")
     assert verdicts(results) == ["passed"]
+
+
+def test_a_slip_in_a_helper_that_an_answer_only_passes_on_to_is_charged_once(graded):
+    work = "def times(x):\n    return 4 * x\n" + chain("return times(x)", "times(x) + 1")
+    assert verdicts(graded(CHECKS, REFERENCE, work, stub=STUB)) == ["failed passed failed"]
+
+
+def test_a_blank_that_is_left_below_a_table_costs_no_change_to_that(graded):
+    reference = '"""Table"""\nt = {"a": 1}\nt["b"] = 2\n'
+    work = reference.replace('t["b"]', 't = ...\nt["b"]')
+    checks = "def test_b(student): assert student.t['b'] == 2"
+    assert verdicts(graded(checks, reference, work, stub='"""Table"""\nt = ...\n')) == ["passed"]

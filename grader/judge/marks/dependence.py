@@ -48,6 +48,11 @@ class Dependence:
                 for step in program.setters(other, steps[-1].line)[-1:]:
                     if step.is_definition or self._is_its_first_name(other, step, steps[-1]):
                         return Answer(name, Source(other, step))
+            case ast.FunctionDef() as function if other := _passes_on_to(function):
+                for step in program.setters(other, self.until)[-1:]:
+                    is_asked = other in self.work.exercise.parameters
+                    if step.is_definition and self.work.is_written(step) and not is_asked:
+                        return Answer(name, Source(other, step))
         return Answer(name, program.original(Source(own, steps[-1])))
 
     def _is_its_first_name(self, name: str, setter: Step, alias: Step) -> bool:
@@ -109,3 +114,13 @@ def _unconverted(value: ast.expr) -> ast.expr:
         case ast.Call(ast.Attribute(inner, name)) if _CONVERTS.fullmatch(name):
             return _unconverted(inner)
     return value
+
+
+def _passes_on_to(function: ast.FunctionDef) -> str:
+    """`helper` for `def f(x): return helper(x)`."""
+    body = function.body[1:] if ast.get_docstring(function) else function.body
+    match body:
+        case [ast.Return(ast.Call(ast.Name(helper), arguments, []))]:
+            parameters = [one.arg for one in function.args.args]
+            return helper if list(map(ast.unparse, arguments)) == parameters else ""
+    return ""

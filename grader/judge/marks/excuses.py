@@ -90,10 +90,11 @@ def left_over(outcome: Outcome, work: Work) -> list[Step]:
     """Each `m = ...` of the stub that is left below an answer on which this check builds."""
     program, checked = work.program, set(map(work.own_name, outcome.names))
     has_a_blank = any(step.is_placeholder for step in program.own_steps)
+    unanswered = {step for name in checked for step in program.setters(name, outcome.until)[-1:]}
     return [
         step
         for name, step in (program.sources(checked, outcome.until) if has_a_blank else ())
-        if step.is_placeholder and name not in checked and step.text.endswith("...")
+        if step.is_placeholder and step not in unanswered and step.text.endswith("...")
         if not all(earlier.is_placeholder for earlier in program.setters(name, step.line))
     ]
 
