@@ -116,7 +116,12 @@ def require_sound(judge: Judge) -> None:
 
 def _write(course: Course, out: Path, files: Files, target: str) -> list[Path]:
     kept = write_release(out, files, secret=target in _SECRET)
-    remove_unedited(out, lambda name: name not in files and _is_withdrawn(course, name))
+
+    def is_stale(name: str) -> bool:
+        is_a_page = target == "web" and name.endswith(".html")  # the site no longer leads to it
+        return name not in files and (is_a_page or _is_withdrawn(course, name))
+
+    remove_unedited(out, is_stale)
     if _ENTRYPOINT in files:
         (out / _ENTRYPOINT).chmod(0o755)
     return kept

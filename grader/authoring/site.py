@@ -96,6 +96,7 @@ def site_pages(
     modules = sorted(set(scripts) - {"editor/fflate.js", "worker.js"})
     checks = {name: _version_of_checks(task) for name, task in tasks.items()}
     about = {"tasks": tasks, "modules": modules, "checks": checks, "is_served": is_served}
+    about["former"] = {old: new for old, new in course.former_names.items() if new in tasks}
     return files | pages.readings(course, exercises, "web/", digest=digest, **about)
 
 

@@ -105,11 +105,10 @@ def mark(
     made = []
     for entry, answer in group.members:
         history = gradebook.history_without_verdicts(entry.person)
-        own = group.own_comment(answer)
+        own, comment = group.comment_for(answer, form.comment)
         ruling: Score | Marking = replace(marking, own_comment=own)
         if is_only_a_comment and points is not None:  # the mark stays one that an item replaces
             ruling = Score(points, question.exercise, question.check.name)
-        comment = f"{own} {form.comment}".strip()
         new = new_decision(ruling, [question.exercise], history, marker_of(form), comment)
         gradebook.add_decision(history, new)
         made.append((answer, new))
@@ -157,6 +156,7 @@ def change_rubric(gradebook: Gradebook, question: Question, form: Form) -> Form:
             exercise=question.exercise,
             check=question.check.name,
             item=item,
+            of_course=rubrics.item_of(gradebook.state(Policy), *question.key, item.id),
             by=marker_of(form),
             made=datetime.now(timezone.utc),
         )

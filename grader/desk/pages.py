@@ -114,7 +114,9 @@ class Pages(NamedTuple):
             **report.context(result, staff=True, timeline=timeline(history, policy), desk=True),
             seen=version_of(history),
             queries={name: exchanges(history, name) for name in policy.exercises},
-            decided={one.subject for one in own if not isinstance(one.ruling, Marking)},
+            decided={
+                one.subject: one.comment for one in own if not isinstance(one.ruling, Marking)
+            },
             has_team=any(one.team for one in history.attempts),
             next_review=next((one for one in later if one.person != history.person), None),
         )

@@ -53,8 +53,16 @@ class Group(NamedTuple):
             return answer.decision.ruling.own_comment
         if not answer.set_comment:  # as for nearly all, who are spared a look at the whole group
             return ""
-        are_alike = len({other.set_comment for _, other in self.members}) == 1
-        return "" if are_alike else answer.set_comment
+        comments = [other.set_comment for _, other in self.members]
+        is_shared = len(comments) > 1 and len(set(comments)) == 1
+        return "" if is_shared else answer.set_comment
+
+    def comment_for(self, answer: WrittenAnswer, typed: str) -> tuple[str, str]:
+        """Their own part, and the whole. Alone in a group, their own is in the marker's field."""
+        own = self.own_comment(answer)
+        if self.everyone[1:]:
+            return own, f"{own} {typed.strip()}".strip()
+        return own if typed.strip().startswith(own) else "", typed.strip()
 
     @property
     def version(self) -> str:
@@ -93,17 +101,19 @@ class Question(NamedTuple):
         return next((one for one in self.groups if one.digest == digest), None)
 
     def saved(self, group: Group) -> Saved:
+        is_alone = len(group.everyone) == 1
         if not (group.latest and group.marking):
             scores = {answer.set_score for _, answer in group.members} - {None}
             listed = " or ".join(sorted(f"{one:g}" for one in scores))
             first = group.members[0][1]
-            comment = first.set_comment.removeprefix(group.own_comment(first))
+            comment = first.set_comment.removeprefix("" if is_alone else group.own_comment(first))
             given = Given((), listed, comment, is_apart=True) if len(scores) == 1 else Given()
             return Saved(group.version, given, "", listed and f"{listed}, set by staff")
         marking = group.marking
         items = tuple(sorted(item.id for item in self.items if item.id in marking.items))
         points = "" if marking.points is None else f"{marking.points:g}"
-        return Saved(group.version, Given(items, points, _shared(group.latest)), group.latest.by)
+        comment = group.latest.comment if is_alone else _shared(group.latest)
+        return Saved(group.version, Given(items, points, comment), group.latest.by)
 
     def score(self, marking: Marking | None) -> Points | None:
         given = marking and rubrics.given(marking, self.asked.rubric, self.check.max_score)

@@ -202,6 +202,7 @@ class RubricChange(Struct, frozen=True, kw_only=True):
     exercise: str
     check: str
     item: RubricItem
+    of_course: RubricItem | None = None  # the item as the course then had it
     by: str
     made: datetime
 

@@ -18,7 +18,6 @@ from grader.gradebook.records import (
     History,
     Penalty,
     Policy,
-    Publication,
 )
 from grader.gradebook.state import LastRun, Shown
 from grader.gradebook.worth import change_since, worth_now
@@ -97,7 +96,7 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         moved = decision = _in_renamed(decision, renamed)
         ruling = decision.ruling
         if decision.exercises in members and (
-            decision.is_total or isinstance(ruling, Extension | Penalty | Choice | Publication)
+            decision.is_total or isinstance(ruling, Extension | Penalty | Choice)
         ):
             return with_exercises(decision, members[decision.exercises], last, policy)
         if not isinstance(ruling, AboutACheck):
@@ -106,6 +105,7 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         noted = replace(moved, was_worth=decision.was_worth or worth_now(decision, last))
         return noted if change_since(noted, policy) else moved
 
+    _rename_in_attempts(gradebook, renamed)
     _follow_moves(gradebook, last, policy)
 
     def outline(of: Policy) -> list[object]:
@@ -141,6 +141,14 @@ def _in_renamed(decision: Decision, renamed: Mapping[str, str]) -> Decision:
         ruling = replace(ruling, assignment=renamed.get(ruling.assignment, ruling.assignment))
     assignment = renamed.get(decision.assignment, decision.assignment)
     return replace(decision, ruling=ruling, assignment=assignment)
+
+
+def _rename_in_attempts(gradebook: Gradebook, renamed: Mapping[str, str]) -> None:
+    for history in map(gradebook.history_without_verdicts, gradebook.people() if renamed else ()):
+        for attempt in list(history.attempts):
+            now = {name: renamed.get(old, old) for name, old in attempt.assignments.items()}
+            if now != attempt.assignments:
+                gradebook.add_attempt(history, replace(attempt, assignments=now))
 
 
 def _follow_moves(gradebook: Gradebook, last: Policy, policy: Policy) -> None:

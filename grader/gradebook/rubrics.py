@@ -14,11 +14,23 @@ def with_changes(policy: Policy, changes: Iterable[RubricChange]) -> Policy:
     exercises = dict(policy.exercises)
     for change in changes:
         exercise = exercises.get(change.exercise)
+        if change.of_course not in (
+            None,
+            item_of(policy, change.exercise, change.check, change.item.id),
+        ):
+            continue  # the course has changed the item since, and the later change holds
         if exercise and (question := exercise.manual.get(change.check)):
             items = {item.id: item for item in (*question.rubric, change.item)}
             changed = {change.check: replace(question, rubric=tuple(items.values()))}
             exercises[change.exercise] = replace(exercise, manual=exercise.manual | changed)
     return replace(policy, exercises=exercises)
+
+
+def item_of(policy: Policy, exercise: str, check: str, id: str) -> RubricItem | None:
+    question = (
+        policy.exercises[exercise].manual.get(check) if exercise in policy.exercises else None
+    )
+    return next((item for item in question.rubric if item.id == id), None) if question else None
 
 
 def standard_items(most: Points) -> tuple[RubricItem, ...]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader.course.settings import SHOWS, Show
 from grader.gradebook import database
 from grader.gradebook.database import Gradebook
-from grader.gradebook.deadlines import deadline_for
+from grader.gradebook.deadlines import deadline_for, on_course_clock
 from grader.gradebook.folder import DATABASE
 from grader.gradebook.records import EVERYONE, Extension, History, Policy
 
@@ -44,11 +44,17 @@ class Books:
         self._catch_up(gradebook, policy)
         now = datetime.now(timezone.utc)
         found: dict[str, Disclosure] = {}
+        over = {assignment for assignment, end in self._ends.items() if end < now}
+        sat = {name for assignment in over for name in policy.groups.get(assignment, ())}
         for assignment, rules in policy.rules.items():
-            is_over = assignment in self._ends and self._ends[assignment] < now
+            is_over = assignment in over
+            is_waiting = rules.opens and now < on_course_clock(rules.opens, policy)
             for name in policy.groups.get(assignment, ()):
                 other = found.get(name, Disclosure(is_final=True))  # as of an exam and its resit
-                show = min(other.show, "all" if is_over else rules.show, key=SHOWS.index)
+                own: Show = "all" if is_over else rules.show
+                if own == "public" and is_waiting and name in sat:
+                    own = "marks"  # students must learn whether to resit
+                show = min(other.show, own, key=SHOWS.index)
                 found[name] = Disclosure(show, other.is_final and is_over and bool(rules.closes))
         unset = Disclosure("public" if policy.rules else "all")  # it may be put back
         return {name: found.get(name, unset) for name in policy.exercises}

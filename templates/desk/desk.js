@@ -13,8 +13,10 @@ async function redraw() {
   for (const details of document.querySelectorAll("main details[id]")) {
     page.getElementById(details.id)?.toggleAttribute("open", details.open);
   }
+  const restoreCursor = forms.notingCursor();
   $("main").replaceWith(page.querySelector("main"));
   forms.restoreFields();
+  restoreCursor();
   return enliven();
 }
 

@@ -25,7 +25,9 @@ const boxesOf = (form) => [...form.querySelectorAll("[type=checkbox]")].map((box
 
 function keepFields(form) {
   const ticks = boxesOf(form).map(([key, box]) => [key, box.checked]);
-  kept.write(keyOf(form), Object.fromEntries([...ticks, ...keptFields(form).map(({ name, value }) => [name, value])]));
+  // A field that is as it was drawn must not hide what is saved later.
+  const changed = keptFields(form).filter((field) => field.type === "hidden" || field.value !== field.defaultValue);
+  kept.write(keyOf(form), Object.fromEntries([...ticks, ...changed.map(({ name, value }) => [name, value])]));
 }
 
 export function restoreFields(root = document) {
@@ -37,6 +39,19 @@ export function restoreFields(root = document) {
     for (const [key, box] of boxesOf(form)) box.checked = values[key] ?? false;
     form.closest(".rubric-row")?.classList.add("editing");
   }
+}
+
+/** Call what this returns once the forms are drawn again. Or else further typing would press keys. */
+export function notingCursor() {
+  const { form, name, selectionStart, selectionEnd } = document.activeElement;
+  const id = document.activeElement.matches(TYPED) && form?.getAttribute("id");
+  return () => {
+    const field = id && document.getElementById(id)?.elements[name];
+    if (!field || field === document.activeElement) return;
+    field.closest(".rubric-row")?.classList.add("editing");
+    field.focus();
+    field.setSelectionRange(selectionStart, selectionEnd);
+  };
 }
 
 function contentOf(form) {
@@ -75,6 +90,10 @@ async function send(form, content, redraw) {
   if (action === "rubric") undoable.push(() => undoItem(reply, redraw));
   warn("");
   await redraw();
+  if (!isAsSent) {
+    $("#saved").textContent = "Not saved";
+    return warn("What you typed while that was being saved is not saved yet.");
+  }
   if (!document.body.classList.contains("has-unsaved")) $("#saved").textContent = "Saved";
   return undefined;
 }

@@ -6,7 +6,7 @@
 //
 // A move begins a new visit at once, and clears the screen. So nothing reaches the answer before.
 import { $, BASE, busyWith, markerName, parsed, post, warn } from "./server.js";
-import { PAGE, restoreFields, undoable } from "./forms.js";
+import { PAGE, notingCursor, restoreFields, undoable } from "./forms.js";
 import { changes, drafts, drop, isSame, keep, save } from "./unsaved.js";
 
 const NOTHING = { items: [], points: "", comment: "" };
@@ -202,7 +202,7 @@ function noteVersion(path, { version }) {
 }
 
 function putInPlace(parts, { withRubric = !$("#rubric .editing:focus-within") } = {}) {
-  const focused = document.activeElement;
+  const [focused, restoreCursor] = [document.activeElement, notingCursor()];
   const twin = focused.name === "items" && `[name=items][value="${focused.value}"]`;
   for (const part of [...parts.children].filter((one) => withRubric || one.id !== "rubric")) {
     const old = document.getElementById(part.id);
@@ -213,6 +213,7 @@ function putInPlace(parts, { withRubric = !$("#rubric .editing:focus-within") } 
   }
   if (twin) $(twin)?.focus();
   restoreFields($("#rubric"));
+  restoreCursor();
 }
 
 /** Brings the news of the answer on the screen, and renews the hold on it. */

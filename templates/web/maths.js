@@ -19,7 +19,7 @@ const SHORTCUTS = {
 /** Whether a line would change its meaning if it were edited as LaTeX, as `x^ab` would. */
 function needsPlainField(line) {
   const hasLongScript = /[_^](?![A-Za-z0-9](?![A-Za-z0-9.]))/.test(line);
-  return /[%#]|\*\*/.test(line) || (hasLongScript && !/[\\{]/.test(line));
+  return /[%#]|\*\*|[_^][-(]/.test(line) || (hasLongScript && !/[\\{]/.test(line));
 }
 
 /** By itself, a field takes the keys only after a pause, during which they would go to the last one. */

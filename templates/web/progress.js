@@ -5,6 +5,7 @@ import * as storage from "./storage.js";
 const MAX_EARLIER = 10;
 const PAUSE = 500; // milliseconds between two looks for work to check again
 const CHECKS = JSON.parse($("#progress").dataset.checks); // by exercise: a digest of its stub and checks
+export const FORMER = JSON.parse($("#progress").dataset.former); // each old name of an exercise, with its present one
 const WORDS = { done: "Done", begun: "Begun", unchecked: "Checking…", "": "Not begun" };
 
 /** A pass holds for the checks that gave it. A new release may have others. */
@@ -27,6 +28,18 @@ export function keep(name, code, standing = "begun") {
   dispatchEvent(new CustomEvent("kept", { detail: name }));
   $("#saved").textContent = isServed ? "Saving…" : storage.isAllStored() ? "Saved" : "";
   if (!storage.isAllStored() && !isServed) warn("This browser refuses to store your work. Download it before you leave.", { lasts: true });
+}
+
+/** Work that was written under an exercise's old name. */
+export function followRenames() {
+  for (const [old, name] of Object.entries(FORMER)) {
+    const code = storage.read("code", old);
+    if (code === null) continue;
+    if (storage.read("earlier", name) === null) storage.write("earlier", name, JSON.stringify(earlierOf(old)));
+    if (storage.read("code", name) === null) keep(name, code, "unchecked");
+    else setAside(name, storage.read("code", name), code);
+    if (storage.isAllStored()) storage.remove("code", old);
+  }
 }
 
 /** The latest first. */

@@ -3,7 +3,7 @@ import { $, engine, isServed, parsed, saveAs, warn } from "./common.js";
 import { followDrafts, hasUnsent } from "./drafts.js";
 import { handIn } from "./handing-in.js";
 import { openLesson } from "./lesson.js";
-import { checkTheUnchecked, setStanding, showProgress } from "./progress.js";
+import { checkTheUnchecked, followRenames, setStanding, showProgress } from "./progress.js";
 import * as storage from "./storage.js";
 import { check, followStorage, openTask, showHints, showPane, showStatus, startAgain, switchEditor, task } from "./task.js";
 import { download, load } from "./work.js";
@@ -115,5 +115,6 @@ addEventListener("beforeunload", (event) => {
   if (!storage.isAllStored() && (isServed ? hasUnsent() : storage.all("code").size)) event.preventDefault();
 });
 if (isServed) await followDrafts(followOthers);
+else followRenames();
 openPage();
 setTimeout(checkTheUnchecked, 200);

@@ -30,6 +30,8 @@ export function write(kind, exercise, text) {
   }
 }
 
+export const remove = (kind, exercise) => localStorage.removeItem(`${prefix}${kind} ${exercise}`);
+
 /** Every exercise that has something of this kind, also one that a later release has dropped. */
 export function all(kind) {
   const keys = new Set(unstored.keys());

@@ -1,6 +1,6 @@
 // The whole of a student's work, as a zip to hand in or to take to another device.
 import { $, element, saveAs, warn } from "./common.js";
-import { keep, setAside, standingOf } from "./progress.js";
+import { FORMER, keep, setAside, standingOf } from "./progress.js";
 import * as storage from "./storage.js";
 
 const MAX_FILE = 2_000_000;
@@ -25,7 +25,10 @@ function textOf(name, content) {
 /** Each exercise that these files have code for, with that code and its file's name. */
 async function codeIn(files, exercises) {
   const { unzipSync } = await import("./editor/fflate.js");
-  const exerciseOf = (path) => exercises.find((name) => path.split("/").at(-1).replace(/ ?\(\d+\)/, "") === `${name}.py`);
+  const exerciseOf = (path) => {
+    const stem = /^(.*?)(?: ?\(\d+\))?\.py$/.exec(path.split("/").at(-1))?.[1];
+    return exercises.find((name) => name === stem || name === FORMER[stem]);
+  };
   const filter = ({ name, originalSize }) => exerciseOf(name) && originalSize < MAX_FILE;
   const found = [];
   for (const file of files) {

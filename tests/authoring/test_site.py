@@ -228,6 +228,21 @@ def test_work_survives_two_tabs_and_a_new_release(built, new_tab, tmp_path):
         assert "from the first and second" in first.inner_text("#editor")
         assert first.is_visible("#changed")
 
+        stub.rename(stub.with_name("cutoff.py"))
+        for old in course.glob("**/*threshold*"):
+            if old.is_file():
+                old.rename(old.with_name(old.name.replace("threshold", "cutoff")))
+        (course / "solutions/01_targets/threshold").rename(course / "solutions/01_targets/cutoff")
+        settings = course / "exercises/course.toml"
+        text = settings.read_text("utf-8").replace('"threshold"', '"cutoff"')
+        settings.write_text(f'{text}\n[exercises.cutoff]\nwas = "threshold"\n', "utf-8")
+        grader("release", "--for", "web", "--out", site, "--course", course, "-e", "cutoff")
+        assert not (site / "decomposition.html").exists()
+        first.evaluate("navigator.serviceWorker.ready.then(worker => worker.update())")
+        first.wait_for_selector("#trouble:has-text('has been updated')")
+        first.goto(address + "cutoff.html")
+        first.wait_for_selector("#editor :text('from the first and second')")
+
 
 def test_a_browser_that_refuses_to_store_says_so(built, page):
     page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")

@@ -420,3 +420,22 @@ def test_a_new_item_is_not_a_removed_one_with_the_same_words(marking):
     first = ask(QUESTION + "rubric", {"text": "Clear", "points": "1"}).json
     ask(QUESTION + "rubric", first)
     assert ask(QUESTION + "rubric", {"text": "Clear", "points": "1"}).json["id"] != first["id"]
+
+
+def test_what_is_typed_during_a_save_keeps_its_field_and_is_not_called_saved(marking, desk, page):
+    sit_down(page, desk + "staff/cy_40003.html")
+    page.click("#set-total-1 summary")
+    page.evaluate(
+        "() => { const real = fetch; window.fetch = async (...sent) => { await gate; return real(...sent); };"
+        " window.gate = new Promise((open) => (window.open_gate = open)); }"
+    )
+    page.fill("#score-total-1 [name=comment]", "Agreed")
+    page.fill("#score-total-1 [name=points]", "3")
+    page.keyboard.press("Enter")
+    page.fill("#score-total-1 [name=points]", "4")
+    page.evaluate("open_gate()")
+    page.wait_for_selector("text=is not saved yet")
+    page.keyboard.type(".5")
+    press(page, "Enter")
+    marking.assert_told("cy", "Total 4.5 / 5")
+    assert page.input_value("#score-total-1 [name=comment]") == "Agreed"

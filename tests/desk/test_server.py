@@ -13,6 +13,7 @@ from term import answer
 from grader.desk.actions import version_of
 from grader.desk.app import Desk
 from grader.desk.local import local_app
+from grader.digest import digest
 from grader.gradebook import database
 from grader.gradebook.decisions import in_force
 from grader.gradebook.grade import grade
@@ -284,3 +285,27 @@ def test_a_comment_alone_leaves_a_score_that_an_item_replaces(marking):
     question = desk.register.question(("essay", "test_why"))
     given = question.saved(question.groups[1]).given
     assert (given.points, given.comment, given.is_apart) == ("3", "Thin.", True)
+
+
+def test_the_course_can_change_an_item_that_the_desk_has_changed(marking):
+    desk, ask = marking.client()
+    with desk.gradebook() as book:
+        [item, _] = book.policy().exercises["essay"].manual["test_why"].rubric
+    change = {"id": item.id, "seen": digest(item), "text": "Reworded", "points": "3"}
+    assert ask(QUESTION + "rubric", change).status_code == 200
+    hidden = marking.course / "solutions/one/essay/test_essay_hidden.py"
+    hidden.write_text(hidden.read_text("utf-8").replace('cause": 3', 'cause": 2'), "utf-8")
+    marking.hand_in(cy=essay("No idea."))
+    with desk.gradebook() as book:
+        assert book.policy().exercises["essay"].manual["test_why"].rubric[0].points == 2
+
+
+def test_a_comment_for_one_student_does_not_reach_an_equal_answer_that_comes_later(marking):
+    desk, ask = marking.client()
+    set_score(ask, "cy_40003", points="3", comment="You were ill.")
+    give(desk, ask, 1, points="2", comment="You were ill. Thin.")
+    marking.hand_in(di=essay("No idea."))
+    ask("")
+    question = desk.register.question(("essay", "test_why"))
+    assert {question.saved(group).given.comment for group in question.groups} == {"", "Thin."}
+    assert marking.comments()[2] == "You were ill. Thin."

@@ -475,3 +475,12 @@ def test_judges_can_be_a_cluster(tmp_path):
 def test_a_public_address_must_be_https(options, tmp_path):
     assert "https" in grader("serve", tmp_path / "out", *options, code=2).output.lower()
     assert not (tmp_path / "out").exists()
+
+
+def test_an_exams_marks_do_not_wait_for_a_resit_that_has_not_opened(tmp_path):
+    resit = f'[assignments.resit]\nexercises = ["one"]\nopens = {hours(50)}\ndue = {hours(60)}'
+    term = course_of(tmp_path, settings(f"due = {hours(-1)}", late=resit))
+    with Served(term.course, term.out) as served:
+        [ada] = served.invite("id\nada")
+        ada.hands_in(work(one=6, two=10), "hw1")
+        assert "/ 22" in ada.reads() and "public checks" not in ada.reads()

@@ -111,6 +111,15 @@ def test_a_student_whose_email_is_given_later_is_joined_then(served, lms):
     assert launched(lms, "z", email="zed@example.edu").get("attempts/1").ok
 
 
+def test_a_student_who_has_been_joined_stays_so(served, lms):
+    served.invite("id\nyan")
+    launched(lms, "y", email="yan@example.edu")
+    served.invite("id,email\nyan,yan@example.edu")
+    drafts = "assignments/hw1/site/drafts"
+    launches = (launched(lms, "y", email="yan@example.edu") for _ in range(3))
+    assert len({one.get(drafts).json()["owner"] for one in launches}) == 1
+
+
 def test_the_roster_is_read_page_by_page(served, lms):
     lms.members = [
         {"user_id": f"m{n}", "name": f"Member {n}", "roles": ["Learner"]} for n in range(120)

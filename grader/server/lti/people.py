@@ -83,13 +83,16 @@ def student_accounts(server: Server, place: Place, users: Sequence[User]) -> lis
 def _joined_later(
     gradebook: Gradebook, members: Mapping[User, Member | None], taken: set[int]
 ) -> dict[User, Member]:
-    """Those who have done nothing here, and whose email staff have since given to a student."""
+    """Those with no record here yet, whose email staff have since given to a student. Once only."""
     free = [person for person in gradebook.people() if person.number not in taken]
     moved = {}
     for user, member in members.items():
         same = [one for one in free if ("email", folded(user.email)) in one.labels]
-        if member and len(same) == 1 and not history_of(gradebook, member.person).attempts:
-            moved[user] = replace(member, person=same[0].number)
+        if not member or member.has_moved or len(same) != 1:
+            continue
+        history = history_of(gradebook, member.person)
+        if not (history.attempts or history.decisions):
+            moved[user] = replace(member, person=same[0].number, has_moved=True)
             free.remove(same[0])
     return moved
 

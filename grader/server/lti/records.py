@@ -35,6 +35,7 @@ class Member(Struct, frozen=True):
     subject: str
     person: int
     places: tuple[str, ...] = ()
+    has_moved: bool = False  # to a student whose email staff gave later
 
 
 class Delivery(Struct, frozen=True):
