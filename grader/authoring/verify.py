@@ -307,6 +307,7 @@ def parrot_of(made: list[Exchange]) -> str:
         _PARROT.format(name=call.function, value=call.result)
         + ("" if call.arguments else f"{call.function} = {call.function}()\n")
         for call in made
+        if call.result  # or else it raised an exception
     )
 
 

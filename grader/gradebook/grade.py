@@ -367,6 +367,10 @@ def work_changed(history: History, policy: Policy, decision: Decision, exercise:
     sitting = attempts.worked_for(history, [exercise])
     if attempts.is_earlier(policy, exercise, decision.assignment, sitting):
         return True  # a mark for the exam is not one for its resit
+    for later in attempts.handed_in_for(history, exercise)[:1]:
+        verdict = history.verdicts.get((later.number, exercise))
+        if later.number > decision.last_attempt and verdict and verdict.unplaced:
+            return True  # it may hold work
     then = attempts.latest_answer(as_seen_by(history, policy, decision), exercise)
     return not is_same_work(then, attempts.latest_answer(history, exercise))
 

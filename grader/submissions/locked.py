@@ -18,6 +18,12 @@ def restored(stub: File, file: File) -> tuple[File, list[int]]:
         for index in locked
         if index in positions and _is_edited_copy(file.sheet[positions[index]], stub.sheet[index])
     }
+    # An old Jupyter saves no ids. The tags then tell the cells apart, if none has come or gone.
+    tagged = [position for position, cell in enumerate(file.sheet) if f"tag:{TAG}" in cell.labels]
+    for index, position in zip(locked, tagged, strict=True) if len(tagged) == len(locked) else ():
+        cell, original = file.sheet[position], stub.sheet[index]
+        if cell.labels[0] != original.labels[0] and not (_has_id(cell) and _has_id(original)):
+            edited[position] = index
     # nbgrader puts back the kind of any cell too. An answer is easily made Markdown.
     turned = [
         position
@@ -49,3 +55,7 @@ def _is_edited_copy(cell: Cell, original: Cell) -> bool:
 
 def _share_an_id(cell: Cell, original: Cell) -> bool:
     return any(label.startswith("id:") for label in set(cell.labels) & set(original.labels))
+
+
+def _has_id(cell: Cell) -> bool:
+    return any(label.startswith("id:") for label in cell.labels)

@@ -36,6 +36,7 @@ from grader.worker.shadows import Shadows
 from grader.worker.swaps import Swaps
 
 MAX_FRAMES = 4
+_OF_A_WRONG_NAME = (TypeError, AttributeError, NameError)
 Value = TypeVar("Value")
 
 
@@ -104,8 +105,9 @@ class CallServer:
         """As Python would, unless that stumbles on a name that a later line has taken."""
         try:
             return run(request)
-        except Exception:
-            if not self.shadows.hidden:
+        except Exception as error:
+            stumbled = any(isinstance(one, _OF_A_WRONG_NAME) for one in chain_of(error))
+            if not (stumbled and self.shadows.needed):
                 raise
         with self.shadows.put_back():
             return run(request)

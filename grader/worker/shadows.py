@@ -51,10 +51,10 @@ class Shadows:
             if name in self._definitions or getattr(value, "__globals__", None) is self.names
         }
 
-    @contextlib.contextmanager
-    def put_back(self) -> Iterator[None]:
-        """Those that the functions above them use as code."""
-        needed = {
+    @property
+    def needed(self) -> dict[str, Any]:
+        """Those of the hidden ones that the functions above them use as code."""
+        return {
             name: value
             for name, value in self.hidden.items()
             if any(
@@ -62,6 +62,10 @@ class Shadows:
                 for node in self._definitions.values()
             )
         }
+
+    @contextlib.contextmanager
+    def put_back(self) -> Iterator[None]:
+        needed = self.needed
         later = {name: self.names[name] for name in needed if name in self.names}
         self.names.update(needed)
         try:

@@ -404,3 +404,10 @@ def test_mending_a_space_after_a_backslash_is_new_work(term):
     term.grade(handed_in({"one.py": broken}))
     term.grade(handed_in({"one.py": broken.replace("\\ ", "\\")}, datetime(2027, 1, 15, 9)))
     assert term.totals == {ADA: "review"}
+
+
+def test_a_score_does_not_hide_a_later_attempt_that_cannot_be_placed(term):
+    term.overrides(f"student,exercise,score\n{ADA},one,4")
+    term.grade(handed_in(work(one=6)))
+    term.grade(handed_in({"homework.py": answer("twice")}, datetime(2027, 1, 15, 9)))
+    assert term.totals == {ADA: "review"}

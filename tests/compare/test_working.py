@@ -189,3 +189,27 @@ def test_a_wrong_line_does_not_give_the_result_away():
     with pytest.raises(Failure, match="does not follow") as failure:
         assert_derivation("= 0", E(2 * U + 1), random=[U], facts=[Eq(E(U), 32)], in_terms_of=[])
     assert "65" not in failure.value.message
+
+
+@pytest.mark.parametrize(
+    ("working", "start", "bound", "expected"),
+    [
+        ("= -p(p - 1)\n<= 1/4", p * (1 - p), sympy.Rational(1, 4), "review"),
+        ("= 1/4 - (p - 1/2)^2\n<= 1/4", p * (1 - p), sympy.Rational(1, 4), 1),
+        ("<= ((p + (1 - p))/2)^2 = 1/4", p * (1 - p), sympy.Rational(1, 4), "review"),
+        ("= 2a^2 + 2b^2 - (a - b)^2\n<= 2a^2 + 2b^2", (a + b) ** 2, 2 * a**2 + 2 * b**2, 1),
+    ],
+)
+def test_algebra_proves_a_bound_only_if_it_shows_the_sign(working, start, bound, expected):
+    assert mark(working, start, {"at_most": bound}) == expected
+
+
+def test_a_remark_on_events_is_not_taken_for_a_line_of_the_chain():
+    working = "|U - m| >= t <=> (U - m)^2 >= t^2\n= P((U - m)^2 >= t^2) <= v/t^2"
+    assert mark(working, P(abs(U - m) >= t), TAIL) == "review"
+
+
+def test_a_result_from_which_the_symbols_cancel_is_not_given_away():
+    with pytest.raises(Failure, match="does not follow") as failure:
+        assert_derivation("t >= 1000", 2 * s / sqrt(t) <= s / 10, **FOR_T)
+    assert "t =" not in failure.value.message

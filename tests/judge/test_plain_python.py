@@ -342,3 +342,19 @@ def test_one_cause_makes_one_review(graded, line, named):
 
 def test_advice_names_the_courses_own_packages():
     assert "numpy, sympy, pandas and" in explain("ModuleNotFoundError", "", ["pandas>=2"])
+
+
+@pytest.mark.parametrize("later", ["id = 's123'", "sum = 3"])
+def test_a_call_that_raises_is_made_once(graded, later):
+    source = "calls = []\ndef f(x):\n    calls.append(sum([x]) if x else x)\n    raise ValueError\n"
+    check = "def test_f(student):\n    with pytest.raises(ValueError):\n        student.f(0)\n    assert student.calls == [0]"
+    [result] = graded(f"import pytest\n{check}", source, source + later)
+    assert result.score == result.max_score
+
+
+def test_a_function_under_both_its_old_name_and_its_new_is_reviewed(graded):
+    work = "def f(x):\n    return x\ndef old(x):\n    return 2 * f(x)\n"
+    check = "def test_f(student):\n    assert student.f(2) == 4"
+    settings = '[exercises.double]\nrenamed.old = "f"'
+    [result] = graded(check, "def f(x):\n    return 2 * x\n", work, settings=settings)
+    assert result.provisional

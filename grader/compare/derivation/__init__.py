@@ -17,6 +17,7 @@ from grader.compare.formula.reading import as_formula
 from grader.compare.setting import Setting, setting_of, terms_of
 
 MOST_CREDIT = 0.5  # for working that does not arrive
+_GOES_ON = "It reaches the result, and then goes on. End it there."
 _THE_WAY = "The result is right, but the marks are for the way there."
 
 
@@ -71,6 +72,8 @@ def assert_derivation(
         for number, line in enumerate(read, 1):
             chain.add(number, line)
     except Fault as fault:
+        if bound is not None and len(line.sides) > 1 and not goal.lack(chain.formulas[-1]):
+            raise Undecided(_GOES_ON) from None
         refusal = failure(fault.message, _done(chain, goal, steps), number - 1)
         refusal.clue = fault.clue
         raise refusal from None
@@ -80,6 +83,8 @@ def assert_derivation(
         is_back = skeleton(chain.formulas[-1]) == skeleton(chain.formulas[0])
         if is_back and not all(map(goal.lack, chain.formulas)):
             raise Undecided("It runs from the result to the start. Write it the other way round.")
+        if not all(map(goal.lack, chain.formulas[1:])):
+            raise Undecided(_GOES_ON)
         raise failure(f"Every line follows, but the last must {lack}.", _done(chain, goal, steps))
     gaps = Gaps(chain.formulas, goal)
     if (done := gaps.steps(steps, is_sure=False)) + chain.asides < steps:

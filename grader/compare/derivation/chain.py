@@ -45,7 +45,7 @@ class Chain:
     def __init__(self, start: Any, goal: Goal, direction: str) -> None:
         """`direction` is "<=" or ">=" in the proof of a bound."""
         self.setting, self.direction = goal.setting, direction
-        self._hides_values = goal.is_a_number
+        self._goal = goal
         self.links = [Link(0, start)]
         self.asides = 0  # the steps of calculations that were made apart from the chain
         self._aside: Any = None  # where the line before was such a one, the end of it
@@ -222,7 +222,8 @@ class Chain:
             if not verdict.equal:
                 reason = moves.why_turned(before.formula, line, self.setting)
                 clue = partial(slips.named, line, before.formula, self.setting)
-                seen = Comparison(False, fault=verdict.fault) if self._hides_values else verdict
+                hides_values = self._goal.is_a_number(self.links[0].formula)
+                seen = Comparison(False, fault=verdict.fault) if hides_values else verdict
                 raise Fault(f"{_why_not(number, before, seen)} {reason}".strip(), clue)
 
 

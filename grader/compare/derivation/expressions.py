@@ -10,7 +10,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from grader.compare.conditions.algebra import SYMPY_ERRORS, expanded
-from grader.compare.derivation.moves import difference
+from grader.compare.derivation.moves import difference, shows_its_sign
 from grader.compare.derivation.skeleton import Step, is_named, is_within, skeleton
 from grader.compare.formula.ball import GaveUp
 from grader.compare.formula.names import CALCULUS, names, nodes
@@ -27,6 +27,8 @@ class Expressions:
         self.formulas, self.start, self.results = formulas, formulas[0], formulas[arrival:]
 
     def step(self, start: Any, line: Any) -> Step:
+        if self._completes_a_square(start, line):
+            return Step.REAL
         if self._dresses_up(start, line):
             return Step.REAL if self._prepares_the_next(line) else Step.NONE
         if line in self.results:
@@ -34,15 +36,28 @@ class Expressions:
         for result in (one for one in self.results if self._dresses_up(one, line)):
             # `Cov(U, U)` and `Var(-U)` look like `Var(U)` dressed up, and are steps in textbooks.
             is_respelt = bool(_moments(result) - _moments(line)) and forms.has_moments(line)
-            least = Step.UNSURE if is_respelt else Step.NONE
+            # So does a mean whose terms cancel, as in AM-GM.
+            is_a_mean = self.is_bound and line.is_Pow and names(line) - names(result)
+            least = Step.UNSURE if is_respelt or is_a_mean else Step.NONE
             return max(least, self._beside_result(start, line, result))
-        if self._only_multiplies_out(start, line) or self._is_result_read_backwards(line):
+        if self._only_respells(start, line) or self._is_result_read_backwards(line):
             return Step.UNSURE
         is_vanishing = bool(self.results) and skeleton(self.results[-1]) == 0
         return Step.UNSURE if is_vanishing and not self._is_about_the_start(line) else Step.REAL
 
-    def _only_multiplies_out(self, start: Any, line: Any) -> bool:
-        """On the way to a bound, that may leave the whole inequality still to be shown."""
+    def _completes_a_square(self, start: Any, line: Any) -> bool:
+        """It shows why the bound holds, and the line before it did not."""
+        if not (self.is_bound and self.results) or self.setting.is_open(start):
+            return False
+        was_shown, is_shown = (
+            shows_its_sign(one, self.results[0], self.setting) for one in (start, line)
+        )
+        return is_shown and not was_shown and bool(self.setting.compare(line, start).equal)
+
+    def _only_respells(self, start: Any, line: Any) -> bool:
+        """On the way to a bound, mere algebra may leave the whole inequality still to be shown."""
+        if self.is_bound and not self.setting.is_open(start):
+            return bool(self.setting.compare(line, start).equal)
         with suppress(GaveUp, *SYMPY_ERRORS):
             return self.is_bound and skeleton(line) == expanded(skeleton(start))
         return False

@@ -42,14 +42,21 @@ class Goal(NamedTuple):
                 return ""
         return f"be {description}"
 
-    @property
-    def is_a_number(self) -> bool:
+    def is_a_number(self, start: Any) -> bool:
         """Whether the result may be one, so that the value of a sound line would give it away."""
-        if self.setting.has_figures:
+        setting = self.setting
+        if setting.has_figures or (self.in_terms_of is not None and not self.in_terms_of):
             return True
-        if self.in_terms_of is not None:
-            return not self.in_terms_of
-        return not self.setting.parameters - {str(self.solved_for)}
+        if setting.needs_worlds(start) or start.has(sympy.Indexed):
+            has_symbols = setting.parameters - {str(self.solved_for)}
+            is_unsaid = setting.random and self.form and self.in_terms_of is None
+            return bool(is_unsaid) or not (has_symbols or self.in_terms_of)
+        # Its other symbols may cancel. Then the start says the same when they are changed.
+        others = [
+            one for one in sympy.ordered(start.free_symbols) if str(one) != str(self.solved_for)
+        ]
+        changed = start.subs({one: one / (2 + place) for place, one in enumerate(others)})
+        return setting.compare(changed, start).equal is not False
 
     def _is_the_bound(self, line: Any) -> bool:
         bound = self.setting.plain(self.bound)

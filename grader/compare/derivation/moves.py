@@ -77,6 +77,14 @@ def is_seen_to_rise(low: Any, high: Any, setting: Setting) -> bool:
     return False
 
 
+def shows_its_sign(one: Any, other: Any, setting: Setting) -> bool:
+    """Whether the two differ by what is plainly signed as it is written, with no factoring."""
+    with suppress(GaveUp, *SYMPY_ERRORS):
+        gap = _in_numbers(difference(one, other), setting)
+        return gap != 0 and any(_is_plainly_signed(way, setting) for way in (gap, -gap))
+    return False
+
+
 def _by_laws(low: Any, high: Any, setting: Setting) -> Iterator[tuple[Any, Any]]:
     """Each side with one law applied to one part of it, and the side that it should then equal.
 

@@ -11,6 +11,9 @@ _BREAK = r"""\n|\\\\(?![A-Za-z]{2})|<?=>|[⇒⟹⇔⟺]
 _IDLE = r"\\(?:begin|end)\{\w+\*?\}|\\[][(),;:!]|\\q?quad|[\s$&]"
 _OPERATOR = r"(?:[+*/×·]|\\cdot|\\times)"
 _RELATION = r"(?:[=<>≤≥∝]|\\[lg]eq?(?![A-Za-z])|\\propto)"
+_ABOUT_EVENTS = re.compile(
+    r"(?:[<>≤≥]|\\[lg]eq?\b)[^\n<>]{0,200}(?:<=>|[⇔⟺]|\\iff|\\Leftrightarrow)"
+)
 
 # Of tokens, where `w` is a word or a number, `a` an accent, and `g` a group in brackets.
 _NAME = r"(?:a*w|a+g)a*(?:'|[_^][wg*])*g?"
@@ -37,6 +40,9 @@ def steps_of(text: str, *, are_statements: bool) -> list[str]:
     """The lines of a working. Raises Unreadable."""
     steps: list[str] = []
     lines = lines_of(text)
+    if not are_statements and (remark := _ABOUT_EVENTS.search(text[: 100 * MAX_LENGTH])):
+        reason = "This working is a chain of expressions. Leave out the remark on two inequalities."
+        raise Unreadable(reason, remark[0], 0)
     is_listed = len(lines) > 1 and all(line.startswith("- ") for line in lines)
     for line in lines:
         before = _bare(steps[-1]) if steps else ""

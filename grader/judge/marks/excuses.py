@@ -36,6 +36,8 @@ def excuse(outcome: Outcome, work: Work) -> str:
         return "The code ran out of time, and here the tasks of a pool do not run side by side."
     if reason := _unrun_line(outcome, work) or _run_only_here(outcome, work):
         return reason
+    if reason := _has_both_names(outcome, work) or _lacks_its_cells(outcome, work):
+        return reason
     if outcome.replaced and _may_read_its_own_copy(outcome, work):
         return "The code may read its own copy of the data, which a check cannot replace."
     if step := _imports_its_namesake(work):
@@ -110,6 +112,25 @@ def _run_only_here(outcome: Outcome, work: Work) -> str:
         has_changed_it = step not in problems and (earlier or hasattr(builtins, name))
         if step in below and has_changed_it and work.is_written(step):
             return f"{_where(step, work)} changes an earlier value, below a line that fails."
+    return ""
+
+
+def _has_both_names(outcome: Outcome, work: Work) -> str:
+    """The course has renamed a function, and one of the student's own may have the new name."""
+    steps = filter(work.is_written, work.program.steps if work.exercise.renamed else ())
+    defined = {name for step in steps if step.gives_a_function for name in step.binds}
+    for name in sorted(outcome.names & defined):
+        for old in defined.intersection(work.exercise.former_names(name)):
+            return f"The file defines `{name}`, and also `{old}`, which that was called before."
+    return ""
+
+
+def _lacks_its_cells(outcome: Outcome, work: Work) -> str:
+    if work.exercise.seed is None or not work.exercise.is_notebook or work.file.cells:
+        return ""
+    needed = work.program.needed_by(map(work.own_name, outcome.names), outcome.until)
+    if any(step.may_draw and not step.is_definition for step in needed):
+        return "Each cell is seeded, and this script does not show where its cells begin."
     return ""
 
 
