@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from grader.gradebook.database import Gradebook
 from grader.gradebook.deadlines import deadline_for, in_course_time, open_until
 from grader.gradebook.decisions import in_force, is_dropped
 from grader.gradebook.grade import grade, is_current
+from grader.gradebook.lateness import free_days_left
 from grader.gradebook.records import EVERYONE, History, Person
 from grader.gradebook.state import MARKER, USUAL_OVERRIDES, LastRun
 from grader.gradebook.term import reckoned
@@ -95,9 +97,11 @@ class Export:
     def _still_hidden(self, student: Student) -> str:
         """Why they may not yet see their hidden results, or nothing."""
         policy, history = self._policy, self._history(student)
-        ends = []
+        zone, ends = ZoneInfo(policy.timezone) if policy.timezone else timezone.utc, []
         for name in self._exercises:
-            for sitting in {worked_for(history, [name]), *self._assignments}:
+            others = policy.exercises[name].deadlines.keys() & policy.groups & policy.rules.keys()
+            opened = (one for one in others if policy.rules[one].has_opened(zone))
+            for sitting in {worked_for(history, [name]), *self._assignments, *opened}:
                 if deadline_for(history, policy, name, sitting).rules.show != "all":
                     ends.append(open_until(history, policy, [name], sitting))
         last = max(filter(None, ends), default=None)
@@ -127,7 +131,11 @@ class Export:
             for who, person in self._people.items()
         }
         still_open = {who: in_course_time(end, self._policy) for who, end in ends.items() if end}
-        return Zeros(still_open, self._dropped)
+        rules = (
+            deadline_for(History(EVERYONE), self._policy, name).rules for name in self._exercises
+        )
+        is_canvas = any(person.student.platform == "canvas" for person in self._people.values())
+        return Zeros(still_open, self._dropped, is_canvas and any(one.teams for one in rules))
 
     def _open_until(self, history: History, at: datetime | None = None) -> datetime | None:
         names = self._assignments or [""]
@@ -154,11 +162,13 @@ class Export:
         if not (result.student and row.submitted) or result.student.submitted:
             return ""
         history = self._history(result.student)
+        days_left = free_days_left(reckoned(history, self._policy), self._policy)
         own = [one for one in history.attempts if set(one.exercises) & set(self._exercises)]
         for one in own[-1:]:
             timed = replace(one, submitter=replace(one.submitter, submitted=row.submitted))
             history.attempts[one.number - 1] = timed
-        if grade(history, self._policy, self._exercises).score == result.score:
+        has_same_days = free_days_left(reckoned(history, self._policy), self._policy) == days_left
+        if has_same_days and grade(history, self._policy, self._exercises).score == result.score:
             return ""
         return "late by this worksheet, which the run did not have. Grade again with it as --roster"
 

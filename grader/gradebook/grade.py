@@ -325,6 +325,9 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
     if _may_be_an_old_handout(history, name, attempt, result):
         review = "The last attempt has no code, and an earlier one may. Staff will look."
         result = replace(result, review=review)
+    if _may_be_late(history, policy, name):
+        review = "No grading worksheet has the time of this work, which may be late."
+        result = replace(result, review=result.review or f"{review} Staff will look.")
     latest = attempts.handed_in_for(history, name)[0]
     if attempt is latest:
         return result
@@ -341,6 +344,20 @@ def _as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
         result = replace(result, review=f"{review} Staff will look.")
     note = Note(f"{name} was marked from an earlier attempt, the last that has work for it.")
     return replace(result, notes=(note, *result.notes))
+
+
+def _may_be_late(history: History, policy: Policy, name: str) -> bool:
+    """Moodle times only the newest attempt. One that was replaced untimed stays so for good."""
+    dated = attempts.dated_by(history, name)
+    if not dated or dated.submitter.submitted or dated.submitter.platform != "moodle":
+        return False
+    deadline, every = deadline_of(history, policy, name, dated), attempts.in_order(history.attempts)
+    if not (deadline.due and (deadline.rules.late or deadline.closes)):
+        return False
+    later = [one for one in every[every.index(dated) + 1 :] if name in one.exercises]
+    is_bounded = dated.seen.timestamp() <= deadline.due.timestamp()
+    timed = [one for one in later if one.submitter.submitted]
+    return bool(timed) and not is_bounded and all(map(deadline.days_late, timed))
 
 
 def _may_be_an_old_handout(

@@ -88,9 +88,14 @@ def _seen_before(arriving: Attempt, history: History, *, is_time_its_own: bool) 
     if at_that_time or (time and is_time_its_own):
         return at_that_time[-1] if at_that_time else None
     # With no word from the platform, old files in a fresh download mean a return to them.
-    rivals = [
-        one for one in in_order(history.attempts) if set(one.exercises) & set(arriving.exercises)
-    ]
+    rivals = [one for one in in_order(history.attempts) if _is_rival(one, arriving)]
     is_fresh = bool(rivals) and arriving.saved > rivals[-1].saved
     is_latest = same[-1] in rivals[-1:] and not (time and same[-1].submitter.submitted)
     return None if is_fresh and not is_latest else same[-1]
+
+
+def _is_rival(one: Attempt, arriving: Attempt) -> bool:
+    """For one of its exercises, and not in another assignment, as a resit is."""
+    names = set(one.exercises) & set(arriving.exercises)
+    told = ({one.assignments.get(name), arriving.assignments.get(name)} for name in names)
+    return any(len(both - {None}) < 2 for both in told)

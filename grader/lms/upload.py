@@ -36,6 +36,7 @@ class Zeros(Struct, frozen=True):
 
     still_open: dict[str, str]  # by id: until when their extension runs
     dropped: list[Student]
+    hides_teams: bool = False  # the download names only one member of each
 
 
 def fill_gradebook(
@@ -54,15 +55,19 @@ def fill_gradebook(
     graded = [(result.student, result) for result in results if result.student]
     matches = join([student for student, _ in graded], book.lms, book.people)
 
+    _require_own_worksheet(book, [student for student, _ in graded], matches)
+
     marks: dict[int, float] = {}  # by line
     left_out, by_name, replaced, capped = [], 0, 0, 0
     absent: list[Person] = []
+    open_teams: set[str] = set()  # one of their members still has time
     is_unplaced = False  # someone's work or extension has found no row, so any could be theirs
     for (student, result), match in zip(graded, matches, strict=True):
         is_absent = result.problem == NOTHING_HANDED_IN and result.standing == "not started"
         if zeros and is_absent and not match.doubt:
             if until := zeros.still_open.get(student.id):
                 left_out.append(f"{student.id}: nothing handed in, but has until {until}")
+                open_teams.update(person.team for person in match.candidates if person.team)
             else:
                 absent += match.candidates
             continue
@@ -102,6 +107,10 @@ def fill_gradebook(
         reason = _why_untouchable(person, table, target) or _why_no_zero(
             person, target, is_unplaced
         )
+        if person.team in open_teams:
+            reason = reason or "nothing handed in, but a teammate has more time"
+        if zeros and zeros.hides_teams:
+            reason = reason or "no zero, since the download names only one member of a team"
         if reason:
             left_out.append(f"{person.name or next(iter(person.keys.values()))}: {reason}")
         else:
@@ -117,6 +126,20 @@ def fill_gradebook(
     notes = [f"{text}: {count}." for text, count in counts.items() if count]
     content = _upload(book, target, marks).encode(table.source.encoding, errors="replace")
     return Filled(content, book.lms.name, table.titles[target.index], len(marks), left_out, notes)
+
+
+def _require_own_worksheet(book: Sheet, students: list[Student], matches: list[Match]) -> None:
+    """Moodle numbers the participants anew for each assignment, and any would match by email."""
+    key = book.lms.own_key
+    ours = {student.keys[key] for student in students if student.return_as and key in student.keys}
+    is_ours = any(person.keys.get(key) in ours for person in book.people)
+    is_ours |= any(match.team for match in matches)
+    would_fill = not all(match.doubt for match in matches)
+    if book.lms.numbers_anew and ours and would_fill and not is_ours:
+        raise GraderError(
+            f"{book.table.path} is the worksheet of another assignment: none of its participants' "
+            "numbers is in this one's download. Download this assignment's worksheet."
+        )
 
 
 def _why_no_mark(result: Result, match: Match) -> str:

@@ -122,5 +122,4 @@ def test_a_public_check_may_expect_an_exception(tmp_path):
     hidden = "def test_f(student, rng):\n    x = rng.random()\n    assert student.f(x) == 1 / x"
     public = "import pytest\ndef test_zero(student):\n    with pytest.raises(ZeroDivisionError):\n        student.f(0)"
     root = tiny_course(tmp_path, hidden, "def f(x):\n    return 1 / x\n", public)
-    said = grader("verify", "--seeds", "2", "--course", root, code=1).output
-    assert "double" in said and "The judge failed" not in said
+    assert "✓ double" in grader("verify", "--seeds", "2", "--course", root).output

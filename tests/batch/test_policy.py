@@ -6,7 +6,7 @@ import zipfile
 from datetime import datetime, timedelta
 
 import pytest
-from downloads import DOWNLOADS, Member, canvas_gradebook, roster
+from downloads import DOWNLOADS, Member, canvas_gradebook, moodle_gradebook, roster
 from support import grader, write
 from term import SETTINGS, answer, canvas, work
 
@@ -418,7 +418,7 @@ def test_a_download_with_no_assignment_named_replaces_no_earlier_work(term):
 
 
 def test_a_mark_or_a_report_of_one_sitting_is_not_taken_for_the_others(term):
-    settle(term, late=RESIT)
+    settle(term, late=f"{RESIT}\nopens = 2999-01-01")
     people = [Member(n, "Ada", f"Example{n}") for n in (1, 2, 3)]
     ada, bo, cy = (f"example{n}ada_4000{n}" for n in (1, 2, 3))
     each = (canvas(9000 + 10 * n, work(one=6), who) for n, who in enumerate((ada, bo, cy)))
@@ -442,3 +442,24 @@ def test_a_score_for_work_done_alone_does_not_reach_a_later_teammate(term):
     term.grade(handed_in(1, 6, "a"))
     term.grade(handed_in(2, 10, "ab"))
     assert list(term.totals.values()) == ["review", 10]
+
+
+def test_a_canvas_team_gets_no_zeros(term):
+    settle(term, "teams = true")
+    term.grade(canvas(9000, work(one=10), "example1ada_40001"))
+    sheet = canvas_gradebook([Member(n, "Ada", f"Example{n}") for n in (1, 2)])
+    assert [mark for mark in term.export(sheet, "--zero-missing") if mark] == ["10"]
+    assert "only one member of a team" in term.said
+
+
+def test_moodle_work_that_was_never_timed_is_reviewed_and_another_worksheet_is_refused(term):
+    settle(term, "closes = 2026-01-16T17:00:00")
+    first = Member(1, "Ada", "Example1", work(one=10))
+    term.grade(dict(DOWNLOADS["moodle"]([first])))
+    again = Member(1, "Ada", "Example1", work(one=6), DUE + timedelta(days=5))
+    download = term.download(dict(DOWNLOADS["moodle"]([again])))
+    term.grade(download, "--roster", term.file("w.csv", moodle_gradebook([again])))
+    assert list(term.totals.values()) == ["review"]
+    other = term.file("other.csv", moodle_gradebook([Member(2, "Ada", "Example1")]))
+    said = grader("export", term.out, "--gradebook", other, code=2).output
+    assert "worksheet of another assignment" in said
