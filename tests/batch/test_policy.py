@@ -460,6 +460,6 @@ def test_moodle_work_that_was_never_timed_is_reviewed_and_another_worksheet_is_r
     download = term.download(dict(DOWNLOADS["moodle"]([again])))
     term.grade(download, "--roster", term.file("w.csv", moodle_gradebook([again])))
     assert list(term.totals.values()) == ["review"]
-    other = term.file("other.csv", moodle_gradebook([Member(2, "Ada", "Example1")]))
+    other = term.file("other.csv", moodle_gradebook([again]).replace(b"7001", b"8001"))
     said = grader("export", term.out, "--gradebook", other, code=2).output
     assert "worksheet of another assignment" in said
