@@ -227,7 +227,10 @@ export async function refresh(options) {
   if (one.answer && !parts.dataset.answer) return warn("The student has replaced this answer meanwhile.");
   putInPlace(parts, options);
   // With the cursor in a field, a colleague's words must not slip in under it.
-  if (one.answer && !document.activeElement.closest("#marking")) take(one, parts);
+  const isTyping = document.activeElement.closest("#marking");
+  // This reply may have overtaken that of a save, which would then pass for a colleague's.
+  const isSaving = draftOf(one)?.sent.length && !draftOf(one).theirs;
+  if (one.answer && !isTyping && !isSaving) take(one, parts);
   show();
 }
 

@@ -439,3 +439,20 @@ def test_what_is_typed_during_a_save_keeps_its_field_and_is_not_called_saved(mar
     press(page, "Enter")
     marking.assert_told("cy", "Total 4.5 / 5")
     assert page.input_value("#score-total-1 [name=comment]") == "Agreed"
+
+
+def test_news_that_overtakes_a_save_is_not_taken_for_a_colleagues(marking, desk, page):
+    sit_down(page, desk + QUESTION)
+    page.evaluate(
+        """() => {
+            const real = fetch, pause = (time) => new Promise((go) => setTimeout(go, time));
+            window.fetch = async (address, options) => {
+                const isNews = address.includes("visit");
+                await pause(isNews ? 200 : 0);
+                return real(address, options).finally(() => pause(isNews ? 0 : 600));
+            };
+        }"""
+    )
+    press(page, "1", "2")
+    press(page, "u", "u")
+    assert not page.is_visible("#clash") and lit(page) == []
