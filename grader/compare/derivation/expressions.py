@@ -57,7 +57,8 @@ class Expressions:
     def _only_respells(self, start: Any, line: Any) -> bool:
         """On the way to a bound, mere algebra may leave the whole inequality still to be shown."""
         if self.is_bound and not self.setting.is_open(start):
-            return bool(self.setting.compare(line, start).equal)
+            bare = setting_of(self.setting.given, self.setting.terms._replace(facts=()))
+            return bool(bare.compare(line, start).equal)
         with suppress(GaveUp, *SYMPY_ERRORS):
             return self.is_bound and skeleton(line) == expanded(skeleton(start))
         return False
