@@ -5,7 +5,7 @@ real difference refutes; agreement in enough of them confirms; anything else is 
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import combinations, islice, product
 from math import prod
 from typing import Any
@@ -24,6 +24,7 @@ from grader.compare.worlds.values import value_of
 from grader.compare.worlds.world import SMALL_TURNS, Variable, World
 
 TRIED = 60
+MAX_KEPT = 256
 NEEDED, WANTED = 3, 4
 WANTED_WITH_CASES = 16  # where a value depends on a sign or on an event
 _CASES = (
@@ -47,6 +48,9 @@ class Worlds:
         self._drawn: dict[int, World | None] = {}
         self._rare: dict[tuple[Any, ...], World | None] = {}
         self._solutions: dict[tuple[Any, ...], World | None] = {}
+        # Students write the same lines, and lines have the same events.
+        self._values = lru_cache(maxsize=MAX_KEPT)(self._compare_values)
+        self._tails = lru_cache(maxsize=MAX_KEPT)(self._draw_tails)
 
     def __iter__(self) -> Iterator[World]:
         failures = 0
@@ -93,7 +97,7 @@ class Worlds:
             return ""
         return f"is {shapes.in_words(own)}, where {shapes.in_words(right)} is needed"
 
-    def _values(self, answer: Any, reference: Any) -> Comparison:
+    def _compare_values(self, answer: Any, reference: Any) -> Comparison:
         both = sympy.Tuple(answer, reference)
         moments = filter(forms.is_moment, sympy.preorder_traversal(both))
         given = (part for one in moments for part in one.args[forms.MOMENTS[one.name] :])
@@ -113,7 +117,7 @@ class Worlds:
             sizes |= {own_sizes} if found.equal else set()
             if support >= wanted and (_are_varied(sizes) or world.turn >= 2 * SMALL_TURNS):
                 break
-        for world in self._tails(both) if support else ():
+        for world in self._at_the_edges_of(both) if support else ():
             found = _in_one(answer, reference, world)
             if found.equal is False and not found.gap:
                 return found
@@ -121,15 +125,21 @@ class Worlds:
         is_shown = support >= NEEDED and not self.plan.hides_a_cause(both)
         return Comparison(True) if is_shown else Comparison(None) if support else gap
 
-    def _tails(self, formula: Any) -> Iterator[World]:
+    def _at_the_edges_of(self, formula: Any) -> Iterator[World]:
         for world in islice(self, 1, 2):
-            edges = tails.edges_in(formula, world)
-            for variable in tails.variables_to_try(world) if edges else ():
-                for far in ({}, *tails.far_values(edges, variable, world)):
-                    start = world
-                    for other, value in far.items():
-                        start = start.with_rare_value(other, value)
-                    yield from self._at_edges(edges, variable, start)
+            if edges := frozenset(tails.edges_in(formula, world)):
+                yield from self._tails(world, edges)
+
+    def _draw_tails(self, world: World, unordered: frozenset[Any]) -> list[World]:
+        edges = list(sympy.ordered(unordered))
+        found: list[World] = []
+        for variable in tails.variables_to_try(world):
+            for far in ({}, *tails.far_values(edges, variable, world)):
+                start = world
+                for other, value in far.items():
+                    start = start.with_rare_value(other, value)
+                found += self._at_edges(edges, variable, start)
+        return found
 
     def _at_edges(self, edges: list[Any], variable: Variable, world: World) -> Iterator[World]:
         # Making a value rare moves the mean, and the edges with it. So that comes first.

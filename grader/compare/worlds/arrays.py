@@ -45,7 +45,7 @@ def entrywise(function: Callable[..., Any], parts: Sequence[Array]) -> Array:
 
 def total(parts: Sequence[Array]) -> Array:
     rows = max(part.shape[1] for part in parts)
-    if all(isinstance(part, AnyIdentity) or not size_of(part) for part in parts):
+    if all(isinstance(part, AnyIdentity) or not any(part.flat) for part in parts):
         return sum(parts[1:], parts[0])
     eye = np.eye(rows, dtype=int)
     sized = [np.asarray(part) * eye if isinstance(part, AnyIdentity) else part for part in parts]

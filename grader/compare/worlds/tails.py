@@ -24,7 +24,7 @@ Kept = Callable[[Any], World | None]  # the world with this rare value, in which
 
 MAX_EDGES = 12
 MAX_FAR = 2
-ORDINARY = 2  # values up to this come by chance
+ORDINARY = 4  # edges within half of this are passed by chance
 _INFINITIES = {sympy.oo, -sympy.oo}
 _RUNGS = [side * mpf(10) ** power for power in range(-3, 8) for side in (1, -1)]
 
