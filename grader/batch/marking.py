@@ -25,6 +25,7 @@ from grader.submissions.submission import File, Submission
 from grader.submissions.work_digest import has_typed_work, is_old_handout, scans_for, work_digest
 
 Verdicts = dict[tuple[int, str], Verdict]
+SMALL_CLASS = 10  # students for each judge
 
 
 class Job(Struct, frozen=True):
@@ -220,8 +221,9 @@ def _unplaced(submission: Submission, stubs: Stubs) -> tuple[str, ...]:
 def on_cores(
     jobs: int, judge: Judge, people: Sequence[Person], load: Callable[[Person], Job]
 ) -> Iterator[tuple[Person, Verdicts | Lost]]:
-    """With fewer students than jobs, each one's exercises are shared out among several judges."""
-    count = max(1, min(jobs // max(1, len(people)), len(judge.exercises)))
+    """In a small class the judges share out the exercises, so that each runs fewer references."""
+    is_small = len(people) <= SMALL_CLASS * jobs
+    count = min(jobs, len(judge.exercises)) if is_small else 1
 
     def load_share(share: tuple[Person, int]) -> Job:
         job = load(share[0])
@@ -229,7 +231,8 @@ def on_cores(
 
     shares = [(person, number) for person in people for number in range(count)]
     parts: dict[int, list[Verdicts | Lost]] = {}
-    for (person, _), answer in in_parallel(judge, _mark_own, shares, jobs, load_share):
+    answers = in_parallel(judge, _mark_own, shares, jobs, load_share, topic=lambda share: share[1])
+    for (person, _), answer in answers:
         parts.setdefault(person.number, []).append(answer)
         if len(parts[person.number]) == count:
             yield person, _joined(parts.pop(person.number))

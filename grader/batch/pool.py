@@ -39,14 +39,23 @@ class Pool:
         self._judge, self._task, self._places = judge, task, cycle(places)
         self._processes: dict[Any, Any] = {}  # by the pipe to each
         self._busy: dict[Any, Any] = {}  # what each pipe's judge is at
+        self._topics: dict[Any, object] = {}  # what each was last at, and so knows best
 
     def __len__(self) -> int:
         return len(self._busy)
 
-    def start(self, key: object, item: object) -> None:
-        idle = next((pipe for pipe in self._processes if pipe not in self._busy), None)
-        pipe = idle or _start(self._judge, self._task, self._processes, next(self._places))
-        self._busy[pipe] = key
+    @property
+    def next_topic(self) -> object:
+        """That of the judge who will take the next item."""
+        return self._topics.get(self._idle)
+
+    @property
+    def _idle(self) -> Any:
+        return next((pipe for pipe in self._processes if pipe not in self._busy), None)
+
+    def start(self, key: object, item: object, topic: object = None) -> None:
+        pipe = self._idle or _start(self._judge, self._task, self._processes, next(self._places))
+        self._busy[pipe], self._topics[pipe] = key, topic
         with contextlib.suppress(OSError):  # it died while idle, which the next wait shows
             pipe.send(item)
 
@@ -63,6 +72,7 @@ class Pool:
                 answer = Lost("a judge was killed")
             if isinstance(answer, Lost):
                 _end(pipe, self._processes.pop(pipe))
+                del self._topics[pipe]
             done.append((self._busy.pop(pipe), answer))
         return done
 
@@ -77,10 +87,12 @@ def in_parallel(
     items: Sequence[Item],
     jobs: int,
     load: Callable[[Item], object] = lambda item: item,
+    topic: Callable[[Item], object] = lambda item: None,
 ) -> Iterator[tuple[Item, Output | Lost]]:
     """Answers as they come. A GraderError or an OSError in a task ends the whole run.
 
     The task gets what `load` makes of an item when its turn comes, so not all need be in memory.
+    A judge keeps to one `topic` for as long as an item has that.
     """
     waiting = deque(range(len(items)))
     attempts: Counter[int] = Counter()
@@ -92,9 +104,12 @@ def in_parallel(
     try:
         while waiting or len(pool):
             while waiting and len(pool) < jobs:
-                index = waiting.popleft()
+                known = pool.next_topic
+                alike = (index for index in waiting if known in (None, topic(items[index])))
+                index = next(alike, waiting[0])
+                waiting.remove(index)
                 attempts[index] += 1
-                pool.start(index, load(items[index]))
+                pool.start(index, load(items[index]), topic(items[index]))
             yield from done  # only now, so that no judge waits while the caller works
             done.clear()
             for index, answer in pool.finished():
