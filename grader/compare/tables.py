@@ -1,5 +1,6 @@
 """pandas tables: rows and columns are matched by their labels, and then compared entry by entry."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -58,6 +59,12 @@ def compare_tables(
     wrong = wrong_entries(rows)
     if wrong.any() and may_renumber and not wrong_entries(np.arange(len(right))).any():
         return
+    if wrong.any() and may_renumber and not ordered and _is_only_filtered(right):
+        with contextlib.suppress(TypeError):  # a column's values may have no order
+            by_content = np.empty(len(right), int)
+            by_content[_sorting(given)] = _sorting(right.iloc[:, columns])
+            if not wrong_entries(by_content).any():
+                return
     if wrong.any():
         row, column = map(int, np.argwhere(wrong)[0])
         got, wanted = given.iat[row, column], right.iat[rows[row], columns[column]]
@@ -71,6 +78,18 @@ def compare_tables(
             f"{what} is not right.",
             (row, column),
         )
+
+
+def _is_only_filtered(table: Any) -> bool:
+    """Then the order of its rows is no part of the answer, and a sort may have lost it."""
+    has_gaps = list(table.index) != list(range(len(table)))
+    return bool(table.shape[1] > 1 and has_gaps and table.index.is_monotonic_increasing)
+
+
+def _sorting(table: Any) -> Any:
+    """The places of its rows, in the order of their values."""
+    plain = table.set_axis(range(table.shape[1]), axis=1).reset_index(drop=True)
+    return plain.sort_values(list(plain.columns)).index.to_numpy()
 
 
 def _as_table(actual: Any, expected: Any, what: str) -> Any:

@@ -27,6 +27,7 @@ _HEADERS = {
 _GIVEN = ["first name", "firstname", "given name"]
 _FAMILY = ["last name", "lastname", "family name", "surname"]
 _TEAM = ["team", "team name"]
+_NO_TEAM = re.compile(r"(?i)#?n/?a|nan|none|no (?:team|group)|[-–—?]+")
 _OWN_KEYS = {lms.own_key for lms in PLATFORMS.values()}
 
 
@@ -71,12 +72,13 @@ def _person(row: Row, header: list[str], lms: Lms) -> Person:
     name = name or f"{first(_GIVEN)} {first(_FAMILY)}".strip()
     if lms is PLAIN and keys["id"] == cells.get("student") and sum(map(bool, keys.values())) > 1:
         name = name or keys["id"]  # beside another identifier, "Student" may well be the name
-    person = lms.read_person(Person(row, name, keys, first(_TEAM) if lms is PLAIN else ""), cells)
+    person = lms.read_person(Person(row, name, keys), cells)
+    team = person.team or first(_TEAM)
     # A column of whole numbers with a gap in it comes back from pandas as 40001.0.
     whole = {
         kind: re.sub(r"^(\d+)\.0$", r"\1", value) for kind, value in person.keys.items() if value
     }
-    return replace(person, keys=whole)
+    return replace(person, keys=whole, team="" if _NO_TEAM.fullmatch(team) else team)
 
 
 def join(students: Sequence[Student], lms: Lms, people: Sequence[Person]) -> list[Match]:

@@ -130,7 +130,7 @@ class Stubs(Struct, frozen=True, dict=True):
 
 
 def is_unstarted(file: File, stub: str) -> bool:
-    """Whether it is empty, or has everything that the stub asks for just as the stub has it."""
+    """Whether it is empty, or sets nothing but what the stub sets, and just as that does."""
     if file.beside:
         return False
     given = notebook.own_file(stub)
@@ -143,7 +143,8 @@ def is_unstarted(file: File, stub: str) -> bool:
     is_blank = any(one.is_blank or one.awaits_value for one in asked.values())
     if given.sheet or not is_blank:  # the work need not be in any definition
         return False
-    return asked.keys() <= has.keys() and not _has_changed(has, asked)
+    every = _definitions(given)  # a check may read any of them
+    return asked.keys() <= has.keys() <= every.keys() and not _has_changed(has, every)
 
 
 def without_docstrings(source: str) -> str:

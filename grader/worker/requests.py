@@ -70,6 +70,8 @@ class RequestHandler:
             request.former_names,
         )
         self._server.console.install()
+        # `sys.stdout = sys.__stdout__` is the usual way to end a redirection.
+        vars(sys).update(__stdout__=sys.stdout, __stderr__=sys.stderr)
         try:
             self._loader.start()
         except SyntaxError as error:

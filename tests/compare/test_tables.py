@@ -113,3 +113,12 @@ def test_labels_that_differ_only_by_renumbering_or_rounding(one, other):
 def test_labels_that_are_part_of_the_answer(answer, right):
     with pytest.raises(Failure):
         assert_close(answer, right)
+
+
+def test_filtered_rows_may_be_sorted_and_renumbered_but_not_mixed_up():
+    right = pd.DataFrame({"rent": [9, 7, 8], "area": [1, 2, 3]}, index=[0, 2, 5])
+    answer = right.sort_values("rent").reset_index(drop=True)
+    assert_close(answer, right)
+    for wrong, options in ((answer, {"ordered": True}), (answer.assign(area=[1, 2, 3]), {})):
+        with pytest.raises(Failure):
+            assert_close(wrong, right, **options)

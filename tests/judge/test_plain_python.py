@@ -358,3 +358,10 @@ def test_a_function_under_both_its_old_name_and_its_new_is_reviewed(graded):
     settings = '[exercises.double]\nrenamed.old = "f"'
     [result] = graded(check, "def f(x):\n    return 2 * x\n", work, settings=settings)
     assert result.provisional
+
+
+def test_output_is_heard_after_a_redirection_has_been_ended(graded):
+    source = "def f(x):\n    print(x)\n"
+    check = "def test_f(student, capsys):\n    student.f(3)\n    assert capsys.readouterr().out == '3\\n'"
+    [result] = graded(check, source, f"import sys\nsys.stdout = sys.__stdout__\n{source}")
+    assert result.score == result.max_score

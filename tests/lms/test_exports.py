@@ -25,6 +25,7 @@ from grader.errors import GraderError
 from grader.lms.download import open_download
 from grader.lms.feedback_zip import write_feedback_zip
 from grader.lms.roster import read_roster, with_roster
+from grader.lms.sheets import read_sheet
 from grader.lms.upload import fill_gradebook
 from grader.result import Result
 
@@ -280,3 +281,10 @@ def test_feedback_that_cannot_be_written_says_what_to_do(grade, tmp_path):
         write_feedback_zip(tmp_path / "out.zip", grade(blackboard_download(CLASS)), report)
     with pytest.raises(GraderError, match="Cannot write"):
         write_feedback_zip(tmp_path / "no" / "out.zip", grade(DOWNLOADS["canvas"](CLASS)), report)
+
+
+def test_any_gradebook_may_have_teams_and_a_placeholder_is_none(tmp_path):
+    rows = "".join(f"S{n},4000{n},,,A,{team}\n" for n, team in enumerate(("Red", "N/A", "-")))
+    sheet = tmp_path / "class.csv"
+    sheet.write_text(f"Student,ID,SIS User ID,SIS Login ID,Section,team\n{rows}", "utf-8")
+    assert [person.team for person in read_sheet(sheet, "").people] == ["Red", "", ""]

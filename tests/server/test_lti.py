@@ -113,11 +113,14 @@ def test_a_student_whose_email_is_given_later_is_joined_then(served, lms):
 
 def test_a_student_who_has_been_joined_stays_so(served, lms):
     served.invite("id\nyan")
-    launched(lms, "y", email="yan@example.edu")
-    served.invite("id,email\nyan,yan@example.edu")
     drafts = "assignments/hw1/site/drafts"
+    assert (
+        launched(lms, "y", email="yan@example.edu").post(f"{drafts}/one", json={"code": "mine"}).ok
+    )
+    served.invite("id,email\nyan,yan@example.edu")
     launches = (launched(lms, "y", email="yan@example.edu") for _ in range(3))
-    assert len({one.get(drafts).json()["owner"] for one in launches}) == 1
+    first, *later = (one.get(drafts).json() for one in launches)
+    assert later == [first, first] and first["drafts"]["one"]["code"] == "mine"
 
 
 def test_the_roster_is_read_page_by_page(served, lms):

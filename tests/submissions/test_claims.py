@@ -39,3 +39,10 @@ def test_an_answer_below_the_stubs_blanks_is_work_however_it_is_set(tmp_path, na
     stubs = Stubs({"fit": "slope = ...\nlevel = ...\n"})
     folder = write(tmp_path, {name: f"slope = ...\nlevel = ...\n{work}\n"})
     assert work_digest("fit", stubs, read_submission(folder, stubs))
+
+
+@pytest.mark.parametrize("blank", ["lo, hi = ..., ...", "# Set lo here."])
+def test_a_value_is_work_though_the_function_beside_it_is_blank(tmp_path, blank):
+    stubs = Stubs({"quiz": f"{blank}\n{STUB}"})
+    folder = write(tmp_path, {"quiz.py": f"lo, hi = 1, 2\n{STUB}"})
+    assert work_digest("quiz", stubs, read_submission(folder, stubs))

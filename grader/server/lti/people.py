@@ -10,9 +10,11 @@ from grader.digest import digest
 from grader.gradebook.database import Gradebook
 from grader.lms.layouts import as_id
 from grader.result import Student
-from grader.server.accounts import Account, Role
+from grader.server.accounts import Account, Key, Role
 from grader.server.lti.records import Member, Place
 from grader.server.state import Server, history_of
+from grader.server.store import Records
+from grader.server.working import Draft
 from grader.text import folded, printable
 
 _MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
@@ -66,6 +68,7 @@ def student_accounts(server: Server, place: Place, users: Sequence[User]) -> lis
             members[user] = Member(place.issuer, user.subject, person.number)
         gradebook.commit()
         found, moved = [], _joined_later(gradebook, members, taken)
+        left = {user: member.person for user, member in members.items() if member}
         members |= moved
         with server.store.open() as records:
             for user, member in members.items():
@@ -75,6 +78,8 @@ def student_accounts(server: Server, place: Place, users: Sequence[User]) -> lis
                     places = tuple(dict.fromkeys((*member.places, place.key)))
                     records.put(_key(place, user), replace(member, places=places))
                 found.append(records.get(Account, str(student.number)) or Account.of(student))
+                if user in moved:
+                    _hand_over(records, str(left[user]), found[-1])
     if new or moved:
         server.note_change()
     return found
@@ -95,6 +100,19 @@ def _joined_later(
             moved[user] = replace(member, person=same[0].number, has_moved=True)
             free.remove(same[0])
     return moved
+
+
+def _hand_over(records: Records, old: str, account: Account) -> None:
+    """The keys and the drafts of the account that they leave, so that no work goes to that."""
+    records.put(account.handle, account)
+    for name, key in records.all(Key).items():
+        if key.account == old:
+            records.put(name, replace(key, account=account.handle))
+    drafts = records.all(Draft)
+    for name, draft in drafts.items():
+        handle, _, exercise = name.partition(" ")
+        if handle == old and f"{account.handle} {exercise}" not in drafts:
+            records.put(f"{account.handle} {exercise}", draft)
 
 
 def _key(place: Place, user: User) -> str:

@@ -150,8 +150,9 @@ class Sender:
             try:
                 people.student_accounts(self._server, place, services.students())
                 self.trouble.pop(about, None)
-            except LtiServiceException as error:
-                if _is_for_all(error.response):
+            except (LtiException, requests.RequestException) as error:
+                # Scores go on without it, unless the platform asks for a pause.
+                if getattr(getattr(error, "response", None), "status_code", 0) == 429:
                     raise
                 self.trouble[about] = _words(error)
             self._next_roster[place.key] = time.time() + ROSTER
