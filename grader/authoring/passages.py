@@ -74,9 +74,8 @@ def passages_of(exercise: Exercise) -> Iterator[Passage]:
         may_be_stated = passage.kind in _PROSE and not _is_long(passage.text)
         repeated = "" if passage.kind == "the solution" else in_checks
         is_function = passage.kind == "the solution" and passage.text.startswith(("def ", "class "))
-        is_public = text in (
-            public if (may_repeat and not is_function) or may_be_stated else repeated
-        )
+        may_be_given = (may_repeat and not is_function) or may_be_stated
+        is_public = text in (public if may_be_given else repeated)
         if text and (passage.reach == "in its stub" or not is_public):
             yield passage._replace(text=passage.text.strip())
 

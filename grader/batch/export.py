@@ -221,7 +221,8 @@ class Export:
                 f"The course has changed since {listed(edited)} was graded. Grade again first."
             )
         shares_days = policy.late and policy.late.free_days  # then one deadline moves another mark
-        for name in course.settings.assignments:
+        unrecorded = policy.groups.keys() - policy.rules.keys()  # an earlier release kept no rules
+        for name in course.settings.assignments.keys() - unrecorded:
             before, now = set(policy.groups.get(name, ())), set(course.groups[name])
             old, new = policy.rules.get(name, Rules()), course.settings.rules(name)
             marking = ("due", "closes", "late", "counts", "show")

@@ -107,9 +107,9 @@ def _may_be_the_question(formula: Any, setting: Setting) -> bool:
         return True
     if not forms.has_moments(formula):
         return False
-    if not forms.has_moments(right) or (
-        _inside_moments(formula) - setting.random and not _inside_moments(right) - setting.random
-    ):
+    if not forms.has_moments(right):
+        return True
+    if _inside_moments(formula) - setting.random and not _inside_moments(right) - setting.random:
         return True
     own, right = skeleton(setting.plain(formula)), skeleton(right)
     return is_named(own, *forms.MOMENTS) and not is_named(right, *forms.MOMENTS)

@@ -7,8 +7,12 @@ from datetime import datetime, timedelta
 
 import pytest
 from downloads import DOWNLOADS, Member, canvas_gradebook, moodle_gradebook, roster
+from msgspec.structs import replace
 from support import grader, write
 from term import SETTINGS, answer, canvas, work
+
+from grader.gradebook import database
+from grader.gradebook.records import Policy
 
 pytestmark = pytest.mark.slow
 
@@ -463,3 +467,17 @@ def test_moodle_work_that_was_never_timed_is_reviewed_and_another_worksheet_is_r
     other = term.file("other.csv", moodle_gradebook([again]).replace(b"7001", b"8001"))
     said = grader("export", term.out, "--gradebook", other, code=2).output
     assert "worksheet of another assignment" in said
+
+
+def test_a_new_deadline_stops_an_export_and_rules_that_were_never_recorded_do_not(term):
+    settle(term, text='timezone = "Europe/London"')
+    term.grade(canvas(9000, work(one=10), "example1ada_40001"), assignment="one")
+    settle(term)
+    sheet = canvas_gradebook([Member(1, "Ada", "Example1")])
+    export = ("export", term.out, "--gradebook", term.file("s.csv", sheet))
+    assert "Grade again first" in grader(*export, code=2).output
+    term.grade()
+    with database.opened(term.out / "gradebook.sqlite") as book:
+        book.keep_state(replace(book.state(Policy), rules={}))  # as in format 2
+        book.commit()
+    assert "Filled in 1 mark" in grader(*export).output
