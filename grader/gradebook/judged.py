@@ -52,7 +52,8 @@ def as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
 
 def _may_be_late(history: History, policy: Policy, name: str) -> bool:
     """Moodle times only the newest attempt. One that was replaced untimed stays so for good."""
-    dated = attempts.dated_by(history, name)
+    is_from_moodle = any(one.submitter.platform == "moodle" for one in history.attempts)
+    dated = attempts.dated_by(history, name) if is_from_moodle else None
     if not dated or dated.submitter.submitted or dated.submitter.platform != "moodle":
         return False
     deadline, every = deadline_of(history, policy, name, dated), attempts.in_order(history.attempts)

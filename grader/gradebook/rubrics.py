@@ -14,10 +14,8 @@ def with_changes(policy: Policy, changes: Iterable[RubricChange]) -> Policy:
     exercises = dict(policy.exercises)
     for change in changes:
         exercise = exercises.get(change.exercise)
-        if change.of_course not in (
-            None,
-            item_of(policy, change.exercise, change.check, change.item.id),
-        ):
+        now = item_of(policy, change.exercise, change.check, change.item.id)
+        if change.of_course not in (None, now):
             continue  # the course has changed the item since, and the later change holds
         if exercise and (question := exercise.manual.get(change.check)):
             items = {item.id: item for item in (*question.rubric, change.item)}

@@ -143,7 +143,7 @@ def is_unstarted(file: File, stub: str) -> bool:
     is_blank = any(one.is_blank or one.awaits_value for one in asked.values())
     if given.sheet or not is_blank:  # the work need not be in any definition
         return False
-    every = _definitions(given)  # a check may read any of them
+    every = _set_in(stub)  # a check may read any of them
     return asked.keys() <= has.keys() <= every.keys() and not _has_changed(has, every)
 
 
@@ -170,12 +170,17 @@ def _definitions(file: File) -> dict[str, Definition]:
 
 
 @lru_cache(maxsize=1024)
+def _set_in(stub: str) -> dict[str, Definition]:
+    return _definitions(notebook.own_file(stub))
+
+
+@lru_cache(maxsize=1024)
 def _asked(stub: str) -> dict[str, Definition]:
     """What a stub asks for: its functions, and its variables that await a value."""
     file = notebook.own_file(stub)
     direct = [one for one in notebook.outline(file) if not one.is_indirect]
     asked = [one for one in direct if one.is_function or one.awaits_value]
-    last = _definitions(file)
+    last = _set_in(stub)
     return {one.name: last[one.name] for one in asked or direct}
 
 

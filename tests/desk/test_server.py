@@ -179,22 +179,37 @@ def test_a_mark_gives_way_to_what_was_under_it_and_not_to_another_file(marking):
     assert scores(marking)[2:] == [4, "review"]
 
 
-def test_a_score_goes_to_the_team_but_not_over_a_members_own(term):
-    people = "".join(f"  - :name: {who}\n    :email: {who}@example.edu\n" for who in "abc")
-    files = {"s_1/one.py": answer("one", 6)}
-    term.grade(files | {"submission_metadata.yml": f"s_1:\n  :submitters:\n{people}"})
+def from_a_team(exercise, members, score=10):
+    people = "".join(f"  - :name: {who}\n    :email: {who}@example.edu\n" for who in members)
+    metadata = f"s_{exercise}:\n  :submitters:\n{people}"
+    work = answer(exercise, score)
+    return {f"s_{exercise}/{exercise}.py": work, "submission_metadata.yml": metadata}
+
+
+def team_desk(term, members):
+    """Returns a function that makes a decision, and gives each history and the policy after it."""
+    term.grade(from_a_team("one", members, 6))
     desk = Desk(term.out, lambda: None)
     app, base = local_app(desk)
 
-    def scores_after(who, **form):
+    def decide(who, kind, **form):
         id = f"{who}@example.edu"
         with desk.gradebook() as book:
             seen = version_of(book.history(desk.register.with_id(id).person))
-        form |= {"by": "Tess", "seen": seen, "exercise": "one"}
-        response = app.test_client().post(f"{base}/staff/{id}/score", json=form)
-        assert response.status_code == 200
+        form |= {"by": "Tess", "seen": seen}
+        assert app.test_client().post(f"{base}/staff/{id}/{kind}", json=form).status_code == 200
         with desk.gradebook() as book:
-            return [grade(book.history(one), book.policy()).score for one in book.people()]
+            return [book.history(one) for one in book.people()], book.policy()
+
+    return decide
+
+
+def test_a_score_goes_to_the_team_but_not_over_a_members_own(term):
+    decide = team_desk(term, "abc")
+
+    def scores_after(who, **form):
+        histories, policy = decide(who, "score", exercise="one", **form)
+        return [grade(history, policy).score for history in histories]
 
     assert scores_after("c", points="1", alone=True) == [6, 6, 1]
     assert scores_after("a", points="8") == [8, 8, 1]
@@ -203,21 +218,11 @@ def test_a_score_goes_to_the_team_but_not_over_a_members_own(term):
 
 
 def test_an_extension_leaves_no_teammate_less_time_and_follows_a_rename(term):
-    people = "".join(f"  - :name: {who}\n    :email: {who}@example.edu\n" for who in "ab")
-    files = {"s_1/one.py": answer("one", 6)}
-    term.grade(files | {"submission_metadata.yml": f"s_1:\n  :submitters:\n{people}"})
-    desk = Desk(term.out, lambda: None)
-    app, base = local_app(desk)
+    decide = team_desk(term, "ab")
 
     def days_after(who, **form):
-        id = f"{who}@example.edu"
-        with desk.gradebook() as book:
-            seen = version_of(book.history(desk.register.with_id(id).person))
-        form |= {"by": "Tess", "seen": seen, "exercises": "one two"}
-        assert app.test_client().post(f"{base}/staff/{id}/extension", json=form).status_code == 200
-        with desk.gradebook() as book:
-            decided = (in_force(book.history(one).decisions) for one in book.people())
-            return [[decision.ruling.days for decision in own] for own in decided]
+        histories, _ = decide(who, "extension", exercises="one two", **form)
+        return [[one.ruling.days for one in in_force(history.decisions)] for history in histories]
 
     assert days_after("b", text="1 day") == [[1], [1]]
     assert days_after("a", text="3 days") == [[3], [3]]
@@ -228,13 +233,8 @@ def test_an_extension_leaves_no_teammate_less_time_and_follows_a_rename(term):
 
 
 def test_a_team_is_not_given_an_extension_that_would_leave_one_member_late(term):
-    def handed_in(name, *members):
-        people = "".join(f"  - :name: {who}\n    :email: {who}@example.edu\n" for who in members)
-        metadata = f"s_{name}:\n  :submitters:\n{people}"
-        return {f"s_{name}/{name}.py": answer(name), "submission_metadata.yml": metadata}
-
-    term.grade(handed_in("one", "a"))
-    term.grade(handed_in("three", "b"), assignment="hw2")
+    term.grade(from_a_team("one", "a"))
+    term.grade(from_a_team("three", "b"), assignment="hw2")
     desk = Desk(term.out, lambda: None)
     app, base = local_app(desk)
 
@@ -243,7 +243,7 @@ def test_a_team_is_not_given_an_extension_that_would_leave_one_member_late(term)
         return app.test_client().post(f"{base}/class/extension", json=form | {"text": text})
 
     assert extend("b", "1 day").status_code == 200
-    term.grade(handed_in("two", "a", "b"))
+    term.grade(from_a_team("two", "ab"))
     assert "b@example.edu has a shorter extension" in extend("a", "3 days").text
     assert extend("b", "3 days").status_code == 200
 
