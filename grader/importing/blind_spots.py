@@ -36,6 +36,7 @@ _SIGNS = {
         "It gets copies, so it cannot tell whether two values share their memory."
     ),
 }
+_NAME_IS_ABSENT = re.compile(r"\bnot in (?:globals|dir)\(\)|\b(?:set|len)\((?:globals|dir)\(\)\)")
 _CHANGING = ("append", "extend", "insert", "pop", "clear", "update", "remove", "fill")
 _SETTINGS = ("sys", "plt", "matplotlib", "pd")  # a change to these is not meant to be seen
 
@@ -48,6 +49,8 @@ def blind_spot(test: str, shared: Collection[str]) -> str:
     nodes = [node for node in statements(python_of(test)) if isinstance(node, ast.stmt)]
     if pair := _told_apart(nodes):
         return f"It gets copies, so it cannot tell whether `{pair[0]}` is `{pair[1]}`."
+    if _misses_a_name_after_a_call(nodes):
+        return "It sees the names that the notebook has set, and not one that a call adds."
     for place, node in enumerate(nodes[:-1], 1):
         changed = _changed_by(node)
         if changed is None or base_name(changed) in (*shared, *_SETTINGS):
@@ -76,6 +79,16 @@ def _calls_theirs(node: ast.AST) -> TypeGuard[ast.Call]:
     return bool(name) and not (hasattr(builtins, name) or name.startswith(("assert", "deepcopy")))
 
 
+def _misses_a_name_after_a_call(nodes: list[ast.stmt]) -> bool:
+    """As `f(); assert "total" not in globals()` does."""
+    has_called = False
+    for statement in nodes:
+        if has_called and _NAME_IS_ABSENT.search(ast.unparse(statement)):
+            return True
+        has_called |= any(map(_calls_theirs, ast.walk(statement)))
+    return False
+
+
 def _told_apart(nodes: list[ast.stmt]) -> list[str]:
     """An argument and what the call returned can be told apart. No other two values can."""
     own = Reads(nodes).bound
@@ -93,6 +106,8 @@ def _changed_by(statement: ast.stmt) -> ast.expr | None:
     match statement:
         case ast.Assign([ast.Subscript(changed)]) | ast.AugAssign(ast.Subscript(changed)):
             return changed
+        case ast.AugAssign(ast.Name() as name):
+            return name
         case ast.Expr(ast.Call(ast.Attribute(changed, method))) if method in _CHANGING:
             return changed
     return None

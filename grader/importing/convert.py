@@ -64,7 +64,7 @@ class _Conversion:
         self.packages = supplies.needed_packages(master, self.supplies.paths)
         self.settings = _settings(master, self.supplies, link)
         self.student_modules = supplies.student_modules(master, self.supplies)
-        self.history = History(master, probe, self.student_modules)
+        self.history = History(master, probe, self.student_modules, self.supplies.given)
         self.translate = Translator(self.history, self.supplies)
         self.trusts = {test.name: self._first_trust(test) for test in master.tests}
         self.checks = drafts(master)

@@ -7,9 +7,9 @@ gets its own copy of the instructor's imports and functions, and from the studen
 import ast
 import contextlib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from grader.course.exercise import read_source
@@ -31,6 +31,7 @@ STUDENT = "__student__"
 _ON_THE_PATH = re.compile(r"""\bpath\.(?:append|insert)\([^"'\n]*["']([^"'\n]+)["']""")
 _NAME_ON_THE_PATH = re.compile(r"\bpath\.(?:append\(|insert\(\d+, *)(\w+)\)")
 _RUN = re.compile(r"run_line_magic\('run', '(?:-\w+ +)*([^' ]+)")
+_CLASS = re.compile(r"(?m)^class +(\w+)")
 _NOSE = re.compile(r"(?m)^(\s*from )nose\.tools( import)")
 
 
@@ -39,6 +40,7 @@ class MasterStep(Step):
         super().__init__("", node)
         self.cell, self.origin = cell, origin
         self.is_withheld = False  # an import that students must write, so a part of the answer
+        self.classes = {node.name} if isinstance(node, ast.ClassDef) else set[str]()
 
     @property
     def is_code(self) -> bool:
@@ -57,7 +59,14 @@ class MasterStep(Step):
 
 
 class History:
-    def __init__(self, master: Master, probe: Probe, student_modules: Collection[str]) -> None:
+    def __init__(
+        self,
+        master: Master,
+        probe: Probe,
+        student_modules: Collection[str],
+        given_files: Mapping[str, Path],
+    ) -> None:
+        self._given_classes = _classes_by_module(given_files)
         self._folder = master.path.parent.resolve()
         self._probe, self._student_modules = probe, student_modules
         self.pinned, self.shares_names = master.pinned, master.tests_share_names
@@ -131,7 +140,19 @@ class History:
             step = MasterStep(node, cell, origin)
             if origin == "given" and step.binds & self.pinned.keys():
                 step.origin = "answer"  # the master's value is secret, and may not be the one used
+            if isinstance(node, IMPORTS):
+                step.classes = self._classes_behind(node)
             self.steps.append(step)
+
+    def _classes_behind(self, node: ast.Import | ast.ImportFrom) -> set[str]:
+        """The names of those classes of the course's modules that an import makes usable."""
+        [alias] = node.names
+        package = (getattr(node, "module", None) or alias.name).partition(".")[0]
+        classes = self._given_classes.get(package, set())
+        if alias.name in classes:
+            return {alias.asname or alias.name}
+        is_module = isinstance(node, ast.Import) or alias.name in self._given_classes
+        return classes if is_module else set()
 
     def _runs_their_file(self, source: str) -> bool:
         """What the instructor's copy of it defines is the solution."""
@@ -211,6 +232,16 @@ class _StudentImports(ast.NodeTransformer):
         for inner in ast.walk(fetching):
             ast.copy_location(inner, node)
         return fetching
+
+
+def _classes_by_module(files: Mapping[str, Path]) -> dict[str, set[str]]:
+    """Each module's classes count for every package above it too."""
+    found: dict[str, set[str]] = {}
+    for name, file in files.items():
+        if name.endswith(".py"):
+            for module in PurePosixPath(name).with_suffix("").parts:
+                found.setdefault(module, set()).update(_CLASS.findall(read_source(file)))
+    return found
 
 
 def _is_imported(node: ast.ImportFrom, source: str) -> bool:

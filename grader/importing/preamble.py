@@ -37,11 +37,18 @@ TRUSTS = (
 
 def first_trust(body: Sequence[ast.stmt], above: Sequence[MasterStep]) -> Trust:
     """A test's own copy of the course's class differs from the student's, which `!=` would pass."""
-    definitions = (step for step in above if isinstance(step.node, ast.ClassDef))
-    classes = {name for step in definitions if step.origin == "given" for name in step.binds}
+    classes = {name for step in above if step.origin == "given" for name in step.classes}
     nodes = (node for statement in body for node in ast.walk(statement))
-    compared = {base_name(part) for node in nodes for part in _told_apart_by(node)}
+    parts = (part for node in nodes for part in _told_apart_by(node))
+    compared = {name for part in parts for name in _dotted_names(part)}
     return TRUSTS[-1] if classes & compared else TRUSTS[0]
+
+
+def _dotted_names(node: ast.expr) -> list[str]:
+    """`lib.Choice.A` has three."""
+    if isinstance(node, ast.Attribute):
+        return [*_dotted_names(node.value), node.attr]
+    return [base_name(node) or ""]
 
 
 def _told_apart_by(node: ast.AST) -> list[ast.expr]:
@@ -90,7 +97,8 @@ def preamble(
 
 def _is_theirs(step: MasterStep, trust: Trust) -> bool:
     if trust.everything:
-        return step.origin != "hidden test" and not (step.is_import and step.origin != "answer")
+        is_tool = step.is_import and step.origin != "answer" and not step.classes
+        return step.origin != "hidden test" and not is_tool
     if step.origin == "answer":
         return not step.is_import or (step.is_withheld and trust.data)
     return trust.data and step.origin == "given" and not (step.is_code or STUDENT in step.text)

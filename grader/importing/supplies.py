@@ -22,6 +22,7 @@ from grader.submissions.submission import File
 MAX_BYTES = 1000 * 2**20
 
 _QUOTED = re.compile(r"""(?=["'`]([^"'`\n]{1,200})["'`])""")
+_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")  # a string is matched to be kept
 _IN_HTML = re.compile(r"""\b(?:src|href)=["']?([^"'\s>]{1,200})""")
 _JOINED = re.compile(r"\b(?:join|Path)\([^()]*\)")
 _USES_A_FOLDER = re.compile(r"(?i)join\(|path|dir|folder|glob|walk")
@@ -55,7 +56,9 @@ def files(master: Master, name: str, kept_by_others: Iterable[Path]) -> Supplies
     hidden, own = _under(master, master.hidden_files), _under(master, master.student_files)
     student_files = sorted(own)
 
-    mentioned = [*_mentioned(master, code), *filter(Path.is_file, _named(master, prose))]
+    # Students need what their code uses, and what their prose links to or shows.
+    uncommented = [_COMMENT.sub(r"\1", source) for source in code]
+    mentioned = [*_mentioned(master, uncommented), *_linked(master, prose)]
     # Of a folder that is named, a file that only hidden tests name is theirs.
     folders = [] if master.files else list(filter(Path.is_dir, mentioned))
     # A package goes out whole, unless its author has listed the parts that should.
@@ -85,21 +88,19 @@ def files(master: Master, name: str, kept_by_others: Iterable[Path]) -> Supplies
     inner = _inside(_named(master, unseen), folders)
     for_tests |= _under(master, (one for one in inner if not _has_name(one.name, code)))
     for_tests |= _modules_for_tests(in_folders, code, unseen)
-    settled = _under(master, [*master.files, *master.hidden_files, *_mentioned(master, code)])
-    in_prose = _without(_under(master, filter(Path.is_file, _named(master, prose))), settled, own)
+    settled = [*master.files, *master.hidden_files, *_mentioned(master, uncommented)]
+    in_prose = _under(master, filter(Path.is_file, _named(master, prose)))
+    in_prose = _without(in_prose, _under(master, settled), own)
     for path in sorted(in_prose.keys() & for_tests.keys()):
         text = f"the prose names {path}, and only hidden tests read it. Say whom it is for"
         raise master.error(0, f"{text}: list it under `files` or `autograder_files`.")
     solutions = [cell.solved or "" for cell in master.cells if not cell.is_code]
-    linked = (master.path.parent / link for text in solutions for link in _links(text))
-    pictured = _under(master, filter(Path.is_file, linked))  # as in a model answer
+    pictured = _under(master, _linked(master, solutions))  # as in a model answer
     given = _without(
         in_folders, for_tests, pictured, _under(master, kept_by_others if folders else ())
     )
     given |= _under(master, filter(Path.is_file, mentioned))
-    uncommented = [re.sub(r"(?m)(?:^|\s)#.*", "", source) for source in code]
-    used = [*_mentioned(master, uncommented), *filter(Path.is_file, _named(master, prose))]
-    given = _without(given, hidden, own) | _listed_for_students(master, used)
+    given = _without(given, hidden, own) | _listed_for_students(master, mentioned)
     if not master.assignment:  # nbgrader's are handed out, to be edited
         given = _without(given, own)
     for cell in (cell for cell in master.cells if cell.is_code and cell.solved != cell.stub):
@@ -112,6 +113,10 @@ def files(master: Master, name: str, kept_by_others: Iterable[Path]) -> Supplies
                 text = f"Only the solution names {path}, so students do not get it."
                 master.fault(cell.number, f"{text} List it under `files` or `student_files`.")
     hidden = _without(hidden | _under(master, _mentioned(master, unseen)), given, own)
+    spoken_of = _under(master, filter(Path.is_file, _named(master, [*code, *prose])))
+    for path in sorted(_without(spoken_of, given, hidden, own)):
+        text = f"Only prose or a comment names {path}, so students do not get it."
+        master.note(0, f"{text} If they should, list it under `files`.")
 
     for file in (file for file in master.files if file.name.startswith(".") and file.is_file()):
         if not re.fullmatch(r"\.git\w+|\.DS_Store|.*\.sw.", file.name):
@@ -202,6 +207,12 @@ def _broken_links(master: Master, given: Files) -> list[Path]:
             master.note(cell.number, f"It links to {link}, which {why}.")
             absent += [] if path.exists() else [path]
     return absent
+
+
+def _linked(master: Master, prose: list[str]) -> list[Path]:
+    """The files under the master's folder that this Markdown links to, or shows."""
+    links = {master.path.parent / link for text in prose for link in _links(text)}
+    return [path for path in _named(master, prose) if path in links and path.is_file()]
 
 
 def _links(markdown: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from grader.compare import typed
 from grader.compare.failure import Undecided
@@ -23,6 +23,8 @@ from grader.result import Status
 from grader.sandbox.interruptions import MachineFault, Stopped
 from grader.wire.protocol import TOOLS
 
+_BY_A_CHANGE = "It passes only because the function changes a value that the check gave it."
+
 
 def run_check(
     check: Check, workers: Workers, seed: str, rules: Rules = OPEN, chance: str = ""
@@ -40,13 +42,15 @@ def run_check(
         workers.close()
         outcome, saw_change = _run(check, workers, seed, rules, chance)
     workers.called |= {call.function for call in outcome.exchanges if call.arguments}
-    # A function could zero its input and so pass, unless the check holds of the original too.
+    # A function could zero its input and so pass. A test may also accept work done in place.
     if saw_change and outcome.status == "passed" and not check.in_place:
         rules = rules._replace(copies_back=False)
         outcome, _ = _run(check, workers, seed, rules, chance)
         if outcome.status != "passed":  # the function may remember the first run
             workers.close()
             outcome, _ = _run(check, workers, seed, rules, chance)
+        if outcome.status != "passed":
+            return replace(outcome, status="review", doubt=_BY_A_CHANGE)
     return outcome
 
 

@@ -83,7 +83,7 @@ class Handle:
 
 
 # From its number, the name of its kind, which of ABILITIES it has, and its class's lineage.
-MakeHandle = Callable[[int, str, tuple[str, ...], Lineage], Handle]
+MakeHandle = Callable[[int, str, tuple[str, ...], Lineage], object]
 
 
 class Codec:
@@ -249,7 +249,9 @@ class Codec:
             kind = f"class {value.__module__}.{value.__name__}"
         bases = {name for base in type(value).__mro__[:-1] for name in vars(base)}
         abilities = [name for name in ABILITIES if name in bases]
-        return ["mine", number, kind, abilities, lineage(type(value))]
+        is_exception_class = isinstance(value, type) and issubclass(value, BaseException)
+        bases_of = value if is_exception_class else type(value)
+        return ["mine", number, kind, abilities, lineage(bases_of)]
 
     def _decode(self, tree: Any, depth: int) -> Any:
         if tree is None or type(tree) in (bool, int, float, str, bytes):

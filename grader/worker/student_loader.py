@@ -5,8 +5,8 @@ import builtins
 import contextlib
 import copy
 import sys
-from collections.abc import Callable, Iterator
-from importlib.machinery import FileFinder, SourceFileLoader
+from collections.abc import Callable, Iterator, Sequence
+from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -98,6 +98,7 @@ class StudentLoader(Loader):
                 sys.modules.pop(path.stem, None)
         if self.request.shared:  # the course's copy of a module wins
             sys.path.insert(0, self.request.shared)
+            sys.meta_path.append(_InGivenPackages(Path(self.request.shared), self._folders))
         sys.path.append(str(work))  # for a module that their notebook writes
         sys.path_hooks.insert(0, finder)
 
@@ -125,3 +126,21 @@ class StudentLoader(Loader):
             exec(found.read_text("utf-8"), names)
         else:
             self._run_own_file(found, names)
+
+
+class _InGivenPackages:
+    """Finds a module that the student has written for one of the course's packages."""
+
+    def __init__(self, given: Path, own_folders: list[Path]) -> None:
+        self._given, self._own_folders = given, own_folders
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        packages = [Path(one) for one in path or () if Path(one).is_relative_to(self._given)]
+        places = [
+            str(folder / package.relative_to(self._given))
+            for package in packages
+            for folder in self._own_folders
+        ]
+        return PathFinder.find_spec(name, places)

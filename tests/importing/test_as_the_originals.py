@@ -126,7 +126,7 @@ def test_students_get_just_the_files_that_their_notebook_names(course):
     given = "import os\ndata = open(file='data/a.csv').read()\nlen(data), os.listdir('raw'), open('m.save')"
     test = code("# HIDDEN\nx == int(open('raw/key.csv').read())", "True")
     course.run(
-        [prose("See `book.txt`."), code(given), *question("q", "x = 1 # SOLUTION", test)],
+        [prose("See [the book](book.txt)."), code(given), *question("q", "x = 1 # SOLUTION", test)],
         files=files,
     )
     assert load_course(course.root).one("hw").given_files == (

@@ -212,3 +212,28 @@ def test_a_module_that_an_answer_writes_is_the_students(course):
     written = "%%writefile mine.py\ndef f():\n    return {}"
     course.run(question("q", written.format("2 # SOLUTION"), code("import mine\nmine.f()", "2")))
     assert [course.answered(q=written.format(n)).score for n in (2, 3)] == [1, 0]
+
+
+def test_a_students_module_in_a_given_package(course):
+    cells = [config("files: [src/__init__.py]\nstudent_files: [src/mine.py]")]
+    cells += [
+        code("from src import mine"),
+        *question("q", "y = mine.f() # SOLUTION", code("y", "7")),
+    ]
+    course.run(cells, files={"src/__init__.py": "", "src/mine.py": "def f():\n    return 7"})
+    work = course.cells(course.solution / "reference.ipynb")
+    marks = [course.grade(work, {"src/mine.py": f"def f(): return {n}"}).score for n in (7, 8)]
+    assert marks == [1, 0]
+
+
+@pytest.mark.parametrize("cell", [prose("Ours is in `key.csv`."), code("# see 'key.csv'")])
+def test_a_file_that_is_only_spoken_of_stays_behind(course, cell):
+    said = course.run([cell, *question("q", TWO, code("x", "2"))], files={"key.csv": "SECRET"})
+    assert "Only prose or a comment names key.csv" in said
+    assert "key.csv" not in public_text(course)
+
+
+def test_a_file_that_the_prose_names_and_the_solution_reads_goes_out(course):
+    reading = question("q", "x = open('a.csv').read() # SOLUTION", code("x", "'1'"))
+    course.run([prose("Load `a.csv`."), *reading], files={"a.csv": "1"})
+    assert "a.csv" in public_text(course)

@@ -2,7 +2,7 @@
 
 import msgspec
 import pytest
-from masters import Imported, answer, code, config, graded, hidden, question, save
+from masters import Imported, answer, code, config, graded, hidden, question, save, solved
 from support import write
 
 pytestmark = pytest.mark.slow
@@ -246,3 +246,29 @@ def test_what_a_later_test_imports_is_no_answer_to_an_earlier_one(course):
     assert course.grade(cells).exercises[0].checks[0].status == "missing"
     next(cell for cell in cells if "def f()" in cell.source).source = "def f(): return 3"
     assert course.grade(cells).exercises[0].checks[0].status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("start", "prefix"),
+    [("from lib import Claim, Unfit", ""), ("import lib", "lib."), ("from lib import *", "")],
+)
+def test_a_class_from_one_of_the_courses_modules(course, start, prefix):
+    right = f"v = {{{prefix}Claim.LINKED}}\ndef f(): raise ValueError"
+    tests = [
+        graded("q", 1, f"assert {prefix}Claim.CAUSAL not in v"),
+        graded("r", 2, f"with pytest.raises((ValueError, {prefix}Unfit)): f()"),
+    ]
+    solution = answer("a", f"### BEGIN SOLUTION\n{right}\n### END SOLUTION")
+    files = {"lib.py": f"{CLAIM}\nclass Unfit(Exception): pass"}
+    course.run([code(f"import pytest\n{start}"), solution, *tests], files=files)
+    own = f"v = set({prefix}Claim)\ndef f(): raise {prefix}Unfit"
+    assert [course.answered(q=one).score for one in (right, own)] == [3, 2]
+
+
+def test_a_pass_that_rests_on_a_changed_argument_goes_to_review(course):
+    test = "d = [None]\nout = fill(d)\nassert (out or d) == [0]"
+    course.run([answer("a", solved("def fill(d):", "return [0]")), graded("q", 1, test)])
+    bodies = ("return [0]", "d[0] = 0", "pass")
+    results = [course.answered(q=f"def fill(d):\n    {body}") for body in bodies]
+    statuses = [result.exercises[0].checks[0].status for result in results]
+    assert statuses == ["passed", "review", "failed"]

@@ -369,7 +369,9 @@ class Conversation:
 
     def _handle(
         self, number: int, kind: str, abilities: tuple[str, ...], lineage: Lineage
-    ) -> StudentObject:
+    ) -> StudentObject | type[BaseException]:
         origin = self.exchanges[-1] if self.exchanges else Exchange("", "", None)
         origin.is_data = False
+        if kind.startswith("class ") and ("builtins", "BaseException") in lineage:
+            return self._exceptions.class_of(lineage[:20])  # so that `except` can name it
         return stand_in(abilities)(self, origin, number, kind, lineage)
