@@ -54,6 +54,7 @@ class Form(Struct, frozen=True, kw_only=True):
     by: Annotated[str, Meta(max_length=100)]
     seen: str = ""  # the version of what the marker had before them
     items: tuple[str, ...] = ()
+    restored: tuple[str, ...] = ()  # removed items that an undo gives back to the answer
     points: Text = ""
     comment: Text = ""
     id: str = ""  # of a rubric item
@@ -95,10 +96,9 @@ def mark(
         raise GraderError("That would leave no mark in place of the one that staff set. Give one.")
     new_items = set(items) - set(group.marking.items if group.marking else ())
     is_marked_again = bool(new_items) or form.points != saved.given.points
-    if group.marking and not is_marked_again:
-        # The marker cannot see a removed item, which counts again if its removal is undone.
-        removed = {one.id for one in question.asked.rubric if one.removed}
-        items += tuple(id for id in group.marking.items if id in removed)
+    # The marker cannot see a removed item, which counts again if its removal is undone.
+    unseen = form.restored if is_marked_again or form.restored else saved.given.removed
+    items += tuple(id for id in unseen if id in question.removed_items)
     points = _points(form.points, question.check.max_score) if form.points.strip() else None
     marking = Marking(question.exercise, question.check.name, group.digest, items, points)
     is_only_a_comment = saved.given.is_apart and not items and form.points == saved.given.points

@@ -22,6 +22,7 @@ class Given(Struct, frozen=True):
     points: str = ""
     comment: str = ""
     is_apart: bool = False  # the points are a mark that staff set, which any item replaces
+    removed: tuple[str, ...] = ()  # items that it had when they were removed from the rubric
 
 
 class Saved(Struct, frozen=True):
@@ -114,6 +115,10 @@ class Question(NamedTuple):
         own = [item for item in self.asked.rubric if not item.removed]
         return [*own, *rubrics.standard_items(self.check.max_score)]
 
+    @property
+    def removed_items(self) -> set[str]:
+        return {item.id for item in self.asked.rubric if item.removed}
+
     def group(self, digest: str) -> Group | None:
         return next((one for one in self.groups if one.digest == digest), None)
 
@@ -135,7 +140,8 @@ class Question(NamedTuple):
         items = tuple(sorted(item.id for item in self.items if item.id in marking.items))
         points = "" if marking.points is None else f"{marking.points:g}"
         comment = group.latest.comment if is_alone else _shared(group.latest)
-        return Saved(group.version, Given(items, points, comment), group.latest.by)
+        removed = tuple(id for id in marking.items if id in self.removed_items)
+        return Saved(group.version, Given(items, points, comment, removed=removed), group.latest.by)
 
     def score(self, marking: Marking | None) -> Points | None:
         given = marking and rubrics.given(marking, self.asked.rubric, self.check.max_score)

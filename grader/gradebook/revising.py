@@ -4,6 +4,7 @@ Nothing is rewritten. A record that an edit touches is added again, as it now re
 """
 
 from collections.abc import Callable, Mapping
+from datetime import datetime, timezone
 
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ from grader.gradebook.records import (
     Penalty,
     Policy,
 )
+from grader.gradebook.rubrics import item_of, with_changes
 from grader.gradebook.state import LastRun, Shown
 from grader.gradebook.worth import change_since, worth_now
 
@@ -107,6 +109,7 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
 
     _rename_in_attempts(gradebook, renamed)
     _follow_moves(gradebook, last, policy)
+    _follow_rubrics(gradebook, last, policy)
 
     def outline(of: Policy) -> list[object]:
         exercises = (of.exercises.get(name) for name in last.exercises)
@@ -121,6 +124,18 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         moved = replace(change, check=present(change.exercise, change.check))
         if moved not in changes:
             gradebook.add_rubric_change(moved)
+
+
+def _follow_rubrics(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
+    """The course's edit of an item replaces the desk's, even if the course goes back later."""
+    at_the_desk = with_changes(last, gradebook.rubric_changes())
+    latest = {(one.exercise, one.check, one.item.id): one for one in gradebook.rubric_changes()}
+    for key, change in latest.items():
+        before, now = item_of(last, *key), item_of(policy, *key)
+        if before and now and now != before != item_of(at_the_desk, *key):
+            made = datetime.now(timezone.utc)
+            undone = replace(change, item=before, of_course=before, by="the course", made=made)
+            gradebook.add_rubric_change(undone)
 
 
 def _renamed_assignments(last: Policy, policy: Policy) -> dict[str, str]:

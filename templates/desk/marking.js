@@ -67,7 +67,7 @@ function edit(change, one = visit) {
   }
   const before = givenIn(one);
   const draft = draftOf(one) ?? newDraft(pathOf(one), pathOf(one), one.saved, before);
-  const given = change(before);
+  const given = change({ ...before, restored: [] });
   const known = [...one.saved.given.items, ...[...document.querySelectorAll("[name=items]")].map((box) => box.value)];
   draft.given = { ...given, items: given.items.filter((id) => known.includes(id)) };
   draft.by = markerName();
@@ -105,7 +105,7 @@ function undoing(one) {
     if (othersChanges.get(path) !== changesThen) ownVersions.delete(path);
     if (visit.answer !== answer) move("to", answer);
     const shown = givenIn(visit);
-    edit(Object.assign(() => before, { isUndo: true }));
+    edit(Object.assign(() => ({ ...before, restored: before.removed }), { isUndo: true }));
     if (visit.answer) clashWithColleague(visit, shown);
     return saveVisit();
   };

@@ -180,6 +180,21 @@ def test_removing_an_item_asks_first_and_can_be_undone(marking, desk, page):
     marking.assert_everywhere([5, 5, "review", 1])
 
 
+def test_a_removal_is_undone_after_another_key_was(marking, desk, page):
+    press(sit_down(page, desk + QUESTION), "1")
+    marking.assert_everywhere([4, 4, "review", 1])
+    page.click("[data-edits] >> nth=0")
+    page.click(".editing [name=remove]")
+    page.click("text=Remove it")
+    marking.assert_everywhere(["review", "review", "review", 1])
+    press(page, "2")
+    marking.assert_everywhere([2, 2, "review", 1])
+    press(page, "u")
+    marking.assert_everywhere(["review", "review", "review", 1])
+    press(page, "u")
+    marking.assert_everywhere([4, 4, "review", 1])
+
+
 def test_words_stay_as_they_were_typed(marking, desk, page):
     words = "Costs are $1 and $3; use w*x + b*y"
     marking.hand_in(ada=essay(words), bo=essay(words))

@@ -298,6 +298,11 @@ def test_the_course_can_change_an_item_that_the_desk_has_changed(marking):
     marking.hand_in(cy=essay("No idea."))
     with desk.gradebook() as book:
         assert book.policy().exercises["essay"].manual["test_why"].rubric[0].points == 2
+    # If the course goes back, the desk's change does not return with it.
+    hidden.write_text(hidden.read_text("utf-8").replace('cause": 2', 'cause": 3'), "utf-8")
+    marking.hand_in(cy=essay("No idea."))
+    with desk.gradebook() as book:
+        assert book.policy().exercises["essay"].manual["test_why"].rubric[0] == item
 
 
 def test_a_comment_for_one_student_does_not_reach_an_equal_answer_that_comes_later(marking):
