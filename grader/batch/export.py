@@ -4,6 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
+from functools import cached_property
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -18,11 +19,11 @@ from grader.errors import GraderError, nearest
 from grader.gradebook import folder
 from grader.gradebook.attempts import marked_for_another, worked_for
 from grader.gradebook.database import Gradebook
-from grader.gradebook.deadlines import deadline_for, in_course_time, open_until
+from grader.gradebook.deadlines import deadline_for, deadline_of, in_course_time, open_until
 from grader.gradebook.decisions import in_force, is_dropped
 from grader.gradebook.grade import grade, is_current
 from grader.gradebook.lateness import free_days_left
-from grader.gradebook.records import EVERYONE, History, Person
+from grader.gradebook.records import EVERYONE, Extension, History, Person
 from grader.gradebook.state import MARKER, USUAL_OVERRIDES, LastRun
 from grader.gradebook.term import reckoned
 from grader.lms import platform
@@ -56,6 +57,7 @@ class Export:
         self._require_same_rules()
         self._people: dict[str, Person] = {}
         self._dropped: list[Student] = []
+        self._extended_apart: list[str] = []  # who have more time, and are in no download
         self.results: list[Result] = []
         for person in gradebook.people():
             history = gradebook.history(person)
@@ -64,6 +66,8 @@ class Export:
             else:
                 self._require_settled(history)
                 self._people[person.student.id] = person
+                if self._has_only_an_extension(history):
+                    self._extended_apart.append(person.student.id)
                 self.results.append(_total_only(grade(history, self._policy, self._exercises)))
 
     def write_gradebook(
@@ -83,7 +87,8 @@ class Export:
         ready, left_out = [], []
         for result in self.results:
             assert result.student
-            if reason := self._for_another(result.student) or self._still_hidden(result.student):
+            reason = self._for_another(result.student) or self._may_have_more_time(result)
+            if reason := reason or self._still_hidden(result.student):
                 left_out.append(f"{result.student.id}: {reason}")
             else:
                 ready.append(result)
@@ -124,18 +129,49 @@ class Export:
             raise GraderError(
                 f"The download is from {in_course_time(seen, self._policy)}, and students could "
                 f"hand in until {in_course_time(until, self._policy)}. Grade a new one before you "
-                "give zeros."
+                "give zeros. If you unzipped it, grade the zip itself, which tells its date."
             )
         ends = {
             who: self._open_until(self._history(person.student), seen)
             for who, person in self._people.items()
         }
         still_open = {who: in_course_time(end, self._policy) for who, end in ends.items() if end}
-        rules = (
-            deadline_for(History(EVERYONE), self._policy, name).rules for name in self._exercises
-        )
+        return Zeros(still_open, self._dropped, self._hides_teams)
+
+    @cached_property
+    def _hides_teams(self) -> bool:
+        """A download from Canvas names only one member of each."""
+        everyone = History(EVERYONE)
+        rules = (deadline_for(everyone, self._policy, name).rules for name in self._exercises)
         is_canvas = any(person.student.platform == "canvas" for person in self._people.values())
-        return Zeros(still_open, self._dropped, is_canvas and any(one.teams for one in rules))
+        return is_canvas and any(one.teams for one in rules)
+
+    def _has_only_an_extension(self, history: History) -> bool:
+        """One that would go to their team, if that were known."""
+        exported = set(self._exercises)
+        has_work = any(exported & set(one.exercises) for one in history.attempts)
+        return not has_work and any(
+            isinstance(one.ruling, Extension) and exported & set(one.exercises)
+            for one in in_force(history.decisions)
+            if not one.is_for_one
+        )
+
+    def _may_have_more_time(self, result: Result) -> str:
+        if not (result.student and self._extended_apart and self._hides_teams):
+            return ""
+        history = self._history(result.student)
+        is_late = any(
+            deadline_of(history, self._policy, name, attempt).days_late(attempt)
+            for attempt in history.attempts
+            for name in set(attempt.exercises) & set(self._exercises)
+        )
+        if not is_late:
+            return ""
+        return (
+            f"late, and Canvas does not say whether {listed(self._extended_apart)}, with an "
+            "extension, is in their team. Give that extension to the member whom the download "
+            "names instead, or write no in its column `team`"
+        )
 
     def _open_until(self, history: History, at: datetime | None = None) -> datetime | None:
         names = self._assignments or [""]
@@ -147,7 +183,7 @@ class Export:
 
     def _objection(self, result: Result, row: platform.Person) -> str:
         reason = result.student and self._for_another(result.student)
-        return reason or self._late_by_the_sheet(result, row)
+        return reason or self._may_have_more_time(result) or self._late_by_the_sheet(result, row)
 
     def _for_another(self, student: Student) -> str:
         if len(self._assignments) != 1:

@@ -488,6 +488,21 @@ def test_a_canvas_team_gets_no_zeros(term):
     assert "only one member of a team" in term.said
 
 
+def test_a_late_canvas_team_is_not_exported_while_an_unnamed_student_has_more_time(term):
+    settle(term, "teams = true")
+    sheet = canvas_gradebook([Member(n, "Ada", f"Example{n}") for n in (1, 2, 3)])
+    roster = term.file("roster.csv", sheet)
+    files = canvas(9000, work(one=10), "example1ada_LATE_40001")
+    files |= canvas(9001, work(one=10), "example3ada_40003")
+    term.overrides("student,assignment,extension\n40002,hw1,3 days")
+    term.grade(files, "--roster", roster)
+    assert [mark for mark in term.export(sheet) if mark] == ["10"]
+    assert "Canvas does not say whether example2ada_40002" in " ".join(term.said.split())
+    term.overrides("student,assignment,extension\n40001,hw1,3 days")
+    term.grade(files)
+    assert [mark for mark in term.export(sheet) if mark] == ["10", "10"]
+
+
 def test_moodle_work_that_was_never_timed_is_reviewed_and_another_worksheet_is_refused(term):
     settle(term, "closes = 2026-01-16T17:00:00")
     first = Member(1, "Ada", "Example1", work(one=10))
