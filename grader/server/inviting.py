@@ -17,6 +17,7 @@ from grader.server.accounts import Account, Role
 from grader.server.store import Store
 from grader.text import folded
 
+_NO_GROUP = "default group"  # where Moodle puts all who are in none
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("marker", "ta", "teaching assistant", "grader", "tutor"), "marker"),
     **dict.fromkeys(("instructor", "teacher", "lecturer"), "instructor"),
@@ -33,7 +34,7 @@ def invite(root: Path, roster: Sheet, url: str, role: Role) -> list[tuple[Accoun
             gradebook.lock()
             people = enrol_from_roster(gradebook, [student for _, student in listed])
             gradebook.commit()
-            teams = (row.team for row, _ in listed)
+            teams = ("" if folded(row.team) == _NO_GROUP else row.team for row, _ in listed)
             invited = list(map(Account.of, people, teams))
         else:
             invited = [

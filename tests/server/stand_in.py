@@ -33,7 +33,8 @@ def data_of(page):
 
 
 class StandIn:
-    def __init__(self, tool):
+    def __init__(self, tool, issuer="https://lms.example.edu"):
+        self.issuer = issuer
         self.tool, self.key = tool, JWK.generate(kty="RSA", size=2048, kid="k")
         self.scores, self.members, self.audiences = {}, [], []
         self.answer = lambda score: None  # in place of the usual one
@@ -56,12 +57,12 @@ class StandIn:
         urls = "".join(
             f'{name}_url = "{self.address}/{name}"\n' for name in ("login", "token", "keys")
         )
-        return f'[[platform]]\nissuer = "https://lms.example.edu"\nclient_id = "{client}"\ndeployments = ["1"]\ncourses = ["stats"]\naudience = "brightspace"\n{urls}'
+        return f'[[platform]]\nissuer = "{self.issuer}"\nclient_id = "{client}"\ndeployments = ["1"]\ncourses = ["stats"]\naudience = "brightspace"\n{urls}'
 
     def token(self, nonce, user, client="a", key=None, **claims):
         now = int(time.time())
         usual = {
-            "iss": "https://lms.example.edu",
+            "iss": self.issuer,
             "aud": client,
             "sub": user,
             "nonce": nonce,
@@ -91,7 +92,7 @@ class StandIn:
 
     def form(self, user, client="a", **claims):
         """What a browser sends at the end of a launch."""
-        query = {"iss": "https://lms.example.edu", "client_id": client, "login_hint": user}
+        query = {"iss": self.issuer, "client_id": client, "login_hint": user}
         data = data_of(requests.post(f"{self.tool}/lti/login", query).text)
         asked = dict(parse_qsl(urlsplit(data["onward"]).query))
         assert asked["redirect_uri"] == f"{self.tool}/lti/launch"

@@ -497,6 +497,18 @@ def test_an_exams_marks_do_not_wait_for_a_resit_that_has_not_opened(tmp_path):
         assert "/ 22" in ada.reads() and "public checks" not in ada.reads()
 
 
+def test_moodles_default_group_is_no_team(tmp_path):
+    term = course_of(tmp_path, settings("teams = true"))
+    rows = [
+        f"Participant {n},{who},{who}@example.edu,Default group,," for n, who in enumerate("ab")
+    ]
+    roster = "\n".join(["Identifier,Full name,Email address,Group,Grade,Maximum Grade", *rows])
+    with Served(term.course, term.out) as served:
+        one, other = served.invite(roster)
+        one.hands_in(work(one=10), "hw1")
+        assert not other.get("attempts/1").ok
+
+
 def test_a_team_called_0_may_be_none(served, tmp_path):
     roster = write(tmp_path, {"class.csv": "id,team\nzo,0\nzu,0"}) / "class.csv"
     invite = ("invite", served.out, "--roster", roster, "--url", served.url)

@@ -28,10 +28,13 @@ def served(tmp_path_factory):
     term.edit_checks("two", 3.5)
     with Served(term.course, term.out) as served:
         served.lms = StandIn(served.url)
-        write(term.out, {"lti.toml": served.lms.settings("a") + served.lms.settings("b")})
+        served.other_lms = StandIn(served.url, "https://college.example.edu")
+        platforms = [*map(served.lms.settings, "ab"), served.other_lms.settings("a")]
+        write(term.out, {"lti.toml": "".join(platforms)})
         [served.head] = served.invite("id\nhead", "--instructors")
         yield served
         served.lms.close()
+        served.other_lms.close()
 
 
 @pytest.fixture
@@ -125,6 +128,17 @@ def test_a_student_whose_number_comes_later_is_joined_then(served, lms):
     assert not launched(lms, "n").get("attempts/1").ok
     number = {"https://purl.imsglobal.org/spec/lti/claim/lis": {"person_sourcedid": "7001"}}
     assert launched(lms, "n", **number).get("attempts/1").ok
+
+
+@pytest.mark.parametrize(("number", "email", "is_same"), [("81", "kim", True), ("82", "lu", False)])
+def test_a_number_on_another_platform_is_the_same_student_only_with_their_email(
+    served, lms, number, email, is_same
+):
+    claim = {"https://purl.imsglobal.org/spec/lti/claim/lis": {"person_sourcedid": number}}
+    first = launched(lms, f"k{number}", email=f"kim{number}@example.edu", **claim)
+    first.hands_in(work(one=10), "hw1")
+    second = launched(served.other_lms, number, email=f"{email}{number}@example.edu", **claim)
+    assert second.get("attempts/1").ok == is_same
 
 
 def test_a_student_who_has_been_joined_stays_so(served, lms):

@@ -60,6 +60,7 @@ def student_accounts(server: Server, place: Place, users: Sequence[User]) -> lis
             new = [one for one, member in members.items() if member is None]
             known = records.all(Member).values()
         taken = {member.person for member in known if member.issuer == place.issuer}
+        taken |= _strangers(gradebook, {member.person for member in known} - taken, users)
         students = [one.as_student(place.issuer) for one in new]
         people = enrol(gradebook, students, taken) if new else []
         for user, person in zip(new, people, strict=True):
@@ -85,6 +86,13 @@ def student_accounts(server: Server, place: Place, users: Sequence[User]) -> lis
     if new or moved:
         server.note_change()
     return found
+
+
+def _strangers(gradebook: Gradebook, elsewhere: set[int], users: Sequence[User]) -> set[int]:
+    """Of those who came by another platform. Its numbers may be another institution's."""
+    emails = {("email", folded(user.email)) for user in users}
+    people = filter(None, map(gradebook.person, elsewhere))
+    return {person.number for person in people if emails.isdisjoint(person.labels)}
 
 
 def _joined_later(
