@@ -14,11 +14,12 @@ from grader.compare.failure import Compared, Failure, Undecided, wrong_kind
 from grader.compare.numbers import ANSWER, check_shape, exact_array, inexact, items, number
 from grader.compare.plain import plain
 from grader.compare.tables import compare_tables
-from grader.compare.tolerance import beyond
+from grader.compare.tolerance import beyond, may_be_chances
 from grader.wire.tables import is_pandas, is_table
 from grader.wire.values import Handle
 
 _COLLECTIONS = (tuple, list, np.ndarray)
+_MAY_BE_MEANT = "A tiny value differs, and the right one may be meant, or be a zero."
 
 
 class Tolerance(NamedTuple):
@@ -278,13 +279,13 @@ def _wrong_numbers(
         wrong = np.asarray((is_far | is_meant) & is_apart)
         is_typed = allowances.are_rounded(inexact(given), tolerance.figures) & (given != 0)
         if not wrong.any() and (is_apart & is_typed & (right != 0)).any():
-            raise Undecided("A tiny value differs, and the right one may be meant, or be a zero.")
+            raise Undecided(_MAY_BE_MEANT)
         return wrong
     integers = _integers(right, expected)
     is_stated = tolerance.rtol is not None or tolerance.scale is not None
     if integers.all() and _integers(given, given).all() and not is_stated:
         return np.asarray(given != right)
-    return beyond(
+    wrong = beyond(
         inexact(given),
         inexact(right),
         integers,
@@ -292,6 +293,9 @@ def _wrong_numbers(
         tolerance.scale,
         one_quantity=not isinstance(expected, tuple),
     )
+    if not (is_stated or wrong.any()) and may_be_chances(inexact(given), inexact(right)):
+        raise Undecided(_MAY_BE_MEANT)
+    return wrong
 
 
 def _integers(array: NDArray[Any], value: Any) -> NDArray[np.bool_]:

@@ -45,6 +45,12 @@ def beyond(
     return wrong
 
 
+def may_be_chances(given: NDArray[Any], right: NDArray[Any]) -> bool:
+    """Whether zeros stand for values that are all positive, and larger than most residues."""
+    are_tiny = (right.real > 0).all() and right.size > 0 and np.abs(right).max() <= ROOM
+    return bool(are_tiny and ((given == 0) & (right.real > USUAL_RESIDUE)).any())
+
+
 def _both_zero_but_for_rounding(
     given: NDArray[Any], right: NDArray[Any], size: NDArray[Any], one_quantity: bool
 ) -> Mask:

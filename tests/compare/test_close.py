@@ -9,6 +9,7 @@ import pytest
 import sympy
 
 from grader import assert_choice, assert_close, assert_options
+from grader.compare.failure import Undecided
 from grader.compare.numbers import check_shape
 from grader.wire.values import Codec, Handle
 
@@ -166,3 +167,10 @@ def test_integers_are_exact_unless_a_tolerance_is_stated():
 def test_a_shape_that_a_generator_drew_is_written_plainly():
     with pytest.raises(AssertionError, match=r"where shape \(2, any\) is needed"):
         check_shape(np.zeros(3), (np.int64(2), None), [0, 0, 0], "It")
+
+
+@pytest.mark.parametrize("right", [1.279812543885835e-12, np.array([3.1, 7.7]) / 7e13])
+def test_zeros_for_what_may_be_p_values_are_undecided(right):
+    with pytest.raises(Undecided):
+        assert_close(right * 0, right)
+    assert_close(right * 0, -right)
