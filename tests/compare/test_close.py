@@ -169,7 +169,7 @@ def test_a_shape_that_a_generator_drew_is_written_plainly():
         check_shape(np.zeros(3), (np.int64(2), None), [0, 0, 0], "It")
 
 
-@pytest.mark.parametrize("right", [1.279812543885835e-12, np.array([3.1, 7.7]) / 7e13])
+@pytest.mark.parametrize("right", [1.279812543885835e-12, np.array([3.1, 7.6]) / 7e13])
 def test_zeros_for_what_may_be_p_values_are_undecided(right):
     with pytest.raises(Undecided):
         assert_close(right * 0, right)
