@@ -18,6 +18,7 @@ from their_tools import tool_for
 
 from grader.authoring.mutate import mutants
 from grader.course.course import load_course
+from grader.course.new_notebooks import UNRUN, notebook_text
 from grader.judge.suite import chapter
 from grader.judge.suite.model_answer import import_file
 
@@ -158,6 +159,42 @@ def libraries(ours: int, theirs: int) -> None:
             assert list(pool.map(with_pytest, some)) == [marks[who] for who in some]
     _compare(cost, ours, their_cost, theirs)
     print(peaks)
+
+
+_OPENING = "import time\nend = time.process_time() + 3\nwhile time.process_time() < end:\n    pass"
+
+
+@main.command()
+@click.argument("other", type=EXISTING)
+@click.option("--students", default=100, show_default=True)
+def opening(other: Path, students: int) -> None:
+    """Notebooks whose given first cell takes 3 s. OTHER is another checkout, with a `.venv`."""
+
+    def notebook(answer: str) -> str:
+        sources = {"given": _OPENING, "answer": f"def double(x):\n    {answer}"}
+        code = {"cell_type": "code", "metadata": {}, **UNRUN}
+        return notebook_text([code | {"id": id, "source": one} for id, one in sources.items()])
+
+    check = "def test_double(student):\n    assert student.double(21) == 42"
+    files = {
+        "course/exercises/one/work.ipynb": notebook("raise NotImplementedError"),
+        "course/solutions/seed.txt": "benchmark",
+        "course/solutions/one/work/reference.ipynb": notebook("return 2 * x"),
+        "course/solutions/one/work/test_work_hidden.py": check,
+    }
+    for number in range(students):
+        factor = 2 if number % 4 else 3 + number
+        answer = f"own_{number} = {factor} * x\n    return own_{number}"
+        files[f"class/s{number:03}/work.ipynb"] = notebook(answer)
+    marks = []
+    for name, command in (("This", GRADER), ("The other", str(other / ".venv/bin/grader"))):
+        with scratch() as root:
+            write(root, files)
+            with measured() as cost:
+                run(command, *_grading(root)[1:])
+            marks.append(_totals(root))
+        print(f"{name}: {cost.wall:.1f} s, and {cost.cpu:.1f} s of CPU")
+    assert marks[0] == marks[1]
 
 
 def _grading(root: Path) -> list[str]:

@@ -182,9 +182,10 @@ class Judge:
     def _grade_file(self, work: Work, fair_share: float, detail: Detail) -> ExerciseResult:
         for _ in range(ATTEMPTS):
             try:
+                opening = self.known(work.exercise).opening_in(work.submission)
                 with (
                     guard.memory_limit(),
-                    Workers(self.launcher, work, fair_share=fair_share) as workers,
+                    Workers(self.launcher, work, fair_share=fair_share, opening=opening) as workers,
                 ):
                     result = self._run(workers, detail)
                 break

@@ -20,6 +20,7 @@ from grader.judge.calls.workers import Workers
 from grader.judge.marks.baseline import Baseline
 from grader.judge.marks.exhibits import run_manual
 from grader.judge.marks.marking import Marker
+from grader.judge.marks.opening import is_untouched, opening_of
 from grader.judge.outcome import Outcome
 from grader.judge.pairs import Truth, truth_of
 from grader.judge.running import run_check
@@ -27,6 +28,7 @@ from grader.judge.suite.checks import Check
 from grader.judge.work import Work
 from grader.result import CheckResult, Exhibit
 from grader.sandbox.source import WorkerSource
+from grader.submissions.submission import Submission
 
 Traces = list[mistakes.MistakeTrace]
 # Given an exercise, a mistake's id and the way to find its traces, it gives those that it has kept.
@@ -61,9 +63,15 @@ class CourseAnswers:
         bans: bool = False,
         chance: str = "",
         rules: Rules = OPEN,
+        from_the_top: bool = False,
     ) -> Iterator[Outcome]:
         """Run the checks on an answer from the course's own files, for as long as is asked."""
-        with guard.memory_limit(), self._workers(source, enforces_bans=bans) as workers:
+        submission = self.exercise.submission(source)
+        opening = 0 if from_the_top else self.opening_in(submission)
+        with (
+            guard.memory_limit(),
+            self._workers(submission, opening, enforces_bans=bans) as workers,
+        ):
             for check in self.checks:
                 if not check.manual:
                     yield run_check(check, workers, seed or self.seed, rules, chance)
@@ -73,13 +81,13 @@ class CourseAnswers:
         return Work(self.exercise, self.exercise.submission(source), Path())
 
     @contextlib.contextmanager
-    def _workers(self, source: str, **options: bool) -> Iterator[Workers]:
-        submission = self.exercise.submission(source)
-        with (
-            self.launcher.staged(submission) as stage,
-            Workers(self.launcher, Work(self.exercise, submission, stage, **options)) as workers,
-        ):
-            yield workers
+    def _workers(
+        self, submission: Submission, opening: int = 0, **options: bool
+    ) -> Iterator[Workers]:
+        with self.launcher.staged(submission) as stage:
+            work = Work(self.exercise, submission, stage, **options)
+            with Workers(self.launcher, work, opening=opening) as workers:
+                yield workers
 
     @cached_property
     def reference(self) -> str:
@@ -92,7 +100,17 @@ class CourseAnswers:
         """The reference's own run, through a real worker."""
         if not self.has_solutions:
             return Baseline()
-        return Baseline(list(self.run(self.reference)), self.work_of(self.reference))
+        outcomes = list(self.run(self.reference, from_the_top=True))
+        return Baseline(outcomes, self.work_of(self.reference))
+
+    def opening_in(self, submission: Submission) -> int:
+        """The line at which the course's opening cells end, if this work has them untouched."""
+        end = self._opening if self.exercise.is_notebook else 0
+        return end if is_untouched(self.exercise, submission, end) else 0
+
+    @cached_property
+    def _opening(self) -> int:
+        return opening_of(self.exercise, self.baseline)
 
     @property
     def marker(self) -> Marker:
@@ -162,6 +180,7 @@ class CourseAnswers:
     @cached_property
     def model_answers(self) -> dict[str, Exhibit]:
         """The reference's, for the questions that a person marks."""
-        with self._workers(self.reference, enforces_bans=False, is_exhibited=True) as workers:
+        reference = self.exercise.submission(self.reference)
+        with self._workers(reference, enforces_bans=False, is_exhibited=True) as workers:
             found = [run_manual(check, workers, self.seed) for check in self.checks if check.manual]
         return {one.check.name: one.exhibit for one in found if one.exhibit}

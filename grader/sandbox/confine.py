@@ -34,7 +34,7 @@ class Confinement:
         if self.files:
             self.files.close_all_but_libraries()
 
-    def apply(self, job: Start) -> tuple[str, ...]:
+    def apply(self, job: Start, also_readable: tuple[str, ...] = ()) -> tuple[str, ...]:
         """Confine this process for good, and name the protections that are now in force."""
         active = []
         if sys.platform != "win32":
@@ -59,7 +59,7 @@ class Confinement:
                 active.append("user")
         system.die_with_parent()  # after the change of user, which would undo it
         if self.files:
-            self.files.narrow_to(job)
+            self.files.narrow_to(job, also_readable)
             active.append("landlock")
         if self.filter and self.filter.load():
             active.append("seccomp")

@@ -12,15 +12,18 @@ import socket
 import sys
 from functools import cache
 from pathlib import Path
+from typing import NoReturn
 
 from msgspec import json, msgpack
 
 from grader.sandbox import scratch, system
 from grader.sandbox.confine import Confinement
+from grader.sandbox.opening import run_opening
 from grader.sandbox.worker_process import become_worker
-from grader.wire.protocol import Branch, End, Policy, Start
+from grader.wire.protocol import Branch, End, Open, Policy, Start
 from grader.wire.values import Codec, Handle
 from grader.worker import environment, parallel
+from grader.worker.opened import Opened
 
 
 def main() -> None:
@@ -74,9 +77,11 @@ def _warm_up_algebra() -> None:
     gc.freeze()
 
 
-def _serve_judge(control: socket.socket, confinement: Confinement) -> None:
+def _serve_judge(
+    control: socket.socket, confinement: Confinement, opened: Opened | None = None
+) -> None:
     assert sys.platform != "win32"
-    decoder = msgpack.Decoder(Start | End | Branch)
+    decoder = msgpack.Decoder(Start | End | Branch | Open)
     workers: set[int] = set()
     with contextlib.suppress(OSError):  # the judge has gone
         while (received := socket.recv_fds(control, 2**16, 2))[0]:
@@ -90,7 +95,9 @@ def _serve_judge(control: socket.socket, confinement: Confinement) -> None:
             elif (answer := os.fork()) == 0:
                 control.close()
                 if isinstance(request, Start):
-                    become_worker(confinement, request, *fds)
+                    become_worker(confinement, request, fds[0], fds[1], opened)
+                if isinstance(request, Open):
+                    _serve_opened(socket.socket(fileno=fds[0]), confinement, request)
                 system.stay_on(request.core)
                 system.use_huge_pages()
                 _serve_judge(socket.socket(fileno=fds[0]), confinement)
@@ -103,3 +110,16 @@ def _serve_judge(control: socket.socket, confinement: Confinement) -> None:
     for pid in workers:
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
+
+
+def _serve_opened(control: socket.socket, confinement: Confinement, request: Open) -> NoReturn:
+    """Without Landlock, the cells would run with more rights than they have in a worker."""
+    try:
+        system.die_with_parent()
+        opened = run_opening(request) if confinement.files else None
+        control.send(msgpack.encode(int(opened is not None)))
+        if opened:
+            gc.freeze()
+            _serve_judge(control, confinement, opened)
+    finally:
+        os._exit(0)

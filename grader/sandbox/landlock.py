@@ -66,9 +66,10 @@ class FileRules:
         set_no_new_privs()
         self._restrict(self.carved)
 
-    def narrow_to(self, job: Start) -> None:
+    def narrow_to(self, job: Start, also_readable: tuple[str, ...]) -> None:
         own = [(path, self.read_file) for path in _OWN_PROCESS]
-        readable = [(folder, self.read) for folder in (job.stage, job.shared) if folder]
+        folders = (job.stage, job.shared, *also_readable)
+        readable = [(folder, self.read) for folder in folders if folder]
         # The judge writes in the checks' folder, so nothing that could hold a link may move there.
         unmovable = self.write & ~int(self.landlock.AccessFs.REFER)
         writable = [(f"{job.scratch}/{WORK}", self.write), (f"{job.scratch}/{CHECKS}", unmovable)]

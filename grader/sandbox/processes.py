@@ -8,9 +8,10 @@ import sys
 from typing import IO, Any, NamedTuple
 
 from msgspec import json, msgpack
+from msgspec.structs import replace
 
 from grader.resources import PACKAGE
-from grader.wire.protocol import Branch, End, Message, Policy, Start
+from grader.wire.protocol import Branch, End, Message, Open, Policy, Start
 
 SERVER_PATIENCE = 120
 
@@ -90,6 +91,20 @@ class Processes:
         with theirs, contextlib.suppress(OSError):  # that judge then starts a server of its own
             self._ask(Branch(core), theirs.fileno())
         return ours
+
+    def opened(self, request: Open) -> "Processes | None":
+        """A server whose workers begin with these cells run, if there can be one."""
+        if not self.forks:
+            return None
+        ours, theirs = socket.socketpair()
+        with contextlib.suppress(OSError):
+            with theirs:
+                self._ask(request, theirs.fileno())
+            ours.settimeout(SERVER_PATIENCE)
+            if ours.recv(64) == msgpack.encode(1):
+                return Processes(replace(self.policy, owns_base=False), ours)
+        ours.close()
+        return None
 
     def leave(self) -> None:
         """In a forked judge: the server is the parent's."""

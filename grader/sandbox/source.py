@@ -14,7 +14,7 @@ from grader.course.exercise import Exercise
 from grader.sandbox import scratch
 from grader.sandbox.connection import Connection
 from grader.submissions.submission import Submission
-from grader.wire.protocol import CHECKS, WORK
+from grader.wire.protocol import CHECKS, WORK, Load
 
 MAX_LINKED = 300  # files of the course, past which its folders are linked whole
 
@@ -28,6 +28,22 @@ class Task(NamedTuple):
     submission: Submission
     stage: Path  # where the submission lies on disk
     data: Mapping[str, bytes] = {}  # these take the place of the course's files of the same names
+    opening: int = 0  # the lines above this one are the course's, and need be run only once
+    is_exhibited: bool = False
+
+    @property
+    def load(self) -> Load:
+        """What a worker is told of it, before anything that is particular to one run."""
+        exercise, files = self.exercise, self.submission.files
+        return Load(
+            exercise.name,
+            files[f"{exercise.name}.py"].folder,
+            cells={name: file.cell_starts for name, file in files.items()},
+            seed=exercise.seed,
+            pinned=exercise.pinned,
+            dealt=exercise.dealt.values,
+            is_exhibited=self.is_exhibited,
+        )
 
     @property
     def copies_of_data(self) -> dict[str, str]:
@@ -67,14 +83,17 @@ class WorkerSource(ABC):
         """The submission's files on disk, in a folder that only its own workers may read."""
         stage = self.new_folder()
         try:
-            for name, file in submission.files.items():
-                path = stage / name
-                scratch.make_folder(stage, Path(name).parent)
-                path.write_bytes(file.content)
-                path.chmod(0o644)
+            self.put_on(stage, submission)
             yield stage
         finally:
             shutil.rmtree(stage, ignore_errors=True)
+
+    def put_on(self, stage: Path, submission: Submission) -> None:
+        for name, file in submission.files.items():
+            path = stage / name
+            scratch.make_folder(stage, Path(name).parent)
+            path.write_bytes(file.content)
+            path.chmod(0o644)
 
     def shared(self, exercise: Exercise) -> str:
         """A copy of its chapter's files that workers may read, if it has any. It is made once."""

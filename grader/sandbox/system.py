@@ -64,6 +64,11 @@ def activity(pid: int) -> tuple[float, bool] | None:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), asleep
 
 
+def threads() -> int:
+    """Of this process, on Linux."""
+    return int(_status(Path("/proc/self"))[17])
+
+
 def _status(process: Path) -> list[bytes]:
     return (process / "stat").read_bytes().rpartition(b")")[2].split()
 

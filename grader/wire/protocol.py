@@ -108,6 +108,15 @@ class Load(Message, frozen=True):
     is_exhibited: bool = False  # what it draws and shows is kept, for a person to see
 
 
+class Open(Message, frozen=True):
+    """To the fork server, with a socket: serve from a copy of yourself that has run a notebook's
+    opening cells. That copy first says whether it will."""
+
+    job: Start
+    load: Load
+    until: int  # the line at which those cells end
+
+
 class Advance(Message, frozen=True):
     """After Load: run the statements of the exercise's file that start above this line."""
 

@@ -20,6 +20,7 @@ import numpy as np
 from grader.wire.protocol import Load, Loan, Statement
 from grader.wire.source import builds_on, statements, typed_in
 from grader.worker import environment, gallery, outputs
+from grader.worker.opened import Opened
 from grader.worker.shadows import Shadows
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
@@ -35,6 +36,11 @@ class Loader:
         self.is_notebook = bool(request.cells.get(self._main))
         self.module = ModuleType("__main__" if self.is_notebook else request.module)
         self.shadows = Shadows(vars(self.module))
+        self._first_line = 0  # those above it were run before this process was made
+
+    def resume(self, opened: Opened) -> None:
+        """Before `begin`, for a file that starts with those very lines."""
+        self.module, self.shadows, self._first_line = opened.module, opened.shadows, opened.until
 
     def begin(self, source: str, path: Path) -> None:
         """Raises SyntaxError for a script that Python cannot read."""
@@ -69,13 +75,15 @@ class Loader:
                 self.problems.append((Statement(file, statement.lineno or 1), statement))
                 continue
             line = statement.lineno
+            if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
+                flags |= LAZY_ANNOTATIONS if "annotations" in ast.unparse(statement) else 0
+            if is_main and line < self._first_line:
+                continue
             yield line
             if unbegun and unbegun[0] <= line:
                 unbegun = [first for first in unbegun if first > line]
                 environment.begin_cell(request.seed)
                 failed = {}
-            if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
-                flags |= LAZY_ANNOTATIONS if "annotations" in ast.unparse(statement) else 0
             place = Statement(file, line)
             if is_main and request.is_exhibited:
                 gallery.watch(line)

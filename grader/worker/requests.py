@@ -21,6 +21,7 @@ from grader.wire.protocol import (
     Returned,
 )
 from grader.worker import environment, trials
+from grader.worker.opened import Opened
 from grader.worker.serve import CallServer
 from grader.worker.student_loader import StudentLoader
 
@@ -37,8 +38,9 @@ class RequestHandler:
         scratch: str,
         tell_judge: Callable[[Message], None],
         ask_judge: Callable[[Call], Returned | Raised],
+        opened: Opened | None = None,
     ) -> None:
-        self.stage, self.scratch = stage, scratch
+        self.stage, self.scratch, self._opened = stage, scratch, opened
         self.tell_judge, self.ask_judge = tell_judge, ask_judge
         self.loading = False
         self._restore_chance: Callable[[], None] = lambda: None
@@ -62,6 +64,8 @@ class RequestHandler:
         environment.reseed(0)
         os.chdir(Path(self.scratch, protocol.WORK, request.folder))
         self._loader = StudentLoader(request, self.stage, self.announce, self._borrow)
+        if self._opened:
+            self._loader.resume(self._opened)
         self._server = CallServer(
             self._loader.shadows,
             self.stage,
@@ -69,13 +73,25 @@ class RequestHandler:
             self.ask_judge,
             request.former_names,
         )
-        self._server.console.install()
-        # `sys.stdout = sys.__stdout__` is the usual way to end a redirection.
-        vars(sys).update(__stdout__=sys.stdout, __stderr__=sys.stderr)
+        if self._opened:
+            self._restore_chance = self._opened.restore_chance
+            self._server.console = self._opened.console
+            self._server.stages.append(self._opened.stage)
+            sys.path_importer_cache.clear()  # its relative folders lie elsewhere now
+        else:
+            self._server.console.install()
+            # `sys.stdout = sys.__stdout__` is the usual way to end a redirection.
+            vars(sys).update(__stdout__=sys.stdout, __stderr__=sys.stderr)
         try:
             self._loader.start()
         except SyntaxError as error:
             self.fatal = self._server.describe(error)
+
+    def as_opened(self, until: int) -> Opened:
+        """Once it has advanced to that line."""
+        loader, console = self._loader, self._server.console
+        left = (until, loader.module, loader.shadows, console, self._restore_chance)
+        return Opened(*left, self.stage, self.scratch)
 
     def close(self) -> None:
         """For a worker whose process lives on."""
@@ -113,9 +129,11 @@ class RequestHandler:
 class OverPipes:
     """A worker whose judge is another process."""
 
-    def __init__(self, stage: Path, scratch: str, reader: IO[bytes], writer: IO[bytes]) -> None:
+    def __init__(
+        self, stage: Path, scratch: str, reader: IO[bytes], writer: IO[bytes], opened: Opened | None
+    ) -> None:
         self._reader, self._writer = reader, writer
-        self._handler = RequestHandler(stage, scratch, self.tell, self._ask)
+        self._handler = RequestHandler(stage, scratch, self.tell, self._ask, opened)
 
     def serve(self) -> Returned | Raised:
         """Answer requests, until the judge sends the answer to a call of our own."""

@@ -51,7 +51,8 @@ class CallServer:
         ask_judge: Callable[[Call], Returned | Raised],
         former_names: Mapping[str, str],
     ) -> None:
-        self.shadows, self.stage, self.scratch, self.ask_judge = shadows, stage, scratch, ask_judge
+        self.shadows, self.scratch, self.ask_judge = shadows, scratch, ask_judge
+        self.stages = [stage]  # the folders of the files that count as the student's
         self._former_names = former_names
         self.console = Console()
         self.codec = Codec(
@@ -209,7 +210,7 @@ class CallServer:
         """Without the names of this run's folders."""
         if not text:
             return text
-        for folder in (self.stage, Path(self.scratch, protocol.WORK), self.scratch):
+        for folder in (*self.stages, Path(self.scratch, protocol.WORK), self.scratch):
             text = text.replace(f"{folder}{os.sep}", "")
         return text.encode(errors="replace").decode()
 
@@ -220,10 +221,11 @@ class CallServer:
         if isinstance(error, SyntaxError):
             frames.append((error.filename or "", error.lineno or 1))
             text = error.msg
-        prefix = f"{self.stage}{os.sep}"
+        prefixes = [f"{stage}{os.sep}" for stage in self.stages]
         own = [
             (file.removeprefix(prefix).replace(os.sep, "/"), line or 1)
             for file, line in frames
+            for prefix in prefixes
             if file.startswith(prefix)
         ]
         own = list(dict.fromkeys(reversed(own)))[:MAX_FRAMES][::-1]
@@ -243,7 +245,7 @@ class CallServer:
 
     def _is_from_own_code(self, error: BaseException) -> bool:
         *_, (frame, _line) = walk_tb(error.__traceback__)
-        is_staged = Path(frame.f_code.co_filename).is_relative_to(self.stage)
+        is_staged = any(map(Path(frame.f_code.co_filename).is_relative_to, self.stages))
         return is_staged or frame.f_globals is self.shadows.names
 
 

@@ -11,12 +11,14 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from grader.judge.work import Work
 from grader.sandbox.connection import CallBack, Connection, Died
 from grader.sandbox.interruptions import OutOfTime, Stopped
 from grader.sandbox.source import Task, WorkerSource
 from grader.submissions.steps import Step, course_steps
-from grader.wire.protocol import Load, Loaded, Loan, Raised, Statement
+from grader.wire.protocol import Loaded, Loan, Raised, Statement
 
 SKIPS_BEFORE_NEEDED_ONLY = 2
 MAX_SKIPS = 5
@@ -47,14 +49,16 @@ class Workers:
         data: Mapping[str, bytes] = {},
         loans: tuple[Loan, ...] = (),
         unrun: tuple[Statement, ...] = (),
+        opening: int = 0,
     ) -> None:
         """By `fair_share` the exercise should leave the time to the next one.
 
         `data` takes the place of the course's files of the same names. With it, or with `loans`,
-        every worker is secret.
+        every worker is secret. `opening` is the line at which the course's opening cells end, if
+        the work has them untouched.
         """
         self.source, self.work, self.fair_share = source, work, fair_share
-        self.data, self.loans = data, loans
+        self.data, self.loans, self.opening = data, loans, opening
         self.loading = Loading()  # of the worker at hand
         self.public_loading = Loading()  # the furthest that a public worker has come
         self.timeouts: Counter[str] = Counter()  # by function
@@ -103,7 +107,7 @@ class Workers:
             if time.monotonic() > self.source.deadline:
                 raise OutOfTime
             is_alive = self._connection and self._connection.open
-            connection = self._connection if self._connection and is_alive else self._start()
+            connection = self._connection if self._connection and is_alive else self._start(until)
             self._advance(connection, until, call_back if self.loans else None)
         return self._connection
 
@@ -138,32 +142,33 @@ class Workers:
                 )
         return None
 
-    def _start(self) -> Connection:
+    def _start(self, until: int) -> Connection:
         work, exercise = self.work, self.work.exercise
-        task = Task(exercise, work.submission, work.stage, self.data)
+        opening = self._opening(until)
+        task = Task(exercise, work.submission, work.stage, self.data, opening, work.is_exhibited)
         connection = self._connection = self.source.connect(task)
         self.protections = connection.protections
         self._is_secret, self.loading = self._begins_secret, Loading()
         self.called, self.was_disturbed = set(), False
         bans = exercise.forbid if work.enforces_bans else ()
         connection.load(
-            Load(
-                exercise.name,
-                work.file.folder,
-                cells={name: file.cell_starts for name, file in work.submission.files.items()},
+            replace(
+                task.load,
                 skip=(*self._skipped, *self._unrun),
                 forbid=bans,
                 given=self._given_lines() if bans else (),
                 former_names=work.former_names,
                 shared=self.source.shared(exercise),
-                seed=exercise.seed,
-                pinned=exercise.pinned,
-                dealt=exercise.dealt.values,
                 loans=self.loans,
-                is_exhibited=work.is_exhibited,
             )
         )
         return connection
+
+    def _opening(self, until: int) -> int:
+        """0 if this worker is to run those lines in some other way."""
+        lent = (place for loan in self.loans for place in loan.after)
+        lines = [until, *(place.line for place in (*self._skipped, *self._unrun, *lent))]
+        return 0 if self.data or min(lines) < self.opening else self.opening
 
     def _given_lines(self) -> tuple[int, ...]:
         """Those with nothing of the student's on them."""

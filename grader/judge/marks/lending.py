@@ -17,6 +17,7 @@ from grader.judge.calls.exchange import view
 from grader.judge.calls.workers import Workers
 from grader.judge.marks.baseline import Baseline
 from grader.judge.marks.dependence import Answer
+from grader.judge.marks.opening import is_untouched
 from grader.judge.outcome import Outcome
 from grader.judge.suite import chapter
 from grader.judge.suite.checks import Check
@@ -100,7 +101,11 @@ class Lender(contextlib.ExitStack):
             graded.close()
             self._end_worker()
             self._borrowing = Workers(
-                graded.source, graded.work, fair_share=graded.fair_share, loans=loans
+                graded.source,
+                graded.work,
+                fair_share=graded.fair_share,
+                loans=loans,
+                opening=graded.opening,
             )
         return self._borrowing
 
@@ -130,7 +135,9 @@ class Lender(contextlib.ExitStack):
             source, submission = self._graded.source, self._baseline.work.submission
             stage = self.enter_context(source.staged(submission))
             work = Work(self._graded.work.exercise, submission, stage, enforces_bans=False)
-            self._lending = self.enter_context(Workers(source, work))
+            end = self._graded.opening
+            opening = end if is_untouched(work.exercise, submission, end) else 0
+            self._lending = self.enter_context(Workers(source, work, opening=opening))
         workers = self._lending.with_data(data) if data else self._lending
         until = self._baseline.work.end_of(check.scope)
         return Conversation(Channel(workers, until, Rules(seconds=rules.seconds)))

@@ -84,7 +84,7 @@ class Marker(NamedTuple):
         passed = {}
         for steps, failed in by_lines.items():
             unrun = tuple(step.place for step in steps)
-            with Workers(workers.source, work, unrun=unrun) as strict:
+            with Workers(workers.source, work, unrun=unrun, opening=workers.opening) as strict:
                 for one in failed:
                     again = self.run(one.check, strict, graded_rules(one.check, one.until))
                     if again.status == "passed":

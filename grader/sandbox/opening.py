@@ -1,0 +1,58 @@
+"""Running a notebook's opening cells once, in a process from which workers are then forked.
+
+The cells are the course's own, and the reference has already run them confined. A worker must end
+up as if it had run them itself, so they may leave nothing behind that a fork would lose or share.
+"""
+
+import contextlib
+import os
+import signal
+import time
+from pathlib import Path
+
+from grader.sandbox import system
+from grader.sandbox.confine import OPEN_FILES
+from grader.sandbox.processes import SERVER_PATIENCE
+from grader.sandbox.worker_process import move_into
+from grader.wire.protocol import Call, Open, Raised
+from grader.worker.opened import Opened
+from grader.worker.requests import RequestHandler
+
+WORTH_KEEPING = 0.1  # seconds; quicker cells are not worth a process
+
+
+def run_opening(request: Open) -> Opened | None:
+    """None if each worker had better run the cells itself."""
+    job = request.job
+    move_into(job)
+    before, start = _belongings(job.scratch), time.monotonic()
+    handler = RequestHandler(Path(job.stage), job.scratch, lambda message: None, _no_judge)
+    signal.alarm(SERVER_PATIENCE)
+    handler.load(request.load)
+    loaded = handler.advance(request.until)
+    signal.alarm(0)
+    opened = handler.as_opened(request.until)
+    is_clean = not (loaded.fatal or loaded.problems or loaded.refused)
+    is_slow = time.monotonic() - start >= WORTH_KEEPING
+    is_contained = _belongings(job.scratch) == before and not _names_its_folder(opened)
+    return opened if is_clean and is_slow and is_contained else None
+
+
+def _belongings(scratch: str) -> object:
+    """Its threads, its open files, its working folder and what lies there."""
+    open_files = []
+    for number in range(OPEN_FILES):
+        with contextlib.suppress(OSError):
+            open_files.append((number, os.fstat(number).st_ino))
+    return system.threads(), open_files, Path.cwd(), sorted(Path(scratch).rglob("*"))
+
+
+def _names_its_folder(opened: Opened) -> bool:
+    """As `OUT = Path.cwd() / "out"` does. No worker may write there."""
+    names = vars(opened.module)
+    values = (value for name, value in names.items() if name != "__file__")
+    return any(opened.scratch in str(one) for one in values if isinstance(one, str | Path))
+
+
+def _no_judge(request: Call) -> Raised:
+    return Raised("RuntimeError", "RuntimeError", "no check is running")
