@@ -118,15 +118,19 @@ def mark(
         _keep_in_step(gradebook, member, marking, form)
     if left_out or is_only_a_comment:
         gradebook.commit()
+        register.catch_up(gradebook)
     else:
         register.commit_markings(gradebook, made)
 
 
 def _news(group: Group, form: Form) -> str:
-    if not group.is_alone and any(Group("", [one]).version == form.seen for one in group.everyone):
+    each_alone = (group._replace(everyone=[one]).version for one in group.everyone)
+    if not group.is_alone and form.seen in each_alone:
         return (
             "Another student has given the same answer meanwhile, and would get this comment too."
         )
+    if not any(answer.decisions for _, answer in group.everyone):
+        return f"The course or this answer has changed meanwhile. It is out of {group.most:g}."
     return f"{group.latest.by if group.latest else 'Someone'} has marked this answer meanwhile."
 
 

@@ -29,7 +29,7 @@ from grader.resources import FONT, TEMPLATES
 from grader.similarity.pairs import Pair
 
 MAX_REQUEST = 20 * 2**20
-_SCRIPTS = ("desk", "forms", "keys", "marking", "server", "table", "unsaved")
+_SCRIPTS = ("desk", "forms", "keys", "marking", "server", "table", "unsaved", "unsent")
 HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
     "Referrer-Policy": "same-origin",
@@ -187,7 +187,8 @@ class Desk:
             if group is None:
                 raise GraderError("The student has replaced this answer meanwhile.")
             actions.mark(gradebook, self.register, question, group, form)
-            return as_json(question.saved(group))
+            question = self._question(exercise, check)
+            return as_json(question.saved(question.group(digest) or group))
 
     def change_rubric(self, exercise: str, check: str) -> Response:
         form = _form()

@@ -33,6 +33,7 @@ class Saved(Struct, frozen=True):
     by: str
     apart: str = ""  # in words: the mark that staff set instead, which a marking would replace
     is_alone: bool = False  # only one student gave the answer
+    most: Points = 0
 
 
 class Group(NamedTuple):
@@ -40,6 +41,7 @@ class Group(NamedTuple):
 
     digest: str
     everyone: list[Member]
+    most: Points  # what the question is worth
 
     @property
     def is_alone(self) -> bool:
@@ -72,21 +74,28 @@ class Group(NamedTuple):
         return own if typed.startswith(own) else "", typed
 
     def for_all(self, typed: str) -> str:
-        """A page that was opened while one of them was alone still has their own comment."""
-        for _, answer in () if self.is_alone else self.everyone:
+        """A page that was opened while one of them was alone still has their own comment.
+
+        What a marker has given them all before is nobody's own, though staff may have repeated it.
+        """
+        answers = [answer for _, answer in self.everyone]
+        shared = {_shared(one) for answer in answers for one in answer.comments}
+        for answer in () if self.is_alone else answers:
             before = answer.outdated.ruling if answer.outdated else None
             earlier = before.own_comment if isinstance(before, Marking) else ""
-            for own in filter(None, (self.own_comment(answer), earlier)):
+            for own in sorted({self.own_comment(answer), earlier} - shared - {""}):
                 typed = f"{typed} ".removeprefix(f"{own} ").strip()
         return typed.strip()
 
     @property
     def version(self) -> str:
-        """It changes with every decision on any of them, when a marking would miss some, and
-        when a second student joins the first."""
+        """It changes with every decision on any of them, when a marking would miss some, when a
+        second student joins the first, and with the question's points."""
         counts = [(one.person.number, answer.decisions) for one, answer in self.everyone]
         reaches_all = len(self.members) == len(self.everyone)
-        return digest(sorted(pair for pair in counts if pair[1]), reaches_all, self.is_alone)
+        return digest(
+            sorted(pair for pair in counts if pair[1]), reaches_all, self.is_alone, self.most
+        )
 
     @property
     def latest(self) -> Decision | None:
@@ -123,7 +132,7 @@ class Question(NamedTuple):
         return next((one for one in self.groups if one.digest == digest), None)
 
     def saved(self, group: Group) -> Saved:
-        return replace(self._saved(group), is_alone=group.is_alone)
+        return replace(self._saved(group), is_alone=group.is_alone, most=group.most)
 
     def _saved(self, group: Group) -> Saved:
         is_alone = group.is_alone

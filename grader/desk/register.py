@@ -68,12 +68,12 @@ class Register:
     def question(self, key: Key) -> Question:
         name, check = key
         exercise = self.policy.exercises[name]
+        [blank] = [one for one in exercise.blank.checks if one.name == check]
         groups: dict[str, Group] = {}
         for entry in self.entries.values():
             if answer := entry.answers.get(key):
-                group = groups.setdefault(answer.digest, Group(answer.digest, []))
+                group = groups.setdefault(answer.digest, Group(answer.digest, [], blank.max_score))
                 group.everyone.append((entry, answer))
-        [blank] = [one for one in exercise.blank.checks if one.name == check]
         ordered = sorted(groups.values(), key=lambda group: (-len(group.everyone), group.digest))
         check_as_shown = replace(blank, title=exercise.blank.full_title(blank))
         return Question(name, exercise.blank.title, check_as_shown, exercise.manual[check], ordered)

@@ -38,6 +38,7 @@ _SIGNS = {
 }
 _NAME_IS_ABSENT = re.compile(r"\bnot in (?:globals|dir)\(\)|\b(?:set|len)\((?:globals|dir)\(\)\)")
 _CHANGING = ("append", "extend", "insert", "pop", "clear", "update", "remove", "fill")
+_ONE_OF_A_KIND = ("nan", "masked")  # these stay themselves, as `pd.NA` and an Enum's members do
 _SETTINGS = ("sys", "plt", "matplotlib", "pd")  # a change to these is not meant to be seen
 
 
@@ -97,6 +98,9 @@ def _told_apart(nodes: list[ast.stmt]) -> list[str]:
             case ast.Compare(ast.Name(left), [ast.IsNot()], [ast.Name(right)]):
                 if left not in own and right not in own:
                     return [left, right]
+            case ast.Compare(ast.Name(left), [ast.IsNot()], [ast.Attribute() as tool]):
+                if left not in own and tool.attr.islower() and tool.attr not in _ONE_OF_A_KIND:
+                    return [left, ast.unparse(tool)]
             case ast.Compare(ast.Subscript() as one, [ast.IsNot()], [ast.Subscript() as other]):
                 return [ast.unparse(one), ast.unparse(other)]
     return []

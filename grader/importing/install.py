@@ -44,12 +44,13 @@ def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     for name in sorted((converted.files.keys() | record.files.keys()) - set(kept)):
         path, new = link.root / name, converted.files.get(name)
         # An edit stands, and so does the removal of a file that students were not to get.
-        may_stand = path.exists() or (name in data and not link.is_inside)
+        is_removed = name in data and name in record.files and not (link.is_inside or path.exists())
+        is_due = not is_removed and (_digest(new) != record.files.get(name) or not path.exists())
         if new is None:
             if not _is_anothers(name, link):
                 path.unlink(missing_ok=True)
             del record.files[name]
-        elif overwrite or _digest(new) != record.files.get(name) or not may_stand:
+        elif overwrite or is_due:
             path.parent.mkdir(parents=True, exist_ok=True)
             atomic.update(path, new)
             record.files[name] = sha256(new).hexdigest()

@@ -53,6 +53,8 @@ def files(master: Master, name: str, kept_by_others: Iterable[Path]) -> Supplies
     code += [test.source for test in master.tests if not test.hidden]
     prose = [cell.stub for cell in master.cells if cell.stub and not cell.is_code]
     unseen = [test.source for test in (*master.tests, *master.helpers) if test.hidden]
+    own_modules = set(_imported(master, unseen)) - set(_imported(master, code))
+    unseen += [read_source(path) for path in sorted(own_modules) if path.is_file()]
     hidden, own = _under(master, master.hidden_files), _under(master, master.student_files)
     student_files = sorted(own)
 
@@ -99,22 +101,30 @@ def files(master: Master, name: str, kept_by_others: Iterable[Path]) -> Supplies
     given = _without(
         in_folders, for_tests, pictured, _under(master, kept_by_others if folders else ())
     )
-    given |= _under(master, filter(Path.is_file, mentioned))
+    mentioned_files = list(filter(Path.is_file, mentioned))
+    given |= _under(master, mentioned_files)
     given = _without(given, hidden, own) | _listed_for_students(master, mentioned)
     if not master.assignment:  # nbgrader's are handed out, to be edited
         given = _without(given, own)
+    # An answer's `%%writefile` has left the solution beside the master.
+    left_over = dict.fromkeys(_written_by_answers(master), master.path)
+    given = _without(given, left_over)
+    by_folder = _without(in_folders, _under(master, [*master.files, *mentioned_files]))
     for cell in (cell for cell in master.cells if cell.is_code and cell.solved != cell.stub):
+        inner_needed = _only_for(cell.solved or "", by_folder, code, prose)
+        given = _without(given, inner_needed)
         needed = _under(master, _mentioned(master, [cell.solved or ""]))
-        for path, file in _without(needed, given, hidden, own).items():
+        needed = _without(needed, by_folder) | _without(inner_needed, for_tests, pictured)
+        for path, file in _without(needed, given, hidden, own, left_over).items():
             if file.suffix != ".py" and _has_name(file.name, [*code, *prose]):
                 given[path] = file
             else:
                 own[path] = file
                 text = f"Only the solution names {path}, so students do not get it."
                 master.fault(cell.number, f"{text} List it under `files` or `student_files`.")
-    hidden = _without(hidden | _under(master, _mentioned(master, unseen)), given, own)
+    hidden = _without(hidden | _under(master, _mentioned(master, unseen)), given, own, left_over)
     spoken_of = _under(master, filter(Path.is_file, _named(master, [*code, *prose])))
-    for path in sorted(_without(spoken_of, given, hidden, own)):
+    for path in sorted(_without(spoken_of, given, hidden, own, left_over)):
         text = f"Only prose or a comment names {path}, so students do not get it."
         master.note(0, f"{text} If they should, list it under `files`.")
 
@@ -145,14 +155,34 @@ def kept_from_students(master: Master) -> list[Path]:
 
 def student_modules(master: Master, supplies: Supplies) -> list[str]:
     """Each name by which a module that students write can be imported."""
-    answers = "\n".join(cell.solved or "" for cell in master.cells if cell.is_answer)
-    paths = [PurePosixPath(name) for name in (*supplies.own, *_WRITTEN.findall(answers))]
+    paths = [PurePosixPath(name) for name in (*supplies.own, *_written_by_answers(master))]
     return [
         ".".join(path.relative_to(folder).with_suffix("").parts)
         for path in paths
         for folder in ("", *import_folders(master))
         if path.suffix == ".py" and path.is_relative_to(folder)
     ]
+
+
+def _written_by_answers(master: Master) -> list[str]:
+    answers = "\n".join(cell.solved or "" for cell in master.cells if cell.is_answer)
+    return [name.removeprefix("./") for name in _WRITTEN.findall(answers)]
+
+
+def _only_for(solution: str, found: Files, code: list[str], prose: list[str]) -> Files:
+    """Those that a solution names or imports, and that nothing which students see does."""
+    seen, of_solution, of_students = (
+        [*code, *prose],
+        _ends_of_paths([solution]),
+        _ends_of_paths(code),
+    )
+    named = {
+        path: file
+        for path, file in found.items()
+        if file.name in of_solution and not (_fits(file, of_students) or _has_name(file.name, seen))
+    }
+    modules = _modules_for_tests(found, code, [solution]).items()
+    return named | {path: file for path, file in modules if not _has_name(file.stem, prose)}
 
 
 def _ends_of_paths(code: list[str]) -> set[str]:

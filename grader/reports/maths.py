@@ -27,7 +27,7 @@ _BARE_FONT = re.compile(r"(\\math(?:cal|bb|bf|frak|scr|rm|sf)) +([A-Za-z0-9])")
 _LINED = re.compile(r"(\\(?:begin|end))\{(?:aligned|gathered|gather|eqnarray|multline)\*?\}")
 _TEX_WORD = re.compile(r"\\(?:begin|end)\{[^}]*\}(?:\{[lcr| ]*\})?|\\[A-Za-z]+")
 _MARKDOWN_WORD = re.compile(r"(?m)^[ >]*\d+[.)] |^ *```\w*|&\w+;")
-_PRODUCT = re.compile(r"(?<=[\w)\]])\*\*?(?=[\w(]|-\d)")
+_PRODUCT = re.compile(r"(?<=[\w)\]])\*\*?(?=[-+.]?[\w(])")
 _SET_APART = re.compile(r"(`[^`\n]+`|\$\$[^$]+\$\$|(?<![\w$])\$(?!\s)[^$]+(?<!\s)\$(?!\w))")
 _SCRIPT_CAPITALS = {*"ℬℰℱℋℐℒℳℛ", *map(chr, range(0x1D49C, 0x1D4B6))}
 _RULED = {"mover": "overline", "munder": "underline"}

@@ -77,8 +77,7 @@ class QuestionMap:
 
     def strays(self, question: str) -> list[int]:
         """The student's cells elsewhere that could answer it: their prose, or their plots."""
-        own = [cell for cell in self._stub.sheet if question_of(cell) == question]
-        asks_for_code = any(cell.prose is None for cell in own)
+        asks_for_code = self._asks_for_code(question)
         found = []
         for index in filter(self._is_written, range(len(self._file.sheet))):
             cell = self._file.sheet[index]
@@ -91,12 +90,21 @@ class QuestionMap:
                 found.append(index)
         return found
 
-    def words_near(self, question: str) -> list[int]:
-        """The student's last cell above it and their loose ones below, if these hold a sentence."""
-        start = self._span(question).start
-        above = list(filter(self._is_written, range(min(start, len(self._file.sheet)))))
-        near = [*above[-1:], *self._loose(start)]
-        return [index for index in near if self._has_a_sentence(index)]
+    def near_misses(self, question: str) -> list[int]:
+        """The student's cells on either side of it, and their loose ones below, that may answer it.
+
+        Those hold a sentence, or are new cells of code where it asks for code.
+        """
+        span, count = self._span(question), len(self._file.sheet)
+        above = list(filter(self._is_written, range(min(span.start, count))))
+        below = list(filter(self._is_written, range(span.stop, count)))
+        near = dict.fromkeys([*above[-1:], *below[:1], *self._loose(span.start)])
+        added = near.keys() - self._owners.keys() if self._asks_for_code(question) else set()
+        return [index for index in near if index in added or self._has_a_sentence(index)]
+
+    def _asks_for_code(self, question: str) -> bool:
+        own = (cell for cell in self._stub.sheet if question_of(cell) == question)
+        return any(cell.prose is None for cell in own)
 
     def _has_a_sentence(self, index: int) -> bool:
         """In prose, a comment or a string."""

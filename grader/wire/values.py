@@ -7,7 +7,6 @@ import pickle
 from collections import Counter, namedtuple
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path, PurePath
@@ -97,6 +96,7 @@ class Codec:
         self.unpickles = False
         self.is_theirs: Callable[[Handle], bool] = lambda handle: True
         self.lent: list[Any] = []
+        self._numbers: dict[int, int] = {}  # where each was put in `lent`, by its id
         self.has_paths = False  # among what it has unpacked
         self.symbols: dict[str, Any] = {}
         self._handle = handle
@@ -238,10 +238,9 @@ class Codec:
 
     def _lend(self, value: Any) -> list[Any]:
         """A handle that stands for a third side's object is lent on."""
-        number = len(self.lent)
-        if isinstance(value, Enum):  # a set or a dict finds a member again only by one handle
-            number = next((n for n, one in enumerate(self.lent) if one is value), number)
-        if number == len(self.lent):
+        number = self._numbers.get(id(value), len(self.lent))
+        if number >= len(self.lent) or self.lent[number] is not value:  # one object, one handle
+            number = self._numbers[id(value)] = len(self.lent)
             self.lent.append(value)
         named = isinstance(value, FunctionType) and value.__name__.isidentifier()
         kind = f"function {value.__name__}" if named else type(value).__name__

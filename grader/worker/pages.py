@@ -4,6 +4,7 @@ import io
 from typing import Any
 
 MAX_PIXELS = 1600  # along the longer side of a page
+PALE = 220  # of 255
 MAX_SCROLL = 10  # a tablet's endless page may be drawn so many times as long
 MAX_SOURCE_PIXELS = 64_000_000
 _PICTURES = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF")
@@ -50,14 +51,14 @@ def _scale(width: float, height: float) -> float:
 
 def _as_jpeg(image: Any) -> bytes:
     """A tablet saves its ink on nothing, so it gets a paper on which the ink shows."""
-    from PIL import Image, ImageStat
+    from PIL import Image
 
     if image.mode.startswith("I"):  # 16 bits of grey
         image = image.convert("I").point(lambda value: value / 256)
     image = image.convert("RGBA")
     image.thumbnail([round(side * _scale(*image.size)) or 1 for side in image.size])
-    ink = ImageStat.Stat(image.convert("L"), mask=image.getchannel("A"))
-    is_pale = ink.sum[0] > 200 * ink.count[0]
+    ink = image.convert("L").histogram(mask=image.getchannel("A"))  # from black to white
+    is_pale = sum(ink[PALE:]) > 0.05 * sum(ink)  # enough of it to be missed on white
     paper, file = Image.new("RGB", image.size, "gray" if is_pale else "white"), io.BytesIO()
     paper.paste(image, mask=image)
     paper.save(file, "JPEG", quality=75)

@@ -4,6 +4,7 @@ import ast
 import builtins
 import contextlib
 import copy
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
@@ -101,6 +102,7 @@ class StudentLoader(Loader):
             sys.meta_path.append(_InGivenPackages(Path(self.request.shared), self._folders))
         sys.path.append(str(work))  # for a module that their notebook writes
         sys.path_hooks.insert(0, finder)
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), _Written(work))
 
     def _run_own_file(self, path: Path, names: dict[str, Any]) -> None:
         """One that was handed in, or that their code has written."""
@@ -119,6 +121,7 @@ class StudentLoader(Loader):
         """For `%run`."""
         folders = (Path(self.request.shared or self._stage), *self._folders, Path.cwd())
         paths = [folder / file for file in (name, f"{name}.py") for folder in folders]
+        paths.sort(key=lambda path: not (path.parent == Path.cwd() and _is_written(path)))
         found = next((path.resolve() for path in paths if path.is_file()), None)
         if found is None:
             raise FileNotFoundError(name)
@@ -126,6 +129,25 @@ class StudentLoader(Loader):
             exec(found.read_text("utf-8"), names)
         else:
             self._run_own_file(found, names)
+
+
+def _is_written(path: Path) -> bool:
+    """By the code itself, in its working folder. The modules that were put there are links."""
+    return os.name == "posix" and path.is_file() and not path.is_symlink()
+
+
+class _Written:
+    """A module that the code has written replaces one of that name which was there before."""
+
+    def __init__(self, work: Path) -> None:
+        self._work = work
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if path is None and _is_written(self._work / f"{name}.py"):
+            return PathFinder.find_spec(name, [str(self._work)])
+        return None
 
 
 class _InGivenPackages:

@@ -1,11 +1,13 @@
 // The desk's plain forms: rubric items, a student's decisions, a shared review, the export.
 import { $, BASE, ask, busyWith, kept, post, warn } from "./server.js";
+import { forgetUnsent, listUnsent, noteUnsent } from "./unsent.js";
 
 export const TYPED = "textarea, input:not([type=checkbox], [type=hidden], [type=file])";
 export const PAGE = crypto.randomUUID(); // tells this open page from any other
 export const undoable = []; // functions, the latest last
 export const sending = new Set(); // the ids of the forms that are on their way
 const LISTS = ["students"]; // the names whose boxes make a list
+let lastSave = Promise.resolve();
 
 // What is typed stays in the browser until the desk has it, even if the desk is restarted.
 
@@ -38,6 +40,7 @@ export function restoreFields(root = document) {
     // One that has joined the list since was not seen, and so is not ticked.
     for (const [key, box] of boxesOf(form)) box.checked = values[key] ?? false;
     form.closest(".rubric-row")?.classList.add("editing");
+    for (let fold = form.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   }
 }
 
@@ -73,6 +76,7 @@ function isConfirmed(question) {
 async function send(form, content, redraw) {
   const action = form.getAttribute("action");
   let reply;
+  noteUnsent(keyOf(form));
   try {
     reply = JSON.parse(await post(action, content));
   } catch (failure) {
@@ -85,6 +89,7 @@ async function send(form, content, redraw) {
     $("#saved").textContent = "Not saved";
     return warn(`Not saved. ${failure.message}`);
   }
+  forgetUnsent(keyOf(form));
   const isAsSent = keptFields(form).every(({ name, value }) => value === content[name]);
   if (isAsSent) form.reset();
   if (action === "rubric") undoable.push(() => undoItem(reply, redraw));
@@ -120,6 +125,13 @@ async function upload(form, button) {
   return Object.assign(document.createElement("a"), { href: download, download: "" }).click();
 }
 
+/** A refusal must be seen on the page that it is about. */
+async function leaveOnceSaved(click, address) {
+  click.preventDefault();
+  await lastSave;
+  if ($("#trouble").hidden) location.assign(address);
+}
+
 function editRows(rows) {
   rows.forEach((row) => row.classList.add("editing"));
   rows[0]?.querySelector("form [name=points]").focus();
@@ -137,11 +149,11 @@ export function start(redraw) {
     sending.add(id);
     const content = { ...contentOf(form), remove: button?.name === "remove" };
     const work = "upload" in form.dataset ? upload(form, button) : send(form, content, redraw);
-    await busyWith(work.catch((failure) => warn(failure.message)));
-    sending.delete(id);
+    lastSave = busyWith(work.catch((failure) => warn(failure.message))).then(() => sending.delete(id));
   });
   document.addEventListener("reset", ({ target }) => {
     kept.remove(keyOf(target));
+    forgetUnsent(keyOf(target));
     target.closest(".rubric-row")?.classList.remove("editing");
   });
   document.addEventListener("input", ({ target }) => {
@@ -151,11 +163,15 @@ export function start(redraw) {
     } else if (target.form && target.matches(`${TYPED}, [type=checkbox]`)) keepFields(target.form);
   });
   document.addEventListener("click", (event) => {
-    const button = event.target.closest("button");
+    const [button, link] = ["button", "a[href]:not([download])"].map((kind) => event.target.closest(kind));
+    // The second click of a double one may meet another button, since the page is drawn again.
+    if (button?.form && event.detail > 1) event.preventDefault();
+    if (link && sending.size && !(event.ctrlKey || event.metaKey)) leaveOnceSaved(event, link.href);
     if (button?.dataset.edits) editRows([document.getElementById(button.dataset.edits)]);
     if (button?.id === "edit-all") editRows([...document.querySelectorAll(".rubric-row:has(form)")]);
     if (button?.id === "undo" && event.detail) button.blur();
     if (button?.id === "undo" && undoable.length) busyWith(undoable.pop()());
   });
   restoreFields();
+  listUnsent();
 }

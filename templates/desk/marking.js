@@ -69,7 +69,8 @@ function edit(change, one = visit) {
   const draft = draftOf(one) ?? newDraft(pathOf(one), pathOf(one), one.saved, before);
   const given = change({ ...before, restored: [] });
   const known = [...one.saved.given.items, ...[...document.querySelectorAll("[name=items]")].map((box) => box.value)];
-  draft.given = { ...given, items: given.items.filter((id) => known.includes(id)) };
+  // An item that was given before the answer came, and has gone since, is for the desk to refuse.
+  draft.given = { ...given, items: given.items.filter((id) => known.includes(id) || one.early.includes(change)) };
   draft.by = markerName();
   return keep(draft);
 }
@@ -252,7 +253,8 @@ function show() {
   $("#panel").classList.toggle("unsaved", Boolean(draft));
   for (const box of document.querySelectorAll("[name=items]")) box.checked = given.items.includes(box.value);
   for (const name of ["points", "comment"]) {
-    if ($(`#${name}`).value !== given[name]) $(`#${name}`).value = given[name];
+    // The gradebook drops the space after which the marker is about to go on.
+    if ($(`#${name}`).value.trimEnd() !== given[name].trimEnd()) $(`#${name}`).value = given[name];
   }
   $("#clash").hidden = !draft?.theirs;
   if (!draft?.theirs) return;

@@ -38,6 +38,12 @@ export async function post(address, content, options = {}) {
   return (await ask(address, { method: "POST", headers, body, ...options })).text;
 }
 
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
 export function warn(text) {
   $("#trouble").textContent = text;
   $("#trouble").hidden = !text;

@@ -5,7 +5,7 @@
 //   given   what the marker has made of it: {items, points, comment}
 //
 // A draft is kept in the browser until it is saved or its marker gives it up.
-import { $, BASE, busyWith, kept, post } from "./server.js";
+import { $, BASE, busyWith, element, kept, post } from "./server.js";
 
 const RETRY = 3000; // milliseconds
 
@@ -64,7 +64,7 @@ function failed(draft, { status, theirs, message }) {
   const isAsSeen = theirs?.apart === draft.base.apart && isSame(theirs.given, draft.base.given);
   // A comment that was written for one student may not be meant for another.
   const reachesMore = draft.base.is_alone && !theirs?.is_alone && draft.given.comment.trim();
-  if (theirs && !reachesMore && (isAsSeen || draft.sent.some(isOwn))) {
+  if (theirs && theirs.most === draft.base.most && !reachesMore && (isAsSeen || draft.sent.some(isOwn))) {
     draft.base = theirs;
     return send(draft);
   }
@@ -79,12 +79,6 @@ function isSameMark(one, other) {
 }
 
 // The list at the top of every page.
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 function row(draft) {
   const link = draft.path ? element("a", { href: `${BASE}/${draft.path}` }, draft.title) : draft.title;

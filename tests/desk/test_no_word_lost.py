@@ -575,3 +575,42 @@ def test_a_comment_for_one_student_is_not_given_unseen_to_a_second(marking, desk
     press(page, "Enter")
     assert "Another student has given the same answer" in page.inner_text("#clash")
     assert marking.comments()[2:] == ["", None]
+
+
+def test_a_form_that_was_not_saved_is_listed_on_every_page(marking, desk, page):
+    form = "#score-essay-test_why"
+    sit_down(page, desk + "staff/ada_40001.html")
+    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+    page.fill(f"{form} [name=points]", "2")
+    page.route("**/score", lambda route: route.abort())
+    press(page, "Enter")
+    page.unroute("**/score")
+    sit_down(page, desk)
+    assert_accessible(page)
+    page.click("#unsent a")
+    page.press(f"{form} [name=points]", "Enter")
+    marking.assert_everywhere([3, "review", "review", 1])
+    assert sit_down(page, desk).is_hidden("#unsent")
+
+
+def test_a_link_waits_for_a_save_and_a_refusal_keeps_the_page(marking, desk, page):
+    form, held = "#score-essay-test_why", []
+    address = sit_down(page, desk + "staff/ada_40001.html").url
+    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+    page.fill(f"{form} [name=points]", "99")
+    page.route("**/score", lambda route: held.append(route))
+    page.keyboard.press("Enter")
+    page.keyboard.press("n")
+    page.wait_for_timeout(200)
+    held[0].continue_()
+    settled(page)
+    assert page.url == address and "Not saved" in page.inner_text("#trouble")
+
+
+def test_a_comment_keeps_the_space_at_which_typing_paused(marking, desk, page):
+    press(sit_down(page, desk + QUESTION), "1")
+    type_in(page, "c", "Good ")
+    press(page, "Escape")
+    type_in(page, "c", "but short")
+    press(page, "Escape")
+    assert marking.comments()[0] == "Good but short"

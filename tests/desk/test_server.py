@@ -342,3 +342,23 @@ def test_a_page_from_before_an_equal_answer_came_passes_on_no_private_comment(ma
     pair = desk.register.question(("essay", "test_why")).group(alone.digest)
     ask(QUESTION + pair.digest, {"seen": pair.version, **given})
     assert marking.comments()[2:] == ["For Cy.", "Good."]
+
+
+def test_beside_a_student_who_is_set_apart_a_reply_has_what_was_saved(marking):
+    desk, ask = marking.client()
+    give(desk, ask, 0, points="1", comment="Good")
+    set_score(ask, "ada_40001", points="3", comment="Good")
+    reply = give(desk, ask, 0, points="2", comment="Good start").json
+    assert (reply["given"]["points"], reply["given"]["comment"]) == ("2", "Good start")
+    assert marking.comments()[:2] == ["Good", "Good start"]
+
+
+def test_a_mark_out_of_other_points_is_refused(marking):
+    desk, ask = marking.client()
+    ask("")
+    group = desk.register.question(("essay", "test_why")).groups[0]
+    hidden = marking.course / "solutions/one/essay/test_essay_hidden.py"
+    hidden.write_text(hidden.read_text("utf-8").replace("points(4)", "points(8)"), "utf-8")
+    marking.hand_in(cy=essay("No idea."))
+    reply = ask(QUESTION + group.digest, {"seen": group.version, "points": "4"})
+    assert reply.status_code == 409 and "out of 8" in reply.text

@@ -237,3 +237,45 @@ def test_a_file_that_the_prose_names_and_the_solution_reads_goes_out(course):
     reading = question("q", "x = open('a.csv').read() # SOLUTION", code("x", "'1'"))
     course.run([prose("Load `a.csv`."), *reading], files={"a.csv": "1"})
     assert "a.csv" in public_text(course)
+
+
+def test_a_module_that_an_answer_writes_replaces_any_older_copy(course):
+    written = "%%writefile mine.py\ndef f():\n    return {}"
+    cells = question("q", written.format("2 # SOLUTION"), code("import mine\nmine.f()", "2"))
+    course.run([config("files: [mine.py]"), *cells], files={"mine.py": "def f(): return 2"})
+    assert "mine.py" not in public_text(course)
+    assert course.answered(q=written.format(3)).score == 0
+    work = course.cells(course.solution / "reference.ipynb")
+    assert course.grade(work, {"mine.py": "def f(): return 0"}).score == 1
+
+
+@pytest.mark.parametrize(
+    ("given", "solution", "files"),
+    [
+        ("home = 'data/'", "len(home + 'plot.png')", {"data/a.csv": "", "data/plot.png": "SECRET"}),
+        (
+            "import kit",
+            "from kit.best import k",
+            {"kit/__init__.py": "", "kit/best.py": "k = 'SECRET'"},
+        ),
+    ],
+)
+def test_what_only_the_solution_names_in_a_folder_stays_behind(course, given, solution, files):
+    cells = [code(given), *question("q", f"{solution} # SOLUTION NO PROMPT\n{TWO}", code("x", "2"))]
+    assert "Only the solution names" in course.run(cells, files=files, code=1)
+    assert "SECRET" not in "".join(public_text(course).values())
+
+
+def test_a_file_that_a_hidden_module_reads_is_the_hidden_tests(course):
+    test = code("# HIDDEN\nfrom grading import KEY\nlen(KEY) > x", "True")
+    files = {"grading.py": "KEY = open('data/key.csv').read()", "data/key.csv": "SECRET"}
+    course.run([code("home = 'data/'"), *question("q", TWO, code("x", "2"), test)], files=files)
+    assert "key.csv" not in public_text(course)
+
+
+def test_a_file_that_was_taken_out_of_the_course_stays_out_when_it_changes(course):
+    cells = [code("home = 'data/'"), *question("q", TWO, code("x", "2"))]
+    course.run(cells, files={"data/key.csv": "1"})
+    (course.root / "exercises/hw/data/key.csv").unlink()
+    course.run(cells, files={"data/key.csv": "2"})
+    assert "key.csv" not in public_text(course)

@@ -272,3 +272,28 @@ def test_a_pass_that_rests_on_a_changed_argument_goes_to_review(course):
     results = [course.answered(q=f"def fill(d):\n    {body}") for body in bodies]
     statuses = [result.exercises[0].checks[0].status for result in results]
     assert statuses == ["passed", "review", "failed"]
+
+
+def test_a_model_that_returns_itself(course):
+    model = "class Model:\n    def fit(self):\n        return {}"
+    test = graded("q", 1, "m = Model()\nassert m.fit() is m")
+    course.run([answer("a", f"### BEGIN SOLUTION\n{model.format('self')}\n### END SOLUTION"), test])
+    assert [course.answered(q=model.format(one)).score for one in ("self", "Model()")] == [1, 0]
+
+
+def test_a_refusal_of_their_own_is_no_stub(course):
+    test = "try:\n    f('x')\nexcept Exception:\n    pass\nelse:\n    assert False"
+    course.run([answer("a", solved("def f(kind):", "raise ValueError")), graded("q", 1, test)])
+    bodies = (
+        "if kind != 'box': raise NotImplementedError(kind)",
+        "raise NotImplementedError('to do')",
+    )
+    assert [course.answered(q=f"def f(kind):\n    {body}").score for body in bodies] == [1, 0]
+
+
+def test_a_timed_test_that_fails_on_large_values_goes_to_review(course):
+    test = "start = time.time()\nr = f({})\nassert time.time() - start < 60 and r[1] == 1"
+    tests = [graded("q", 1, test.format(100_000)), graded("r", 1, test.format(10))]
+    course.run([code("import time"), answer("a", solved("def f(n):", "return [1] * n")), *tests])
+    result = course.answered(q="def f(n):\n    return [0.5] * n")
+    assert [check.status for check in result.exercises[0].checks] == ["review", "failed"]

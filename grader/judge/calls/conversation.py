@@ -1,5 +1,6 @@
 """All that passes between one run of one check and the student's code."""
 
+import ast
 import contextlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -71,6 +72,7 @@ class Conversation:
         self._folders: list[Path] = []
         self._swapped: set[str] = set()
         self._held: dict[tuple[int, int], Any] = {}  # by the number of its call, and its place
+        self._objects: dict[tuple[int, str], StudentObject] = {}  # by handle and function
         self._calls_back = 0  # during the present call
 
     def names(self) -> list[str]:
@@ -292,7 +294,7 @@ class Conversation:
         except Stopped as stop:
             self.stop(stop)
         if connection is not self._connection:
-            self._connection = connection
+            self._connection, self._objects = connection, {}
             self._codec.folder = str(connection.scratch)
             if self.rules.edited:
                 self.call(Exchange("", "", None), SWAPS, "define", ((self.rules.edited,), {}))
@@ -324,7 +326,7 @@ class Conversation:
 
     def _raise(self, function: str, raised: Raised) -> NoReturn:
         __tracebackhide__ = True
-        if raised.builtin == "NotImplementedError":
+        if raised.builtin == "NotImplementedError" and not self._is_meant(raised):
             self.stopped = Stopped("missing", self._unwritten(function, raised))
         if raised.builtin == "MemoryError" and self._connection:
             self._connection.close()  # it may still hold all that it took
@@ -337,6 +339,16 @@ class Conversation:
                     {str(name): value for name, value in dict(named).items()},
                 )
         raise self._exceptions.instance(raised, args, attributes)
+
+    def _is_meant(self, raised: Raised) -> bool:
+        """As in `if kind != "box": raise NotImplementedError(kind)`, on a line of their own."""
+        file, line = raised.frames[-1] if raised.frames else ("", 0)
+        if not raised.text or file != self.work.program.main:
+            return False
+        steps = filter(self.work.is_written, self.work.program.own_steps)
+        branches = (one for step in steps for one in ast.walk(step.node) if isinstance(one, ast.If))
+        is_in_a_branch = any(one.lineno <= line <= (one.end_lineno or 0) for one in branches)
+        return is_in_a_branch and self.work.file.place(line).source not in self.work.exercise.source
 
     def _unwritten(self, function: str, raised: Raised) -> str:
         """The stub may be one that the function calls."""
@@ -374,4 +386,7 @@ class Conversation:
         origin.is_data = False
         if kind.startswith("class ") and ("builtins", "BaseException") in lineage:
             return self._exceptions.class_of(lineage[:20])  # so that `except` can name it
-        return stand_in(abilities)(self, origin, number, kind, lineage)
+        if (number, origin.function) not in self._objects:  # so that `m.fit(x) is m` holds
+            made = stand_in(abilities)(self, origin, number, kind, lineage)
+            self._objects[number, origin.function] = made
+        return self._objects[number, origin.function]

@@ -47,7 +47,7 @@ def is_blank(work: Work, question: str) -> bool:
 
 def stray_cells(work: Work, question: str) -> list[int]:
     """A marker sees more of them. A self-check should rather say that the place is empty."""
-    near = work.questions.words_near(question) if work.is_exhibited else []
+    near = work.questions.near_misses(question) if work.is_exhibited else []
     return sorted({*work.questions.strays(question), *near})
 
 

@@ -12,6 +12,7 @@ from grader.submissions.program import imported_by
 from grader.submissions.steps import Step, course_steps
 from grader.wire.protocol import Raised
 
+SLOW_BYTES, BYTES_PER_TRIP = 200_000, 500
 # At home the line may well work: the package, the file or someone to answer is there.
 _OF_THE_MACHINE = ("ImportError", "OSError", "EOFError")
 _SET_BY_JUPYTER = re.compile(r"name '(?:_{1,3}|_i?\d+|In|Out)' ")
@@ -34,6 +35,8 @@ def excuse(outcome: Outcome, work: Work) -> str:
         return f"The code reads `{name}`, which only the test's own cell sets."
     if any(call.was_refused for call in outcome.exchanges):
         return f"The code tried {_REFUSED}."
+    if outcome.status == "failed" and outcome.check.reads_a_clock and _took_our_time(outcome):
+        return "The check times the code, and that includes our time to hand over large values."
     if outcome.status == "timeout" and _may_use_a_pool(outcome, work):
         return "The code ran out of time, and here the tasks of a pool do not run side by side."
     if reason := _unrun_line(outcome, work) or _run_only_here(outcome, work):
@@ -55,6 +58,13 @@ def excuse(outcome: Outcome, work: Work) -> str:
         if work.is_written(step):  # the reference does without the course's own such lines
             return f"{_where(step, work)} tried {_REFUSED}."
     return ""
+
+
+def _took_our_time(outcome: Outcome) -> bool:
+    """Whether large values, or very many, have crossed to the worker and back."""
+    values = [one for call in outcome.exchanges for one in (call.arguments, call.result) if one]
+    size = sum(len(one.tree) + len(one.bulk) + BYTES_PER_TRIP for one in values)
+    return size > SLOW_BYTES or any(call.is_abridged for call in outcome.exchanges)
 
 
 def _unrun_line(outcome: Outcome, work: Work) -> str:

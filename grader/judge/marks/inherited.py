@@ -15,7 +15,9 @@ def unless_inherited(outcome: Outcome, work: Work) -> Outcome:
     question, reference = outcome.check.question, work.exercise.reference
     if outcome.status != "passed" or not (work.file.sheet and work.questions.has(question)):
         return outcome
-    if not work.enforces_bans or work.questions.written(question) or not reference.exists():
+    own = work.questions.lines(question)
+    has_code = any(step.line in own and work.is_written(step) for step in work.program.own_steps)
+    if not work.enforces_bans or has_code or not reference.exists():
         return outcome
     asked = names_by_question(own_file(read_source(reference)))
     names = asked.get(question, set()) & outcome.names
@@ -32,5 +34,8 @@ def unless_inherited(outcome: Outcome, work: Work) -> Outcome:
 
     if not (names and all(map(is_anothers, names))):
         return outcome
+    if work.questions.written(question):  # their words may say that the answer is the same
+        doubt = f"`{min(names)}` is not set in this question, and passes on an earlier value."
+        return replace(outcome, status="review", doubt=doubt)
     blank = Stopped("missing", f"`{min(names)}` is not set in this question yet.")
     return replace(outcome, status="missing", error=blank)

@@ -28,6 +28,8 @@ from grader.result import RubricItem
 from grader.submissions.endings import Scope
 from grader.submissions.questions import question_of
 
+_CLOCKS = {"time", "perf_counter", "monotonic", "timeit", "default_timer"}
+
 
 class CheckFile:
     """Its checks are collected once, and again only after one has left something behind."""
@@ -80,6 +82,11 @@ class Check(Struct, frozen=True, kw_only=True):
     def variables(self) -> tuple[str, ...]:
         code = inspect.unwrap(self.file.items[self.index].function).__code__
         return (*code.co_varnames, *code.co_cellvars)
+
+    @property
+    def reads_a_clock(self) -> bool:
+        code = inspect.unwrap(self.file.items[self.index].function).__code__
+        return not _CLOCKS.isdisjoint(code.co_names)
 
     @contextlib.contextmanager
     def beginning(self) -> Iterator[None]:
