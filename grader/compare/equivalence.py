@@ -94,7 +94,7 @@ def verdict_on(
     answer: Any, reference: Any, sameness: Sameness, more: Iterable[Any] = ()
 ) -> Comparison:
     """`more` holds the matrices that the answer may name."""
-    answer, reference = _worked_out(answer), _worked_out(reference)
+    answer, reference = with_known_moments(answer), with_known_moments(reference)
     setting = setting_of(reference, sameness.terms)
     setting.check()
     setting = setting.with_names_of([answer], more)
@@ -126,6 +126,8 @@ def _limits_of_binomials(answer: Any, reference: Any) -> set[Any]:
     wholes = [one for one in reference.free_symbols if one.is_Symbol]
     spelt = {str(tidied(one)) for one in counts}
     limits = {k <= n for n, k in permutations(wholes, 2) if str(n - k) in spelt}
+    for count in map(tidied, counts):  # as in 10 - k
+        limits |= {k <= count + k for k in wholes if (count + k).is_Integer}
     return limits - {sympy.true, sympy.false}
 
 
@@ -140,7 +142,7 @@ def _of_numbers(answer: Any, reference: Any, sameness: Sameness) -> Comparison:
     )
 
 
-def _worked_out(formula: Any) -> Any:
+def with_known_moments(formula: Any) -> Any:
     """sympy.stats knows the moments of its own distributions. No student's formula has one."""
     if not any(one.pspace.args for one in forms.random_symbols_in(formula)):
         return formula

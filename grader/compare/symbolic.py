@@ -10,10 +10,16 @@ import sympy
 from grader.compare import slips, typed
 from grader.compare.derivation.skeleton import is_named, skeleton
 from grader.compare.display import shorten, show
-from grader.compare.equivalence import Sameness, read, require_worked_out, verdict_on
+from grader.compare.equivalence import (
+    Sameness,
+    read,
+    require_worked_out,
+    verdict_on,
+    with_known_moments,
+)
 from grader.compare.failure import Compared, Failure, Undecided, wrong_kind
 from grader.compare.formula import variables_in
-from grader.compare.formula.names import SERIES, is_statement, names, nodes
+from grader.compare.formula.names import SERIES, is_a_system, is_statement, names, nodes
 from grader.compare.formula.ranges import declared
 from grader.compare.formula.reading import as_formula, as_set
 from grader.compare.formula.verdict import Comparison
@@ -76,7 +82,7 @@ def _compare(answer: Any, reference: Any, sameness: Sameness, what: str) -> None
     verdict = verdict_on(formula, reference, sameness, typed.arguments_of(answer))
     setting = setting_of(reference, sameness.terms)
     if verdict.equal:
-        if isinstance(answer, str) and _may_be_the_question(formula, setting):
+        if typed.was_typed(answer) and _may_be_the_question(formula, setting):
             raise Undecided("It is equal, but may be just the question again. Work it out.")
         return
     if verdict.equal is None and not verdict.gap:
@@ -168,8 +174,10 @@ def _why_wrong(
     if verdict.gap and formula.has(sympy.zoo):
         return f"{_at(verdict, 'it is undefined or infinite')}. Is there a division by zero?", {}
     message, discreet = _explanation(verdict)
-    is_constant = not names(reference)
-    is_threshold = is_statement(reference) and len(names(reference)) == 1
+    is_constant = not names(setting.plain(with_known_moments(setting.given)))
+    is_threshold = is_statement(reference) and (
+        len(names(reference)) == 1 or is_a_system(reference)
+    )
     is_fixed = setting.has_figures or (setting.facts and not setting.parameters & names(reference))
     may_cancel = not is_statement(reference) and (setting.is_open(reference) and not is_constant)
     is_plain = isinstance(reference, sympy.Expr) and not setting.needs_worlds(reference)

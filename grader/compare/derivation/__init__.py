@@ -80,6 +80,9 @@ def assert_derivation(
             raise Undecided(_GOES_ON) from None
         if isinstance(working, str) and _lists_solutions(read[number - 1 :], chain):
             raise Undecided("It seems to list several solutions. Join them with `or`.") from None
+        if _is_a_side_line(read[number - 1 :], chain):
+            doubt = f"Line {number} may be a side calculation. Keep such a one on one line."
+            raise Undecided(doubt) from None
         written = shown[number - 1]
         is_near = fault.is_near and rounding.has_decimals(written)
         if is_near or rounding.has_a_rounding(written, [chain.formulas[-1], *line.sides]):
@@ -123,6 +126,15 @@ def _lists_solutions(rest: Sequence[lines.Line], chain: Chain) -> bool:
         and is_statement(chain.formulas[-1])
         and bool(chain.setting.compare(sympy.Or(*cases), chain.formulas[-1]).equal)
     )
+
+
+def _is_a_side_line(rest: Sequence[lines.Line], chain: Chain) -> bool:
+    """An expression alone, which the next line works out, before the start is taken up again."""
+    line, *later = rest
+    if line.signs != ("",) or not later or later[0].signs[0] != "=":
+        return False
+    start = skeleton(chain.formulas[0])
+    return any(not one.signs[0] and skeleton(one.sides[0]) == start for one in later)
 
 
 def _puts_numbers_in(working: Any, setting: Setting, result: Any) -> bool:

@@ -117,6 +117,7 @@ class Chain:
         except (Fault, Undecided):
             if not self.setting.holds(claim).equal:
                 raise
+            self.asides += self.setting.is_open(claim) and claim not in self.setting.facts
             self._rewrite_with(number, claim)
             return
         is_proved = not self._is_settled or moves.is_one_move(last, claim, self.setting)
@@ -184,6 +185,8 @@ class Chain:
             with suppress(Fault):
                 self._add_expression(number, "", side)
                 return
+        if place == 0 and len(self.links) == 2 and not self._goal.lack(self.links[1].formula):
+            del self.links[1]  # it only stated what is now to be shown
         if self.direction:
             is_level = all(self._is_same(one, self.links[place]) for one in self.links[place + 1 :])
             self.links = self.links if is_level and sign == "=" else self.links[: place + 1]

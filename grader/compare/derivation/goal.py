@@ -9,7 +9,7 @@ from sympy.core.function import AppliedUndef
 
 from grader.compare.conditions.algebra import SYMPY_ERRORS
 from grader.compare.failure import Undecided
-from grader.compare.formula.names import CALCULUS, is_statement, names
+from grader.compare.formula.names import CALCULUS, is_a_system, is_statement, names
 from grader.compare.setting import Setting
 from grader.compare.worlds import forms
 
@@ -45,7 +45,7 @@ class Goal(NamedTuple):
     def is_a_number(self, start: Any) -> bool:
         """Whether the result may be one, so that the value of a sound line would give it away."""
         setting = self.setting
-        if self.bound is not None and self.bound.is_number:
+        if is_a_system(start) or (self.bound is not None and self.bound.is_number):
             return True
         if setting.has_figures or (self.in_terms_of is not None and not self.in_terms_of):
             return True

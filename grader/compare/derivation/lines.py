@@ -44,7 +44,7 @@ def read(working: Any, start: Any, setting: Setting) -> tuple[tuple[Any, ...], l
         else:
             line = _formula(number, given)
             lines.append(_taken_apart(line, start))
-        _require_kind(number, lines[-1], start)
+        _require_kind(number, lines[-1], start, is_typed=isinstance(given, str))
         shown.append(line)
     arguments = [one for _, whole in items for one in typed.arguments_of(whole)]
     setting = setting.with_names_of([side for line in lines for side in line.sides], arguments)
@@ -89,7 +89,7 @@ def _taken_apart(line: Any, start: Any) -> Line:
     return Line(line.args, ("", line.rel_op.replace("==", "=")))
 
 
-def _require_kind(number: int, line: Line, start: Any) -> None:
+def _require_kind(number: int, line: Line, start: Any, *, is_typed: bool) -> None:
     __tracebackhide__ = True
     statements = [side for side in line.sides if is_statement(side)]
     if is_statement(start) and not statements and not line.signs[0]:
@@ -97,4 +97,5 @@ def _require_kind(number: int, line: Line, start: Any) -> None:
         refusal = Undecided if start.has(sympy.Derivative) else Failure
         raise refusal(f"Line {number} must be an equation or an inequality, as the start is.")
     if not is_statement(start) and not all(isinstance(one, BooleanAtom) for one in statements):
-        raise Failure(f"Line {number} must be an expression that equals the one before.")
+        refusal = Undecided if is_typed else Failure  # it may be a remark in brackets
+        raise refusal(f"Line {number} must be an expression that equals the one before.")

@@ -85,9 +85,13 @@ def rounded(value: Any, error: Any) -> Ball:
 
 
 def total(parts: Sequence[Ball]) -> Ball:
-    value = sum((part.value for part in parts), ZERO)
+    value = mpmath.fsum(part.value for part in parts)  # rounded once, whatever the order
+    error = sum(part.error for part in parts)
+    sizes = [mpmath.mag(part.value) for part in parts if part.value] if parts[2:] else []
+    if sizes and max(sizes) - min(sizes) > mp.prec and mpmath.isfinite(value):
+        error += mpmath.ldexp(1, max(sizes) + SPARE_BITS - 2 * mp.prec)  # the least may be lost
     try:
-        return rounded(value, sum(part.error for part in parts))
+        return rounded(value, error)
     except Undefined:
         return _infinite(value)
 

@@ -102,3 +102,8 @@ def _scopes(node: Any) -> list[tuple[Any, tuple[Any, ...]]]:
         scopes += [(part, variables) for part in bounds or [variable]]
         variables += (variable,)
     return [(node.function, variables), *scopes]
+
+
+def is_a_system(statement: Any) -> bool:
+    """It has as many equations as names, so a point at which it holds is its solution."""
+    return len(statement.atoms(sympy.Eq)) >= max(2, len(names(statement)))

@@ -49,6 +49,13 @@ class Written(NamedTuple):
 READ: deque[Written] = deque(maxlen=200)
 
 
+def was_typed(answer: Any) -> bool:
+    """It is text, or a formula into which text has been turned during this check."""
+    read = (side for line in READ for side in line.sides)
+    items = (one for side in read for one in (side if isinstance(side, tuple) else [side]))
+    return isinstance(answer, str) or any(one is answer for one in items)
+
+
 def arguments_of(answer: Any) -> list[Any]:
     """The formulas with which the call that gave this text was made."""
     given = answer.names.values() if isinstance(answer, Text) else ()

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from grader.compare.typed.cursor import CLOSING
 from grader.compare.typed.tokens import ACCENTS, MAX_LENGTH, Token, Unreadable
 
-_BREAK = r"""\n|\\\\(?![A-Za-z]{2})|<?=>|[⇒⟹⇔⟺]
+_BREAK = r"""\n|\\\\(?![A-Za-z]{2})|<?=+>|[⇒⟹⇔⟺]
     |\\(?:implies|iff|Rightarrow|Longrightarrow|Leftrightarrow)(?![A-Za-z])"""
 _IDLE = r"\\(?:begin|end)\{\w+\*?\}|\\[][(),;:!]|\\q?quad|[\s$&]"
 _OPERATOR = r"(?:[+*/×·]|\\cdot|\\times)"
 _RELATION = r"(?:[=<>≤≥∝]|\\[lg]eq?(?![A-Za-z])|\\propto)"
+_BOXED = re.compile(r"[$& ]*\\(?:boxed|mathbf|boldsymbol)\{(.*)\}[$ .]*")
+_TWO_IN_A_LINE = re.compile(rf"=[^=]*[\w}})] *(\\q?quad) *(?!{_RELATION}|{_OPERATOR})[\w\\][^=]*=")
 _ABOUT_EVENTS = re.compile(
     r"(?:[<>≤≥]|\\[lg]eq?\b)[^\n<>]{0,200}(?:<=>|[⇔⟺]|\\iff|\\Leftrightarrow)"
 )
@@ -39,7 +42,7 @@ def lines_of(text: str) -> list[str]:
 def steps_of(text: str, *, are_statements: bool) -> list[str]:
     """The lines of a working. Raises Unreadable."""
     steps: list[str] = []
-    lines = lines_of(text)
+    lines = list(map(_unboxed, lines_of(text)))
     if not are_statements and (remark := _ABOUT_EVENTS.search(text[: 100 * MAX_LENGTH])):
         reason = "This working is a chain of expressions. Leave out the remark on two inequalities."
         raise Unreadable(reason, remark[0], 0)
@@ -54,6 +57,8 @@ def steps_of(text: str, *, are_statements: bool) -> list[str]:
                 "This may be a step of its own, or not. Keep a step on one line, after its `=`."
             )
             raise Unreadable(reason, line, 0)
+        if apart := _TWO_IN_A_LINE.search(line[:MAX_LENGTH]):
+            raise Unreadable("This may be two steps. Give each a line.", line, apart.start(1))
         is_left_side = are_statements and before and not re.search(_RELATION, before)
         if is_unfinished or (is_left_side and re.match(_RELATION, _bare(line))):
             steps[-1] += f" {line}"
@@ -70,8 +75,18 @@ def one_line(text: str) -> str:
         if not (is_open or _bare(line).startswith(("=", "-", "−", ")"))):
             raise Unreadable("One formula is needed, and here another begins.", line, 0)
         whole += f" {line}"
-    boxed = re.fullmatch(r"[$ ]*\\boxed\{(.*=.*)\}[$ .]*", whole)
-    return " ".join((boxed[1] if boxed else whole).split())
+    if re.match(r"[$ ]*\([a-h]\) +[\w\\$]", whole):
+        raise Unreadable("This may be the letter of a part, or a factor.", whole, 0)
+    return " ".join(_unboxed(whole).split())
+
+
+def _unboxed(line: str) -> str:
+    """Without a box or bold type around a whole equation or inequality."""
+    boxed = _BOXED.fullmatch(line)
+    if not (boxed and re.search(_RELATION, boxed[1])):
+        return line
+    depths = accumulate((sign == "{") - (sign == "}") for sign in boxed[1])
+    return boxed[1] if min(depths) >= 0 else line
 
 
 def label_length(tokens: Sequence[Token]) -> int:

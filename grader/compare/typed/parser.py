@@ -92,8 +92,11 @@ class Parser(Grammar):
     def _bare_argument(self, what: str) -> Piece:
         """As in `ln p` and `√n`. It is one factor, and what follows must not seem part of it."""
         is_grouped = self.at("{", "(")
+        is_bracketed = self.at("(") or self.peek(1).text == "("
         argument = self._atom() if is_grouped else self._operand()
         self._number(argument)
+        if is_grouped and not is_bracketed and what == "argument":
+            self._require_no_power()
         token = self.peek()
         is_next_function = self.names.is_function(token.text) and token.kind in ("word", "command")
         is_root = what == "root"

@@ -134,6 +134,8 @@ class Worlds:
                 return found
         # An inverse is taken to exist, unless it never does.
         is_shown = support >= NEEDED and not self.plan.hides_a_cause(both)
+        for world in islice(self, 1):
+            is_shown &= len({tails.has_a_far_branch(one, world) for one in both}) == 1
         return Comparison(True) if is_shown else Comparison(None) if support else gap
 
     def _at_the_edges_of(self, formula: Any) -> Iterator[World]:

@@ -31,8 +31,22 @@ _RUNGS = [side * mpf(10) ** power for power in range(-3, 8) for side in (1, -1)]
 
 def edges_in(formula: Any, world: World) -> list[Any]:
     """Expressions of random things, at whose zeros the formula changes branch."""
-    found = (one for one in switches(formula) if forms.varies(one, world.plan.random))
+    found = [one for one in switches(formula) if forms.varies(one, world.plan.random)]
+    for series in nodes(formula, sympy.Sum):  # as in the sum of P(X = j) over j
+        index, *ends = series.args[1]
+        ends = [end for end in ends if end not in _INFINITIES]
+        counted = [one for one in found if one.has(index) and not one.has(sympy.Indexed)]
+        found += [forms.replaced(one, {index: end}) for one in counted for end in ends]
     return list(dict.fromkeys(found))
+
+
+def has_a_far_branch(formula: Any, world: World) -> bool:
+    """As `max(E(X) - 100, 0)` has. A small world's constants and means never come so far."""
+    cases = nodes(formula, (sympy.Min, sympy.Max, sympy.Piecewise))
+    edges = (edge for one in cases for edge in switches(one))
+    fixed = sympy.Tuple(*(one for one in edges if not forms.varies(one, world.plan.random)))
+    sizes = (abs(one) for one in fixed.atoms(sympy.Number) - _INFINITIES if one)
+    return any(not 1 / ORDINARY**2 < size < ORDINARY**2 for size in sizes)
 
 
 def variables_to_try(world: World) -> list[Variable]:
@@ -48,10 +62,21 @@ def far_values(edges: list[Any], variable: Variable, world: World) -> Iterator[d
     others = [one for one in others if one[0] not in world.plan.shapes][:MAX_FAR]
     given = sympy.Tuple(*edges, *world.plan.definitions.values(), *world.plan.equations)
     far = 2 * mpf(float(max(map(abs, given.atoms(sympy.Number) - _INFINITIES), default=0)))
-    for value in (far, -far) if others and variable[0] in used and far > ORDINARY else ():
-        fitting = [one for one in others if world.plan.domains[one[0]].holds(Ball(value, ZERO))]
-        if fitting:
-            yield dict.fromkeys(fitting, value)
+    if not (others and variable[0] in used and far > ORDINARY):
+        return
+    domains = {one: world.plan.domains[one[0]] for one in others}
+    for value, end in ((far, -1), (-far, 0)):
+        is_inside = {one: domains[one].holds(Ball(value, ZERO)) for one in others}
+        ends = {one: ball(domains[one].ladder[end]).value for one in others}
+        choice = {one: value if is_inside[one] else ends[one] for one in others}
+        if fitting := {one: at for one, at in choice.items() if abs(at) > ORDINARY / 2}:
+            yield fitting
+    # A count may have to be just one number, as in P(X = 5) P(Y = 7).
+    for other in (one for one in others[:1] if domains[one].discrete):
+        roots = (root for edge in edges for root in _roots(edge, other, world, []))
+        counts = sorted({mpmath.nint(root) for root in roots})
+        fit = [one for one in counts if domains[other].holds(Ball(one, ZERO))]
+        yield from ({other: count} for count in fit[:MAX_FAR])
 
 
 def values_to_try(edges: list[Any], variable: Variable, world: World, kept: Kept) -> list[Any]:

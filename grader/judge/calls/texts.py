@@ -16,9 +16,10 @@ _MATHS = re.compile(
     r"\$\$.+?\$\$|\\\[.+?\\\]|\\begin\{(\w+\*?)\}.+?\\end\{\1\}|\$[^$\n]+\$", re.DOTALL
 )
 # In what is left of a cell, where a run of NULs stands for each formula that was taken.
-_IN_WORDS = r"(?:divided|multiplied|over|times|plus|minus|squared|twice|half(?: of)?|root of)"
+_IN_WORDS = r"(?:divided|multiplied|over|times|plus|minus|squared|twice|half(?: of)?"
+_IN_WORDS += r"|(?:root|square|reciprocal|inverse|negative|log|logarithm) of)"
 _OTHER_MATHS = re.compile(
-    rf"[$=<^/+−×²³]|\\[A-Za-z]|[\d*-] *\0|\0 *[\d*-]|\0[(!']|\0 +{_IN_WORDS}\b|\b{_IN_WORDS} +\0"
+    rf"[$=<^/+−×²³]|\\[A-Za-z]|[\d*-] *\0|\0 *[\d*-]|\0[(!']|\0\s+{_IN_WORDS}\b|\b{_IN_WORDS} +\0"
 )
 _NAME = r"\$\\?[A-Za-z]+(_\w)?\$"  # that a sentence only mentions
 
@@ -81,6 +82,8 @@ def in_cells(question: str, work: Work) -> str:
     if found and (other := _OTHER_MATHS.search(rest)):
         reason = "There is maths in a sentence. Put each line of the answer on its own, in `$$`."
         raise typed.Unreadable(reason, text, other.start())
+    if not found and re.fullmatch(r"\s*- +.*\s*", text):
+        raise typed.Unreadable("This may be a bullet, or a minus. Put it in `$$`.", text, 0)
     return "\n".join(one[0] for one in taken) if taken else text
 
 
