@@ -122,6 +122,8 @@ class CheckResult(Struct, frozen=True):
     exhibit: Exhibit | None = None  # staff only
     whole_call: str = ""  # staff only: the failing call, where the evidence cuts it short
     cause: str = ""  # staff only: of its review, which other checks may share
+    # Staff only: a public check without blame or follow-through, which rest on hidden ones.
+    as_run: "CheckResult | None" = None
 
     @property
     def awaits_marker(self) -> bool:

@@ -136,7 +136,7 @@ def test_a_new_field_of_a_result_is_hidden_until_it_is_declared_public():
             "has_rivals",
             "stated_variant",
         },
-        "CheckResult": {"secret", "exhibit", "whole_call", "cause"},
+        "CheckResult": {"secret", "exhibit", "whole_call", "cause", "as_run"},
     }
 
 

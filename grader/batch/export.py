@@ -33,6 +33,8 @@ from grader.reports import report
 from grader.result import Result, Student
 from grader.text import listed
 
+_WITHOUT_TEAMS = {"canvas", "blackboard", "brightspace"}  # their downloads do not list a team
+
 
 class _Reports(Struct, frozen=True):
     result: Result
@@ -140,11 +142,11 @@ class Export:
 
     @cached_property
     def _hides_teams(self) -> bool:
-        """A download from Canvas names only one member of each."""
+        """The download names only one member of each."""
         everyone = History(EVERYONE)
         rules = (deadline_for(everyone, self._policy, name).rules for name in self._exercises)
-        is_canvas = any(person.student.platform == "canvas" for person in self._people.values())
-        return is_canvas and any(one.teams for one in rules)
+        platforms = {person.student.platform for person in self._people.values()}
+        return bool(platforms & _WITHOUT_TEAMS) and any(one.teams for one in rules)
 
     def _has_only_an_extension(self, history: History) -> bool:
         """One that would go to their team, if that were known."""
@@ -168,7 +170,7 @@ class Export:
         if not is_late:
             return ""
         return (
-            f"late, and Canvas does not say whether {listed(self._extended_apart)}, with an "
+            f"late, and the download does not say whether {listed(self._extended_apart)}, with an "
             "extension, is in their team. Give that extension to the member whom the download "
             "names instead, or write no in its column `team`"
         )

@@ -16,6 +16,8 @@ from grader.submissions.notebook import own_file
 from grader.submissions.questions import question_of
 from grader.submissions.work_digest import parts_of_blank
 
+MAX_STUBS = 5  # of one exercise, whose code is kept
+
 
 def next_policy(
     last: Policy, judge: Judge, selection: Sequence[str], fingerprints: dict[str, str]
@@ -28,6 +30,7 @@ def next_policy(
     for exercise in judge.exercises:
         old, checks = exercises.get(exercise.name), judge.checks[exercise.name]
         former = _former_checks(old, exercise, {check.name for check in checks}) if old else {}
+        given_code = (*(old.given_code if old else ()), exercise.file.source)
         exercises[exercise.name] = SetExercise(
             blank=judge.unmarked(exercise, "missing"),
             fingerprint=fingerprints[exercise.name],
@@ -44,6 +47,7 @@ def next_policy(
             asked=(*exercise.parameters, *exercise.variables),
             former_checks=former,
             blanks=tuple(sorted(parts_of_blank(exercise.file).union(old.blanks if old else ()))),
+            given_code=tuple(dict.fromkeys(given_code))[-MAX_STUBS:],
             has_variants=bool(exercise.variants),
             revised=old.revised
             if old and former == old.former_checks

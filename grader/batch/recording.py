@@ -99,6 +99,7 @@ def record(
     # A plain folder may be where students hand in, so it is never out of date.
     is_live = download.platform == "folder" and request.submissions.is_dir()
     saved = time.time() if is_live else _saved_at(request.submissions)
+    saved = min([saved, *filter(None, (entry.zip_saved for entry in download.entries))])
     downloaded = {name: max(saved, last_run.downloaded.get(name, 0)) for name in selected}
     gradebook.keep_state(policy)
     gradebook.keep_state(

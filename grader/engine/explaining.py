@@ -16,7 +16,7 @@ from grader.feedback.disclosure import Rerun
 from grader.judge.calls.channel import Rules
 from grader.judge.calls.workers import Workers
 from grader.judge.marks.blame import Blame
-from grader.judge.marks.marking import Mark
+from grader.judge.marks.marking import Mark, as_run
 from grader.judge.outcome import Outcome, PublicOutcome
 from grader.judge.running import run_check
 from grader.result import Clue, ExerciseResult, Mistake, Note, with_checks
@@ -42,6 +42,10 @@ def explain(
         )
         for mark in marks
     }
+    for outcome in (one for one in outcomes if one.check.name in blame.entangled):
+        name = outcome.check.name
+        plain = disclosure.explained(as_run(outcome), reruns.get(name), work, Blame(), False)
+        results[name] = replace(results[name], as_run=plain)
     results |= known.broken
     shown = [
         reruns[run.check.name].outcome if run.check.name in reruns else run for run in outcomes
@@ -63,7 +67,8 @@ def explain(
 
 def _reruns(marks: Sequence[Mark], workers: Workers, known: CourseAnswers) -> dict[str, Rerun]:
     """On the public seed, and stopping short of any input that only hidden checks have."""
-    due = [mark.outcome for mark in marks if disclosure.needs_rerun(mark)]
+    plain = (mark if mark.outcome.check.hidden else as_run(mark.outcome) for mark in marks)
+    due = [mark.outcome for mark in plain if disclosure.needs_rerun(mark)]
     if not due:
         return {}
     every = [*(mark.outcome for mark in marks), *known.baseline.outcomes]

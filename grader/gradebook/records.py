@@ -243,6 +243,7 @@ class SetExercise(Struct, frozen=True, kw_only=True):
     revised: datetime | None = None  # when a check last went
     has_variants: bool = False
     blanks: tuple[str, ...] = ()  # digests of the parts of every stub that it has had
+    given_code: tuple[str, ...] = ()  # that of the last few, which is no sign of copying
 
 
 class Policy(Struct, frozen=True, kw_only=True):

@@ -181,7 +181,10 @@ def with_unique_ids(entries: list[Entry]) -> list[Entry]:
             number += 1
             candidate = f"{entry.student.id}~{number}"
         used.add(candidate.casefold())
-        unique.append(replace(entry, student=replace(entry.student, id=candidate)))
+        # An export must see that both have a claim on a row with that id.
+        claim = {"entry": entry.student.id} if number > 1 else {}
+        student = replace(entry.student, id=candidate, keys=claim | entry.student.keys)
+        unique.append(replace(entry, student=student))
     return sorted(unique, key=lambda entry: entry.student.id)
 
 

@@ -30,6 +30,9 @@ def _as_shown(exercise: ExerciseResult, show: str) -> ExerciseResult:
         return ExerciseResult(exercise.name, exercise.title, 0, 0, (), notes=(Note(SEVERAL_FILES),))
     public = [check for check in exercise.checks if not check.hidden]
     failing = {check.name for check in public if check.status != "passed"}
+    if show == "public":  # which answer is blamed, and so has a clue, may rest on a hidden check
+        failing -= {check.name for check in public if check.as_run}
+        public = [one.as_run if one.as_run and one.comment is None else one for one in public]
     exercise = replace(
         exercise,
         mistakes=tuple(one for one in exercise.mistakes if one.check in failing),

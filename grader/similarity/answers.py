@@ -24,6 +24,7 @@ from grader.text import decode
 # What a line counts that one of the course's solutions has too. Such lines alone are no evidence.
 AS_IN_A_SOLUTION = 0.5
 LONG_STRING = 80  # characters, from which a string may be a written answer
+_FIGURE = re.compile(r"(?<!\w)\d[\d.]*")
 _MATHS = re.compile(r"\$[^$]*\$|^.*[\\^].*$")
 
 
@@ -68,6 +69,7 @@ class Reader:
         """The stubs of the exercises `beside` it may be pasted into the same file."""
         self._names = (exercise.name, *exercise.was)
         self._stub, self._variants = exercise.source, set[int]()
+        self._has_variants = bool(exercise.variants)
         stub = steps.parse(exercise.file)
         self._asked = {
             name for one in stub if not isinstance(one, IMPORTS) for name in bound_by(one)
@@ -83,10 +85,12 @@ class Reader:
             self.course |= dict.fromkeys(_traits_of_solution(source), AS_IN_A_SOLUTION)
             self._own_lines.update(map(str.strip, notebook.own_file(source).source.split("\n")))
         for paths, counts in ((solved, AS_IN_A_SOLUTION), (given, 0)):
-            for passage in (one for path in paths if path.exists() for one in self._own(path)):
-                self.course |= dict.fromkeys(
-                    passage.traits, 0 if passage.kind == "prose" else counts
-                )
+            for path in filter(Path.exists, paths):
+                self._discount(read_source(path), counts, is_code=path.suffix != ".md")
+
+    def _discount(self, source: str, counts: float, *, is_code: bool = True) -> None:
+        for passage in self._own(source, is_code):
+            self.course |= dict.fromkeys(passage.traits, 0 if passage.kind == "prose" else counts)
 
     def _discount_text_of(self, variant: Variant) -> None:
         """A value may be a sentence, which the course has put into the statement."""
@@ -97,20 +101,25 @@ class Reader:
         lines = [_MATHS.sub("", line) for line in (*text.split("\n"), *values.values())]
         self.course |= dict.fromkeys(of_prose("", [*enumerate(lines)]).traits, 0)
 
-    def _own(self, path: Path) -> Iterator[Passage]:
-        file = notebook.own_file(read_source(path))
+    def _own(self, source: str, is_code: bool) -> Iterator[Passage]:
+        file = notebook.own_file(source)
         text = "\n".join([file.source, *(cell.prose or "" for cell in file.sheet)])
         self._own_lines.update(line.strip() for line in text.split("\n"))
         yield of_prose("", [*enumerate(_MATHS.sub("", line) for line in text.split("\n"))])
         blocks = [File(one.encode(), "") for one in re.findall(r"(?s)```\w*\n(.*?)```", text)]
-        for code in blocks if path.suffix == ".md" else [file, *blocks]:
-            yield of_names(statements_of(code))
-            yield from of_code(statements_of(code), code, self._asked, keeps_all=True)
+        for code in [file, *blocks] if is_code else blocks:
+            statements = statements_of(code)
+            if self._has_variants:
+                _blank_figures(statements)
+            yield of_names(statements)
+            yield from of_code(statements, code, self._asked, keeps_all=True)
 
     def answers(self, gradebook: Gradebook, *, is_earlier: bool = False) -> list[Answer]:
         policy, found = gradebook.policy(), list[Answer]()
         name = next((name for name in self._names if name in policy.exercises), None)
         has_best = any(rules.counts == "best" for rules in policy.rules.values())
+        for given in policy.exercises[name].given_code if name else ():
+            self._discount(given, 0)
         teams: dict[tuple[str, str], Answer] = {}
         for person in gradebook.people() if name else ():
             assert name
@@ -150,6 +159,8 @@ class Reader:
         statements = [one for one in statements if not given_values.is_pasted(one, given)]
         if result.variant and result.variant.number not in self._variants:
             self._discount_text_of(result.variant)
+        if result.variant:
+            _blank_figures(statements)
         # Comments above all code are an editor's greeting, or a declaration that anyone may sign.
         start = min((one.lineno for one in statements if not isinstance(one, ast.Expr)), default=0)
         spans = {
@@ -175,6 +186,7 @@ class Reader:
             {n for one in passages for trait in one.traits.values() for n in trait.lines}
         )
         typed = [(n, lines[n - 1]) for n in written if lines[n - 1].strip() not in self._own_lines]
+        typed = [(n, _FIGURE.sub("", text) if result.variant else text) for n, text in typed]
         passages.append(of_typing(typed))
         for title, numbers in spans.items():
             own = [
@@ -184,6 +196,13 @@ class Reader:
                 own = [(n, text.partition("#")[2]) for n, text in own]
             passages.append(of_prose(title, [(n, _MATHS.sub("", text)) for n, text in own]))
         return lines, passages
+
+
+def _blank_figures(statements: Sequence[ast.stmt]) -> None:
+    """Two who have the same variant type the same numbers, which the rest of the class does not."""
+    for node in (part for statement in statements for part in ast.walk(statement)):
+        if isinstance(node, ast.Constant) and type(node.value) in (int, float):
+            node.value = 0
 
 
 def _docstrings(statements: Sequence[ast.stmt]) -> dict[str, ast.expr]:

@@ -126,6 +126,8 @@ def _others_variants(answers: Sequence[Answer]) -> Iterator[tuple[Key, float, st
             wrong, right = answer.result.wrong_answers, answer.result.right_answers
             has_others = len(set(wrong.values())) > 1 or len(right) > len(wrong)
             is_alone = len(what) == 1 and (has_others or uses_own_values(answer))
+            # So may two, as when a table is read in the wrong row, beside some of their own.
+            is_alone |= len(right) > len(wrong) and uses_own_values(answer)
             if is_alone and number != answer.result.stated_variant:
                 continue
             for source in _most_like(answer, having, answers):

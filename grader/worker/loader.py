@@ -106,10 +106,7 @@ class Loader:
             self._take_loans(place, names)
             if is_main:
                 names.update({name: request.pinned[name] for name in request.pinned.keys() & names})
-                typed = typed_in(statement) & untyped.keys() if untyped else ()
-                dealt = {name: untyped.pop(name) for name in typed}
-                other = {name: one for name, one in dealt.items() if not builds_on(statement, one)}
-                names.update(evaluated(other))
+                self._keep_dealt(statement, untyped, names)
         names.update(at_exit)  # a draft that was parked below an exit() replaces nothing
 
     def _run(
@@ -140,6 +137,17 @@ class Loader:
             module = getattr(statement, "module", None) or statement.names[0].name
             environment.imported(module.partition(".")[0])
         return None
+
+    def _keep_dealt(
+        self, statement: ast.stmt, unset: dict[str, str], names: dict[str, Any]
+    ) -> None:
+        """The first line that sets one of a variant's values cannot type in another."""
+        for name in _names(statement, ast.Store) & unset.keys() if unset else ():
+            dealt = unset.pop(name)
+            if name in typed_in(statement) and not builds_on(statement, dealt):
+                [value] = evaluated({name: dealt}).values()
+                is_an_array = isinstance(names.get(name), np.ndarray) and isinstance(value, list)
+                names[name] = np.array(value) if is_an_array else value
 
     def _take_loans(self, place: Statement, names: dict[str, Any]) -> None:
         for number, loan in enumerate(self.request.loans):

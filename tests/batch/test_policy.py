@@ -6,7 +6,14 @@ import zipfile
 from datetime import datetime, timedelta
 
 import pytest
-from downloads import DOWNLOADS, Member, canvas_gradebook, moodle_gradebook, roster
+from downloads import (
+    DOWNLOADS,
+    Member,
+    blackboard_gradebook,
+    canvas_gradebook,
+    moodle_gradebook,
+    roster,
+)
 from msgspec.structs import replace
 from support import grader, write
 from term import SETTINGS, answer, canvas, work
@@ -497,10 +504,17 @@ def test_a_late_canvas_team_is_not_exported_while_an_unnamed_student_has_more_ti
     term.overrides("student,assignment,extension\n40002,hw1,3 days")
     term.grade(files, "--roster", roster)
     assert [mark for mark in term.export(sheet) if mark] == ["10"]
-    assert "Canvas does not say whether example2ada_40002" in " ".join(term.said.split())
+    assert "does not say whether example2ada_40002" in " ".join(term.said.split())
     term.overrides("student,assignment,extension\n40001,hw1,3 days")
     term.grade(files)
     assert [mark for mark in term.export(sheet) if mark] == ["10", "10"]
+
+
+def test_a_folder_that_is_added_under_a_students_own_id_holds_their_row(term):
+    ada = Member(1, "Ada", "Example1", work(one=6))
+    emailed = {f"{ada.username}/{name}": text for name, text in work(one=10).items()}
+    term.grade(dict(DOWNLOADS["blackboard"]([ada])) | emailed)
+    assert term.export(blackboard_gradebook([ada])) == ["Needs Grading"]
 
 
 def test_moodle_work_that_was_never_timed_is_reviewed_and_another_worksheet_is_refused(term):

@@ -274,3 +274,26 @@ def test_a_platforms_group_with_different_variants_is_reviewed(exam, order):
 def test_verify_rejects_a_line_that_overwrites_what_was_drawn(exam):
     exam.edit(f"{SOLUTION}/reference.py", "n = 25", "n, other = 25, 5")
     assert "overwrites the drawn `n`" in exam.run("verify", code=1)
+
+
+def test_only_the_first_line_for_a_value_is_held_to_it(exam):
+    exam.release()
+    answers = "standard_error = sd / n**0.5\nn = 5\nt = (mean - n) / standard_error\n"
+    exam.grade({"ada/exam.py": "n = float(n)\n" + answers})
+    assert totals(exam.out)["ada"] == 10
+
+
+def test_typing_ones_own_numbers_into_the_formulas_makes_no_pair(exam):
+    exam.edit("exercises/course.toml", "variants = 4", "variants = 10")
+    students = [f"s{number}" for number in range(20)]
+    exam.release("\n".join(["id", *students]))
+    files = {}
+    for who in students:
+        text = (exam.root / "handouts" / who / STUB).read_text("utf-8")
+        n, mean, sd = re.findall(r"(?m)^\w+ = (\d[\d.]*)$", text)
+        error = f"{sd} / np.sqrt({n})"
+        files[f"{who}/exam.py"] = (
+            f"import numpy as np\nstandard_error = {error}\nt = ({mean} - 5) / ({error})\n"
+        )
+    exam.grade(files)
+    assert json.loads(grader("similar", exam.out, "--format", "json").stdout)["pairs"] == []

@@ -129,6 +129,17 @@ def test_an_earlier_wording_of_the_statement_is_no_evidence(pairs):
     assert not pairs(honest() | old)
 
 
+def test_a_helper_of_an_earlier_stub_is_no_evidence(pairs, tmp_path):
+    helper = ORIGINAL.replace("def f(", "def tool(")
+    stub = tmp_path / "course/exercises/one/double.py"
+    plain = stub.read_text("utf-8")
+    stub.write_text(plain + helper, "utf-8")
+    pairs(honest(2))
+    stub.write_text(plain, "utf-8")
+    kept = helper + "def f(x):\n    return tool(x)\n"
+    assert not pairs(honest(40) | {"ada/double.py": kept, "bo/double.py": kept + "\n"})
+
+
 def test_an_editors_greeting_is_no_evidence(pairs):
     code = f"# {PROSE}\ndef f(x):\n    return 2 * x"
     assert not pairs(honest() | {"a/double.py": code, "b/double.py": code})

@@ -21,6 +21,7 @@ class Blame(Struct, frozen=True):
     doubts: dict[str, str] = {}  # by check whose follow-through is for staff to decide
     downstream: set[str] = set()  # the names that are built on a wrong answer
     retried: dict[str, Outcome] = {}  # by check: its run with the wrong answers replaced
+    entangled: set[str] = set()  # the public checks whose blame a hidden one could change
 
     @property
     def not_at_fault(self) -> set[str]:
@@ -44,6 +45,9 @@ def lay_blame(outcomes: Sequence[Outcome], following: FollowThrough) -> Blame:
     if any(outcome.status in FAILING for outcome in unpassed):
         for _, group in groupby(unpassed, lambda outcome: outcome.until):
             _settle(list(group), blame, following)
+    if any(outcome.check.hidden for outcome in outcomes):
+        public = (one for one in unpassed if not one.check.hidden and one.status in FAILING)
+        blame.entangled.update(one.check.name for one in public if following.meets_others(one))
     return blame
 
 

@@ -75,6 +75,14 @@ class FollowThrough:
                 found |= {wrong} if self.can_replace({wrong}, outcome) else set()
         return found
 
+    def meets_others(self, outcome: Outcome) -> bool:
+        """Whether it calls several answers, or one that uses anything else of the student's."""
+        dependence, called = self.dependence_at(outcome), self.called(outcome)
+        sources = (one for answer in called for one in dependence.sources(answer, surely=False))
+        used = {one.step for one in sources if not one.step.is_import}
+        others = used - {answer.step for answer in called}
+        return len(called) > 1 or any(map(self._work.is_written, others))
+
     def wrong_in(self, outcome: Outcome) -> set[Answer]:
         return self.upstream(outcome) | (self.called(outcome) & self.wrong.keys())
 

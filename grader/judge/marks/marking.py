@@ -111,6 +111,11 @@ def unrun(check: Check, status: Status) -> CheckResult:
     return _result(check, status, 0)
 
 
+def as_run(outcome: Outcome) -> Mark:
+    """Without blame or follow-through."""
+    return _mark(outcome, Blame())
+
+
 def _mark(outcome: Outcome, blame: Blame) -> Mark:
     check = outcome.check
     if follows := blame.follows.get(check.name):
