@@ -124,6 +124,9 @@ def require_one_folder(
     policy: Policy, selected: Sequence[str], students: Collection[str], others: Collection[Path]
 ) -> None:
     """Free days are counted over a folder, so a second one would give them all again."""
+    own = (policy.rules.get(policy.exercises[name].assignment) for name in selected)
+    if all(rules and rules.late and not rules.late.free_days for rules in own):
+        return  # this assignment spends none
     deadlines = (policy.exercises[name].deadline for name in selected)
     due = max((one.timestamp() for one in deadlines if one), default=0)
     for other in others:

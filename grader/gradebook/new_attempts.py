@@ -1,5 +1,7 @@
 """The one way to add an attempt. It may be new, or tell more of one that is known."""
 
+from datetime import datetime, timedelta, timezone
+
 from msgspec.structs import replace
 
 from grader.digest import unextended
@@ -8,6 +10,8 @@ from grader.gradebook.database import Gradebook
 from grader.gradebook.records import Attempt, History
 from grader.lms.platforms import PLATFORMS
 from grader.submissions.collect import Upload
+
+_LAST_ZONE = timezone(timedelta(hours=-12))
 
 
 def hand_in(
@@ -28,6 +32,8 @@ def hand_in(
     times = [known.submitter.submitted]
     if not times[0] or timed_at > known.seen.timestamp():
         times.append(arriving.submitter.submitted)
+    if times[1:] and _came_before(times[1], known.saved):  # the first worksheet was out of date
+        del times[0]
     told = replace(told, submitted=min(filter(None, times), default=None))
     exercises = tuple(dict.fromkeys(known.exercises + arriving.exercises))
     assignments = known.assignments | arriving.assignments
@@ -46,6 +52,11 @@ def hand_in(
     if restated != known:
         gradebook.add_attempt(history, replace(restated, saved=max(known.saved, arriving.saved)))
     return known
+
+
+def _came_before(time: datetime | None, saved: float) -> bool:
+    """In any time zone, where it has none."""
+    return bool(time and time.replace(tzinfo=time.tzinfo or _LAST_ZONE).timestamp() < saved)
 
 
 def _without_borrowed_time(arriving: Attempt, history: History, timed_at: float) -> Attempt:

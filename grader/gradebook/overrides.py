@@ -63,17 +63,28 @@ def read_overrides(path: Path, students: Mapping[str, set[str]], policy: Policy)
             raise GraderError(
                 f"{path} has a column {title!r}, but none for the exercise. {_EXPECTED}"
             )
-    overrides = []
+    overrides, for_every_assignment = [], set()
     for line, record in table.records():
         row = dict.fromkeys(_COLUMNS.values(), "")
         row |= {_COLUMNS[name]: cell for name, cell in record.items() if name in _COLUMNS}
+        if row["assignment"] == "*":
+            for_every_assignment.add(line)
         try:
             for student in _students(row["student"], students):
                 for assignment in _assignments(row, policy):
                     overrides += _overrides(line, student, row | {"assignment": assignment}, policy)
         except ValueError as error:
             raise GraderError(f"{path}, row {line}: {error}") from None
-    return overrides
+    # A row for one assignment goes before the student's row for all of them.
+    extensions = [one for one in overrides if isinstance(one.ruling, Extension)]
+    own = {
+        (one.student, one.assignment) for one in extensions if one.line not in for_every_assignment
+    }
+    return [
+        one
+        for one in overrides
+        if one.line not in for_every_assignment or (one.student, one.assignment) not in own
+    ]
 
 
 def _students(typed: str, known: Mapping[str, set[str]]) -> list[str]:

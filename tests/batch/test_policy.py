@@ -517,6 +517,27 @@ def test_a_folder_that_is_added_under_a_students_own_id_holds_their_row(term):
     assert term.export(blackboard_gradebook([ada])) == ["Needs Grading"]
 
 
+def test_a_row_for_one_assignment_goes_before_the_row_for_all(term):
+    settle(term)
+    late = Member(1, "Ada", "Example1", work(one=10), DUE + timedelta(days=4))
+    term.overrides(
+        f"student,assignment,extension\n{late.username},*,1 day\n{late.username},hw1,5 days"
+    )
+    term.grade(dict(DOWNLOADS["blackboard"]([late])))
+    assert list(term.totals.values()) == [10]
+
+
+def test_a_worksheet_that_was_older_than_its_download_is_corrected(term):
+    settle(term)
+    stale = Member(1, "Ada", "Example1", work(one=10), DUE - timedelta(days=1))
+    fresh = Member(1, "Ada", "Example1", work(one=10), DUE + timedelta(days=3))
+    download = term.download(dict(DOWNLOADS["moodle"]([fresh])))
+    term.grade(download, "--roster", term.file("old.csv", moodle_gradebook([stale])))
+    assert list(term.totals.values()) == [10]
+    term.grade(download, "--roster", term.file("new.csv", moodle_gradebook([fresh])))
+    assert list(term.totals.values()) < [10]
+
+
 def test_moodle_work_that_was_never_timed_is_reviewed_and_another_worksheet_is_refused(term):
     settle(term, "closes = 2026-01-16T17:00:00")
     first = Member(1, "Ada", "Example1", work(one=10))
