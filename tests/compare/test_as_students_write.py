@@ -63,6 +63,13 @@ def test_a_formula(answer, reference, options, status):
         (f"[E[aX] = aE[X]]\n{PROOF}= a^2 Var(X)", Var(a * X + b), SCALED, "review"),
         (f"E[aX+b]\n= aE[X]+b\n{PROOF}= a^2 Var(X)", Var(a * X + b), SCALED, "review"),
         ("\\int_0^2 x^2 dx = 8/3\nc = 3/8", DENSITY, {"solved_for": c}, "review"),
+        (
+            r"n/p - t \overset{!}{=} 0 -> n/p = t \therefore p = n/t",
+            Eq(n / p - t, 0),
+            {"solved_for": p},
+            "passed",
+        ),
+        (PROOF + r"\rightarrow a^2 Var(X)", Var(a * X + b), SCALED, "review"),
         ("n/p = t ==> p = n/t", Eq(n / p - t, 0), {"solved_for": p}, "passed"),
         (r"n/p = t \quad p = n/t", Eq(n / p - t, 0), {"solved_for": p}, "review"),
     ],

@@ -8,7 +8,10 @@ from grader.compare.typed.cursor import CLOSING
 from grader.compare.typed.tokens import ACCENTS, MAX_LENGTH, Token, Unreadable
 
 _BREAK = r"""\n|\\\\(?![A-Za-z]{2})|<?=+>|[⇒⟹⇔⟺]
-    |\\(?:implies|iff|Rightarrow|Longrightarrow|Leftrightarrow)(?![A-Za-z])"""
+    |\\(?:implies|iff|Rightarrow|Longrightarrow|Leftrightarrow|Longleftrightarrow)(?![A-Za-z])"""
+# Between expressions, one of these may stand for a limit. Between equations it begins a step.
+_ARROW = r"-+>|[→⟶∴]|\\(?:(?:long)?rightarrow|therefore)(?![A-Za-z])"
+_ANNOTATED = r"\\(?:overset|stackrel)\s*(?:!|\{(?:[^{}]|\{[^{}]*\}){0,40}\})\s*(?:\{=\}|=)"
 _IDLE = r"\\(?:begin|end)\{\w+\*?\}|\\[][(),;:!]|\\q?quad|[\s$&]"
 _OPERATOR = r"(?:[+*/×·]|\\cdot|\\times)"
 _RELATION = r"(?:[=<>≤≥∝]|\\[lg]eq?(?![A-Za-z])|\\propto)"
@@ -42,7 +45,9 @@ def lines_of(text: str) -> list[str]:
 def steps_of(text: str, *, are_statements: bool) -> list[str]:
     """The lines of a working. Raises Unreadable."""
     steps: list[str] = []
-    lines = list(map(_unboxed, lines_of(text)))
+    plain = re.sub(_ANNOTATED, "=", text[: 100 * MAX_LENGTH])
+    plain = re.sub(_ARROW, "\n", plain) if are_statements else plain
+    lines = list(map(_unboxed, lines_of(plain)))
     if not are_statements and (remark := _ABOUT_EVENTS.search(text[: 100 * MAX_LENGTH])):
         reason = "This working is a chain of expressions. Leave out the remark on two inequalities."
         raise Unreadable(reason, remark[0], 0)
