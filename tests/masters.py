@@ -11,7 +11,7 @@ from nbformat import v4
 from support import grader, shared_launcher, write
 
 from grader.course.course import load_course
-from grader.engine import Judge
+from grader.engine import RESUBMITTABLE, Judge
 from grader.importing import trial
 from grader.submissions.matching import read_submission
 
@@ -123,12 +123,12 @@ class Imported:
         self.said = " ".join(run.output.split())
         return self.said
 
-    def grade(self, cells, files=None):
+    def grade(self, cells, files=None, detail=RESUBMITTABLE):
         course = load_course(self.root)
         self._judge = self._judge or Judge(course, course.exercises, shared_launcher())
         work = Path(tempfile.mkdtemp(dir=self.root.parent))
         save(write(work, files or {}) / "hw.ipynb", cells)
-        return self._judge.grade(read_submission(work, course.stubs))
+        return self._judge.grade(read_submission(work, course.stubs), detail)
 
     def cells(self, path=None):
         return nbformat.read(path or self.stub, 4).cells

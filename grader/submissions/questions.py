@@ -91,14 +91,15 @@ class QuestionMap:
         return found
 
     def near_misses(self, question: str) -> list[int]:
-        """The student's cells on either side of it, and their loose ones below, that may answer it.
+        """The student's cell just above it, their prose just below, and their loose cells below.
 
-        Those hold a sentence, or are new cells of code where it asks for code.
+        Each holds a sentence, or is a new cell of code where the question asks for code.
         """
         span, count = self._span(question), len(self._file.sheet)
         above = list(filter(self._is_written, range(min(span.start, count))))
         below = list(filter(self._is_written, range(span.stop, count)))
-        near = dict.fromkeys([*above[-1:], *below[:1], *self._loose(span.start)])
+        prose_below = [index for index in below[:1] if self._file.sheet[index].prose]
+        near = dict.fromkeys([*above[-1:], *prose_below, *self._loose(span.start)])
         added = near.keys() - self._owners.keys() if self._asks_for_code(question) else set()
         return [index for index in near if index in added or self._has_a_sentence(index)]
 

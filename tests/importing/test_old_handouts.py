@@ -6,6 +6,8 @@ from masters import answer, code, graded, marked, prose, question, save, scores,
 from nbformat import v4
 from support import gradebook, grader
 
+from grader.engine import FINAL
+
 pytestmark = pytest.mark.slow
 
 MEAN = "def f(v):\n    return sum(v) / len(v) # SOLUTION"
@@ -139,6 +141,8 @@ def test_a_blank_question_does_not_pass_on_the_answer_above(course):
         cells += [own, graded(f"q{n}", 1, "assert reject")]
     course.run(cells)
     assert scores(course.grade(work(course, q1="reject = True"))) == {"q1": 1, "q2": 0}
+    said = course.grade(work(course, q1="reject = True", q2="# YOUR CODE HERE"))
+    assert [check.status for check in said.exercises[0].checks] == ["passed", "review"]
 
 
 def test_a_finished_copy_beside_a_draft_is_not_overlooked(course):
@@ -151,3 +155,19 @@ def test_a_finished_copy_beside_a_draft_is_not_overlooked(course):
     files = {"final.ipynb": nbformat.writes(v4.new_notebook(cells=final))}
     result = course.grade(work(course, q1="v1 = 1"), files)
     assert result.provisional and "final.ipynb" in result.exercises[0].notes[0].text
+
+
+def test_a_blank_that_may_be_answered_further_down_reaches_a_marker(course):
+    cells = question("q1", prose("The tail pulls the mean."), settings="manual: true")
+    cells += question("q2", prose("The median is better."), settings="manual: true")
+    cells += question("q3", "print(sum([1, 2])) # SOLUTION", settings="manual: true")
+    course.run([*cells, prose("## The end")])
+
+    def queued(cells):
+        return [check.status for check in course.grade(cells, detail=FINAL).exercises[0].checks]
+
+    blank = course.cells()
+    assert queued([*blank, code("print(3)")]) == ["missing", "missing", "review"]
+    second = [cell for cell in blank if "question:q2" in cell.metadata.tags][-1]
+    second.source = "Q1: the tail pulls it.\n\nQ2: I would take the median."
+    assert queued(blank)[:2] == ["review", "review"]
