@@ -98,7 +98,7 @@ def mark(
     is_marked_again = bool(new_items) or form.points != saved.given.points
     # The marker cannot see a removed item, which counts again if its removal is undone.
     unseen = form.restored if is_marked_again or form.restored else saved.given.removed
-    items += tuple(id for id in unseen if id in question.removed_items)
+    items += question.unseen_in(unseen)
     points = _points(form.points, question.check.max_score) if form.points.strip() else None
     marking = Marking(question.exercise, question.check.name, group.digest, items, points)
     is_only_a_comment = saved.given.is_apart and not items and form.points == saved.given.points

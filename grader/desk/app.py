@@ -239,7 +239,9 @@ class Desk:
         return jsonify()
 
     def export(self) -> Response:
-        names, column = request.form.get("exercises", "").split(), request.form.get("column", "")
+        exercises, _, assignment = request.form.get("exercises", "").partition("/")
+        names = [assignment] if assignment else exercises.split()
+        column = request.form.get("column", "")
         if request.form.get("feedback"):
             made = exports.feedback(self.root, names)
         else:

@@ -149,7 +149,7 @@ class Pages(NamedTuple):
             "course": policy.title,
             "titles": {name: one.blank.title for name, one in policy.exercises.items()},
             "user": self.visitor.name or user_name(),
-            "assignments": _assignments(policy),
+            "exports": _exports(policy),
             "sittings": _sittings(policy),
             "digest": digest,
         }
@@ -165,6 +165,14 @@ def _assignments(policy: Policy) -> dict[tuple[str, ...], str]:
             names = tuple(other for other in names if not policy.exercises[other].assignment)
         found[names] = one.assignment or listed(names, 3)
     return found
+
+
+def _exports(policy: Policy) -> dict[str, str]:
+    """By title, what a form sends for each: an assignment's name, or else its exercises."""
+    return {
+        title: f"/{title}" if title in policy.groups else " ".join(names)
+        for title, names, _ in _sittings(policy)
+    }
 
 
 def _sittings(policy: Policy) -> list[tuple[str, tuple[str, ...], str]]:

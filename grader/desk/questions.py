@@ -1,6 +1,7 @@
 """One question across the class: its different answers, and how far their marking has come."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -124,9 +125,15 @@ class Question(NamedTuple):
         own = [item for item in self.asked.rubric if not item.removed]
         return [*own, *rubrics.standard_items(self.check.max_score)]
 
-    @property
-    def removed_items(self) -> set[str]:
-        return {item.id for item in self.asked.rubric if item.removed}
+    def unseen_in(self, ids: Iterable[str]) -> tuple[str, ...]:
+        """The items that have been removed at the desk, or that the course no longer has."""
+        shown = {item.id for item in self.items}
+        return tuple(id for id in ids if id not in shown)
+
+    def has_lost_an_item(self, group: Group) -> bool:
+        """As when the course has reworded one. What it was worth is then not known."""
+        removed = {item.id for item in self.asked.rubric}
+        return bool(group.marking and set(self.unseen_in(group.marking.items)) - removed)
 
     def group(self, digest: str) -> Group | None:
         return next((one for one in self.groups if one.digest == digest), None)
@@ -149,7 +156,7 @@ class Question(NamedTuple):
         items = tuple(sorted(item.id for item in self.items if item.id in marking.items))
         points = "" if marking.points is None else f"{marking.points:g}"
         comment = group.latest.comment if is_alone else _shared(group.latest)
-        removed = tuple(id for id in marking.items if id in self.removed_items)
+        removed = self.unseen_in(marking.items)
         return Saved(group.version, Given(items, points, comment, removed=removed), group.latest.by)
 
     def score(self, marking: Marking | None) -> Points | None:

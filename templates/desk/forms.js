@@ -18,25 +18,32 @@ function keyOf(form) {
 
 /** A form that shows what it replaces is kept with the version that it showed. */
 function keptFields(form) {
-  const fields = [...form.querySelectorAll(TYPED)];
+  const fields = [...form.querySelectorAll(`${TYPED}, select`)];
   return "versioned" in form.dataset ? [...fields, form.elements.seen] : fields;
 }
 
 /** A student's box is known by their id, without the version of their record. */
 const boxesOf = (form) => [...form.querySelectorAll("[type=checkbox]")].map((box) => [`${box.name} ${box.value.replace(/ \S*$/, "")}`, box]);
 
+const hasTyping = (form) => [...form.querySelectorAll(TYPED)].some((field) => field.value !== field.defaultValue);
+
 function keepFields(form) {
   const ticks = boxesOf(form).map(([key, box]) => [key, box.checked]);
   // A field that is as it was drawn must not hide what is saved later.
   const changed = keptFields(form).filter((field) => field.type === "hidden" || field.value !== field.defaultValue);
   kept.write(keyOf(form), Object.fromEntries([...ticks, ...changed.map(({ name, value }) => [name, value])]));
+  if (hasTyping(form)) noteUnsent(keyOf(form));
+  else forgetUnsent(keyOf(form));
 }
 
 export function restoreFields(root = document) {
-  for (const form of root.querySelectorAll("form[action]")) {
+  for (const form of root.querySelectorAll("form[action]:not([data-upload])")) {
     const values = kept.read(keyOf(form));
     if (!values) continue;
-    for (const field of keptFields(form)) field.value = values[field.name] ?? field.value;
+    for (const field of keptFields(form)) {
+      const isOffered = !field.options || [...field.options].some(({ value }) => value === values[field.name]);
+      if (isOffered) field.value = values[field.name] ?? field.value;
+    }
     // One that has joined the list since was not seen, and so is not ticked.
     for (const [key, box] of boxesOf(form)) box.checked = values[key] ?? false;
     form.closest(".rubric-row")?.classList.add("editing");
@@ -76,6 +83,7 @@ function isConfirmed(question) {
 async function send(form, content, redraw) {
   const action = form.getAttribute("action");
   let reply;
+  warn(""); // now, so that what is said meanwhile stays
   noteUnsent(keyOf(form));
   try {
     reply = JSON.parse(await post(action, content));
@@ -93,11 +101,10 @@ async function send(form, content, redraw) {
   const isAsSent = keptFields(form).every(({ name, value }) => value === content[name]);
   if (isAsSent) form.reset();
   if (action === "rubric") undoable.push(() => undoItem(reply, redraw));
-  warn("");
   await redraw();
-  if (!isAsSent) {
+  if (!isAsSent || [...document.querySelectorAll("form[action]")].some(hasTyping)) {
     $("#saved").textContent = "Not saved";
-    return warn("What you typed while that was being saved is not saved yet.");
+    return warn(isAsSent ? "That is saved, but what you typed into another form here is not." : "What you typed while that was being saved is not saved yet.");
   }
   if (!document.body.classList.contains("has-unsaved")) $("#saved").textContent = "Saved";
   return undefined;
@@ -157,10 +164,11 @@ export function start(redraw) {
     target.closest(".rubric-row")?.classList.remove("editing");
   });
   document.addEventListener("input", ({ target }) => {
-    if (target.name === "gradebook") {
+    const isExport = target.form?.matches("[data-upload]");
+    if (isExport && ["gradebook", "exercises"].includes(target.name)) {
       target.form.elements.column.replaceChildren();
       $("#columns").hidden = true;
-    } else if (target.form && target.matches(`${TYPED}, [type=checkbox]`)) keepFields(target.form);
+    } else if (target.form && !isExport && target.matches(`${TYPED}, select, [type=checkbox]`)) keepFields(target.form);
   });
   document.addEventListener("click", (event) => {
     const [button, link] = ["button", "a[href]:not([download])"].map((kind) => event.target.closest(kind));

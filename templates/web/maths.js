@@ -71,6 +71,7 @@ export class MathsEditor {
     this.#written = this.#editor.text;
     for (const list of document.querySelectorAll("#maths [data-answer]")) {
       const lines = linesOf(this.#written, list.dataset.answer);
+      for (const row of list.children) row.isOutdated = true; // its field loses the focus as it goes
       list.replaceChildren(...(lines ? [] : [element("li", { className: "soft" }, "This answer is written in Python.")]));
       for (const line of lines?.length === 0 ? [""] : (lines ?? [])) this.#addLine(list, null, line);
     }
@@ -105,6 +106,7 @@ export class MathsEditor {
 
   #take(list, row) {
     const field = row.firstChild;
+    if (row.isOutdated) return;
     row.typed = (field.getValue?.("latex-without-placeholders") ?? field.value).trim();
     this.#save(list);
   }
@@ -133,17 +135,22 @@ export class MathsEditor {
 
   #onKey(event, list, row) {
     const isCheck = event.key === "Enter" && (event.ctrlKey || event.metaKey || event.shiftKey);
-    const isRemoval = event.key === "Backspace" && !row.firstChild.value && row.previousElementSibling;
+    const isInCommand = row.firstChild.mode === "latex"; // which is no part of the value yet
+    const isBreak = event.key === "Enter" && isInCommand && !isCheck;
+    const isRemoval = event.key === "Backspace" && !isInCommand && !row.firstChild.value && row.previousElementSibling;
     // The bracket has gone in by the time of the next key.
     if (row.wasClosed && event.key.length === 1) leaveRoot(row.firstChild);
     if (event.key !== "Shift") row.wasClosed = event.key === ")" && row.firstChild.matches("math-field");
     const isBar = event.key === "|" && row.firstChild.matches("math-field");
-    if (!isCheck && !isRemoval && !isBar) return;
+    if (!isCheck && !isBreak && !isRemoval && !isBar) return;
     event.preventDefault();
     event.stopPropagation();
     if (isCheck) {
       this.#complete(list, row);
       $("#check").click();
+    } else if (isBreak) {
+      this.#complete(list, row);
+      this.#breakLine(list, row);
     } else if (isRemoval) {
       enter(row.previousElementSibling.firstChild);
       row.remove();

@@ -86,6 +86,12 @@ def test_a_proof_is_typed_line_by_line(new_tab, tmp_path):
         page.reload()
         page.wait_for_selector("[data-answer=total_variance] li:nth-child(3) math-field")
         assert page.eval_on_selector("[data-answer=mean_bound] math-field", VALUE) == "\\alpha"
+        # A command that is not yet ended is mended in place, and Enter still begins a line.
+        page.click("[data-answer=mean_bound] math-field")
+        for keys in ("End", "Enter", *"\\etta", "Backspace", "Backspace", "a", "Enter", "2"):
+            page.keyboard.press(keys, delay=20)
+        lines = page.locator("[data-answer=mean_bound] math-field").all()
+        assert [line.evaluate(VALUE) for line in lines] == ["\\alpha", "\\eta", "2"]
         assert_accessible(page)
         page.goto(address + "normal_equations.html")
         type_lines("ridge", "(X'X+sqrt(lambda)*sqrt(lambda)*I)^-1→X'y")

@@ -588,6 +588,8 @@ def test_a_form_that_was_not_saved_is_listed_on_every_page(marking, desk, page):
     sit_down(page, desk)
     assert_accessible(page)
     page.click("#unsent a")
+    page.wait_for_url("**/ada_40001.html")
+    settled(page)
     page.press(f"{form} [name=points]", "Enter")
     marking.assert_everywhere([3, "review", "review", 1])
     assert sit_down(page, desk).is_hidden("#unsent")
@@ -614,3 +616,15 @@ def test_a_comment_keeps_the_space_at_which_typing_paused(marking, desk, page):
     type_in(page, "c", "but short")
     press(page, "Escape")
     assert marking.comments()[0] == "Good but short"
+
+
+def test_typing_in_a_second_form_is_not_called_saved(marking, desk, page):
+    sit_down(page, desk + "staff/ada_40001.html")
+    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+    page.fill("#score-essay-test_double [name=points]", "0")
+    page.fill("#score-essay-test_why [name=points]", "2")
+    press(page, "Enter")
+    assert page.inner_text("#saved") == "Not saved" and "another form" in page.inner_text(
+        "#trouble"
+    )
+    assert sit_down(page, desk).is_visible("#unsent")

@@ -8,7 +8,7 @@ from urllib.request import Request, urlopen
 import pytest
 from marking import CHECKS, QUESTION, Marking, essay
 from support import grader, write
-from term import answer
+from term import Term, answer, canvas, work
 
 from grader.desk.actions import version_of
 from grader.desk.app import Desk
@@ -362,3 +362,29 @@ def test_a_mark_out_of_other_points_is_refused(marking):
     marking.hand_in(cy=essay("No idea."))
     reply = ask(QUESTION + group.digest, {"seen": group.version, "points": "4"})
     assert reply.status_code == 409 and "out of 8" in reply.text
+
+
+def test_an_answer_whose_item_was_reworded_gets_no_mark_from_a_comment(marking):
+    desk, ask = marking.client()
+    ask("")
+    cause, brief, *_ = desk.register.question(("essay", "test_why")).items
+    give(desk, ask, 0, items=[cause.id, brief.id])
+    hidden = marking.course / "solutions/one/essay/test_essay_hidden.py"
+    hidden.write_text(hidden.read_text("utf-8").replace("Is brief", "Is short"), "utf-8")
+    marking.hand_in(cy=essay("No idea."))
+    give(desk, ask, 0, items=[cause.id], comment="Good.")
+    question = desk.register.question(("essay", "test_why"))
+    group = question.groups[0]
+    assert not question.is_marked(group)
+    visit = ask(QUESTION + "visit", {"move": "to", "answer": group.digest, "page": "a"})
+    assert "has since reworded" in visit.text
+
+
+def test_the_export_is_told_the_assignment_and_so_scales_up_no_part_of_one(tmp_path):
+    term = Term(tmp_path)
+    term.grade(canvas(9000, work(one=10)), assignment="one")
+    app, base = local_app(Desk(term.out, lambda: None))
+    client = app.test_client()
+    [value] = re.findall(r'name="exercises" value="([^"]*)"', client.get(f"{base}/").text)
+    reply = client.post(f"{base}/export", data={"exercises": value, "feedback": "yes"})
+    assert "hw1 has no marks yet for two" in reply.text
