@@ -13,7 +13,7 @@ from grader.importing import notebooks, own_output, supplies, teaching
 from grader.importing.blind_spots import blind_spot
 from grader.importing.check_files import Draft, check_file, drafts, is_secret, manual_checks
 from grader.importing.history import History, import_folders, python_of
-from grader.importing.master import Master, Test
+from grader.importing.master import SHORTEST_SEED, Master, Test
 from grader.importing.preamble import TRUSTS, Trust, first_trust
 from grader.importing.probe import Probe
 from grader.importing.reading import kept_beside
@@ -25,7 +25,6 @@ from grader.text import counted
 
 # Neither tool limits memory, and nbgrader gives each cell 30 seconds.
 LIMITS = {"seconds": 30, "load_seconds": 120, "memory_mb": 2048}
-SHORTEST_SEED = 10_000  # a smaller number may stand in a cell for any other reason
 _SET_BY_JUPYTER = re.compile(r"_{1,3}|_i?\d+|In|Out")
 _SAFE_TO_READ = (".py", ".csv", ".tsv", ".txt", ".json", ".dat")
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from grader.errors import GraderError
 
+SHORTEST_SEED = 10_000  # a smaller number may stand in a cell for any other reason
 ANSWER_PROMPT = "_Type your answer here, replacing this text._"
 READ_ONLY = {"editable": False, "deletable": False}  # as Jupyter is told it
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.importing import otter_code, otter_config, otter_markers
-from grader.importing.master import ANSWER_PROMPT, READ_ONLY, Cell, Master, Numbered
+from grader.importing.master import ANSWER_PROMPT, READ_ONLY, SHORTEST_SEED, Cell, Master, Numbered
 from grader.importing.otter_markers import Marker
 from grader.importing.otter_question import Question
 
@@ -183,8 +183,9 @@ class _Reader:
             # A keyword argument on a line of its own keeps its comma, and may pass the variable on.
             assigned = rf"(?!\s*{re.escape(name)}\b)(?:\s*\d+(?= *[,)])|[^;\n]*)"
             source = re.sub(assignment + assigned, rf"\1 {value}", source)
-            as_default = rf"(\b{re.escape(name)}\s*(?:: *int *)?= *){secret}\b"
-            source = re.sub(as_default, rf"\g<1>{value}", source)
+            as_argument = rf"\b{re.escape(name)}\s*(?:: *int *)?= *{secret}\b"
+            if secret != value and secret >= SHORTEST_SEED and re.search(as_argument, source):
+                raise ValueError(f"students would get the secret seed. Write `{name}={name}`.")
             among_others = rf"(?m)^[\w, ]*\b{re.escape(name)}\b[\w, ]* = .*\b{secret}\b"
             if secret != value and re.search(among_others, source):
                 raise ValueError(f"students would get the secret seed. Write `{name} = ` alone.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from grader.importing.history import python_of
 from grader.importing.master import Cell, Master
 from grader.submissions.effects import arguments_of
+from grader.submissions.reads import IMPORTS, Reads, bound_by
 from grader.wire.source import statements
 
 _WRITTEN = (
@@ -32,8 +33,16 @@ def stop_at_refusal(master: Master, cell: Cell, error: str, given: Mapping[str, 
 
 
 def stop_at_saving(master: Master, given: Mapping[str, Path]) -> None:
-    """An answer may save its result only if that is not there yet, so that no run shows it."""
-    for cell in (cell for cell in master.cells if cell.is_code and cell.is_answer):
+    """A cell may save an answer's result only if that is not there yet, so that no run shows it."""
+    answered: set[str] = set()  # the names that the answers so far have set
+    for cell in (cell for cell in master.cells if cell.is_code):
+        nodes = [
+            one for one in statements(python_of(cell.solved or "")) if isinstance(one, ast.stmt)
+        ]
+        reads = Reads(nodes)
+        if not (cell.is_answer or reads.needed & answered):
+            continue
+        answered.update(*(bound_by(one) for one in nodes if not isinstance(one, IMPORTS)))
         for name in _saved_by(cell.solved or ""):
             if name in given and given[name] not in master.student_files:
                 raise master.error(cell.number, _WRITTEN.format(name))

@@ -22,7 +22,7 @@ from grader.submissions.submission import File
 MAX_BYTES = 1000 * 2**20
 
 _QUOTED = re.compile(r"""(?=["'`]([^"'`\n]{1,200})["'`])""")
-_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")  # a string is matched to be kept
+_STRING_OR_COMMENT = re.compile(r"""(?s:\"\"\".*?\"\"\"|'''.*?''')|"[^"\n]*"|'[^'\n]*'|#.*""")
 _IN_HTML = re.compile(r"""\b(?:src|href)=["']?([^"'\s>]{1,200})""")
 _JOINED = re.compile(r"\b(?:join|Path)\([^()]*\)")
 _USES_A_FOLDER = re.compile(r"(?i)join\(|path|dir|folder|glob|walk")
@@ -59,7 +59,7 @@ def files(master: Master, name: str, kept_by_others: Iterable[Path]) -> Supplies
     student_files = sorted(own)
 
     # Students need what their code uses, and what their prose links to or shows.
-    uncommented = [_COMMENT.sub(r"\1", source) for source in code]
+    uncommented = list(map(_without_words, code))
     mentioned = [*_mentioned(master, uncommented), *_linked(master, prose)]
     # Of a folder that is named, a file that only hidden tests name is theirs.
     folders = [] if master.files else list(filter(Path.is_dir, mentioned))
@@ -111,9 +111,10 @@ def files(master: Master, name: str, kept_by_others: Iterable[Path]) -> Supplies
     given = _without(given, left_over)
     by_folder = _without(in_folders, _under(master, [*master.files, *mentioned_files]))
     for cell in (cell for cell in master.cells if cell.is_code and cell.solved != cell.stub):
-        inner_needed = _only_for(cell.solved or "", by_folder, code, prose)
+        solved = _without_words(cell.solved or "")
+        inner_needed = _only_for(solved, by_folder, code, prose)
         given = _without(given, inner_needed)
-        needed = _under(master, _mentioned(master, [cell.solved or ""]))
+        needed = _under(master, _mentioned(master, [solved]))
         needed = _without(needed, by_folder) | _without(inner_needed, for_tests, pictured)
         for path, file in _without(needed, given, hidden, own, left_over).items():
             if file.suffix != ".py" and _has_name(file.name, [*code, *prose]):
@@ -162,6 +163,16 @@ def student_modules(master: Master, supplies: Supplies) -> list[str]:
         for folder in ("", *import_folders(master))
         if path.suffix == ".py" and path.is_relative_to(folder)
     ]
+
+
+def _without_words(code: str) -> str:
+    """Its comments, and its strings with a sentence in them, only speak of a file."""
+
+    def kept(found: re.Match[str]) -> str:
+        is_sentence = len(found[0].split()) > 2 and bool(re.search("[\"'`]", found[0].strip("\"'")))
+        return "" if found[0].startswith("#") or is_sentence else found[0]
+
+    return _STRING_OR_COMMENT.sub(kept, code)
 
 
 def _written_by_answers(master: Master) -> list[str]:

@@ -22,10 +22,15 @@ def hint_file(master: Master) -> str:
         for name in re.findall(r"(?m)^#{2,} +`?(\w+)", text):
             if not re.search(rf"\b{name}\b", code):
                 raise master.error(number, f"{question} asks for no `{name}`. Mend that heading.")
-        is_one_hint = not text.lstrip().startswith(("##", "1."))
-        parts.append(f"1. {text.strip()}" if is_one_hint else text.strip())
+        parts += filter(None, map(_numbered, re.split(r"(?m)^(#{2,} .*)$", text)))
         last_question = question
     return "\n\n".join(parts) + "\n"
+
+
+def _numbered(text: str) -> str:
+    """Words that stand in no numbered list are one hint."""
+    text = text.strip()
+    return text if not text or text.startswith(("##", "1.")) else f"1. {text}"
 
 
 def mistake_file(mistake: Mistake) -> str:

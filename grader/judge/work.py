@@ -42,7 +42,8 @@ class Work(Struct, frozen=True, dict=True):
 
     def endings(self, scope: Scope) -> list[Ending]:
         if scope not in self._endings:
-            self._endings[scope] = endings(self.exercise.file, self.program, self.questions, scope)
+            stub = self.exercise.file
+            self._endings[scope] = endings(stub, self._model, self.program, self.questions, scope)
         return self._endings[scope]
 
     def end_of(self, scope: Scope) -> int:
@@ -77,6 +78,12 @@ class Work(Struct, frozen=True, dict=True):
 
     def own_name(self, name: str) -> str:
         return self.former_names.get(name, name)
+
+    @cached_property
+    def _model(self) -> File:
+        exercise = self.exercise
+        has_reference = exercise.is_notebook and exercise.reference.exists()
+        return own_file(read_source(exercise.reference)) if has_reference else exercise.file
 
     @cached_property
     def _endings(self) -> dict[Scope, list[Ending]]:

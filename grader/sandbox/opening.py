@@ -7,7 +7,10 @@ up as if it had run them itself, so they may leave nothing behind that a fork wo
 import contextlib
 import os
 import signal
+import sys
 import time
+import traceback
+from collections.abc import Iterator
 from pathlib import Path
 
 from grader.sandbox import system
@@ -29,12 +32,15 @@ def run_opening(request: Open) -> Opened | None:
     handler = RequestHandler(Path(job.stage), job.scratch, lambda message: None, _no_judge)
     signal.alarm(SERVER_PATIENCE)
     handler.load(request.load)
-    loaded = handler.advance(request.until)
+    with _askers_of_the_folder() as askers:
+        loaded = handler.advance(request.until)
     signal.alarm(0)
     opened = handler.as_opened(request.until)
     is_clean = not (loaded.fatal or loaded.problems or loaded.refused)
     is_slow = time.monotonic() - start >= WORTH_KEEPING
     is_contained = _belongings(job.scratch) == before and not _names_its_folder(opened)
+    own_folders = tuple(filter(None, (job.stage, job.scratch, job.shared)))
+    is_contained &= not any(file.startswith(own_folders) for file in askers)
     return opened if is_clean and is_slow and is_contained else None
 
 
@@ -47,8 +53,29 @@ def _belongings(scratch: str) -> object:
     return system.threads(), open_files, Path.cwd(), sorted(Path(scratch).rglob("*"))
 
 
+@contextlib.contextmanager
+def _askers_of_the_folder() -> Iterator[set[str]]:
+    """The files of the code that asks where it is, itself or through Python's own modules."""
+    askers: set[str] = set()
+    real, standard = os.getcwd, Path(os.__file__).parent
+
+    def getcwd() -> str:
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1)))
+        for file in files:
+            if not file.startswith("<frozen") and standard not in Path(file).parents[:2]:
+                askers.add(file)
+                break
+        return real()
+
+    os.getcwd = getcwd
+    try:
+        yield askers
+    finally:
+        os.getcwd = real
+
+
 def _names_its_folder(opened: Opened) -> bool:
-    """As `OUT = Path.cwd() / "out"` does. No worker may write there."""
+    """As `OUT = Path.home() / "out"` does. No worker may write there."""
     names = vars(opened.module)
     values = (value for name, value in names.items() if name != "__file__")
     return any(opened.scratch in str(one) for one in values if isinstance(one, str | Path))

@@ -34,17 +34,22 @@ class Ending(NamedTuple):
     counts: Counts = "yes"
 
 
-def endings(stub: File, program: Program, places: QuestionMap, scope: Scope) -> list[Ending]:
+def endings(
+    stub: File, model: File, program: Program, places: QuestionMap, scope: Scope
+) -> list[Ending]:
+    """`model` is the reference, or else the stub again."""
     file = program.files[program.main]
     found = [Ending(END)]
     if places.has(scope.question) or file.cells:
-        found = _of_question(stub, program, places, scope)
+        found = _of_question(stub, model, program, places, scope)
     if file.others:
         found[1:1] = _above_other_exercises(stub, program)
     return _distinct(found, program)
 
 
-def _of_question(stub: File, program: Program, places: QuestionMap, scope: Scope) -> list[Ending]:
+def _of_question(
+    stub: File, model: File, program: Program, places: QuestionMap, scope: Scope
+) -> list[Ending]:
     question, asked = scope.question, names_by_question(stub)
     names = asked.get(question) or set(scope.names)
     in_turn = [other for other in asked if other == question or asked[other] & names]
@@ -87,6 +92,10 @@ def _of_question(stub: File, program: Program, places: QuestionMap, scope: Scope
         # What a test's own cell imports is not their answer.
         imported = (step.line for step in own if step.is_import and step.text in of_tests)
         last = min(next(scratch, END), next(imported, END), places.next_withdrawn(question))
+        # A stub may not name what it asks for. The reference shows who else sets these names.
+        rivals = (one for one, theirs in names_by_question(model).items() if theirs & names)
+        starts = (places.lines(one).start for one in rivals if places.is_found(one))
+        last = min([last, *(start for start in starts if start >= lines.stop)])
         found.append(Ending(last, "if unanswered"))
     return found
 

@@ -279,3 +279,27 @@ def test_a_file_that_was_taken_out_of_the_course_stays_out_when_it_changes(cours
     (course.root / "exercises/hw/data/key.csv").unlink()
     course.run(cells, files={"data/key.csv": "2"})
     assert "key.csv" not in public_text(course)
+
+
+def test_a_file_that_a_docstring_speaks_of_stays_behind(course):
+    stub = 'def f():\n    """Scored on `key.csv`, which you lack."""\n    return 2 # SOLUTION'
+    test = code("# HIDDEN\nlen(open('key.csv').read()) > f()", "True")
+    course.run(question("q", stub, test), files={"key.csv": "SECRET"})
+    assert "key.csv" not in public_text(course)
+
+
+def test_an_answers_result_that_a_given_cell_has_cached_is_not_handed_out(course):
+    caching = code(
+        "import os\nif not os.path.exists('c.txt'):\n    open('c.txt', 'w').write(str(x))"
+    )
+    cells = [*question("q", TWO, code("x", "2")), caching]
+    assert "Delete that copy" in course.run(cells, files={"c.txt": "2"}, code=2)
+
+
+def test_data_that_a_module_finds_beside_itself_cannot_be_replaced_in_silence(course):
+    module = "import os\ndef load():\n    return open(os.path.dirname(__file__) + '/d.txt').read()"
+    test = code("# HIDDEN\nreplace_data({'d.txt': '22'})\nassert x == reference.x")
+    own = question("q", "x = len(load()) # SOLUTION", code("x", "1"), test)
+    cells = [config("files: [d.txt]"), code("from kit import load"), *own]
+    said = course.run(cells, files={"kit.py": module, "d.txt": "1"}, code=1)
+    assert "not through `__file__`" in said

@@ -297,3 +297,13 @@ def test_a_timed_test_that_fails_on_large_values_goes_to_review(course):
     course.run([code("import time"), answer("a", solved("def f(n):", "return [1] * n")), *tests])
     result = course.answered(q="def f(n):\n    return [0.5] * n")
     assert [check.status for check in result.exercises[0].checks] == ["review", "failed"]
+
+
+def test_a_seed_that_is_an_argument_is_the_same_for_students(course):
+    seeds = "seed:\n  variable: seed\n  autograder_value: {}\n  student_value: 713"
+    given = "import numpy as np\nu = np.random.default_rng(seed={}).random()"
+    own = question("q", "v = 2 * u # SOLUTION", code("assert round(v, 3) == 1.548"))
+    course.run([config(seeds.format(42)), code(given.format(42)), *own])
+    assert course.answered(q="v = u + u").score == 1
+    secret = [config(seeds.format(987123)), code(given.format(987123)), *own]
+    assert "would get the secret seed" in course.run(secret, code=2)

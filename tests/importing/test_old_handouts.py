@@ -158,9 +158,9 @@ def test_a_finished_copy_beside_a_draft_is_not_overlooked(course):
 
 
 def test_a_blank_that_may_be_answered_further_down_reaches_a_marker(course):
-    cells = question("q1", prose("The tail pulls the mean."), settings="manual: true")
-    cells += question("q2", prose("The median is better."), settings="manual: true")
-    cells += question("q3", "print(sum([1, 2])) # SOLUTION", settings="manual: true")
+    cells = question("q1", prose("The tail pulls the mean."), settings="manual: true\npoints: 1")
+    cells += question("q2", prose("The median is better."), settings="manual: true\npoints: 1")
+    cells += question("q3", "print(sum([1, 2])) # SOLUTION", settings="manual: true\npoints: 1")
     course.run([*cells, prose("## The end")])
 
     def queued(cells):
@@ -171,3 +171,22 @@ def test_a_blank_that_may_be_answered_further_down_reaches_a_marker(course):
     second = [cell for cell in blank if "question:q2" in cell.metadata.tags][-1]
     second.source = "Q1: the tail pulls it.\n\nQ2: I would take the median."
     assert queued(blank)[:2] == ["review", "review"]
+
+
+def test_a_blank_question_does_not_pass_on_the_answer_below(course):
+    cells = []
+    for n in "12":
+        own = answer(f"a{n}", "### BEGIN SOLUTION\nreject = True\n### END SOLUTION")
+        cells += [own, graded(f"q{n}", 1, "assert reject")]
+    course.run(cells)
+    assert scores(course.grade(work(course, q2="reject = True"))) == {"q1": 0, "q2": 1}
+
+
+def test_a_look_at_random_numbers_does_not_spoil_a_later_draw(course):
+    start = code("import numpy as np\nnp.random.seed(1)")
+    first = question("q1", "m = 1 # SOLUTION", code("m", "1"))
+    second = question("q2", "s = 2 * u # SOLUTION", code("assert round(s, 3) == 0.834"))
+    course.run([start, *first, code("u = np.random.rand()"), *second])
+    peeks = "def roll():\n    return np.random.rand()\nprint(roll())\nm = 1"
+    marks = [course.grade(work(course, q1=peeks, q2=f"s = {n} * u")).score for n in (2, 3)]
+    assert marks == [2, 1]

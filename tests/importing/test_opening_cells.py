@@ -50,6 +50,7 @@ def test_chance_goes_on_from_where_they_left_it(course):
         ("file = open('a.txt')", "x = int(file.read())"),
         ("import os\nout = os.path.abspath('out')", "x = open(out, 'w').write('a')"),
         ("import os\nplaces = [os.path.abspath('a.txt')]", "x = int(open(places[0]).read())"),
+        ("import pathlib\nat = {1: pathlib.Path.cwd()}", "x = (at[1] / 'out').write_text('a')"),
         ("import os\nos.mkdir('in')\nos.chdir('in')", "x = int(os.getcwd().endswith('in'))"),
         (
             "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)\n"
@@ -57,7 +58,15 @@ def test_chance_goes_on_from_where_they_left_it(course):
             "x = pool.submit(int, 1).result(2)",
         ),
     ],
-    ids=["a new file", "an open file", "a path to write", "a path to read", "a folder", "a thread"],
+    ids=[
+        "a new file",
+        "an open file",
+        "a path to write",
+        "a path to read",
+        "a path in a dict",
+        "a folder",
+        "a thread",
+    ],
 )
 def test_what_they_leave_behind_is_there_for_each_student(course, given, answer):
     imported(course, given, answer, files={"a.txt": "1"})

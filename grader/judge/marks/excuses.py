@@ -1,5 +1,6 @@
 """When a failure may be the marking machine's doing, the check is for staff to decide."""
 
+import ast
 import builtins
 import re
 
@@ -17,6 +18,7 @@ SLOW_BYTES, BYTES_PER_TRIP = 200_000, 500
 _OF_THE_MACHINE = ("ImportError", "OSError", "EOFError")
 _SET_BY_JUPYTER = re.compile(r"name '(?:_{1,3}|_i?\d+|In|Out)' ")
 _POOL_OF_PROCESSES = re.compile(r"(?<!Thread)(?:Pool|PoolExecutor|Parallel)\(|n_jobs=")
+_HAS_AN_EFFECT = re.compile(r"seed|shuffle")
 _OWN_PLACE = re.compile(r"__file__|sys\.path\[")
 _REFUSED = "something that does not work here as at home, such as processes or the network"
 
@@ -115,6 +117,23 @@ def left_over(outcome: Outcome, work: Work) -> list[Step]:
         if step.is_placeholder and step not in unanswered and step.text.endswith("...")
         if not all(earlier.is_placeholder for earlier in program.setters(name, step.line))
     ]
+
+
+def idle_draws(outcome: Outcome, work: Work) -> list[Step]:
+    """Each look at some random numbers, as in `table.sample(5)`, above a draw that is needed."""
+    program = work.program
+    if not (work.file.cells and any(step.may_draw for step in program.own_steps)):
+        return []
+
+    def draws(step: Step) -> bool:
+        called = program.needed_by(step.reads.now, step.line)
+        return step.may_draw or any(one.may_draw and one.is_definition for one in called)
+
+    needed = program.needed_by(map(work.own_name, outcome.names), outcome.until)
+    last = max((one.line for one in needed if not one.is_definition and draws(one)), default=0)
+    looks = (one for one in program.own_steps if isinstance(one.node, ast.Expr) and one.line < last)
+    own = (one for one in looks if work.is_written(one) and not _HAS_AN_EFFECT.search(one.text))
+    return [step for step in own if not step.changes.sure and draws(step)]
 
 
 def _run_only_here(outcome: Outcome, work: Work) -> str:

@@ -13,7 +13,7 @@ from grader.judge.marks.bans import with_bans
 from grader.judge.marks.baseline import Baseline
 from grader.judge.marks.blame import Blame, lay_blame
 from grader.judge.marks.endings import at_best_endings
-from grader.judge.marks.excuses import excuse, left_over, unreached
+from grader.judge.marks.excuses import excuse, idle_draws, left_over, unreached
 from grader.judge.marks.exhibits import run_manual
 from grader.judge.marks.follow_through import FollowThrough
 from grader.judge.marks.inherited import unless_inherited
@@ -73,12 +73,14 @@ class Marker(NamedTuple):
         return run_check(check, workers, self.seed, rules._replace(given={**rules.given, **given}))
 
     def _as_in_jupyter(self, outcomes: list[Outcome], workers: Workers) -> list[Outcome]:
-        """A check that fails is tried again without the lines that its author never ran."""
+        """A check that fails is tried again without the lines that its author never ran, and
+        without those that only moved a seeded generator on."""
         work = workers.work
         by_lines: dict[frozenset[Step], list[Outcome]] = {}
         for outcome in outcomes:
             if outcome.status != "passed" and not outcome.check.manual:
-                steps = frozenset(unreached(outcome, work) + left_over(outcome, work))
+                kinds = (unreached, left_over, idle_draws)
+                steps = frozenset(step for kind in kinds for step in kind(outcome, work))
                 by_lines.setdefault(steps, []).append(outcome)
         by_lines.pop(frozenset(), None)
         passed = {}

@@ -2,7 +2,7 @@
 
 import contextlib
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pytest
 
+from grader.course.exercise import Exercise, read_source
 from grader.judge import plugin
 from grader.judge.calls.conversation import Conversation
 from grader.judge.calls.inputs import as_files
@@ -73,6 +74,7 @@ class Fixtures:
     def replace_data(self, reference: Reference) -> Callable[[dict[str, Any]], None]:
         def replace(files: dict[str, Any]) -> None:
             data = as_files(files)
+            _require_within_reach(data, self.inputs.conversation.work.exercise)
             self.inputs.conversation.replace_data(data)
             reference._replace_data(data)
 
@@ -104,3 +106,12 @@ class Fixtures:
             return canvas
 
         return start
+
+
+def _require_within_reach(data: Mapping[str, bytes], exercise: Exercise) -> None:
+    """A module of the course that looks beside its own file would go on finding the old data."""
+    for module in (name for name in exercise.given_files if name.endswith(".py")):
+        source = read_source(exercise.stub.parent / module)
+        for name in data if "__file__" in source else ():
+            if name.rpartition("/")[2] in source:
+                pytest.fail(f"{module} must open {name} by that path, and not through `__file__`.")
