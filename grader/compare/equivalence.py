@@ -10,6 +10,7 @@ from sympy.core.function import AppliedUndef
 
 from grader.compare import typed
 from grader.compare.derivation.goal import tidied
+from grader.compare.derivation.skeleton import skeleton
 from grader.compare.failure import Undecided
 from grader.compare.formula import compare, variables_in
 from grader.compare.formula.names import is_statement, names, nodes
@@ -105,17 +106,27 @@ def verdict_on(
     elif sameness.up_to_factor is not False or (sameness.up_to_constant and not is_plain):
         verdict = _at_two_points(line, setting, sameness)
     elif is_plain:
-        verdict = _of_numbers(line, right, sameness)
+        verdict = setting.despite_laws(_of_numbers(line, right, sameness), line, right)
     elif not sameness.ties and is_statement(line):
         verdict = setting.compare(forms.with_ties(line, False), forms.with_ties(right, False))
     else:
         verdict = setting.compare(line, right, ties=sameness.ties)
+    if verdict.equal and _has_a_threshold_on_a_sum(line, right, setting):
+        verdict = verdict if setting.agrees_at_any_total(line, right) else Comparison(None)
     if verdict.gap and (
         limits := _limits_of_binomials(answer, reference) - {*sameness.terms.facts}
     ):
         terms = sameness.terms._replace(facts=(*sameness.terms.facts, *limits))
         return verdict_on(answer, reference, sameness._replace(terms=terms), more)
     return Comparison(None) if setting.is_chance_unsaid and not verdict.equal else verdict
+
+
+def _has_a_threshold_on_a_sum(answer: Any, reference: Any, setting: Setting) -> bool:
+    """Both are statements about one and the same sum over a sample."""
+    both = sympy.Tuple(answer, reference)
+    if not (is_statement(reference) and both.has(sympy.Indexed)) or setting.needs_worlds(both):
+        return False
+    return len({skeleton(one) for one in nodes(both, sympy.Sum)}) == 1
 
 
 def _limits_of_binomials(answer: Any, reference: Any) -> set[Any]:
@@ -181,7 +192,7 @@ def _at_two_points(answer: Any, setting: Setting, sameness: Sameness) -> Compari
     if is_statement(answer) or not isinstance(answer, sympy.Expr):
         return Comparison(False)
     if is_factor and setting.compare(answer, sympy.S.Zero).equal is not False:
-        return Comparison(False if setting.compare(answer, sympy.S.Zero).equal else None)
+        return Comparison(False if skeleton(answer) == 0 else None)  # it may only be tiny
     copies = _with_dependants(copies, setting)
     variables = frozenset(one.name for one in copies)
     domain = [(f"{name}′", allowed) for name, allowed in terms.domain if name in variables]

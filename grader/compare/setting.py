@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import mpmath
 import sympy
+from sympy.core.function import AppliedUndef
 
 from grader.compare.conditions.algebra import SYMPY_ERRORS, require_moderate
 from grader.compare.conditions.facts import Facts
@@ -138,6 +139,29 @@ class Setting:
 
     def compare(self, line: Any, before: Any, *, ties: bool = True) -> Comparison:
         """Without `ties`, the two sides of an event are taken never to be equal."""
+        return self.despite_laws(self._compare(line, before, ties), line, before)
+
+    def despite_laws(self, verdict: Comparison, *formulas: Any) -> Comparison:
+        """A law about an unknown function is not kept where a counterexample is sought."""
+        if verdict.equal is not False or verdict.fault:
+            return verdict
+        functions = {one.name for one in nodes(sympy.Tuple(*self.laws), AppliedUndef)}
+        is_bound = (functions - forms.MOMENTS.keys()) & names(sympy.Tuple(*formulas))
+        return Comparison(None) if is_bound else verdict
+
+    def agrees_at_any_total(self, line: Any, before: Any) -> bool:
+        """A stand-in for a sample may never come near a threshold on its sum."""
+        sums = {*nodes(sympy.Tuple(line, before), sympy.Sum)}
+        bases = {_name(one) for one in nodes(sympy.Tuple(*sums), sympy.Indexed)}
+        domain = dict(self.terms.domain)
+        are_counts = all(
+            name in domain and domain[name].is_subset(sympy.Integers) for name in bases
+        )
+        total = sympy.Symbol("total′", integer=are_counts or None)
+        own, other = (forms.replaced(one, dict.fromkeys(sums, total)) for one in (line, before))
+        return bool(Facts(other, self.facts, domain, "").compare(own, other).equal)
+
+    def _compare(self, line: Any, before: Any, ties: bool) -> Comparison:
         try:
             require_moderate(line)
             if self.needs_worlds(line, before):
@@ -159,7 +183,7 @@ class Setting:
         try:
             require_moderate(statement)
             with mpmath.workprec(arrays.BITS):
-                return self._worlds.counterexample(statement)
+                return self.despite_laws(self._worlds.counterexample(statement), statement)
         except (GaveUp, *SYMPY_ERRORS):
             return Comparison(None)
 
@@ -177,6 +201,8 @@ class Setting:
 
     def _compared_elsewhere(self, formula: Any) -> Comparison:
         unknown = self.terms.unknown.partition("**")[0]
+        defining = (one for one in self.facts if one.is_Equality and one.lhs.is_Symbol)
+        formula = forms.replaced(formula, {one.lhs: self.plain(one.rhs) for one in defining})
         others = [one for one in sympy.ordered(formula.free_symbols) if str(one) != unknown]
         changed = formula.subs({one: one / (2 + place) for place, one in enumerate(others)})
         return self.compare(changed, formula)

@@ -18,6 +18,15 @@ DICE = {"random": [X, Y], "independent": [[X, Y]], "domain": dict.fromkeys("XY",
 COUNT = {"random": [X], "domain": {"X": sympy.Naturals0}}
 UP_TO_FIVE = sympy.Sum(P(Eq(X, j)), (j, 0, 5))
 TEN = sympy.binomial(10, k) * p**k
+TOTAL = sympy.Sum(sympy.IndexedBase("s")[j], (j, 1, 10))
+COUNTS = {"domain": {"s": sympy.Naturals0}}
+PHI, ANY = sympy.Function("Phi"), sympy.Wild("u")
+SAMPLE = sympy.IndexedBase("W")
+MEAN = {"random": [SAMPLE], "independent": [[SAMPLE]], "in_terms_of": [sigma, n]}
+MEAN["facts"] = [Eq(Var(SAMPLE[j]), sigma**2)]
+HALF = {"random": [X], "facts": [Eq(E(X), t / 2)], "in_terms_of": [t]}
+INSIDE = And(-t <= (x - a) / sigma, (x - a) / sigma <= t)
+ENDS = "x - t sigma <= a <= x + t sigma"
 DENSITY = Eq(sympy.Integral(c * x**2, (x, 0, 2)), 1)
 
 
@@ -47,6 +56,12 @@ def status_of(check, *arguments, **options):
         (r"\sum_{j=0}^{4} P(X=j)", UP_TO_FIVE, COUNT, "failed"),
         (r"\sum_{j=0}^{6} P(X=j)", UP_TO_FIVE, COUNT, "failed"),
         (P(X <= 5), UP_TO_FIVE, COUNT, "passed"),
+        ("P(X>100)^3", 10 * P(X > 100) ** 3, {"random": [X]}, "failed"),
+        ("10 P(X>100)", 1 - P(X <= 100) ** 10, {"random": [X]}, "failed"),
+        ("a sqrt(Var(X))", sympy.sqrt(Var(a * X + b)), {"random": [X]}, "failed"),
+        (r"\sum s_j \ge 25", TOTAL >= 18, COUNTS, "review"),
+        (r"\sum s_j > 17", TOTAL >= 18, COUNTS, "passed"),
+        (r"\Phi(-x)", 1 - PHI(x), {"facts": [Eq(PHI(-ANY), 1 - PHI(ANY))]}, "review"),
         ("0", sympy.Max(E(X) - 100, 0), {"random": [X]}, "review"),
     ],
 )
@@ -70,6 +85,21 @@ def test_a_formula(answer, reference, options, status):
             "passed",
         ),
         (PROOF + r"\rightarrow a^2 Var(X)", Var(a * X + b), SCALED, "review"),
+        (f"-t <= (x-a)/sigma <= t\n{ENDS}", INSIDE, {"solved_for": a}, "failed"),
+        (f"|x-a|/sigma <= t\n{ENDS}", abs(x - a) / sigma <= t, {"solved_for": a}, "failed"),
+        ("sqrt(p/t) <= 3\nt >= p/9", sympy.sqrt(p / t) <= 3, {"solved_for": t}, "failed"),
+        ("Var(\\sum W_j/n)\n= sigma^2/n", Var(sympy.Sum(SAMPLE[j], (j, 1, n)) / n), MEAN, "failed"),
+        ("= 2E[X] = t", E(2 * X), HALF, "passed"),
+        ("384.16/t <= 1\nt >= 384.16", 19.6 / sympy.sqrt(t) <= 1, {"solved_for": t}, "passed"),
+        ("x = 0.693/t", Eq(sympy.exp(-t * x), sympy.S.Half), {"solved_for": x}, "review"),
+        ("7 = 30p\np = 0.23", Eq(7 / p, 30), {"solved_for": p}, "review"),
+        ("7 = 30p\np = 0.33", Eq(7 / p, 30), {"solved_for": p}, "failed"),
+        (
+            "= d/dx(x^2) * t\n= 2x t",
+            sympy.Derivative(x**2 * t, x),
+            {"in_terms_of": [x, t]},
+            "review",
+        ),
         ("n/p = t ==> p = n/t", Eq(n / p - t, 0), {"solved_for": p}, "passed"),
         (r"n/p = t \quad p = n/t", Eq(n / p - t, 0), {"solved_for": p}, "review"),
     ],
@@ -87,6 +117,9 @@ def test_the_question_typed_back_is_undecided_though_it_has_been_read_already():
 def test_a_counterexample_that_is_the_result_is_kept_back():
     from sympy import stats
 
+    with pytest.raises(Failure) as failure:
+        assert_equivalent(sympy.S.Half, t / (p + t), facts=[Eq(t, 4 * p)])
+    assert failure.value.giveaway
     for answer, right in ((3, stats.Variance(stats.Die("D"))), (Eq(a, 1), And(Eq(a, 2), Eq(b, 3)))):
         with pytest.raises(Failure) as failure:
             assert_equivalent(answer, right)

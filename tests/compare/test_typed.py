@@ -187,6 +187,8 @@ def test_text_uses_the_parameters_names_and_its_reading_is_shown(graded):
         ("- $2x = 6$\n- **$x = 3$**", "1 / 1"),
         ("2x = 6\n$$x = 3$$", "maths in a sentence"),
         ("$$2x = 6$$\n$$x = 3$$\n<!-- $$x = 4$$ -->", "1 / 1"),
+        ("The answer is 4, since $2x = 6$.", "may be the answer too"),
+        ("- x = 3", "may be a bullet"),
         ("Your working.", "not started"),
     ],
 )

@@ -84,7 +84,7 @@ def assert_derivation(
             doubt = f"Line {number} may be a side calculation. Keep such a one on one line."
             raise Undecided(doubt) from None
         written = shown[number - 1]
-        is_near = fault.is_near and rounding.has_decimals(written)
+        is_near = fault.distance < rounding.room_in(written)
         if is_near or rounding.has_a_rounding(written, [chain.formulas[-1], *line.sides]):
             raise Undecided(f"Line {number} seems to round a number. Keep it exact.") from None
         refusal = failure(fault.message, _done(chain, goal, steps), number - 1)

@@ -1,5 +1,6 @@
 """Following a working, line by line."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, partial
@@ -26,9 +27,11 @@ _IN_WORDS = {"<=": "at least", ">=": "at most", "<": "greater than", ">": "less 
 class Fault(Exception):
     """Why a line does not follow."""
 
-    def __init__(self, message: str, clue: Callable[[], str] = str, is_near: bool = False) -> None:
+    def __init__(
+        self, message: str, clue: Callable[[], str] = str, distance: float = math.inf
+    ) -> None:
         self.message, self.clue = message, clue
-        self.is_near = is_near  # so that a rounding could be all that is wrong
+        self.distance = distance  # if it is small, a rounding could be all that is wrong
 
 
 class Link(NamedTuple):
@@ -240,7 +243,7 @@ class Chain:
                 hides_values = self._goal.is_a_number(self.links[0].formula)
                 seen = Comparison(False, fault=verdict.fault) if hides_values else verdict
                 message = f"{_why_not(number, before, seen)} {reason}".strip()
-                raise Fault(message, clue, rounding.are_near(line, before.formula, verdict))
+                raise Fault(message, clue, rounding.distance(line, before.formula, verdict))
 
 
 def _as_a_chain(statement: Any) -> list[Any]:

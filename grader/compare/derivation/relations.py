@@ -31,6 +31,8 @@ class Relations:
 
     def step(self, start: Any, line: Any) -> Step:
         before, sides = sides_of(start), sides_of(line)
+        if self._squares_a_root_away(before, sides):
+            return Step.REAL
         if _holds_both(before, sides) or self._is_wrapped(before, sides):
             return Step.NONE
         bare = _without_common_parts(sides)
@@ -48,6 +50,14 @@ class Relations:
         is_new = not (is_result or any(ratio_of(_gap(sides), _gap(one)) for one in self._results()))
         gaps = [difference(*start.args), *(_numerators(start) if is_new else [])]
         return Step.REAL if self._is_rewritten(line, gaps) else on_its_own
+
+    def _squares_a_root_away(self, before: Sides, sides: Sides) -> bool:
+        def has_a_root(pair: Sides) -> bool:
+            powers = sympy.Tuple(*pair).atoms(sympy.Pow)
+            return any(one.base.has(self.unknown) and not one.exp.is_Integer for one in powers)
+
+        is_squared = {*sides} == {side**2 for side in before} and self.unknown not in sides
+        return is_squared and has_a_root(before) and not has_a_root(sides)
 
     def _is_real_rearrangement(
         self, before: Sides, sides: Sides, factor: Any, is_new: bool

@@ -1,5 +1,6 @@
 """Whether a line of a working that does not follow may only have rounded a number."""
 
+import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from grader.compare.derivation.goal import tidied
 from grader.compare.formula.names import nodes
 from grader.compare.formula.verdict import Comparison
 
-NEAR = 0.005  # as a share of the value
+NEAR, FAR = 0.005, 0.05  # the least and the most room for a rounding, as shares of the value
 _MOST_PLACES = 8
 _MAY_BE_ROUNDED = re.compile(r"\d*\.(\d{2,})|\d{2,}\.(\d)")
 
@@ -46,27 +47,30 @@ def has_a_rounding(written: Any, formulas: Sequence[Any]) -> bool:
     )
 
 
-def has_decimals(written: Any) -> bool:
-    return bool(_MAY_BE_ROUNDED.search(getattr(written, "text", "")))
+def room_in(written: Any) -> float:
+    """The share of a value by which the line's decimals may be off. 0 if it has none."""
+    decimals = _MAY_BE_ROUNDED.finditer(getattr(written, "text", ""))
+    shares = [10 ** -len(one[1] or one[2]) / float(one[0]) for one in decimals if float(one[0])]
+    return min(max([NEAR, *shares]), FAR) if shares else 0
 
 
-def are_near(line: Any, before: Any, verdict: Comparison) -> bool:
-    """Two numbers are, or two relations whose sides nearly balance where the two disagree."""
+def distance(line: Any, before: Any, verdict: Comparison) -> float:
+    """As a share: between two numbers, or of two relations from balance where they disagree."""
     with suppress(TypeError, ValueError, *SYMPY_ERRORS):
         if line.is_number:
-            return _nearly_cancel([float(verdict.got), -float(verdict.expected)])
-        if line.is_Relational and before.is_Relational and len(verdict.point) == 1:
-            value = float(verdict.point[0][1])
-            return all(_nearly_cancel(_terms_at(one, value)) for one in (line, before))
-    return False
+            return _left_over([float(verdict.got), -float(verdict.expected)])
+        if line.is_Relational and before.is_Relational:
+            point = {name: float(value) for name, value in verdict.point}
+            return max(_left_over(_terms_at(one, point)) for one in (line, before))
+    return math.inf
 
 
-def _terms_at(relation: Any, value: float) -> list[float]:
-    """Of its left side less its right. Raises ValueError unless it has one symbol."""
-    [symbol] = relation.free_symbols
+def _terms_at(relation: Any, point: dict[str, float]) -> list[float]:
+    """Of its left side less its right. Raises TypeError unless the point has all its symbols."""
+    values = {one: point[str(one)] for one in relation.free_symbols if str(one) in point}
     left, right = (sympy.Add.make_args(tidied(side)) for side in relation.args)
-    return [float(term.evalf(subs={symbol: value})) for term in (*left, *(-one for one in right))]
+    return [float(term.evalf(subs=values)) for term in (*left, *(-one for one in right))]
 
 
-def _nearly_cancel(terms: list[float]) -> bool:
-    return abs(sum(terms)) <= NEAR * max(map(abs, terms))
+def _left_over(terms: list[float]) -> float:
+    return abs(sum(terms)) / (max(map(abs, terms)) or 1)

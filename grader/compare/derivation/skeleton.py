@@ -53,6 +53,15 @@ def _built(formula: Any) -> Any:
         parts[0] = _built(formula.base.args[0])
     if formula.is_Pow and parts[1].is_even and parts[0].could_extract_minus_sign():
         return (-parts[0]) ** parts[1]
+    if formula.is_Pow and parts[0].is_Mul and parts[0].is_commutative and parts[1].is_Rational:
+        powers = (factor.as_base_exp() for factor in parts[0].args)  # as sympy splits a root
+        return sympy.Mul(*(base ** (exponent * parts[1]) for base, exponent in powers))
+    if isinstance(formula, sympy.Abs) and parts[0].could_extract_minus_sign():
+        parts[0] = -parts[0]
+    if isinstance(formula, sympy.And | sympy.Or):
+        parts = list(sympy.ordered(parts))
+    if forms.is_moment(formula):
+        parts[0] = _with_divisors_outside(parts[0])
     if formula.is_Add or formula.is_Mul or formula.is_Pow or formula.func in (sympy.exp, sympy.log):
         return formula.func(*parts)
     if formula.is_Relational:
@@ -67,6 +76,16 @@ def _built(formula: Any) -> Any:
     name = formula.name if isinstance(formula, AppliedUndef) else type(formula).__name__
     is_matrix = isinstance(formula, forms.MatrixFunction)
     return sympy.Function(name, **({"commutative": False} if is_matrix else {}))(*parts)
+
+
+def _with_divisors_outside(built: Any) -> Any:
+    """The typed `\\sum X_i/n` has its n inside the sum, and the question's may have it outside."""
+    if not (is_named(built, "Sum") and built.args[0].is_commutative):
+        return built
+    term, *limits = built.args
+    top, bottom = sympy.fraction(term)
+    is_constant = not any(one.name.startswith("index ") for one in bottom.atoms(sympy.Symbol))
+    return built.func(top, *limits) / bottom if is_constant else built
 
 
 def _with_standard_indices(series: Any, parts: list[Any]) -> list[Any]:
@@ -114,6 +133,8 @@ def _parts_embed(small: Any, large: Any) -> bool:
 
 def _is_barely_changed(small: Any, large: Any) -> bool:
     """Inside an expectation or a sum, only a factor or an added number is mere dressing."""
+    if small.as_content_primitive()[0] != 1 == large.as_content_primitive()[0]:
+        return False  # a number has been taken out
     terms = [term for term in terms_of(large) if not term.is_number]
     wholes = {large, sympy.Add(*terms), large.as_content_primitive()[1]}
     factors = set(sympy.Mul.make_args(small))

@@ -322,7 +322,11 @@ class Parser(Grammar):
                 self.refuse("The derivative has two different orders.")
             if is_fraction:
                 self.expect("}")
-        return self._differentiated(self._term(), variable, order)
+        first, is_bracketed = self.index, self.at("(", "[")
+        body = self._term()
+        if is_bracketed and self._last_factor != first:
+            self.doubt("it is not clear where the derivative ends", self.tokens[self._last_factor])
+        return self._differentiated(body, variable, order)
 
     def _diff(self) -> Piece:
         body, *rest = self._arguments()

@@ -113,6 +113,7 @@ class Worlds:
         moments = filter(forms.is_moment, sympy.preorder_traversal(both))
         given = (part for one in moments for part in one.args[forms.MOMENTS[one.name] :])
         has_cases = both.has(*_CASES) or any(part.args for part in given)
+        has_cases |= any(not one.exp.is_Integer for one in nodes(both, sympy.Pow))  # a root's sign
         wanted = WANTED_WITH_CASES if has_cases else WANTED
         support, gap = 0, Comparison(None)
         sizes: set[tuple[int, ...]] = set()  # of the worlds in which the two agree
@@ -283,8 +284,8 @@ def _in_one(answer: Any, reference: Any, world: World) -> Comparison:
     gap = arrays.size_of(arrays.difference(got, right)) / size
     if gap <= (_ROUGHLY if _is_rough(answer) or _is_rough(reference) else TINY):
         return Comparison(True)
-    # Two rare values together are rarer still, and so is any difference that they make.
-    is_real = gap > (1000 * TINY if len(world.pinned) > 1 else 1e-18)
+    # A rare value makes a small difference, and two of them or a power of its chance a smaller.
+    is_real = gap > (1000 * TINY if world.pinned else 1e-18)
     return _refutation(answer, reference, world, got, right) if is_real else Comparison(None)
 
 
@@ -298,10 +299,12 @@ def _unless_tied(answer: Any, reference: Any, world: World) -> Comparison:
 
 
 def _unit(formula: Any, world: World) -> Any:
-    """Its factors that cannot be zero. Beside these, a tiny value is what rounding left."""
+    """Its factors in which nothing cancels. Beside these, a tiny value is what rounding left."""
     if formula.is_Mul:
         return prod(_unit(factor, world) for factor in formula.args)
-    return arrays.size_of(value_of(formula, world)) if isinstance(formula, sympy.exp) else 1
+    base = formula.base if formula.is_Pow else formula
+    is_exact = isinstance(formula, sympy.exp) or (forms.is_moment(base) and base.name == "P")
+    return (arrays.size_of(value_of(formula, world)) or 1) if is_exact else 1
 
 
 def _is_rough(formula: Any) -> bool:

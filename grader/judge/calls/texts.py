@@ -82,6 +82,10 @@ def in_cells(question: str, work: Work) -> str:
     if found and (other := _OTHER_MATHS.search(rest)):
         reason = "There is maths in a sentence. Put each line of the answer on its own, in `$$`."
         raise typed.Unreadable(reason, text, other.start())
+    is_inline = taken and not _stands_alone(taken[0], text)
+    if is_inline and (other := re.search(rf"\b(?:is|equals) +(?:-?\.?\d|{_NAME})", text)):
+        reason = "This may be the answer too. Put the answer on a line of its own, in `$$`."
+        raise typed.Unreadable(reason, text, other.start())
     if not found and re.fullmatch(r"\s*- +.*\s*", text):
         raise typed.Unreadable("This may be a bullet, or a minus. Put it in `$$`.", text, 0)
     return "\n".join(one[0] for one in taken) if taken else text
