@@ -49,8 +49,9 @@ def teammates(history: History, made: Decision, everyone: Iterable[History]) -> 
             for old in standing(other.decisions)
         )
         # The rows of one file are read together, and may have changed together.
-        has_own = other.person.student.id not in sharers and any(
-            old.overlaps(made) and not old.through
+        was_shared = other.person.student.id in sharers
+        has_own = any(
+            old.overlaps(made) and not old.through and (old.is_for_one or not was_shared)
             for old in in_force(other.decisions)
             if not made.source or old.source != made.source
         )

@@ -48,8 +48,12 @@ def _opens_sooner(one: settings.Rules, other: settings.Rules) -> bool:
 
 
 def _names(exercise: Exercise, file: str) -> bool:
-    word = PurePosixPath(file).name.removesuffix(".py")
-    return bool(re.search(rf"(?<![\w-]){re.escape(word)}\b", _text_of(exercise)))
+    """Where another folder has a file of the same name, the folder must be named too."""
+    path = PurePosixPath(file)
+    has_twin = sum(PurePosixPath(one).name == path.name for one in exercise.given_files) > 1
+    words = [path.name.removesuffix(".py"), *([path.parent.name] if has_twin else [])]
+    text = _text_of(exercise)
+    return all(re.search(rf"(?<![\w-]){re.escape(word)}\b", text) for word in words)
 
 
 def _may_use(exercise: Exercise, file: str) -> bool:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deadlines import due_under
 from grader.gradebook.decisions import in_force
-from grader.gradebook.records import Decision, Extension, History
+from grader.gradebook.records import Attempt, Decision, Extension, History
 from grader.server.standing import Task
 from grader.server.state import history_of
 
@@ -20,7 +20,8 @@ def members(
     policy = gradebook.policy()
 
     def earlier(history: History) -> list[tuple[str, tuple[int, ...]]]:
-        return [(one.team, one.members) for one in Task(assignment, history, policy).attempts]
+        attempts = Task(assignment, history, policy).attempts
+        return [(one.team, one.members) for one in attempts if _with_work(one, history)]
 
     name, numbers = next(iter(earlier(sender)), ("", ()))
     found = {number: history_of(gradebook, number) for number in (*roster, *numbers)}
@@ -35,10 +36,15 @@ def held_back(histories: Sequence[History], task: Task) -> set[str]:
     sender, team = histories[0], {one.person.number for one in histories}
     alone: set[str] = set()
     for attempt in reversed(replace(task, history=sender).attempts):
-        verdicts = {name: sender.verdicts.get((attempt.number, name)) for name in attempt.exercises}
-        names = {name for name, verdict in verdicts.items() if not verdict or verdict.answer}
+        names = _with_work(attempt, sender)
         alone = alone - names if team <= {sender.person.number, *attempt.members} else alone | names
     return alone
+
+
+def _with_work(attempt: Attempt, history: History) -> set[str]:
+    """Its exercises, but for those in which it has been found to have none."""
+    verdicts = {name: history.verdicts.get((attempt.number, name)) for name in attempt.exercises}
+    return {name for name, verdict in verdicts.items() if not verdict or verdict.answer}
 
 
 def share_extensions(gradebook: Gradebook, histories: Sequence[History], task: Task) -> None:

@@ -215,6 +215,9 @@ def test_a_score_goes_to_the_team_but_not_over_a_members_own(term):
     assert scores_after("a", points="8") == [8, 8, 1]
     assert scores_after("b", points="9") == [9, 9, 1]
     assert scores_after("b", remove=True) == [6, 6, 1]
+    assert scores_after("b", points="8") == [8, 8, 1]
+    assert scores_after("b", points="2", alone=True) == [8, 2, 1]
+    assert scores_after("a", points="9") == [9, 2, 1]
 
 
 def test_an_extension_leaves_no_teammate_less_time_and_follows_a_rename(term):

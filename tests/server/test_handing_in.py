@@ -10,11 +10,14 @@ from clusters import LocalCluster
 from marking import CHECKS, STUB, essay
 from serving import Person, Served, hours
 from support import eventually, gradebook, grader, linux, write
-from term import Term, answer, work
+from term import Term, answer, stub, work
 
+from grader.course.course import load_course
+from grader.errors import GraderError
 from grader.gradebook import database
 from grader.gradebook.attempts import marked_for_another
 from grader.gradebook.decisions import deals
+from grader.server.stops import require_data_apart
 from grader.student.submitting import packed
 
 pytestmark = [linux, pytest.mark.slow]
@@ -280,6 +283,16 @@ def test_what_is_withheld_stays_so_and_a_resit_takes_its_name(tmp_path):
         assert [len(one["checks"]) for one in ada.feedback(1)["exercises"]] == [1, 1]
 
 
+def test_an_exams_data_is_not_taken_for_a_homeworks_of_the_same_name(tmp_path):
+    term = course_of(tmp_path, settings(hw2=f"opens = {hours(5)}"))
+    for folder, name in (("first", "one"), ("exam", "three")):
+        files = {f"exercises/ch/{folder}/train.csv": "1"}
+        files[f"solutions/ch/{name}/reference.py"] = answer(name, remark=f"{folder}/train.csv")
+        write(term.course, files)
+    with pytest.raises(GraderError, match=r"exam/train\.csv is for hw2"):
+        require_data_apart(load_course(term.course))
+
+
 def test_a_course_that_would_give_out_an_exam_early_is_not_served(tmp_path):
     term = course_of(tmp_path, settings(hw2=f"opens = {hours(5)}"))
     with Served(term.course, term.out) as served:
@@ -495,6 +508,16 @@ def test_an_exams_marks_do_not_wait_for_a_resit_that_has_not_opened(tmp_path):
         [ada] = served.invite("id\nada")
         ada.hands_in(work(one=6, two=10), "hw1")
         assert "/ 22" in ada.reads() and "public checks" not in ada.reads()
+
+
+def test_a_hand_in_without_work_keeps_nobody_out_of_a_later_team(tmp_path):
+    term = course_of(tmp_path, settings("teams = true"))
+    with Served(term.course, term.out) as served:
+        ada, bo = served.invite("id\nada\nbo")
+        bo.hands_in({"one.py": stub("one")}, "hw1")
+        served.invite("id,team\nada,a\nbo,a")
+        ada.hands_in(work(one=10), "hw1")
+        assert bo.get("attempts/2").ok
 
 
 def test_moodles_default_group_is_no_team(tmp_path):

@@ -10,6 +10,9 @@ from stand_in import ROLE, SCOPES, StandIn
 from support import eventually, grader, linux, write
 from term import Term, work
 
+from grader.server.lti.records import Place
+from grader.server.store import Store
+
 pytestmark = [linux, pytest.mark.slow]
 
 SETTINGS = f"""title = "Term"
@@ -212,7 +215,9 @@ def test_a_score_that_is_there_already_is_no_failure(served, lms):
 
 
 def test_no_score_goes_while_it_is_hidden_or_in_review(served, lms):
-    gus = launched(lms, "gus", custom={"assignment": "hw2"}, resource_link={"id": "second"})
+    column = {"scope": SCOPES, "lineitem": f"{lms.address}/column/a?type_id=2"}
+    own = {"https://purl.imsglobal.org/spec/lti-ags/claim/endpoint": column}
+    gus = launched(lms, "gus", custom={"assignment": "hw2"}, resource_link={"id": "second"}, **own)
     gus.hands_in(work(three=10), "three")
     hal = launched(lms, "hal")
     hal.hands_in(work(one=6))
@@ -279,3 +284,15 @@ def test_a_link_that_can_have_no_column_holds_up_no_other(served, lms):
     launched(lms, "kit", resource_link={"id": "practice"}, **claims).hands_in(work(one=6))
     launched(lms, "lou").hands_in(work(one=10))
     eventually(lambda: share(lms, "lou") == 10)
+
+
+def test_a_column_that_is_linked_anew_forgets_its_old_assignment(served):
+    def assignments():
+        with Store(served.out).open() as records:
+            places = [one for one in records.all(Place).values() if "college" in one.issuer]
+        return [column.assignment for place in places for column in place.columns.values()]
+
+    launched(served.other_lms, "ada")
+    assert assignments() == ["hw1"]
+    launched(served.other_lms, "ada", resource_link={"id": "new"}, custom={"assignment": "hw2"})
+    assert assignments() == ["hw2"]

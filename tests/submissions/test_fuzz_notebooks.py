@@ -38,7 +38,7 @@ def test_a_damaged_notebook_is_refused_or_has_its_questions_in_order(document):
     layout, starts = QuestionMap(STUB.file, file), {first for first, _ in file.cells}
     for question in set(filter(None, map(question_of, STUB.file.sheet))):
         program = Program(Submission({"w.py": file}), "w.py")
-        found = endings(STUB.file, program, layout, Scope(question, frozenset("x")))
+        found = endings(STUB.file, STUB.file, program, layout, Scope(question, frozenset("x")))
         assert {ending.line for ending in found} <= {*starts, END}
         assert set(layout.written(question)) <= set(range(len(file.sheet)))
 

@@ -165,7 +165,14 @@ class Launches:
                 link = claims[CLAIM + "resource_link"]["id"]
                 known = columns.get(link)
                 found = known.url if known and known.assignment == assignment else ""
-                columns[link] = Column(assignment, grades.get("lineitem") or found)
+                url = grades.get("lineitem") or found
+                # A column that is linked anew must get no more marks of its old assignment.
+                columns = {
+                    other: one
+                    for other, one in columns.items()
+                    if not url or one.url != url or one.assignment == assignment
+                }
+                columns[link] = Column(assignment, url)
             place = replace(
                 old,
                 title=context.get("title") or old.title,
