@@ -9,7 +9,7 @@ import tomlkit
 from grader.course import packages, settings
 from grader.course.exercise import REFERENCE_FILES, read_source
 from grader.course.masters import Link
-from grader.importing import notebooks, own_output, supplies, teaching
+from grader.importing import mentions, notebooks, own_output, supplies, teaching
 from grader.importing.blind_spots import blind_spot
 from grader.importing.check_files import Draft, check_file, drafts, is_secret, manual_checks
 from grader.importing.history import History, import_folders, python_of
@@ -219,7 +219,7 @@ class _Conversion:
         for number in _with_the_seed(self.master):
             self.master.fault(number, "Students would see the secret seed here. Take it out.")
         for name, path in (self.supplies.given | self.supplies.hidden).items():
-            imports = supplies.modules_in(read_source(path)) if name.endswith(".py") else ()
+            imports = mentions.modules_in(read_source(path)) if name.endswith(".py") else ()
             for module in (module for module in self.student_modules if module in imports):
                 text = f"{name} imports {module}, and a test would not get the student's."
                 self.master.fault(0, text)

@@ -1,32 +1,23 @@
 """The files and packages that an imported notebook needs."""
 
 import fnmatch
-import glob
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
-from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from grader.course import packages
 from grader.course.exercise import OWN_IN_CHAPTER, read_source
-from grader.importing.history import import_folders, python_of
+from grader.importing import mentions
+from grader.importing.history import import_folders
 from grader.importing.master import Master
-from grader.submissions import names, program, steps
-from grader.submissions.submission import File
+from grader.submissions import names
 
 MAX_BYTES = 1000 * 2**20
 
-_QUOTED = re.compile(r"""(?=["'`]([^"'`\n]{1,200})["'`])""")
-_STRING_OR_COMMENT = re.compile(r"""(?s:\"\"\".*?\"\"\"|'''.*?''')|"[^"\n]*"|'[^'\n]*'|#.*""")
-_IN_HTML = re.compile(r"""\b(?:src|href)=["']?([^"'\s>]{1,200})""")
-_JOINED = re.compile(r"\b(?:join|Path)\([^()]*\)")
-_USES_A_FOLDER = re.compile(r"(?i)join\(|path|dir|folder|glob|walk")
-_RUN = re.compile(r"%run +(?:-\w+ +)*(\S+)")
 _WRITTEN = re.compile(r"(?m)^%%writefile +(\S+)")
 _NOTEBOOK_TOOLS = re.compile(r"otter|nb[a-z]+$|jupyter|notebook$|ipykernel|ipython|nose|statgrade")
 
@@ -46,92 +37,49 @@ class Supplies(NamedTuple):
         return sorted({*self.given.values(), *self.hidden.values(), *self.own.values()})
 
 
+class _Texts(NamedTuple):
+    code: list[str]  # that students get
+    prose: list[str]  # likewise
+    unseen: list[str]  # the hidden tests, and the modules that only they import
+
+    @property
+    def seen(self) -> list[str]:
+        return [*self.code, *self.prose]
+
+
 def files(master: Master, name: str, kept_by_others: Iterable[Path]) -> Supplies:
     """`kept_by_others` never go out merely because their folder does."""
     _hide_tests_of_hidden_files(master)
-    code = [cell.stub for cell in master.cells if cell.is_code and cell.stub]
-    code += [test.source for test in master.tests if not test.hidden]
-    prose = [cell.stub for cell in master.cells if cell.stub and not cell.is_code]
-    unseen = [test.source for test in (*master.tests, *master.helpers) if test.hidden]
-    own_modules = set(_imported(master, unseen)) - set(_imported(master, code))
-    unseen += [read_source(path) for path in sorted(own_modules) if path.is_file()]
+    texts = _texts_of(master)
     hidden, own = _under(master, master.hidden_files), _under(master, master.student_files)
     student_files = sorted(own)
 
     # Students need what their code uses, and what their prose links to or shows.
-    uncommented = list(map(_without_words, code))
-    mentioned = [*_mentioned(master, uncommented), *_linked(master, prose)]
-    # Of a folder that is named, a file that only hidden tests name is theirs.
-    folders = [] if master.files else list(filter(Path.is_dir, mentioned))
-    # A package goes out whole, unless its author has listed the parts that should.
-    listed = [file.resolve() for file in master.files]
-    folders += [
-        path
-        for path in _imported(master, code)
-        if path.is_dir() and not any(file.is_relative_to(path.resolve()) for file in listed)
-    ]
-    for_tests = _under(master, filter(Path.is_file, _mentioned(master, unseen)))
-    in_folders = _under(master, folders)
-    of_tests, of_students = _ends_of_paths(unseen), _ends_of_paths(code)
-    for_tests |= {  # its folder, or a part of its name, may be in a variable
-        path: file
-        for path, file in in_folders.items()
-        if _fits(file, of_tests)
-        and not (_fits(file, of_students) or _has_name(file.name, [*code, *prose]))
-    }
-    stems = of_tests - _ends_of_paths(
-        [cell.solved or "" for cell in master.cells if not cell.is_test]
-    )
-    for_tests |= {  # a helper may add the suffix
-        path: file
-        for path, file in in_folders.items()
-        if file.stem in stems - of_students and not _has_name(file.stem, [*code, *prose])
-    }
-    inner = _inside(_named(master, unseen), folders)
-    for_tests |= _under(master, (one for one in inner if not _has_name(one.name, code)))
-    for_tests |= _modules_for_tests(in_folders, code, unseen)
-    settled = [*master.files, *master.hidden_files, *_mentioned(master, uncommented)]
-    in_prose = _under(master, filter(Path.is_file, _named(master, prose)))
-    in_prose = _without(in_prose, _under(master, settled), own)
-    for path in sorted(in_prose.keys() & for_tests.keys()):
-        text = f"the prose names {path}, and only hidden tests read it. Say whom it is for"
-        raise master.error(0, f"{text}: list it under `files` or `autograder_files`.")
+    used = mentions.mentioned(master, map(mentions.without_words, texts.code))
+    needed = [*used, *mentions.linked(master, texts.prose)]
+    folders = _folders_to_give(master, needed, texts)
+    for_tests = _for_tests(master, folders, texts)
+    _require_told(master, _without(for_tests, own), used, texts)
     solutions = [cell.solved or "" for cell in master.cells if not cell.is_code]
-    pictured = _under(master, _linked(master, solutions))  # as in a model answer
-    given = _without(
-        in_folders, for_tests, pictured, _under(master, kept_by_others if folders else ())
-    )
-    mentioned_files = list(filter(Path.is_file, mentioned))
-    given |= _under(master, mentioned_files)
-    given = _without(given, hidden, own) | _listed_for_students(master, mentioned)
+    pictured = _under(master, mentions.linked(master, solutions))  # as in a model answer
+    of_others = _under(master, kept_by_others if folders else ())
+    in_folders = _without(_under(master, folders), for_tests, pictured, of_others)
+    by_name = _under(master, filter(Path.is_file, needed))
+    given = _without(in_folders | by_name, hidden, own) | _listed_for_students(master, needed)
     if not master.assignment:  # nbgrader's are handed out, to be edited
         given = _without(given, own)
     # An answer's `%%writefile` has left the solution beside the master.
     left_over = dict.fromkeys(_written_by_answers(master), master.path)
+    by_folder = _without(in_folders, by_name, _under(master, master.files))
     given = _without(given, left_over)
-    by_folder = _without(in_folders, _under(master, [*master.files, *mentioned_files]))
-    for cell in (cell for cell in master.cells if cell.is_code and cell.solved != cell.stub):
-        solved = _without_words(cell.solved or "")
-        inner_needed = _only_for(solved, by_folder, code, prose)
-        given = _without(given, inner_needed)
-        needed = _under(master, _mentioned(master, [solved]))
-        needed = _without(needed, by_folder) | _without(inner_needed, for_tests, pictured)
-        for path, file in _without(needed, given, hidden, own, left_over).items():
-            if file.suffix != ".py" and _has_name(file.name, [*code, *prose]):
-                given[path] = file
-            else:
-                own[path] = file
-                text = f"Only the solution names {path}, so students do not get it."
-                master.fault(cell.number, f"{text} List it under `files` or `student_files`.")
-    hidden = _without(hidden | _under(master, _mentioned(master, unseen)), given, own, left_over)
-    spoken_of = _under(master, filter(Path.is_file, _named(master, [*code, *prose])))
-    for path in sorted(_without(spoken_of, given, hidden, own, left_over)):
-        text = f"Only prose or a comment names {path}, so students do not get it."
-        master.note(0, f"{text} If they should, list it under `files`.")
+    given, of_solution = _apart_from_solution(
+        master, given, by_folder, hidden | own | left_over, texts
+    )
+    own |= of_solution
+    hidden |= _under(master, mentions.mentioned(master, texts.unseen))
+    hidden = _without(hidden, given, own, left_over)
 
-    for file in (file for file in master.files if file.name.startswith(".") and file.is_file()):
-        if not re.fullmatch(r"\.git\w+|\.DS_Store|.*\.sw.", file.name):
-            master.note(0, f"{file.name} is not handed out, since its name hides it.")
+    _note_what_stays(master, given | hidden | own | left_over, texts)
     for path in list(given):
         if path.partition("/")[0] in (*OWN_IN_CHAPTER, f"{name}.py", f"{name}.ipynb"):
             master.fault(0, f"{path} was left out: an exercise has its own use for that name.")
@@ -144,13 +92,110 @@ def files(master: Master, name: str, kept_by_others: Iterable[Path]) -> Supplies
     return supplies
 
 
+def _texts_of(master: Master) -> _Texts:
+    code = [cell.stub for cell in master.cells if cell.is_code and cell.stub]
+    code += [test.source for test in master.tests if not test.hidden]
+    prose = [cell.stub for cell in master.cells if cell.stub and not cell.is_code]
+    unseen = [test.source for test in (*master.tests, *master.helpers) if test.hidden]
+    modules = set(mentions.imported(master, unseen)) - set(mentions.imported(master, code))
+    unseen += [read_source(path) for path in sorted(modules) if path.is_file()]
+    return _Texts(code, prose, unseen)
+
+
+def _folders_to_give(master: Master, needed: list[Path], texts: _Texts) -> list[Path]:
+    """A package goes out whole, unless its author has listed the parts that should."""
+    folders = [] if master.files else list(filter(Path.is_dir, needed))
+    listed = [file.resolve() for file in master.files]
+    return folders + [
+        path
+        for path in mentions.imported(master, texts.code)
+        if path.is_dir() and not any(file.is_relative_to(path.resolve()) for file in listed)
+    ]
+
+
+def _for_tests(master: Master, folders: list[Path], texts: _Texts) -> Files:
+    """The files that hidden tests name, and those in these folders that only they do."""
+    found = _under(master, filter(Path.is_file, mentions.mentioned(master, texts.unseen)))
+    in_folders = _under(master, folders)
+    of_tests, of_students = mentions.ends_of_paths(texts.unseen), mentions.ends_of_paths(texts.code)
+    solved = [cell.solved or "" for cell in master.cells if not cell.is_test]
+    stems = of_tests - mentions.ends_of_paths(solved) - of_students
+    for path, file in in_folders.items():
+        # Its folder or a part of its name may be in a variable, and a helper may add the suffix.
+        is_seen = mentions.fits(file, of_students) or mentions.has_name(file.name, texts.seen)
+        by_stem = file.stem in stems and not mentions.has_name(file.stem, texts.seen)
+        if by_stem or (mentions.fits(file, of_tests) and not is_seen):
+            found[path] = file
+    inner = _inside(mentions.named(master, texts.unseen), folders)
+    found |= _under(master, (one for one in inner if not mentions.has_name(one.name, texts.code)))
+    return found | _modules_for_tests(in_folders, texts.code, texts.unseen)
+
+
+def _require_told(master: Master, for_tests: Files, used: list[Path], texts: _Texts) -> None:
+    settled = _under(master, [*master.files, *master.hidden_files, *used])
+    in_prose = _under(master, filter(Path.is_file, mentions.named(master, texts.prose)))
+    for path in sorted(_without(in_prose, settled).keys() & for_tests.keys()):
+        text = f"the prose names {path}, and only hidden tests read it. Say whom it is for"
+        raise master.error(0, f"{text}: list it under `files` or `autograder_files`.")
+
+
+def _apart_from_solution(
+    master: Master, given: Files, by_folder: Files, settled: Files, texts: _Texts
+) -> tuple[Files, Files]:
+    """What students get, and what only the solution uses. `by_folder` are not named to them."""
+    own: Files = {}
+    for cell in (cell for cell in master.cells if cell.is_code and cell.solved != cell.stub):
+        solved = mentions.without_words(cell.solved or "")
+        inner = _only_for(solved, by_folder, texts)
+        given = _without(given, inner)
+        needed = _under(master, mentions.mentioned(master, [solved])) | inner
+        for path, file in _without(needed, given, own, settled).items():
+            if file.suffix != ".py" and mentions.has_name(file.name, texts.seen):
+                given[path] = file
+            else:
+                own[path] = file
+                text = f"Only the solution names {path}, so students do not get it."
+                master.fault(cell.number, f"{text} List it under `files` or `student_files`.")
+    return given, own
+
+
+def _only_for(solution: str, found: Files, texts: _Texts) -> Files:
+    """Those that a solution names or imports, and that nothing which students see does."""
+    of_solution, of_students = (
+        mentions.ends_of_paths([solution]),
+        mentions.ends_of_paths(texts.code),
+    )
+    unseen = {
+        path: one for path, one in found.items() if not mentions.has_name(one.name, texts.seen)
+    }
+    data = {
+        path: file
+        for path, file in unseen.items()
+        if file.name in of_solution and not mentions.fits(file, of_students)
+    }
+    modules = _modules_for_tests(found, texts.code, [solution]).items()
+    return data | {
+        path: file for path, file in modules if not mentions.has_name(file.stem, texts.prose)
+    }
+
+
+def _note_what_stays(master: Master, placed: Files, texts: _Texts) -> None:
+    spoken_of = _under(master, filter(Path.is_file, mentions.named(master, texts.seen)))
+    for path in sorted(_without(spoken_of, placed)):
+        text = f"Only prose or a comment names {path}, so students do not get it."
+        master.note(0, f"{text} If they should, list it under `files`.")
+    for file in (file for file in master.files if file.name.startswith(".") and file.is_file()):
+        if not re.fullmatch(r"\.git\w+|\.DS_Store|.*\.sw.", file.name):
+            master.note(0, f"{file.name} is not handed out, since its name hides it.")
+
+
 def kept_from_students(master: Master) -> list[Path]:
     """Its `autograder_files`, and the files that nothing but its hidden tests names."""
     unseen = [test.source for test in (*master.tests, *master.helpers) if test.hidden]
     others = [cell.solved or "" for cell in master.cells if not cell.is_test]
     others += [test.source for test in master.tests if not test.hidden]
-    named = filter(Path.is_file, _named(master, unseen))
-    for_tests = [file for file in named if not _has_name(file.name, others)]
+    named = filter(Path.is_file, mentions.named(master, unseen))
+    for_tests = [file for file in named if not mentions.has_name(file.name, others)]
     return [file for file in (*master.hidden_files, *for_tests) if file not in master.files]
 
 
@@ -165,51 +210,9 @@ def student_modules(master: Master, supplies: Supplies) -> list[str]:
     ]
 
 
-def _without_words(code: str) -> str:
-    """Its comments, and its strings with a sentence in them, only speak of a file."""
-
-    def kept(found: re.Match[str]) -> str:
-        is_sentence = len(found[0].split()) > 2 and bool(re.search("[\"'`]", found[0].strip("\"'")))
-        return "" if found[0].startswith("#") or is_sentence else found[0]
-
-    return _STRING_OR_COMMENT.sub(kept, code)
-
-
 def _written_by_answers(master: Master) -> list[str]:
     answers = "\n".join(cell.solved or "" for cell in master.cells if cell.is_answer)
     return [name.removeprefix("./") for name in _WRITTEN.findall(answers)]
-
-
-def _only_for(solution: str, found: Files, code: list[str], prose: list[str]) -> Files:
-    """Those that a solution names or imports, and that nothing which students see does."""
-    seen, of_solution, of_students = (
-        [*code, *prose],
-        _ends_of_paths([solution]),
-        _ends_of_paths(code),
-    )
-    named = {
-        path: file
-        for path, file in found.items()
-        if file.name in of_solution and not (_fits(file, of_students) or _has_name(file.name, seen))
-    }
-    modules = _modules_for_tests(found, code, [solution]).items()
-    return named | {path: file for path, file in modules if not _has_name(file.stem, prose)}
-
-
-def _ends_of_paths(code: list[str]) -> set[str]:
-    """As patterns, so `f"data/part_{n}.csv"` gives `part_*.csv`."""
-    ends = {glob.escape(text.rpartition("/")[2]) for text in _QUOTED.findall("\n".join(code))}
-    patterns = {re.sub(r"\{[^{}]*\}|%[sd]|\[\*\]", "*", end) for end in ends}
-    return {one for one in patterns if re.match(r"\**\w", one) or "*" not in one}
-
-
-def _fits(file: Path, patterns: set[str]) -> bool:
-    return any(fnmatch.fnmatchcase(file.name, pattern) for pattern in patterns)
-
-
-def _has_name(name: str, texts: list[str]) -> bool:
-    """Whole, so that `train_labels.csv` does not name `labels.csv`."""
-    return any(re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", text) for text in texts)
 
 
 def _inside(paths: Iterable[Path], folders: Iterable[Path]) -> list[Path]:
@@ -237,7 +240,7 @@ def _broken_links(master: Master, given: Files) -> list[Path]:
     """Names each link to a file that students do not get. Returns those that do not exist."""
     absent = []
     for cell in (cell for cell in master.cells if cell.stub and not cell.is_code):
-        for link in _links(cell.stub or ""):
+        for link in mentions.links(cell.stub or ""):
             path = master.path.parent / link
             is_made = link in master.made_files or path in (master.path, *master.siblings)
             if is_made or PurePosixPath(link).as_posix() in given or path.is_dir():
@@ -250,30 +253,8 @@ def _broken_links(master: Master, given: Files) -> list[Path]:
     return absent
 
 
-def _linked(master: Master, prose: list[str]) -> list[Path]:
-    """The files under the master's folder that this Markdown links to, or shows."""
-    links = {master.path.parent / link for text in prose for link in _links(text)}
-    return [path for path in _named(master, prose) if path in links and path.is_file()]
-
-
-def _links(markdown: str) -> list[str]:
-    """The paths of files, without a `#page=3`."""
-    blocks = MarkdownIt().parse(markdown)
-    tokens = [token for block in blocks for token in block.children or ()]
-    targets = [str(token.attrs.get("href") or token.attrs.get("src") or "") for token in tokens]
-    targets += _IN_HTML.findall(markdown)
-    paths = (
-        unquote(re.split("[#?]", one)[0]) for one in targets if not re.match(r"[\w+.-]+:|/", one)
-    )
-    return [
-        path
-        for path in paths
-        if path.strip("./ ") and "\0" not in path and len(path.encode()) < 250
-    ]
-
-
 def named_by_notebook(master: Master) -> list[Path]:
-    return _mentioned(master, [cell.solved or "" for cell in master.cells if cell.is_code])
+    return mentions.mentioned(master, [cell.solved or "" for cell in master.cells if cell.is_code])
 
 
 def _listed_for_students(master: Master, mentioned: list[Path]) -> Files:
@@ -292,7 +273,7 @@ def _hide_tests_of_hidden_files(master: Master) -> None:
     """Students could not run these for themselves, in otter either."""
     hidden = _without(_under(master, master.hidden_files), _under(master, master.files))
     for test in (test for test in master.tests if hidden and not test.hidden):
-        named = _under(master, _mentioned(master, [test.source]))
+        named = _under(master, mentions.mentioned(master, [test.source]))
         if named and named.keys() <= hidden.keys():
             test.hidden = True
             master.note(test.number, f"It is hidden here, since students do not get {min(named)}.")
@@ -314,7 +295,7 @@ def needed_packages(master: Master, own_files: Iterable[Path]) -> list[str]:
     sources += [test.source for test in (*master.tests, *master.helpers)]
     sources += [read_source(path) for path in own_files if path.suffix == ".py"]
     own = {part.removesuffix(".py") for path in own_files for part in path.parts}
-    modules = {module for source in sources for module in modules_in(source)} - own
+    modules = {module for source in sources for module in mentions.modules_in(source)} - own
     wanted = {packages.package_of(one) for one in modules if not packages.is_provided(one, ())}
     unpinned = []
     for line in master.requirements:
@@ -333,56 +314,6 @@ def needed_packages(master: Master, own_files: Iterable[Path]) -> list[str]:
         )
         master.note(0, text)
     return sorted(filter(packages.is_installed, wanted))
-
-
-def modules_in(source: str) -> list[str]:
-    statements = steps.parse(File(python_of(source).encode(), ""))
-    imported = [name for node in statements for name in program.imported_by(node)]
-    return [name.partition(".")[0] for name in imported if not name.startswith(".")]
-
-
-def _mentioned(master: Master, code: Iterable[str]) -> list[Path]:
-    """The files beside the master that this code names or imports, and those that they import."""
-    sources = list(code)
-    return [*_named(master, sources), *_imported(master, sources)]
-
-
-def _imported(master: Master, code: list[str]) -> list[Path]:
-    folders = [master.path.parent / folder for folder in ("", *import_folders(master))]
-    sources = list(code)
-    found: list[Path] = []
-    for source in sources:
-        options = [
-            folder / (module + suffix)
-            for module in modules_in(source)
-            for folder in folders
-            for suffix in ("", ".py")
-        ]
-        new = [path for path in options if _is_module(path) and path not in found]
-        found += new
-        sources += [read_source(path) for path in new if path.is_file()]
-    return found
-
-
-def _is_module(path: Path) -> bool:
-    return path.is_file() if path.suffix == ".py" else any(path.glob("*.py"))
-
-
-def _named(master: Master, texts: Iterable[str]) -> Iterator[Path]:
-    """A folder that is only put on the import path is not handed out whole."""
-    folder = master.path.parent
-    for text in texts:
-        text = re.sub(r"sys\.path\..*", "", text)
-        text = _JOINED.sub(lambda call: re.sub(r"""["'] *, *["']""", "/", call[0]), text)
-        text = re.sub(r"""["']\)? */ *["']""", "/", text)
-        folders = _QUOTED.findall("\n".join(filter(_USES_A_FOLDER.search, text.split("\n"))))
-        for path in (*_QUOTED.findall(text), *_RUN.findall(text), *_links(text)):
-            is_usable = path.strip("./ ") and "\0" not in path and len(path.encode()) < 250
-            if is_usable and not path.endswith(".ipynb"):
-                is_inside = folder.resolve() in (folder / path).resolve().parents
-                is_meant = (folder / path).is_file() or "/" in path or path in folders
-                if is_inside and is_meant and (folder / path).exists():
-                    yield folder / path
 
 
 def _under(master: Master, paths: Iterable[Path]) -> Files:
