@@ -155,7 +155,8 @@ def stub_findings(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
         yield Finding(exercise.stub, "It has no statement. Open the file with one, as a docstring.")
     if _is_imported(judge, exercise):  # its stub is as the master's author made it
         return
-    is_made = exercise.master_folder.is_dir()  # a given line may then fail on a blank above it
+    # In one that is made from a master, a given line may fail on a blank above it.
+    is_made = bool(masters.read_record(exercise.solution).files)
     for outcome in judge.known(exercise).run(exercise.source):
         is_blank = outcome.status == "missing" or (is_made and outcome.status != "passed")
         if not (is_blank or outcome.check.name in judge.known(exercise).broken):

@@ -21,11 +21,15 @@ _SIGNS = {
     r"\bassert not \S*\b(?:exists|isfile|is_file)\(": (
         "It does not see a file that the student's code writes under a name of its own."
     ),
-    r"\bfile=(?:sys\.)?stderr\b|\bstderr\.write\(|\bprint_exc\(": (
+    r"\bfile=(?:sys\.)?stderr\b|\bstderr\.write\(|\bprint_exc\(|\blogging\.(?:error|warn)": (
         "What it writes to standard error fails no answer here."
     ),
     r"%timeit\b.*\bassert |%%timeit\b[\s\S]*\bassert ": (
         "An assertion under `%timeit` is not run."
+    ),
+    r"""\bpatch\((?:f["']|target=)|\bpatch\.object\([\w.]+, *\w+ *[,)]|\bMonkeyPatch\b"""
+    r"|\bsetattr\((?:np|numpy|pd|scipy|stats|math|statistics), *\w+ *,": (
+        "A patch that is written in this way does not reach the student's code."
     ),
     r"\bsetrecursionlimit\(": "Its recursion limit does not reach the student's code.",
     r"\bin sys\.modules\b|\btracemalloc\.|\brandom\.get_?state\(|\bprocess_time\("

@@ -19,7 +19,7 @@ _QUOTED = re.compile(r"""(?=["'`]([^"'`\n]{1,200})["'`])""")
 _STRING_OR_COMMENT = re.compile(r"""(?s:\"\"\".*?\"\"\"|'''.*?''')|"[^"\n]*"|'[^'\n]*'|#.*""")
 _IN_HTML = re.compile(r"""\b(?:src|href)=["']?([^"'\s>]{1,200})""")
 _JOINED = re.compile(r"\b(?:join|Path)\([^()]*\)")
-_USES_A_FOLDER = re.compile(r"(?i)join\(|path|dir|folder|glob|walk")
+_USES_A_FOLDER = re.compile(r"(?i:join\(|path|dir|folder|glob|walk)|^[A-Z_]+ *=")
 _RUN = re.compile(r"%run +(?:-\w+ +)*(\S+)")
 
 

@@ -127,11 +127,22 @@ def _with_marked_statements_joined(source: str) -> list[str]:
         if last < len(lines) and lines[last].lstrip().startswith("):"):
             last += 1  # the bracket around a condition is no part of it
         marked = [n for n in range(first, last + 1) if _MARKED.search(lines[n - 1])]
-        is_partly_marked = 0 < len(marked) <= last - first and {first, last} & set(marked)
+        # Below its last line of code there may be one that only closes its bracket.
+        ends = {
+            first,
+            last,
+            last - (lines[last - 1].strip() == ")" and _is_a_chain(lines[first - 1])),
+        }
+        is_partly_marked = 0 < len(marked) <= last - first and ends & set(marked)
         if is_partly_marked and "BEGIN PROMPT" not in lines[first - 1]:
             marker = lines[marked[0] - 1].rpartition("#")[2]
             lines[first - 1 : last] = [f"{lines[first - 1].partition('#')[0]} #{marker}"]
     return lines
+
+
+def _is_a_chain(first_line: str) -> bool:
+    """As in `result = (`, and not a call, of which only the last argument may be asked for."""
+    return bool(re.match(r"\s*(?:[^=(]*=|return)\s*\(", first_line))
 
 
 def misspelt_marker(source: str) -> str:

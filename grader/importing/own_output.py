@@ -44,8 +44,14 @@ def stop_at_saving(master: Master, given: Mapping[str, Path]) -> None:
             continue
         answered.update(*(bound_by(one) for one in nodes if not isinstance(one, IMPORTS)))
         for name in _saved_by(cell.solved or ""):
-            if name in given and given[name] not in master.student_files:
-                raise master.error(cell.number, _WRITTEN.format(name))
+            for path in (path for path in given if _is_named(path, name)):
+                if given[path] not in master.student_files:
+                    raise master.error(cell.number, _WRITTEN.format(path))
+
+
+def _is_named(path: str, name: str) -> bool:
+    """A name that begins with a slash lies in some folder."""
+    return path == name or (name.startswith("/") and path.endswith(name))
 
 
 def _saved_by(source: str) -> Iterator[str]:
@@ -63,8 +69,11 @@ def _saved_by(source: str) -> Iterator[str]:
         if _SAVES.fullmatch(method) or _OPENS_TO_WRITE.match(ast.unparse(call)):
             for argument in arguments_of(call):
                 value = values.get(ast.unparse(argument), argument)
-                if isinstance(value, ast.Constant):
-                    yield str(value.value).removeprefix("./")
+                match value:
+                    case ast.Constant(name):
+                        yield str(name).removeprefix("./")
+                    case ast.BinOp(right=ast.Constant(str(name))):  # as in `FOLDER / "clean.csv"`
+                        yield "/" + name.lstrip("/")
 
 
 def _is_database(path: Path) -> bool:

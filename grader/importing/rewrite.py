@@ -71,6 +71,8 @@ class Rewriter(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> Any:
         if node.id == STUDENT:
             return _expression(self.student)
+        if node.id == "__name__" and isinstance(node.ctx, ast.Load):
+            return ast.Constant("__main__")  # as in any notebook
         if node.id in self.live:
             return _expression(f"{self.student}.{node.id}")
         if self.plots and node.id == "plt" and isinstance(node.ctx, ast.Load):

@@ -295,7 +295,8 @@ def needed_packages(master: Master, own_files: Iterable[Path]) -> list[str]:
     sources += [test.source for test in (*master.tests, *master.helpers)]
     sources += [read_source(path) for path in own_files if path.suffix == ".py"]
     own = {part.removesuffix(".py") for path in own_files for part in path.parts}
-    modules = {module for source in sources for module in mentions.modules_in(source)} - own
+    modules = {module for source in sources for module in mentions.modules_in(source)}
+    modules -= {*own, "__main__"}
     wanted = {packages.package_of(one) for one in modules if not packages.is_provided(one, ())}
     unpinned = []
     for line in master.requirements:

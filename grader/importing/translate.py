@@ -58,7 +58,12 @@ class Translator:
         warns = test.shows is not None and has_verdict
         if is_native:  # what it showed in Jupyter came from other random numbers
             only_prints = "print(" in source and not re.search(r"assert|raise", source)
-            shows = "True" if only_prints or _ends_in_a_value(nodes, everything) else None
+            prints_true = "print(" in source and (test.shows or "").strip() == "True"
+            shows = (
+                "True"
+                if only_prints or prints_true or _ends_in_a_value(nodes, everything)
+                else None
+            )
             shows = shows or ("" if warns else None)
             test = replace(test, shows=shows, gives_credit=False)
 

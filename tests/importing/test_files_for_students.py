@@ -303,3 +303,18 @@ def test_data_that_a_module_finds_beside_itself_cannot_be_replaced_in_silence(co
     cells = [config("files: [d.txt]"), code("from kit import load"), *own]
     said = course.run(cells, files={"kit.py": module, "d.txt": "1"}, code=1)
     assert "not through `__file__`" in said
+
+
+def test_a_result_that_is_saved_into_the_data_folder_is_not_handed_out(course):
+    saving = (
+        "OUT = DATA / 'out.txt'\nif not OUT.exists():\n    open(OUT, 'w').write('2') # SOLUTION"
+    )
+    cells = [code("from pathlib import Path\nDATA = Path('data')")]
+    cells += question("q", f"{saving}\n{TWO}", code("x", "2"))
+    assert "Delete that copy" in course.run(cells, files={"data/out.txt": "2"}, code=2)
+
+
+def test_a_folder_that_a_constant_names_goes_out(course):
+    given = code("import os\nDATA = 'data'\ntext = open(os.path.join(DATA, 'a.csv')).read()")
+    course.run([given, *question("q", TWO, code("x", "2"))], files={"data/a.csv": "1"})
+    assert "a.csv" in public_text(course)

@@ -2,7 +2,7 @@
 
 import msgspec
 import pytest
-from masters import Imported, answer, code, config, graded, hidden, question, save, solved
+from masters import Imported, answer, code, config, graded, hidden, printing, question, save, solved
 from support import write
 
 pytestmark = pytest.mark.slow
@@ -307,3 +307,21 @@ def test_a_seed_that_is_an_argument_is_the_same_for_students(course):
     assert course.answered(q="v = u + u").score == 1
     secret = [config(seeds.format(987123)), code(given.format(987123)), *own]
     assert "would get the secret seed" in course.run(secret, code=2)
+
+
+def test_a_test_that_asks_whether_it_is_the_main_program(course):
+    test = graded("q", 1, "f\nif __name__ == '__main__':\n    assert f() == 1")
+    course.run([answer("a", solved("def f():", "return 1")), test])
+    assert [course.answered(q=f"def f(): return {n}").score for n in (1, 2)] == [1, 0]
+
+
+def test_a_native_test_that_prints_true_must_do_so(course):
+    test = printing("assert_close(v, 1, rtol=5)\nprint(v == 1)", "True\n")
+    course.run(question("q", "v = 1 # SOLUTION", test))
+    assert [course.answered(q=f"v = {n}").score for n in (1, 2)] == [1, 0]
+
+
+def test_a_marker_on_the_last_step_of_a_chain_blanks_all_of_it(course):
+    chain = "v = (\n    'SECRET'\n    .lower() # SOLUTION\n)"
+    course.run(question("q", chain, code("len(v)", "6")))
+    assert "SECRET" not in "".join(course.sources())

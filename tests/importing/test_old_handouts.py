@@ -190,3 +190,26 @@ def test_a_look_at_random_numbers_does_not_spoil_a_later_draw(course):
     peeks = "def roll():\n    return np.random.rand()\nprint(roll())\nm = 1"
     marks = [course.grade(work(course, q1=peeks, q2=f"s = {n} * u")).score for n in (2, 3)]
     assert marks == [2, 1]
+
+
+def test_a_blank_question_that_passes_on_a_worked_out_value_is_reviewed(course):
+    cells = []
+    for n in "12":
+        own = answer(f"a{n}", "### BEGIN SOLUTION\nreject = 1 < 2\n### END SOLUTION")
+        cells += [own, graded(f"q{n}", 1, "assert reject")]
+    course.run(cells)
+    for second in ({}, {"q2": "reject = oops"}):
+        [exercise] = course.grade(work(course, q1="reject = bool(1)", **second)).exercises
+        assert [check.status for check in exercise.checks] == ["passed", "review"]
+
+
+def test_three_dots_earn_nothing_wherever_they_stand(course):
+    cells = [
+        code("said = {}"),
+        *question("q1", "said['c'] = 1 # SOLUTION", code("assert said['c']")),
+    ]
+    cells += question(
+        "q2", "def low(p):\n    return p < 0.05 # SOLUTION", code("assert not low(0.2)")
+    )
+    course.run(cells)
+    assert (course.grade(course.cells()).score, course.right().score) == (0, 2)

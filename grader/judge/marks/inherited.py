@@ -1,4 +1,6 @@
-"""A question that was left blank, and passes on what was typed in for an earlier one."""
+"""A question that was not answered, and passes on its own blank or on an earlier answer."""
+
+import ast
 
 from msgspec.structs import replace
 
@@ -8,6 +10,7 @@ from grader.judge.work import Work
 from grader.sandbox.interruptions import Stopped
 from grader.submissions.endings import names_by_question
 from grader.submissions.notebook import own_file
+from grader.submissions.steps import Step
 
 
 def unless_inherited(outcome: Outcome, work: Work) -> Outcome:
@@ -15,27 +18,45 @@ def unless_inherited(outcome: Outcome, work: Work) -> Outcome:
     question, reference = outcome.check.question, work.exercise.reference
     if outcome.status != "passed" or not (work.file.sheet and work.questions.has(question)):
         return outcome
-    own = work.questions.lines(question)
-    has_code = any(step.line in own and work.is_written(step) for step in work.program.own_steps)
-    if not work.enforces_bans or has_code or not reference.exists():
+    if not (work.enforces_bans and reference.exists()) or outcome.check.manual:
         return outcome
+    failed, is_untouched = outcome.loading.problems(work), not work.questions.written(question)
+    last: dict[str, Step] = {}  # the line that has had the last word on each name
+    for name in outcome.names:
+        if ran := [one for one in work.program.setters(name, outcome.until) if one not in failed]:
+            last[name] = ran[-1]
+    own = work.questions.lines(question)
+    blanks = [name for name, step in last.items() if step.line in own and _is_blank(step)]
+    if is_untouched and blanks:
+        return _missing(outcome, f"`{min(blanks)}` is not written yet.")
+
     asked = names_by_question(own_file(read_source(reference)))
     names = asked.get(question, set()) & outcome.names
 
     def is_anothers(name: str) -> bool:
-        others = [
-            work.questions.lines(one) for one in asked if one != question and name in asked[one]
-        ]
-        return any(
-            step.is_typed_in and work.is_written(step) and step.line in lines
-            for step in work.program.setters(name, outcome.until)[-1:]
-            for lines in others
+        others = (one for one in asked if one != question and name in asked[one])
+        step = last.get(name)
+        return bool(step and work.is_written(step)) and any(
+            last[name].line in work.questions.lines(one) for one in others
         )
 
     if not (names and all(map(is_anothers, names))):
         return outcome
-    if work.questions.written(question):  # their words may say that the answer is the same
-        doubt = f"`{min(names)}` is not set in this question, and passes on an earlier value."
-        return replace(outcome, status="review", doubt=doubt)
-    blank = Stopped("missing", f"`{min(names)}` is not set in this question yet.")
-    return replace(outcome, status="missing", error=blank)
+    if is_untouched and all(last[name].is_typed_in for name in names):
+        return _missing(outcome, f"`{min(names)}` is not set in this question yet.")
+    # They may have done this step above already, or have said that the answer is the same.
+    doubt = f"`{min(names)}` is not set in this question, and passes on an earlier value."
+    return replace(outcome, status="review", doubt=doubt)
+
+
+def _is_blank(step: Step) -> bool:
+    """It has `...` for a value or for a function's whole body."""
+    node = step.node
+    if isinstance(node, ast.FunctionDef):
+        node = node.body[-1]
+    value = getattr(node, "value", None)
+    return isinstance(value, ast.Constant) and value.value is ...
+
+
+def _missing(outcome: Outcome, message: str) -> Outcome:
+    return replace(outcome, status="missing", error=Stopped("missing", message))
