@@ -56,6 +56,7 @@ class Form(Struct, frozen=True, kw_only=True):
     items: tuple[str, ...] = ()
     restored: tuple[str, ...] = ()  # removed items that an undo gives back to the answer
     points: Text = ""
+    is_apart: bool = False  # they are a mark that staff set, as an undo may bring back
     comment: Text = ""
     id: str = ""  # of a rubric item
     text: Text = ""
@@ -101,7 +102,8 @@ def mark(
     items += question.unseen_in(unseen)
     points = _points(form.points, question.check.max_score) if form.points.strip() else None
     marking = Marking(question.exercise, question.check.name, group.digest, items, points)
-    is_only_a_comment = saved.given.is_apart and not items and form.points == saved.given.points
+    is_as_set = form.is_apart or (saved.given.is_apart and form.points == saved.given.points)
+    is_only_a_comment = is_as_set and not items
     form = replace(form, comment=group.for_all(form.comment))
     made = []
     for entry, answer in group.members:

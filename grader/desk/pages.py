@@ -112,7 +112,7 @@ class Pages(NamedTuple):
             return report.html(result)
         later = [one for one in self.register.in_order() if one.reviews]
         later.sort(key=lambda one: one.person.student.id <= history.person.student.id)
-        own = (one for one in in_force(history.decisions) if not one.source)
+        own = [one for one in in_force(history.decisions) if not one.source]
         answers = self.register.entries[history.person.number].answers.values()
         return self._page(
             "student",
@@ -122,6 +122,7 @@ class Pages(NamedTuple):
             decided={
                 one.subject: one.comment for one in own if not isinstance(one.ruling, Marking)
             },
+            for_one={one.subject for one in own if one.is_for_one},
             markers_comments={
                 one.decision.subject: one.decision.comment for one in answers if one.decision
             },

@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 
 from grader.gradebook.attempts import first_handed_in, team
 from grader.gradebook.decisions import in_force, standing
-from grader.gradebook.records import AnyRuling, Decision, History
+from grader.gradebook.records import AnyRuling, Decision, History, Marking, Score
 
 
 def new_decision(
@@ -41,6 +41,13 @@ def teammates(history: History, made: Decision, everyone: Iterable[History]) -> 
     exercise = first_handed_in(history, made.exercises)
     who, own_team = history.person.student.id, team(history, exercise)
     sharers = {old.through for old in history.decisions if old.subject == made.subject}
+    present = [old.ruling for old in in_force(history.decisions)]
+
+    def is_common(decision: Decision) -> bool:
+        """A marking of their answer is, and so is a review that was settled for both."""
+        is_settled = isinstance(decision.ruling, Score) and decision.ruling in present
+        return is_settled or isinstance(decision.ruling, Marking)
+
     reached = []
     for other in (other for other in everyone if other.person.number != history.person.number):
         has_it = any(
@@ -49,12 +56,14 @@ def teammates(history: History, made: Decision, everyone: Iterable[History]) -> 
             for old in standing(other.decisions)
         )
         # The rows of one file are read together, and may have changed together.
-        was_shared = other.person.student.id in sharers
-        has_own = any(
-            old.overlaps(made) and not old.through and (old.is_for_one or not was_shared)
+        own = [
+            old
             for old in in_force(other.decisions)
+            if old.overlaps(made) and not old.through
             if not made.source or old.source != made.source
-        )
+        ]
+        was_shared = other.person.student.id in sharers
+        has_own = any(one.is_for_one or not (was_shared or is_common(one)) for one in own)
         if has_it or (own_team and team(other, exercise) == own_team and not has_own):
             reached.append(other)
     return reached

@@ -23,6 +23,7 @@ MAX_LATEX = 3000  # characters of one formula of a student's
 _DEFINES_MACRO = re.compile(r"\\(?:[egx]?def|let|(?:re)?new\w+|Declare\w+)(?![a-z])")
 # The converter needs braces around a font's letter.
 _BARE_FONT = re.compile(r"(\\math(?:cal|bb|bf|frak|scr|rm|sf)) +([A-Za-z0-9])")
+_BARE_BINOMIAL = re.compile(r"(\\[dt]?binom) *(\d) *(\d)")  # it would take both for one number
 # It knows the lines of only some environments.
 _LINED = re.compile(r"(\\(?:begin|end))\{(?:aligned|gathered|gather|eqnarray|multline)\*?\}")
 _TEX_WORD = re.compile(r"\\(?:begin|end)\{[^}]*\}(?:\{[lcr| ]*\})?|\\[A-Za-z]+")
@@ -41,6 +42,7 @@ _ATTRIBUTES = {
 def _tree(latex: str, display: str) -> ElementTree.Element:
     """The converter's own serialiser lets markup inside \\text{} through, so it is not used."""
     latex = _LINED.sub(r"\1{align*}", _BARE_FONT.sub(r"\1{\2}", latex))
+    latex = _BARE_BINOMIAL.sub(r"\1{\2}{\3}", latex)
     if "\\\\" in latex and "\\begin" not in latex and "\\substack" not in latex:
         latex = f"\\begin{{align*}}{latex}\\end{{align*}}"
     tree = convert_to_element(latex, display=display)
@@ -49,7 +51,7 @@ def _tree(latex: str, display: str) -> ElementTree.Element:
         is_struck = "strike" in node.get("notation", "")
         if is_struck or node.get("linebreak") == "newline":
             raise ValueError("it cannot be typeset")
-        node.text = html.unescape(node.text or "")
+        node.text = html.unescape(node.text or "").replace("⧵", "∖")  # few fonts have the first
         node.attrib = {name: value for name, value in node.attrib.items() if name in _ATTRIBUTES}
     for parent in list(tree.iter()):
         _join_negations(parent)

@@ -42,7 +42,7 @@ const without = (items, gone) => items.filter((id) => !gone.includes(id));
 
 /** "Full marks" and "No marks" replace all else, and give way to anything that adds points. */
 const toggling = (id) => (before) => {
-  const given = before.is_apart ? { ...NOTHING, comment: before.comment } : before;
+  const given = before.is_apart ? { ...NOTHING, comment: before.comment } : { ...before, gaveWay: [] };
   if (given.items.includes(id) && (!WHOLE.includes(id) || (given.items.length === 1 && !given.points))) {
     return { ...given, items: given.items.filter((other) => other !== id) };
   }
@@ -190,7 +190,8 @@ function begin(one, parts) {
 function clashWithColleague(one, before) {
   // Two markers may have one name, so only what this page saved is surely this marker's.
   const isAnothers = one.saved.by && one.saved.version !== ownVersions.get(pathOf(one));
-  if (!isAnothers || isSame(before, givenIn(one))) return;
+  // While a save of this page's is under way, the desk itself will tell of any clash.
+  if (!isAnothers || isSame(before, givenIn(one)) || draftOf(one).sent.length) return;
   keep(Object.assign(draftOf(one), { theirs: one.saved, trouble: `${one.saved.by} had marked this answer.` }));
 }
 

@@ -5,7 +5,7 @@ import time
 import pytest
 from browsing import assert_accessible, assert_fits_a_phone
 from marking import CHECKS, QUESTION, SHEET, Marking, essay, press, settled, sit_down, type_in
-from support import write
+from support import eventually, write
 
 from grader.desk import holds
 
@@ -628,3 +628,17 @@ def test_typing_in_a_second_form_is_not_called_saved(marking, desk, page):
         "#trouble"
     )
     assert sit_down(page, desk).is_visible("#unsent")
+
+
+def test_an_undo_that_overtakes_its_slip_still_takes_it_back(marking, desk, page):
+    press(sit_down(page, desk + QUESTION), "1")
+    sit_down(page, page.url)
+    held = []
+    page.route(page.url, lambda route: held.append(route), times=1)
+    page.keyboard.press("0")
+    eventually(lambda: page.wait_for_timeout(20) or held, 20)
+    page.keyboard.press("u")
+    held[0].continue_()
+    settled(page)
+    assert page.is_hidden("#clash")
+    marking.assert_everywhere([4, 4, "review", 1])

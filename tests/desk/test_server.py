@@ -15,8 +15,10 @@ from grader.desk.app import Desk
 from grader.desk.local import local_app
 from grader.digest import digest
 from grader.gradebook import database
+from grader.gradebook.deciding import new_decision
 from grader.gradebook.decisions import in_force
 from grader.gradebook.grade import grade
+from grader.gradebook.records import Score
 
 pytestmark = pytest.mark.slow
 
@@ -391,3 +393,27 @@ def test_the_export_is_told_the_assignment_and_so_scales_up_no_part_of_one(tmp_p
     [value] = re.findall(r'name="exercises" value="([^"]*)"', client.get(f"{base}/").text)
     reply = client.post(f"{base}/export", data={"exercises": value, "feedback": "yes"})
     assert "hw1 has no marks yet for two" in reply.text
+
+
+def test_an_undo_brings_back_a_mark_that_staff_set_as_such(marking):
+    desk, ask = marking.client()
+    set_score(ask, "cy_40003", points="3")
+    give(desk, ask, 1, items=["full"])
+    assert give(desk, ask, 1, points="3", is_apart=True).json["given"]["is_apart"]
+
+
+def test_a_correction_reaches_teammates_who_were_given_the_same_at_once(term):
+    decide = team_desk(term, "ab")
+    with Desk(term.out, lambda: None).gradebook(to_change=True) as book:
+        for history in map(book.history, book.people()):  # as when a review is settled for all
+            book.add_decision(history, new_decision(Score(2, "one"), ["one"], history))
+        book.commit()
+    histories, policy = decide("a", "score", exercise="one", points="5")
+    assert [grade(history, policy).score for history in histories] == [5, 5]
+
+
+def test_the_form_of_a_decision_for_one_member_stays_so(term):
+    team_desk(term, "ab")("a", "score", exercise="one", points="1", alone=True)
+    app, base = local_app(Desk(term.out, lambda: None))
+    page = app.test_client().get(f"{base}/staff/a@example.edu.html").text
+    assert page.count('name="alone" checked') == 1

@@ -45,6 +45,7 @@ def test_labels_that_would_overlap_are_thinned_out():
 def test_maths_is_set_as_in_a_book():
     assert "ℋ" in mathml(r"\mathcal H") and "ℋ" in mathml(r"\mathcal{H}")
     assert "<mi>ln</mi><mspace" in mathml(r"\ln x") and "<mspace" not in mathml(r"\ln(x)")
+    assert mathml(r"\binom52") == mathml(r"\binom{5}{2}")
     assert mathml("|x| - |y|").count('lspace="0" rspace="0"') == 4
 
 
@@ -52,6 +53,7 @@ def test_maths_is_set_as_in_a_book():
     ("typed", "shown"),
     [
         (r"$\mu \not= 0$", "μ≠0"),
+        (r"$A \setminus B$", "A∖B"),
         (r"$a \not< b$", "a≮b"),
         (r"$X \not\perp Y$", r"X \not\perp Y"),
         (r"$\cancel{x} y$", r"\cancel{x} y"),
