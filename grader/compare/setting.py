@@ -150,7 +150,7 @@ class Setting:
         return Comparison(None) if is_bound else verdict
 
     def agrees_at_any_total(self, line: Any, before: Any) -> bool:
-        """A stand-in for a sample may never come near a threshold on its sum."""
+        """A stand-in for a sample may never come near a bound on its sum."""
         sums = {*nodes(sympy.Tuple(line, before), sympy.Sum)}
         bases = {_name(one) for one in nodes(sympy.Tuple(*sums), sympy.Indexed)}
         domain = dict(self.terms.domain)

@@ -38,14 +38,15 @@ class Stubs(Struct, frozen=True, dict=True):
     # By exercise: the other files that students write for it, each as it was handed out.
     student_files: Mapping[str, Mapping[str, bytes]] = {}
     scanned: Mapping[str, tuple[str, ...]] = {}  # by exercise: the questions that ask for a file
-    fixed: Mapping[str, tuple[str, ...]] = {}  # by exercise: the course's copy of these is used
 
     def is_given(self, name: str, content: bytes) -> bool:
         """Whether it is an untouched copy of one of the course's own files."""
         path = self.given.get(name.rpartition("/")[2])
         if not (path and path.is_file()):  # a course may be edited while it is served
             return False
-        return path.stat().st_size == len(content) and path.read_bytes() == content
+        # Git or an editor may have changed its line ends.
+        may_be_it = abs(path.stat().st_size - len(content)) <= content.count(b"\n")
+        return may_be_it and path.read_bytes().splitlines() == content.splitlines()
 
     @property
     def scanned_questions(self) -> list[str]:

@@ -28,23 +28,14 @@ _LISTS_A_FOLDER = re.compile(r"glob|listdir|iterdir|scandir|walk")
 
 def work_digest(exercise: str, stubs: Stubs, submission: Submission) -> WorkDigest:
     """Where scans are asked for it has two parts, and "" stands for the one that is lacking."""
-    fixed = stubs.fixed.get(exercise, ())
-    theirs = {
-        name: one
-        for name, one in submission.files.items()
-        if not (stubs.is_given(name, one.content) or _is_fixed_data(name, fixed))
-    }
+    files = submission.files.items()
+    theirs = {name: one for name, one in files if not stubs.is_given(name, one.content)}
     typed = _of_typed_work(exercise, stubs.sources[exercise], replace(submission, files=theirs))
     if exercise not in stubs.scanned or exercise in submission.undecided:
         return typed
     own = scans_for(exercise, stubs, submission)
     parts = "".join(typed), digest(sorted(scan.content for scan in own)) if own else ""
     return parts if any(parts) else ()
-
-
-def _is_fixed_data(name: str, fixed: Collection[str]) -> bool:
-    """A copy of the course's data is no work, whatever it holds: the course's own is used."""
-    return not name.endswith(".py") and any(f"/{name}".endswith(f"/{path}") for path in fixed)
 
 
 def scans_for(exercise: str, stubs: Stubs, submission: Submission) -> list[File]:

@@ -397,6 +397,7 @@ def test_a_copy_of_the_courses_data_makes_no_work_late(term):
     write(term.course, {"exercises/ch/weights.csv": "1\n"})
     own = {"one.py": answer("one") + "path = 'weights.csv'"}
     hand_in(term, -1, own)
+    hand_in(term, 69, own | {"weights.csv": "1\r\n"})
     hand_in(term, 70, own | {"weights.csv": "1\n"})
     assert term.totals[ADA] == 10
     hand_in(term, 71, own | {"weights.csv": "2\n"})

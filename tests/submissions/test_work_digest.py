@@ -21,11 +21,10 @@ from grader.submissions.work_digest import work_digest
         ("result = 1", "result.csv", False),
         ("x = open('plants.csv')", "result.csv", False),
         ("x = open(f'{name}.csv')", "result.csv", True),
-        ("x = open('given.csv')", "given.csv", False),
     ],
 )
 def test_another_file_matters_only_if_it_is_used(line, other, is_used):
-    stubs = Stubs({"spread": "def f(): ..."}, fixed={"spread": ("given.csv",)})
+    stubs = Stubs({"spread": "def f(): ..."})
     before, after = (
         work_digest("spread", stubs, submission({"spread.py": f"{line}\ny = 2", other: text}))
         for text in ("a = 1", "a = 2")
