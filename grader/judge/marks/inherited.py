@@ -40,7 +40,12 @@ def unless_inherited(outcome: Outcome, work: Work) -> Outcome:
             last[name].line in work.questions.lines(one) for one in others
         )
 
-    if not (names and all(map(is_anothers, names))):
+    # Code of their own that ran here, and left the value as it was, is an answer.
+    has_run = any(
+        step.line in own and work.is_written(step) and step not in failed
+        for step in work.program.own_steps
+    )
+    if has_run or not (names and all(map(is_anothers, names))):
         return outcome
     if is_untouched and all(last[name].is_typed_in for name in names):
         return _missing(outcome, f"`{min(names)}` is not set in this question yet.")
