@@ -67,11 +67,14 @@ def _askers_of_the_folder() -> Iterator[set[str]]:
                 break
         return real()
 
-    os.getcwd = getcwd
+    holders = [os, getattr(Path, "_accessor", os)]  # Python 3.10's pathlib has a copy of its own
+    for holder in holders:
+        vars(holder)["getcwd"] = getcwd
     try:
         yield askers
     finally:
-        os.getcwd = real
+        for holder in holders:
+            vars(holder)["getcwd"] = real
 
 
 def _names_its_folder(opened: Opened) -> bool:
