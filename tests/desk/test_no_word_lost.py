@@ -23,6 +23,11 @@ def desk(marking):
         yield desk.address
 
 
+def first_of(held, page):
+    """The first request that is held back. Playwright tells of one only while it is called."""
+    return eventually(lambda: page.wait_for_timeout(20) or held, 30)[0]
+
+
 def lit(page):
     return page.locator(".item:has(:checked) > span:not(.soft)").all_inner_texts()
 
@@ -97,9 +102,7 @@ def test_typing_before_the_next_answer_has_come_is_for_that_answer(marking, desk
     page.keyboard.press("Enter")
     page.keyboard.type("2cfor 0")
     assert "added to" not in page.inner_text("#answer")
-    while not held:
-        page.wait_for_timeout(20)
-    held[0].continue_()
+    first_of(held, page).continue_()
     page.wait_for_selector("#answer :text('No idea')")
     page.keyboard.type(" of 1 unsure")
     press(page, "Enter")
@@ -603,8 +606,7 @@ def test_a_link_waits_for_a_save_and_a_refusal_keeps_the_page(marking, desk, pag
     page.route("**/score", lambda route: held.append(route))
     page.keyboard.press("Enter")
     page.keyboard.press("n")
-    page.wait_for_timeout(200)
-    held[0].continue_()
+    first_of(held, page).continue_()
     settled(page)
     assert page.url == address and "Not saved" in page.inner_text("#trouble")
 
@@ -636,9 +638,9 @@ def test_an_undo_that_overtakes_its_slip_still_takes_it_back(marking, desk, page
     held = []
     page.route(page.url, lambda route: held.append(route), times=1)
     page.keyboard.press("0")
-    eventually(lambda: page.wait_for_timeout(20) or held, 20)
+    slip = first_of(held, page)
     page.keyboard.press("u")
-    held[0].continue_()
+    slip.continue_()
     settled(page)
     assert page.is_hidden("#clash")
     marking.assert_everywhere([4, 4, "review", 1])
