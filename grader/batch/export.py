@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
 from functools import cached_property
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -28,12 +27,12 @@ from grader.gradebook.state import MARKER, USUAL_OVERRIDES, LastRun
 from grader.gradebook.term import reckoned
 from grader.lms import platform
 from grader.lms.feedback_zip import write_feedback_zip
+from grader.lms.platforms import PLATFORMS
 from grader.lms.upload import Filled, Zeros, fill_gradebook
 from grader.reports import report
+from grader.reports.withholding import while_open
 from grader.result import Result, Student
 from grader.text import listed
-
-_WITHOUT_TEAMS = {"canvas", "blackboard", "brightspace"}  # their downloads do not list a team
 
 
 class _Reports(Struct, frozen=True):
@@ -83,7 +82,12 @@ class Export:
 
     def write_feedback(self, out: Path) -> list[str]:
         def reports(student: Student) -> _Reports:
-            return _Reports(grade(self._history(student), self._policy, self._exercises))
+            result = grade(self._history(student), self._policy, self._exercises)
+            exercises = (
+                while_open(one, "marks") if self._has_a_resit_to_come(one.name) else one
+                for one in result.exercises
+            )
+            return _Reports(replace(result, exercises=tuple(exercises)))
 
         self._protect(out)
         ready, left_out = [], []
@@ -104,15 +108,26 @@ class Export:
     def _still_hidden(self, student: Student) -> str:
         """Why they may not yet see their hidden results, or nothing."""
         policy, history = self._policy, self._history(student)
-        zone, ends = ZoneInfo(policy.timezone) if policy.timezone else timezone.utc, []
+        ends = []
         for name in self._exercises:
-            others = policy.exercises[name].deadlines.keys() & policy.groups & policy.rules.keys()
-            opened = (one for one in others if policy.rules[one].has_opened(zone))
+            sittings = self._sittings(name)
+            opened = (one for one in sittings if sittings[one].has_opened(policy.zone))
             for sitting in {worked_for(history, [name]), *self._assignments, *opened}:
                 if deadline_for(history, policy, name, sitting).rules.show != "all":
                     ends.append(open_until(history, policy, [name], sitting))
         last = max(filter(None, ends), default=None)
         return f"can hand in until {in_course_time(last, policy)}" if last else ""
+
+    def _has_a_resit_to_come(self, exercise: str) -> bool:
+        """Students must learn whether to resit, but not what its hidden checks look for."""
+        sittings, zone = self._sittings(exercise).values(), self._policy.zone
+        return any(one.show != "all" and not one.has_opened(zone) for one in sittings)
+
+    def _sittings(self, exercise: str) -> dict[str, Rules]:
+        """The assignments that set it."""
+        policy = self._policy
+        names = policy.exercises[exercise].deadlines.keys() & policy.groups & policy.rules.keys()
+        return {name: policy.rules[name] for name in names}
 
     def _zeros(self) -> Zeros:
         if set(self._last_run.partial) & set(self._exercises):
@@ -146,7 +161,8 @@ class Export:
         everyone = History(EVERYONE)
         rules = (deadline_for(everyone, self._policy, name).rules for name in self._exercises)
         platforms = {person.student.platform for person in self._people.values()}
-        return bool(platforms & _WITHOUT_TEAMS) and any(one.teams for one in rules)
+        hides = any(lms.hides_teams for name, lms in PLATFORMS.items() if name in platforms)
+        return hides and any(one.teams for one in rules)
 
     def _has_only_an_extension(self, history: History) -> bool:
         """One that would go to their team, if that were known."""

@@ -62,6 +62,7 @@ class Course(Struct, frozen=True, dict=True):
             {path.name: path for path in given},
             {exercise.name: exercise.starting_files for exercise in self.exercises},
             {exercise.name: exercise.scanned for exercise in self.exercises if exercise.scanned},
+            {exercise.name: exercise.fixed_files for exercise in self.exercises},
         )
 
     @property

@@ -132,8 +132,8 @@ class Question(NamedTuple):
 
     def has_lost_an_item(self, group: Group) -> bool:
         """As when the course has reworded one. What it was worth is then not known."""
-        removed = {item.id for item in self.asked.rubric}
-        return bool(group.marking and set(self.unseen_in(group.marking.items)) - removed)
+        known = {item.id for item in self.asked.rubric}
+        return bool(group.marking and set(self.unseen_in(group.marking.items)) - known)
 
     def group(self, digest: str) -> Group | None:
         return next((one for one in self.groups if one.digest == digest), None)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -149,7 +148,7 @@ def open_until(
 
 def on_course_clock(time: datetime, policy: Policy) -> datetime:
     """A time without a zone is in the course's."""
-    zone = ZoneInfo(policy.timezone) if policy.timezone else timezone.utc
+    zone = policy.zone
     return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
 
 

@@ -1,7 +1,8 @@
 """What the gradebook holds. These are stored, so a change to them needs a migration."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
@@ -257,6 +258,10 @@ class Policy(Struct, frozen=True, kw_only=True):
     former_names: dict[str, str] = {}  # of exercises, each with its present one
     rules: dict[str, Rules] = {}  # by assignment
     for_everyone: tuple[Decision, ...] = ()  # the gradebook adds these when it is read
+
+    @property
+    def zone(self) -> tzinfo:
+        return ZoneInfo(self.timezone) if self.timezone else timezone.utc
 
     def assignment_of(self, names: Sequence[str], told: str = "") -> str:
         """The one that was told, or else the one for which these exercises were last graded."""

@@ -128,8 +128,9 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
 
 def _follow_rubrics(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
     """The course's edit of an item replaces the desk's, even if the course goes back later."""
-    at_the_desk = with_changes(last, gradebook.rubric_changes())
-    latest = {(one.exercise, one.check, one.item.id): one for one in gradebook.rubric_changes()}
+    changes = gradebook.rubric_changes()
+    at_the_desk = with_changes(last, changes)
+    latest = {(one.exercise, one.check, one.item.id): one for one in changes}
     for key, change in latest.items():
         before, now = item_of(last, *key), item_of(policy, *key)
         if before and now and now != before != item_of(at_the_desk, *key):

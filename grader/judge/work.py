@@ -43,7 +43,7 @@ class Work(Struct, frozen=True, dict=True):
     def endings(self, scope: Scope) -> list[Ending]:
         if scope not in self._endings:
             stub = self.exercise.file
-            self._endings[scope] = endings(stub, self._model, self.program, self.questions, scope)
+            self._endings[scope] = endings(stub, self.model, self.program, self.questions, scope)
         return self._endings[scope]
 
     def end_of(self, scope: Scope) -> int:
@@ -80,7 +80,8 @@ class Work(Struct, frozen=True, dict=True):
         return self.former_names.get(name, name)
 
     @cached_property
-    def _model(self) -> File:
+    def model(self) -> File:
+        """The reference notebook, or else the stub."""
         exercise = self.exercise
         has_reference = exercise.is_notebook and exercise.reference.exists()
         return own_file(read_source(exercise.reference)) if has_reference else exercise.file

@@ -31,6 +31,7 @@ _TOTALS = ("total", "weighted total", "overall grade")
 
 class Blackboard(Lms):
     name = "blackboard"
+    hides_teams = True
     student_columns = ("last name", "first name", "username", "student id")
     usual_key = "username"
 

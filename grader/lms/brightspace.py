@@ -32,6 +32,7 @@ _COLUMN = re.compile(r"(.*) points grade(?: <.*maxpoints:([\d.,]+).*| <.*)?", re
 
 class Brightspace(Lms):
     name = "brightspace"
+    hides_teams = True
     sitting = timedelta(minutes=15)  # it makes an attempt of every file that is uploaded alone
     student_columns = (
         *("orgdefinedid", "org defined id", "username", "last name", "first name", "email"),

@@ -32,6 +32,7 @@ _FEEDBACK_SUFFIXES = (".py", ".ipynb", ".html", ".zip", ".txt", ".md")
 
 class Canvas(Lms):
     name = "canvas"
+    hides_teams = True
     flags_lateness = True
     student_columns = (
         *("student", "lastname", "firstname", "id", "sis user id", "sis login id"),

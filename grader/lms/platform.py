@@ -44,6 +44,7 @@ class Lms:
     usual_key = "id"  # the kind of identifier by which its downloads name students
     numbers_anew = False  # its numbers for people hold for one assignment only
     flags_lateness = False  # it gives a flag, and no time
+    hides_teams = False  # its downloads name only one member of a team
     sitting = timedelta(0)  # uploads this close together may import each other's files
     # An upload keeps these and the column filled in, since any other could undo newer marks.
     student_columns: tuple[str, ...] | None = None  # None keeps them all

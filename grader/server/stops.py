@@ -9,6 +9,7 @@ from grader.course.course import Course
 from grader.course.exercise import Exercise, read_source
 from grader.errors import GraderError
 from grader.gradebook.records import Policy
+from grader.submissions.names import may_build
 from grader.text import listed
 
 
@@ -35,12 +36,19 @@ def require_data_apart(course: Course) -> None:
 def _require_apart(own: Sequence[Exercise], sooner: Sequence[Exercise], purpose: str) -> None:
     for exercise in (one for one in own if one not in sooner):
         beside = [one for one in sooner if one.chapter == exercise.chapter]
-        for file in exercise.given_files if beside else ():
+        for file in _shared_files(exercise) if beside else ():
             if _may_use(exercise, file) and not any(_names(one, file) for one in beside):
                 raise GraderError(
                     f"{file} is for {purpose}, but it would be given out with {beside[0].name}. "
                     f"Move {exercise.name} and its data to a chapter of their own."
                 )
+
+
+def _shared_files(exercise: Exercise) -> list[str]:
+    """Those of its chapter, but for the figures that the lesson shows."""
+    lesson = read_source(exercise.lesson) if exercise.lesson.exists() else ""
+    figures = [f"lesson_figures/{path.name}" for path in exercise.lesson_figures]
+    return [*exercise.given_files, *(name for name in figures if name not in lesson)]
 
 
 def _opens_sooner(one: settings.Rules, other: settings.Rules) -> bool:
@@ -49,6 +57,8 @@ def _opens_sooner(one: settings.Rules, other: settings.Rules) -> bool:
 
 def _names(exercise: Exercise, file: str) -> bool:
     """Where another folder has a file of the same name, the folder must be named too."""
+    if file in exercise.student_files:
+        return True
     path = PurePosixPath(file)
     has_twin = sum(PurePosixPath(one).name == path.name for one in exercise.given_files) > 1
     words = [path.name.removesuffix(".py"), *([path.parent.name] if has_twin else [])]
@@ -57,11 +67,9 @@ def _names(exercise: Exercise, file: str) -> bool:
 
 
 def _may_use(exercise: Exercise, file: str) -> bool:
-    """A name may also be put together, as in f"part{number}.csv"."""
-    suffix = re.escape(PurePosixPath(file).suffix)
-    is_data = suffix and not file.endswith(".py")
-    is_built = is_data and re.search(rf"""(?:[}}*"']|%[sd]){suffix}\b""", _text_of(exercise))
-    return bool(is_built) or _names(exercise, file)
+    suffix = PurePosixPath(file).suffix
+    is_built = suffix not in ("", ".py") and may_build(_text_of(exercise), suffix)
+    return is_built or _names(exercise, file)
 
 
 def _text_of(exercise: Exercise) -> str:

@@ -38,6 +38,7 @@ class Stubs(Struct, frozen=True, dict=True):
     # By exercise: the other files that students write for it, each as it was handed out.
     student_files: Mapping[str, Mapping[str, bytes]] = {}
     scanned: Mapping[str, tuple[str, ...]] = {}  # by exercise: the questions that ask for a file
+    fixed: Mapping[str, tuple[str, ...]] = {}  # by exercise: the course's copy of these is used
 
     def is_given(self, name: str, content: bytes) -> bool:
         """Whether it is an untouched copy of one of the course's own files."""

@@ -102,3 +102,8 @@ def is_test(name: str) -> bool:
 def is_writable(parts: tuple[str, ...]) -> bool:
     """Whether every system can create this relative path."""
     return not any(map(_UNWRITABLE.search, parts)) and 0 < len("/".join(parts).encode()) <= 150
+
+
+def may_build(code: str, suffix: str) -> bool:
+    """Whether it may put together the name of such a file, as in f"part{number}.csv"."""
+    return bool(re.search(rf"""(?:[}}*?"']|%[sd]){re.escape(suffix)}\b""", code))

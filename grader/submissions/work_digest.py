@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from grader.digest import digest, extended
-from grader.submissions import scans
+from grader.submissions import names, scans
 from grader.submissions.claims import Stubs, is_unstarted, without_docstrings
 from grader.submissions.notebook import EMPTY_CELL, is_notebook
 from grader.submissions.submission import File, Submission
@@ -28,14 +28,25 @@ _LISTS_A_FOLDER = re.compile(r"glob|listdir|iterdir|scandir|walk")
 
 def work_digest(exercise: str, stubs: Stubs, submission: Submission) -> WorkDigest:
     """Where scans are asked for it has two parts, and "" stands for the one that is lacking."""
-    files = submission.files.items()
-    theirs = {name: one for name, one in files if not stubs.is_given(name, one.content)}
+    replaced = _replaced_data(exercise, stubs, submission)
+    theirs = {
+        name: one
+        for name, one in submission.files.items()
+        if not (name in replaced or stubs.is_given(name, one.content))
+    }
     typed = _of_typed_work(exercise, stubs.sources[exercise], replace(submission, files=theirs))
     if exercise not in stubs.scanned or exercise in submission.undecided:
         return typed
     own = scans_for(exercise, stubs, submission)
     parts = "".join(typed), digest(sorted(scan.content for scan in own)) if own else ""
     return parts if any(parts) else ()
+
+
+def _replaced_data(exercise: str, stubs: Stubs, submission: Submission) -> set[str]:
+    """Where the course's own data is put when the work is run, whatever the student had there."""
+    answer = submission.files.get(f"{exercise}.py")
+    data = (name for name in stubs.fixed.get(exercise, ()) if not name.endswith(".py"))
+    return {str(PurePosixPath(answer.folder, name)) for name in data} if answer else set()
 
 
 def scans_for(exercise: str, stubs: Stubs, submission: Submission) -> list[File]:
@@ -116,7 +127,7 @@ def _files_used(start: File, submission: Submission) -> list[File]:
     for name, file in others.items():
         path = PurePosixPath(name)
         is_unnamed = path.suffix != ".py" and not any(path.name in text for text in scripts)
-        is_built = re.search(rf"""(?:[}}*?"']|%[sd]){re.escape(path.suffix)}\b""", source)
+        is_built = names.may_build(source, path.suffix)
         if is_unnamed and (is_built or _LISTS_A_FOLDER.search(source)):
             data.append(file)
     return code + data

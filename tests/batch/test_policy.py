@@ -399,8 +399,9 @@ def test_a_copy_of_the_courses_data_makes_no_work_late(term):
     hand_in(term, -1, own)
     hand_in(term, 69, own | {"weights.csv": "1\r\n"})
     hand_in(term, 70, own | {"weights.csv": "1\n"})
+    hand_in(term, 71, own | {"weights.csv": "0\n"})  # from before the course corrected it
     assert term.totals[ADA] == 10
-    hand_in(term, 71, own | {"weights.csv": "2\n"})
+    hand_in(term, 72, own | {"my.weights.csv": "2\n"})
     assert term.totals[ADA] == 7
 
 
@@ -459,6 +460,21 @@ def test_a_download_with_no_assignment_named_replaces_no_earlier_work(term):
     term.grade(canvas(9000, work(one=6)))
     said = term.grade(canvas(9100, work(one=10, three=10)), assignment="", code=2)
     assert "work for hw1" in said and list(term.totals.values()) == [6]
+
+
+@pytest.mark.parametrize(
+    ("resit", "is_told"), [("", True), (f"{RESIT}\nopens = 2999-01-01", False)]
+)
+def test_an_exams_reports_do_not_prepare_for_its_resit(term, resit, is_told):
+    settle(term, late=resit)
+    mistake = '"""That is three times."""\n' + answer("one", 6)
+    write(term.course, {"solutions/ch/one/mistakes/tripled.py": mistake})
+    term.grade(canvas(9000, work(one=6, two=10)))
+    grader("export", term.out, "-ehw1", "--feedback", term.root / "reports.zip")
+    with zipfile.ZipFile(term.root / "reports.zip") as reports:
+        report = reports.read(reports.namelist()[0]).decode()
+    assert "16 / 20" in report
+    assert ("three times" in report) == is_told
 
 
 def test_a_mark_or_a_report_of_one_sitting_is_not_taken_for_the_others(term):

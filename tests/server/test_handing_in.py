@@ -293,6 +293,18 @@ def test_an_exams_data_is_not_taken_for_a_homeworks_of_the_same_name(tmp_path):
         require_data_apart(load_course(term.course))
 
 
+@pytest.mark.parametrize("file", ["start.py", "lesson_figures/exam.svg"])
+def test_an_exams_starting_file_or_figure_does_not_go_out_early(tmp_path, file):
+    own = '\n[exercises.three]\nstudent_files = ["start.py"]'
+    term = course_of(tmp_path, settings(hw2=f"opens = {hours(5)}") + own)
+    stub = term.course / "exercises/ch/three.py"
+    stub.write_text(stub.read_text() + "\n# ![](lesson_figures/exam.svg)\n")
+    require_data_apart(load_course(term.course))
+    write(term.course, {f"exercises/ch/{file}": "x = 1"})
+    with pytest.raises(GraderError, match=f"{file} is for hw2"):
+        require_data_apart(load_course(term.course))
+
+
 def test_a_course_that_would_give_out_an_exam_early_is_not_served(tmp_path):
     term = course_of(tmp_path, settings(hw2=f"opens = {hours(5)}"))
     with Served(term.course, term.out) as served:

@@ -4,12 +4,10 @@ import ast
 
 from msgspec.structs import replace
 
-from grader.course.exercise import read_source
 from grader.judge.outcome import Outcome
 from grader.judge.work import Work
 from grader.sandbox.interruptions import Stopped
 from grader.submissions.endings import names_by_question
-from grader.submissions.notebook import own_file
 from grader.submissions.steps import Step
 
 
@@ -30,7 +28,7 @@ def unless_inherited(outcome: Outcome, work: Work) -> Outcome:
     if is_untouched and blanks:
         return _missing(outcome, f"`{min(blanks)}` is not written yet.")
 
-    asked = names_by_question(own_file(read_source(reference)))
+    asked = names_by_question(work.model)
     names = asked.get(question, set()) & outcome.names
 
     def is_anothers(name: str) -> bool:
