@@ -16,6 +16,7 @@ from grader.digest import digest
 from grader.engine import Judge
 from grader.submissions import program, steps
 from grader.submissions.notebook import own_file
+from grader.text import listed
 
 
 class Task(NamedTuple):
@@ -122,6 +123,8 @@ def _obstacle(exercise: Exercise, absent: list[str]) -> str:
         return "it is a notebook"
     if exercise.scanned:
         return "it asks for a PDF or photographs"
+    if exercise.student_files:
+        return f"it also asks for {listed(exercise.student_files)}"
     lacking = [packages.name_of(one) for one in absent if _needs(exercise, one)]
     return f"it needs {', '.join(lacking)}, which has no build for a browser" if lacking else ""
 

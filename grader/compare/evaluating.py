@@ -59,6 +59,8 @@ def _bound(values: Mapping[Any, Any]) -> dict[str, Any]:
     """With the sizes that the matrices show."""
     bound = {}
     for symbol, value in values.items():
+        if isinstance(symbol, sympy.IndexedBase):  # its first index could be 0 or 1
+            raise TypeError(f"formula_at cannot fill in {symbol}[i]. Ask for a column matrix.")
         matrix = np.reshape(np.asarray(value, float), (len(np.atleast_1d(value)), -1))
         bound[symbol.name] = arrays.of_numbers(matrix.tolist())[None]
         for size, count in zip(getattr(symbol, "shape", ()), matrix.shape, strict=False):

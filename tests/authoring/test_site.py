@@ -24,6 +24,9 @@ from support import (
     write,
 )
 
+from grader.authoring.site import Assets, site_pages
+from grader.course.course import load_course
+
 pytestmark = pytest.mark.slow
 
 in_both_browsers = pytest.mark.parametrize("new_tab", ["chromium", "firefox"], indirect=True)
@@ -441,3 +444,11 @@ def test_the_maths_editor_changes_its_own_answer_or_nothing(source, edited):
         ["node", "--input-type=module"], input=script, text=True, capture_output=True
     )
     assert json.loads(run.stdout) == edited
+
+
+def test_an_exercise_with_further_files_to_write_gets_no_editor(term):
+    write(term.course, {"exercises/course.toml": '[exercises.one]\nstudent_files = ["mine.py"]'})
+    course = load_course(term.course)
+    pages = site_pages(course, course.exercises, {}, Assets({}, ["python/grader.zip"], []))
+    assert json.loads(pages["site.json"])["exercises"] == ["three", "two"]
+    assert b"it also asks for mine.py" in pages["one.html"]

@@ -125,6 +125,8 @@ def test_a_formula_at_given_numbers():
         formula_at(X * w, values)
     with pytest.raises(Undecided):
         formula_at("1/2n", values)
+    with pytest.raises(TypeError, match="column matrix"):
+        formula_at("x_1", {sympy.IndexedBase("x"): [1, 2]})
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,8 @@ TAIL = P(X > 3), {"random": [X], "facts": [Eq(P(X <= 3), p)], "in_terms_of": [p]
 SCORE = Eq(-10 / t + 90 / t**2, 0), {"solved_for": t}
 RATE = Eq(Derivative(n * log(lam) - lam * S, lam), 0), {"solved_for": lam}
 ROOTS = Eq(x**2, 4 * sigma**2), {"solved_for": x}
+DESIGN = sympy.MatrixSymbol("X", n, sympy.Symbol("d", integer=True, positive=True))
+HAT = sympy.Trace(DESIGN * (DESIGN.T * DESIGN).inv() * DESIGN.T), {"in_terms_of": [DESIGN.cols]}
 
 
 def result(check, *arguments, **options):
@@ -52,6 +54,10 @@ def result(check, *arguments, **options):
         (BIAS, "= E[(T-m)^2] + (m-θ)E[T-m] + (m-θ)^2; = Var(T) + (m-θ)^2", "review"),
         (BIAS, "= E[(T-m)^2] + 2(m-θ)E[T-m] + (m-θ)^2; = Var(T) + (m-θ)^2", "pass"),
         (TAIL, "P(X > 3) = 1 - P(X <= 3) = 1 - p", "pass"),
+        (HAT, "= tr(X'X(X'X)^{-1}); = d", "pass"),
+        (HAT, "= tr((X'X)^{-1}X'X); = d", "pass"),
+        (HAT, "= tr(X(X'X)^{-1}X') + 1 - 1; = d", "fail"),
+        (HAT, "= tr(I X(X'X)^{-1}X'); = d", "fail"),
         (TAIL, "= P(3 < X) + 0; = 1 - p", "fail"),
         (SCORE, "10t = 90; t = 9", "pass"),
         (SCORE, "7t = 63; t = 9", "fail"),

@@ -125,8 +125,10 @@ def _embeds(small: Any, large: Any) -> bool:
 
 
 def _parts_embed(small: Any, large: Any) -> bool:
-    if small.is_Add or small.is_Mul:
+    if small.is_Add:
         return _pair_off(small.args, large.args)
+    if small.is_Mul:
+        return _pair_off(small.args, large.args) and _keeps_order(small.args, large.args)
     embeds = _is_barely_changed if is_named(small, *_OPERATORS) else _embeds
     return len(small.args) == len(large.args) and all(map(embeds, small.args, large.args))
 
@@ -157,6 +159,13 @@ def _pair_off(small: Sequence[Any], large: Sequence[Any]) -> bool:
         return False
 
     return len(small) <= len(large) and all(place(part, set()) for part in small)
+
+
+def _keeps_order(small: Sequence[Any], large: Sequence[Any]) -> bool:
+    """Matrices in another order, as in a trace, are a step and no dressing."""
+    remaining = iter(large)
+    matrices = (factor for factor in small if not factor.is_commutative)
+    return all(any(_embeds(matrix, other) for other in remaining) for matrix in matrices)
 
 
 def ratio_of(one: Any, other: Any) -> Any:
