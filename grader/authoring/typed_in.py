@@ -16,6 +16,7 @@ from grader.judge.suite.model_answer import Reference
 from grader.judge.work import Work
 from grader.submissions.steps import Step
 from grader.text import listed
+from grader.wire.tables import is_table
 
 FEW = 6  # numbers, which are soon typed
 
@@ -63,8 +64,8 @@ def _can_be_typed(name: str, outcomes: Sequence[Outcome], known: CourseAnswers) 
 
 def _is_number(value: object) -> bool:
     """Or a few of them, such as the ends of an interval."""
-    if isinstance(value, np.ndarray) and value.size <= FEW:
-        value = value.tolist()
+    if (isinstance(value, np.ndarray) or is_table(value)) and np.size(value) <= FEW:  # type: ignore[arg-type]
+        value = np.ravel(value).tolist()  # type: ignore[call-overload]
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, tuple | list):

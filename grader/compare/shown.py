@@ -4,7 +4,9 @@ import contextlib
 import io
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -15,10 +17,15 @@ from grader.wire.values import Handle
 _NUMPY_SCALAR = re.compile(r"np\.(True|False)_|np\.(?:u?int|float|str_)\d*\(([^()]*)\)")
 
 
-def assert_shows(cell: Callable[[], Any], expected: str) -> None:
-    """Fail unless what `cell` prints, and then the value that it returns, read as `expected`."""
+def assert_shows(cell: Callable[[], Any], expected: str, *, own_output: bool = False) -> None:
+    """Fail unless what `cell` prints, and then the value that it returns, read as `expected`.
+
+    With `own_output`, what the student's code prints meanwhile does not count.
+    """
     __tracebackhide__ = True
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
+    printed = io.StringIO()
+    own = mock.patch("builtins.print", partial(print, file=printed))
+    with own if own_output else contextlib.redirect_stdout(printed):
         value = cell()
     shown = [printed.getvalue() + text for text in _forms(value)]
     if _plain(expected) not in map(_plain, shown):

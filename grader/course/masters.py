@@ -29,7 +29,7 @@ class Record(msgspec.Struct):
     numbered: dict[str, str] = {}  # so that no question's number moves when another comes or goes
     ids: list[tuple[str, str]] = []  # of a master that has none: each cell's digest, and its id
     added: list[str] = []  # digests of the given statements that the first handout did not have
-    withdrawn: list[str] = []  # digests of the statements that only earlier handouts were given
+    withdrawn: list[str] = []  # digests of the lines of code that only earlier handouts had
 
 
 class Link(NamedTuple):

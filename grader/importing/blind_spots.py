@@ -10,7 +10,7 @@ from collections.abc import Collection
 from typing import TypeGuard
 
 from grader.importing.history import python_of
-from grader.submissions.effects import base_name
+from grader.submissions.effects import arguments_of, base_name
 from grader.submissions.reads import Reads
 from grader.wire.source import statements
 
@@ -69,14 +69,17 @@ def blind_spot(test: str, shared: Collection[str]) -> str:
 
 
 def _is_theirs(changed: ast.expr, nodes: list[ast.stmt], place: int) -> bool:
-    """It lies in what their function returned, and is not handed to a function again."""
-    name = base_name(changed)
-    made = (node for node in nodes[:place] if isinstance(node, ast.Assign))
-    is_returned = any(
-        ast.unparse(one.targets[0]) == name and _calls_theirs(one.value) for one in made
-    )
-    calls = filter(_calls_theirs, (part for node in nodes[place:] for part in ast.walk(node)))
-    return is_returned and not any(name in Reads([ast.Expr(call)]).now for call in calls)
+    """A call of their function took it or gave it, and it is not handed to one again."""
+    name, is_theirs = base_name(changed), False
+    for node in (node for node in nodes[:place] if isinstance(node, ast.Assign)):
+        if _calls_theirs(node.value):
+            arguments = Reads(list(map(ast.Expr, arguments_of(node.value)))).now
+            is_theirs |= ast.unparse(node.targets[0]) == name or name in arguments
+    calls = list(filter(_calls_theirs, (part for node in nodes[place:] for part in ast.walk(node))))
+    # The parts of one value cross together, so a change to one does show in another.
+    has_other = calls or Reads(nodes[place:]).now - {name, *dir(builtins)}
+    is_handed_back = any(name in Reads([ast.Expr(call)]).now for call in calls)
+    return is_theirs and bool(has_other) and not is_handed_back
 
 
 def _calls_theirs(node: ast.AST) -> TypeGuard[ast.Call]:
@@ -98,7 +101,7 @@ def _told_apart(nodes: list[ast.stmt]) -> list[str]:
     """An argument and what the call returned can be told apart. No other two values can."""
     own = Reads(nodes).bound
     for node in (part for statement in nodes for part in ast.walk(statement)):
-        match node:
+        match _without_not(node):
             case ast.Compare(ast.Name(left), [ast.IsNot()], [ast.Name(right)]):
                 if left not in own and right not in own:
                     return [left, right]
@@ -106,8 +109,16 @@ def _told_apart(nodes: list[ast.stmt]) -> list[str]:
                 if left not in own and tool.attr.islower() and tool.attr not in _ONE_OF_A_KIND:
                     return [left, ast.unparse(tool)]
             case ast.Compare(ast.Subscript() as one, [ast.IsNot()], [ast.Subscript() as other]):
-                return [ast.unparse(one), ast.unparse(other)]
+                if base_name(one) != base_name(other):  # the parts of one value cross together
+                    return [ast.unparse(one), ast.unparse(other)]
     return []
+
+
+def _without_not(node: ast.AST) -> ast.AST:
+    match node:
+        case ast.UnaryOp(ast.Not(), ast.Compare(left, [ast.Is()], others)):
+            return ast.Compare(left, [ast.IsNot()], others)
+    return node
 
 
 def _changed_by(statement: ast.stmt) -> ast.expr | None:

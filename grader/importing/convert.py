@@ -2,6 +2,7 @@
 
 import ast
 import re
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import tomlkit
@@ -26,6 +27,7 @@ from grader.text import counted
 # Neither tool limits memory, and nbgrader gives each cell 30 seconds.
 LIMITS = {"seconds": 30, "load_seconds": 120, "memory_mb": 2048}
 _SET_BY_JUPYTER = re.compile(r"_{1,3}|_i?\d+|In|Out")
+_LISTS_A_FOLDER = re.compile(r"\b(?:[ir]?glob|listdir|iterdir|scandir|walk)\(")
 _SAFE_TO_READ = (".py", ".csv", ".tsv", ".txt", ".json", ".dat")
 
 
@@ -63,7 +65,9 @@ class _Conversion:
         self.packages = supplies.needed_packages(master, self.supplies.paths)
         self.settings = _settings(master, self.supplies, link)
         self.student_modules = supplies.student_modules(master, self.supplies)
-        self.history = History(master, probe, self.student_modules, self.supplies.given)
+        self.history = History(
+            master, probe, self.student_modules, self.supplies.given, is_native=link.is_inside
+        )
         self.translate = Translator(self.history, self.supplies)
         self.trusts = {test.name: self._first_trust(test) for test in master.tests}
         self.checks = drafts(master)
@@ -176,10 +180,22 @@ class _Conversion:
         for name in self.supplies.student_files:
             if repr(name) in alone and not name.endswith(_SAFE_TO_READ):
                 return f"It reads a student's {name}. Only text and tables are safe to read."
+        if name := self._missed_in_a_listing(alone):
+            return f"It lists a folder, where it would not find the hidden {name}. Name each file."
         fixtures = self.translate(draft.tests[0], TRUSTS[0]).fixtures
         if not draft.hidden and {"reference", "replace_data"} & set(fixtures):
             return "Only a hidden test can use `reference` or `replace_data`. Add `hidden: true`."
         return ""
+
+    def _missed_in_a_listing(self, check: str) -> str:
+        """A check runs among the files that students get, and is handed a hidden one by name."""
+        if not _LISTS_A_FOLDER.search(check):
+            return ""
+        found = mentions.matched(self.master, [check])
+        folders = filter(Path.is_dir, mentions.named(self.master, [check]))
+        found += [path for folder in folders for path in folder.rglob("*")]
+        listed = {path.resolve() for path in found}
+        return next((name for name, path in self.supplies.hidden.items() if path in listed), "")
 
     def _drop(self, draft: Draft, reason: str) -> None:
         self.checks.remove(draft)

@@ -65,7 +65,11 @@ class History:
         probe: Probe,
         student_modules: Collection[str],
         given_files: Mapping[str, Path],
+        *,
+        is_native: bool,
     ) -> None:
+        """A master `is_native` if it was written for this grader."""
+        self._master, self._is_native = master, is_native
         self._given_classes = _classes_by_module(given_files)
         self._folder = master.path.parent.resolve()
         self._probe, self._student_modules = probe, student_modules
@@ -100,6 +104,15 @@ class History:
             return [step for step in steps if step.origin != "hidden test"]
         whole = {step.cell for step in steps if step.origin == "hidden test"}
         return [one for one in steps if one.origin != "visible test" or one.cell not in whole]
+
+    def fixtures_in_spite_of_answers(self, test: Test) -> set[str]:
+        """A solution may make an `rng` for itself, which students are not asked to make."""
+        cells = self._master.cells
+        if self._is_native:
+            cells = [cell for cell in cells if cell.question == test.question]
+        told = set(re.findall(r"\w+", " ".join(cell.stub or "" for cell in cells)))
+        others = (step for step in self.above(test) if step.origin != "answer")
+        return set(FIXTURES[1:]).difference(told, *(step.binds for step in others))
 
     def statements(self, source: str, cell: int) -> Iterator[ast.stmt]:
         """Without magics, with `%run` files read in, and with one name to each import."""

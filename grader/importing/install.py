@@ -1,6 +1,7 @@
 """Putting an imported exercise into a course, without losing what its author has edited since."""
 
 import os
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
@@ -16,7 +17,7 @@ from grader.digest import digest
 from grader.errors import GraderError
 from grader.importing.convert import Converted
 from grader.submissions.notebook import own_file
-from grader.submissions.steps import course_steps
+from grader.submissions.steps import Step, course_steps
 
 
 def conflicts(link: Link, converted: Converted) -> list[str]:
@@ -39,7 +40,7 @@ def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     """Returns the edited files that the master would have changed. They stay as they are."""
     record = masters.read_record(link.solution)
     kept = [name for name in conflicts(link, converted) if not overwrite]
-    given_before = _given_statements(link)
+    given_before, parts_before = _given(link, _statements), _given(link, _parts)
     data = {f"exercises/{link.chapter}/{name}" for name in converted.supplies.given}
     for name in sorted((converted.files.keys() | record.files.keys()) - set(kept)):
         path, new = link.root / name, converted.files.get(name)
@@ -60,8 +61,8 @@ def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     read += converted.supplies.awaited
     record.numbered, record.ids = master.numbered, master.made_ids
     if given_before:
-        record.added = sorted({*record.added, *(_given_statements(link) - given_before)})
-    record.withdrawn = sorted({*record.withdrawn, *given_before} - _statements(_reference(link)))
+        record.added = sorted({*record.added, *(_given(link, _statements) - given_before)})
+    record.withdrawn = sorted({*record.withdrawn, *parts_before} - _parts(_reference(link)))
     read += [master.path.parent] if link.is_inside else converted.supplies.folders
     paths = {path.resolve() for path in read}
     tops = sorted(path for path in paths if paths.isdisjoint(path.parents))
@@ -76,10 +77,10 @@ def install(link: Link, converted: Converted, *, overwrite: bool) -> list[str]:
     return kept
 
 
-def _given_statements(link: Link) -> set[str]:
-    """Those that the stub and the reference have alike, as they now lie in the course."""
+def _given(link: Link, digests_of: Callable[[Path], set[str]]) -> set[str]:
+    """What the stub and the reference have alike, as they now lie in the course."""
     stub = link.root / "exercises" / link.chapter / f"{link.name}.ipynb"
-    return _statements(stub) & _statements(_reference(link))
+    return digests_of(stub) & digests_of(_reference(link))
 
 
 def _reference(link: Link) -> Path:
@@ -88,11 +89,18 @@ def _reference(link: Link) -> Path:
 
 def _statements(notebook: Path) -> set[str]:
     """Digests of all but its imports."""
+    return {digest(step.text) for step in _steps(notebook) if not step.is_import}
+
+
+def _parts(notebook: Path) -> set[str]:
+    return {digest(part) for step in _steps(notebook) for part in step.parts}
+
+
+def _steps(notebook: Path) -> Sequence[Step]:
     try:
-        steps = course_steps(own_file(read_source(notebook)))
+        return course_steps(own_file(read_source(notebook)))
     except (FileNotFoundError, ValueError):  # it is about to be written anew
-        return set()
-    return {digest(step.text) for step in steps if not step.is_import}
+        return ()
 
 
 def add_assignment(

@@ -13,13 +13,17 @@ from grader.course.exercise import read_source
 from grader.importing.history import import_folders, python_of
 from grader.importing.master import Master
 from grader.submissions import program, steps
+from grader.submissions.quoting import STRING_OR_COMMENT
 from grader.submissions.submission import File
 
 _QUOTED = re.compile(r"""(?=["'`]([^"'`\n]{1,200})["'`])""")
-_STRING_OR_COMMENT = re.compile(r"""(?s:\"\"\".*?\"\"\"|'''.*?''')|"[^"\n]*"|'[^'\n]*'|#.*""")
 _IN_HTML = re.compile(r"""\b(?:src|href)=["']?([^"'\s>]{1,200})""")
 _JOINED = re.compile(r"\b(?:join|Path)\([^()]*\)")
 _USES_A_FOLDER = re.compile(r"(?i:join\(|path|dir|folder|glob|walk)|^[A-Z_]+ *=")
+_PATTERN_IN_A_FOLDER = re.compile(r"(?:\./)?\w[\w -]*/(?!.*\.\.)[\w./ -]*[*?][\w.*?/ -]*")
+_PATTERN_AT_THE_TOP = re.compile(
+    r"""(?:glob\.i?|Path\(["'.]*\)\.|(?<![\w.]))glob\(["'](?:\./)?([\w-]*\*[\w*-]*\.\w+)["']"""
+)
 _RUN = re.compile(r"%run +(?:-\w+ +)*(\S+)")
 
 
@@ -60,9 +64,7 @@ def named(master: Master, texts: Iterable[str]) -> Iterator[Path]:
     """A folder that is only put on the import path is not handed out whole."""
     folder = master.path.parent
     for text in texts:
-        text = re.sub(r"sys\.path\..*", "", text)
-        text = _JOINED.sub(lambda call: re.sub(r"""["'] *, *["']""", "/", call[0]), text)
-        text = re.sub(r"""["']\)? */ *["']""", "/", text)
+        text = _with_paths_joined(re.sub(r"sys\.path\..*", "", text))
         folders = _QUOTED.findall("\n".join(filter(_USES_A_FOLDER.search, text.split("\n"))))
         for path in (*_QUOTED.findall(text), *_RUN.findall(text), *links(text)):
             is_usable = path.strip("./ ") and "\0" not in path and len(path.encode()) < 250
@@ -71,6 +73,23 @@ def named(master: Master, texts: Iterable[str]) -> Iterator[Path]:
                 is_meant = (folder / path).is_file() or "/" in path or path in folders
                 if is_inside and is_meant and (folder / path).exists():
                     yield folder / path
+
+
+def _with_paths_joined(text: str) -> str:
+    text = _JOINED.sub(lambda call: re.sub(r"""["'] *, *["']""", "/", call[0]), text)
+    text = re.sub(r"""(?<=[\w/])["']\)\.glob\(["']""", "/", text)
+    return re.sub(r"""["']\)? */ *["']""", "/", text)
+
+
+def matched(master: Master, code: Iterable[str]) -> list[Path]:
+    """The files under the master's folder that this code finds by a pattern, with `glob`."""
+    found = []
+    for text in (_with_paths_joined(one) for one in code if "glob" in one):
+        patterns = [one for one in _QUOTED.findall(text) if _PATTERN_IN_A_FOLDER.fullmatch(one)]
+        for pattern in {*patterns, *_PATTERN_AT_THE_TOP.findall(text)}:
+            names = glob.glob(pattern, root_dir=master.path.parent, recursive=True)  # noqa: PTH207
+            found += [master.path.parent / name for name in names if not name.endswith(".ipynb")]
+    return sorted(filter(Path.is_file, found))
 
 
 def linked(master: Master, prose: list[str]) -> list[Path]:
@@ -102,7 +121,7 @@ def without_words(code: str) -> str:
         is_sentence = len(found[0].split()) > 2 and bool(re.search("[\"'`]", found[0].strip("\"'")))
         return "" if found[0].startswith("#") or is_sentence else found[0]
 
-    return _STRING_OR_COMMENT.sub(kept, code)
+    return STRING_OR_COMMENT.sub(kept, code)
 
 
 def ends_of_paths(code: list[str]) -> set[str]:
@@ -119,3 +138,10 @@ def fits(file: Path, patterns: set[str]) -> bool:
 def has_name(name: str, texts: list[str]) -> bool:
     """Whole, so that `train_labels.csv` does not name `labels.csv`."""
     return any(re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", text) for text in texts)
+
+
+def may_import(code: str, module: str) -> bool:
+    """It has the name in an import, after a dot or in quotes, and not merely as a variable."""
+    name = re.escape(module)
+    imports = " ".join(re.findall(r".*\bimport\b(?:\s*\([^)]*|.*)", code))
+    return bool(re.search(rf"\b{name}\b", imports) or re.search(rf"""[."'/]{name}\b""", code))

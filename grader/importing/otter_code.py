@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import pairwise
 from typing import Any
@@ -10,6 +11,7 @@ import yaml
 
 from grader.importing.master import without_regions
 from grader.submissions.magics import as_python
+from grader.submissions.reads import Reads
 
 _UNSHOWN = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED", "#SEED")
 _SOLUTION = re.compile(r"# ?SOLUTION")
@@ -126,7 +128,9 @@ def _with_marked_statements_joined(source: str) -> list[str]:
     for first, last in sorted(spans, reverse=True):
         if last < len(lines) and lines[last].lstrip().startswith("):"):
             last += 1  # the bracket around a condition is no part of it
-        marked = [n for n in range(first, last + 1) if _MARKED.search(lines[n - 1])]
+        searched = ((n, _MARKED.search(lines[n - 1])) for n in range(first, last + 1))
+        markers = {number: found for number, found in searched if found}
+        marked = list(markers)
         # Below its last line of code there may be one that only closes its bracket.
         ends = {
             first,
@@ -135,8 +139,8 @@ def _with_marked_statements_joined(source: str) -> list[str]:
         }
         is_partly_marked = 0 < len(marked) <= last - first and ends & set(marked)
         if is_partly_marked and "BEGIN PROMPT" not in lines[first - 1]:
-            marker = lines[marked[0] - 1].rpartition("#")[2]
-            lines[first - 1 : last] = [f"{lines[first - 1].partition('#')[0]} #{marker}"]
+            marker = lines[marked[0] - 1][markers[marked[0]].start() :]
+            lines[first - 1 : last] = [f"{lines[first - 1].partition('#')[0]} {marker}"]
     return lines
 
 
@@ -179,10 +183,11 @@ def body_below_a_marked_head(source: str) -> str:
     return ""
 
 
-def idle_condition(source: str) -> str:
+def idle_condition(source: str, above: Iterable[str]) -> str:
     """One whose value nothing looks at, since it is not the test's last line."""
     body = _parse(source)
-    helpers = [one.name for one in body if isinstance(one, ast.FunctionDef) and _is_a_test(one)]
+    known = [*body, *(node for code in above for node in _parse(code))]
+    helpers = [one.name for one in known if isinstance(one, ast.FunctionDef) and _is_a_test(one)]
     for node in (node for statement in body for node in ast.walk(statement)):
         if not isinstance(node, ast.Expr) or node is body[-1]:
             continue
@@ -274,6 +279,21 @@ def _uncalled(source: str) -> list[ast.FunctionDef]:
     body = _parse(source)
     used = {node.id for one in body for node in ast.walk(one) if isinstance(node, ast.Name)}
     return [one for one in body if isinstance(one, ast.FunctionDef) and one.name not in used]
+
+
+def with_ignored_calls(source: str, whole: str) -> str:
+    """Its author's own calls were marked to be ignored. Other such lines may hold the answer."""
+    uncalled = {function.name for function in _uncalled(source)}
+    own = {ast.unparse(node) for node in _parse(source)}
+    ignored = [node for node in _parse(whole) if ast.unparse(node) not in own]
+    needed = []
+    wanted: set[str] = set()
+    for node in reversed(ignored):
+        reads = Reads([node])
+        if (reads.now & uncalled) or (reads.bound & wanted):
+            needed.append(ast.unparse(node))
+            wanted |= reads.now
+    return "\n".join([source, *reversed(needed)])
 
 
 def with_its_call(source: str) -> str:

@@ -84,7 +84,7 @@ class Question:
         shows: str | None = otter_code.saved_output(cell, source)
         is_uncalled = otter_code.is_uncalled(source)
         if is_uncalled and not (self._raises or otter_code.is_uncalled(whole)):
-            source, shows = whole, None  # its author's own call was marked to be ignored
+            source, shows = otter_code.with_ignored_calls(source, whole), None
         elif is_uncalled or self._raises:
             source, shows = otter_code.with_its_call(source), None
         if shows is not None:
@@ -114,7 +114,7 @@ class Question:
         self.master.tests.append(test)
 
     def _remark_on_conditions(self, number: int, source: str, shows: str) -> None:
-        if idle := otter_code.idle_condition(source):
+        if idle := otter_code.idle_condition(source, (one.source for one in self.master.helpers)):
             self.master.fault(number, f"Nothing looks at `{idle}`. Write `assert` before it.")
         if shows.strip() in ("False", "np.False_") and otter_code.tests_for_equality(source):
             text = "It showed `False` when it was saved, so only a different answer passes."

@@ -77,6 +77,7 @@ def files(master: Master, name: str, kept_by_others: Iterable[Path]) -> Supplies
     )
     own |= of_solution
     hidden |= _under(master, mentions.mentioned(master, texts.unseen))
+    hidden |= _under(master, mentions.matched(master, texts.unseen))
     hidden = _without(hidden, given, own, left_over)
 
     _note_what_stays(master, given | hidden | own | left_over, texts)
@@ -96,6 +97,7 @@ def _texts_of(master: Master) -> _Texts:
     code = [cell.stub for cell in master.cells if cell.is_code and cell.stub]
     code += [test.source for test in master.tests if not test.hidden]
     prose = [cell.stub for cell in master.cells if cell.stub and not cell.is_code]
+    prose += [text for _, _, text in master.hints]
     unseen = [test.source for test in (*master.tests, *master.helpers) if test.hidden]
     modules = set(mentions.imported(master, unseen)) - set(mentions.imported(master, code))
     unseen += [read_source(path) for path in sorted(modules) if path.is_file()]
@@ -104,7 +106,8 @@ def _texts_of(master: Master) -> _Texts:
 
 def _folders_to_give(master: Master, needed: list[Path], texts: _Texts) -> list[Path]:
     """A package goes out whole, unless its author has listed the parts that should."""
-    folders = [] if master.files else list(filter(Path.is_dir, needed))
+    by_pattern = mentions.matched(master, map(mentions.without_words, texts.code))
+    folders = [] if master.files else [*filter(Path.is_dir, needed), *by_pattern]
     listed = [file.resolve() for file in master.files]
     return folders + [
         path
@@ -119,12 +122,11 @@ def _for_tests(master: Master, folders: list[Path], texts: _Texts) -> Files:
     in_folders = _under(master, folders)
     of_tests, of_students = mentions.ends_of_paths(texts.unseen), mentions.ends_of_paths(texts.code)
     solved = [cell.solved or "" for cell in master.cells if not cell.is_test]
-    stems = of_tests - mentions.ends_of_paths(solved) - of_students
+    stems = of_tests - mentions.ends_of_paths([*solved, *texts.prose]) - of_students
     for path, file in in_folders.items():
         # Its folder or a part of its name may be in a variable, and a helper may add the suffix.
         is_seen = mentions.fits(file, of_students) or mentions.has_name(file.name, texts.seen)
-        by_stem = file.stem in stems and not mentions.has_name(file.stem, texts.seen)
-        if by_stem or (mentions.fits(file, of_tests) and not is_seen):
+        if file.stem in stems or (mentions.fits(file, of_tests) and not is_seen):
             found[path] = file
     inner = _inside(mentions.named(master, texts.unseen), folders)
     found |= _under(master, (one for one in inner if not mentions.has_name(one.name, texts.code)))
@@ -230,7 +232,7 @@ def _modules_for_tests(found: Files, code: list[str], unseen: list[str]) -> File
         for path, file in modules.items()
         if file.stem in imports
         and not any(
-            re.search(rf"\b{re.escape(file.stem)}\b", text)
+            mentions.may_import(text, file.stem)
             for text in (*code, *(read_source(one) for one in modules.values() if one != file))
         )
     }

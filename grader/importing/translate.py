@@ -46,6 +46,7 @@ class Translator:
         source = python_of(AUTOTEST.sub(_recording, test.source)).lstrip("\n")
         nodes = list(self.history.statements(source, test.number))
         asked = set(re.findall(r"\w+", " ".join(_ASKS_FOR_OURS.findall(source))))
+        asked |= self.history.fixtures_in_spite_of_answers(test)
         above = [step for step in self.history.above(test) if not step.binds & asked]
         before = preamble(nodes, above, trust)
         steps = [one for one in before if isinstance(one, MasterStep)]
@@ -125,8 +126,9 @@ class Translator:
             lines += [*comments, *map(fetch, sorted(now)), *([] if node is value else [text])]
         if trust.everything:
             lines.append(f"dir({student})  # the test may ask nothing of the student's work")
+        last = _rewritten(value, rewriter) if value else ""
         return Body(
-            _concluded(test, lines, _rewritten(value, rewriter) if value else "", warns=warns),
+            _concluded(test, lines, last, warns=warns, is_native=is_native),
             shared,
             fixtures=[name for name in FIXTURES[1:] if name in ours],
             is_native=is_native,
@@ -303,8 +305,9 @@ def _prints_a_verdict(statement: ast.stmt) -> bool:
     return any("print(" in ast.unparse(branch) for branch in branches)
 
 
-def _concluded(test: Test, lines: list[str], value: str, *, warns: bool) -> str:
+def _concluded(test: Test, lines: list[str], value: str, *, warns: bool, is_native: bool) -> str:
     code = "\n".join(lines)
+    shows = repr(test.shows) + (", own_output=True" if is_native else "")
     if AUTOTEST.search(test.source):
         cell = _function("cell(student)", f"recorded = []\n{code}\nreturn recorded")
         return f"{cell}\n\nassert_close(cell(student), cell(reference), ordered=True)"
@@ -312,11 +315,11 @@ def _concluded(test: Test, lines: list[str], value: str, *, warns: bool) -> str:
     only_prints = test.shows == "" and prints and not re.search(r"assert|raise", code)
     if warns or only_prints or (test.shows and (prints or not value)):
         cell = _function("cell()", f"{code}\nreturn {value}" if value else code)
-        return f"{cell}\n\nassert_shows(cell, {test.shows!r})"
+        return f"{cell}\n\nassert_shows(cell, {shows})"
     if value and test.gives_credit:
         return f"{code}\nassert_credit({_single(value)}, {test.points:g})"
     if value:
-        return f"{code}\nassert_shows(lambda: {_single(value)}, {test.shows!r})"
+        return f"{code}\nassert_shows(lambda: {_single(value)}, {shows})"
     return code
 
 

@@ -61,6 +61,10 @@ def _of_question(
     ]
     own = [step for step in setters if step.line in lines]
     of_tests = _of_test_cells(stub)
+    if not asked.get(question):  # as in nbgrader, only the reference may show who sets them
+        solved = names_by_question(model)
+        sharing = [other for other in solved if other == question or solved[other] & names]
+        in_turn = in_turn if all(map(places.has_start, sharing)) else sharing
     if len(in_turn) > 1 and not all(map(places.has_start, in_turn)):
         # The questions that use these names cannot be told apart, so any setting may be this one's.
         if not places.is_found(question):

@@ -1,9 +1,13 @@
 """As in nbgrader, a locked cell is run as the course wrote it, whatever a student made of it."""
 
+import ast
+
 from msgspec.structs import replace
 
+from grader.submissions import steps
 from grader.submissions.alignment import aligned
 from grader.submissions.notebook import from_cells
+from grader.submissions.reads import Reads, bound_by
 from grader.submissions.submission import Cell, File
 
 TAG = "locked"
@@ -39,7 +43,10 @@ def restored(stub: File, file: File) -> tuple[File, list[int]]:
         code[position] = sheet[position].prose or ""
         sheet[position] = replace(sheet[position], prose=None)
     for position, index in edited.items():
-        code[position], sheet[position] = stub.code_of(index), stub.sheet[index]
+        given, labels = stub.code_of(index), {*sheet[position].labels, *stub.sheet[index].labels}
+        was_free = f"tag:{TAG}" not in sheet[position].labels and "tag:check" not in labels
+        own = _additions(code[position], given) if was_free else []
+        code[position], sheet[position] = "\n".join([given, *own]), stub.sheet[index]
     rebuilt, _ = from_cells(code, file.origin)
     changed = [
         position + 1
@@ -47,6 +54,16 @@ def restored(stub: File, file: File) -> tuple[File, list[int]]:
         if "tag:check" not in stub.sheet[index].labels and "nose" not in code[position]
     ]
     return replace(file, content=rebuilt.content, cells=rebuilt.cells, sheet=tuple(sheet)), changed
+
+
+def _additions(theirs: str, given: str) -> list[str]:
+    """The cell was locked after it was handed out. They may have set names of their own in it."""
+    taken = Reads(steps.parse(File(given.encode(), "")))
+    own = steps.parse(File(theirs.encode(), ""))
+    new = (
+        node for node in own if bound_by(node) and not bound_by(node) & (taken.bound | taken.needed)
+    )
+    return list(map(ast.unparse, new))
 
 
 def _is_edited_copy(cell: Cell, original: Cell) -> bool:

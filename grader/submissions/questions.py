@@ -12,7 +12,10 @@ from grader.submissions.program import END
 from grader.submissions.submission import Cell, File
 
 _QUESTION = "tag:question:"
-_DRAWS = re.compile(r"\b(?:plt|sns|px|axe?s?)\b[^=\n]*\(|\.(?:\w*plot|hist|scatter|barh?)\b")
+_DRAWS = re.compile(
+    r"\b(?:plt|sns|px|axe?s?)\b[^=\n]*\(|\.(?:hist|barh?|pie)\b"
+    r"|(?:plot|scatter|[a-z]Display|draw(?!s)|heatmap|dendrogram|imshow)[\w.]*\("
+)
 _SENTENCE = re.compile(r"""[#"'].{0,80}?\w \w+ \w+ \w""")
 
 

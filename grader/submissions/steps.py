@@ -33,6 +33,12 @@ class Step:
         return ast.unparse(self.node)
 
     @cached_property
+    def parts(self) -> set[str]:
+        """The first line of each statement in it, at any depth, but for docstrings and blanks."""
+        nodes = (node for node in ast.walk(self.node) if isinstance(node, ast.stmt))
+        return {ast.unparse(one).partition("\n")[0] for one in nodes if not Step("", one).is_text}
+
+    @cached_property
     def binds(self) -> set[str]:
         return bound_by(self.node)
 

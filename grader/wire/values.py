@@ -21,6 +21,7 @@ from msgspec import msgpack
 
 from grader.wire import containers, dates, formulas, subclasses, tables
 from grader.wire.protocol import Lineage, Packed, StaysBehind, WireError, lineage
+from grader.wire.twins import Twins
 
 MAX_DEPTH = 120
 MAX_TREE = 8 * 2**20
@@ -104,18 +105,19 @@ class Codec:
         self._bulk: list[bytes] = []
         self._unread = memoryview(b"")
         self._nodes = 0
+        self._twins = Twins()
 
     def pack(self, value: Any) -> Packed:
-        self._bulk = []
+        self._bulk, self._twins = [], Twins()
         packed = Packed(msgpack.encode(self._encode(value, 0)), b"".join(self._bulk))
-        self._bulk = []
+        self._bulk, self._twins = [], Twins()
         _check_size(packed)
         return packed
 
     def unpack(self, packed: Packed) -> Any:
         """A fresh copy. Whatever the bytes, it raises only WireError or MemoryError."""
         _check_size(packed)
-        self._unread, self._nodes = memoryview(packed.bulk), 0
+        self._unread, self._nodes, self._twins = memoryview(packed.bulk), 0, Twins()
         try:
             return self._decode(msgpack.decode(packed.tree), 0)
         except (WireError, MemoryError):
@@ -123,7 +125,7 @@ class Codec:
         except Exception as error:
             raise WireError("it is not a well-formed value") from error
         finally:
-            self._unread = memoryview(b"")
+            self._unread, self._twins = memoryview(b""), Twins()
 
     def _encode(self, value: Any, depth: int) -> Any:
         if depth > MAX_DEPTH:
@@ -133,11 +135,12 @@ class Codec:
         if kind is float:
             return ["nan"] if value is np.nan else value  # `in` and `is` look for that very one
         if kind is np.ndarray and value.dtype in _DTYPE_NAMES:
-            return self._array(value)
+            return self._twins.marked(value, self._array(value))
         if kind is tuple:
             return ["tuple", *[self._encode(part, depth + 1) for part in value]]
-        if kind is dict and not value:
-            return ["dict"]
+        if kind in (list, dict, set):
+            tree = self._encode_any(value, depth) if value else [kind.__name__]
+            return self._twins.marked(value, tree)
         return self._encode_any(value, depth)
 
     def _array(self, array: np.ndarray[Any, Any]) -> list[Any]:
@@ -269,6 +272,8 @@ class Codec:
             case ["mine", int(number), str(kind), list(abilities), list(bases)]:
                 known = tuple(name for name in ABILITIES if name in abilities)
                 return self._handle(number, kind[:100], known, msgspec.convert(bases[:20], Lineage))
+            case ["twin", int(number), list(inner)]:
+                return self._twins.joined(number, inner, self._decode(inner, depth + 1))
             case ["yours", int(number)] if number >= 0:
                 return self.lent[number]
             case [str(tag), *parts]:

@@ -318,3 +318,53 @@ def test_a_folder_that_a_constant_names_goes_out(course):
     given = code("import os\nDATA = 'data'\ntext = open(os.path.join(DATA, 'a.csv')).read()")
     course.run([given, *question("q", TWO, code("x", "2"))], files={"data/a.csv": "1"})
     assert "a.csv" in public_text(course)
+
+
+@pytest.mark.parametrize(
+    ("listing", "name"),
+    [
+        ("glob.glob('texts/*.txt')", "texts/a.txt"),
+        ("glob.glob(os.path.join('texts', '*.txt'))", "texts/a.txt"),
+        ("glob.glob('*.txt')", "a.txt"),
+    ],
+)
+def test_files_that_are_found_by_a_pattern_go_out(course, listing, name):
+    given = code(f"import glob, os\ntexts = [open(path).read() for path in {listing}]")
+    cells = [given, *question("q1", "n = len(texts) # SOLUTION", code("n", "1"))]
+    course.run(cells, files={name: "one", "other/b.txt": "two"})
+    handed_out = [path for path in course.handout() if path.endswith(("a.txt", "b.txt"))]
+    assert handed_out == [f"exercises/hw/{name}"]
+
+
+@pytest.mark.parametrize("listing", ["glob.glob('cases/*.txt')", "os.scandir('cases/')"])
+def test_a_test_that_would_miss_a_hidden_file_is_left_out(course, listing):
+    loop = code(f"# HIDDEN\nfor path in {listing}:\n    assert f(open(path).read()) == 1")
+    cells = [
+        config("files: [cases/a.txt]\nautograder_files: [cases/b.txt]"),
+        code("import glob, os"),
+    ]
+    cells += question("q1", "def f(x):\n    return len(x) # SOLUTION", code("f('a')", "1"), loop)
+    said = course.run(cells, files={"cases/a.txt": "a", "cases/b.txt": "b"}, code=1)
+    assert "would not find the hidden cases/b.txt" in said
+
+
+def test_an_ordinary_word_hands_out_no_hidden_data(course):
+    loader = "DATA = 'data'\ndef load(name):\n    return open(f'{DATA}/{name}.csv').read()"
+    tests = code("m", "2"), code("# HIDDEN\nassert len(load('test')) > m")
+    cells = [prose("There is a hidden test set."), code(loader)]
+    cells += question("q1", "m = len(load('train')) # SOLUTION", *tests)
+    course.run(cells, files={"data/train.csv": "12", "data/test.csv": "123"}, code=1)
+    assert [path for path in course.handout() if ".csv" in path] == ["exercises/hw/data/train.csv"]
+
+
+def test_a_second_comment_does_not_undo_a_marker(course):
+    solution = "x = max(97.5,\n    2)  # SOLUTION  # noqa"
+    course.run(question("q1", solution, code("assert x > 0")))
+    assert "x = ..." in course.sources()
+
+
+def test_of_a_tests_ignored_lines_only_its_own_call_is_kept(course):
+    test = "def test_m(m, low):\n    assert m > low\n\nlow = 0 # IGNORE\ntest_m(m, low) # IGNORE\nassert m == 6.123 # IGNORE"
+    course.run(question("q1", "m = 6.123 # SOLUTION", code(test)))
+    assert "6.123" not in course.checks.read_text()
+    assert [course.answered(q1=f"m = {m}").score for m in (3, -3)] == [1, 0]

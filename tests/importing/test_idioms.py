@@ -325,3 +325,33 @@ def test_a_marker_on_the_last_step_of_a_chain_blanks_all_of_it(course):
     chain = "v = (\n    'SECRET'\n    .lower() # SOLUTION\n)"
     course.run(question("q", chain, code("len(v)", "6")))
     assert "SECRET" not in "".join(course.sources())
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "test"),
+    [
+        ("[[0], [0]]", "[[0]] * 2", "assert len({id(row) for row in f()}) == 2"),
+        ("[[0], [0]]", "[[0]] * 2", "t = f()\nassert not t[0] is t[1]"),
+        ("[[0], [0]]", "[[0]] * 2", "z = f()\nz[0][0] = 1\nassert z[1][0] == 0"),
+        ("[set(), set()]", "[set()] * 2", "t = f()\nt[0].add(1)\nassert t[1] == set()"),
+    ],
+)
+def test_one_list_that_stands_twice_in_an_answer_is_seen(course, right, wrong, test):
+    course.run(question("q1", f"def f():\n    return {right} # SOLUTION", code(test)))
+    assert [course.answered(q1=f"def f(): return {one}").score for one in (right, wrong)] == [1, 0]
+
+
+def test_a_change_to_an_argument_after_the_call_is_named(course):
+    test = code("a = [[1]]\nb = deep(a)\na[0][0] = 9\nassert a != b")
+    cells = question("q1", "def deep(x):\n    return [list(r) for r in x] # SOLUTION", test)
+    assert "its change to `a[0]` shows nowhere else" in course.run(cells, code=1)
+
+
+def test_an_answers_own_generator_and_printing_do_not_reach_a_test_of_ours(course):
+    first = "# BEGIN SOLUTION\nrng = np.random.default_rng(1)\nu = rng.random()\n# END SOLUTION"
+    test = code("# HIDDEN\nx = rng.normal(size=5)\nnp.isclose(f(x), reference.f(x))")
+    cells = [code("import numpy as np"), *question("q1", first, code("assert 0 < u < 1"))]
+    course.run([*cells, *question("q2", "def f(x):\n    return x.var() # SOLUTION", test)])
+    talks = "def f(x):\n    print(len(x))\n    return x.var()"
+    assert course.answered(q1="u = 0.5", q2=talks).score == 2
+    assert course.answered(q1="u = 0.5", q2=talks + " + 1").score == 1

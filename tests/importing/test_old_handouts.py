@@ -21,6 +21,14 @@ def work(course, **answers):
     return cells
 
 
+def asking_twice(solution):
+    cells = []
+    for n in "12":
+        own = answer(f"a{n}", f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION")
+        cells += [own, graded(f"q{n}", 1, "assert reject")]
+    return cells
+
+
 def statuses(result):
     return [check.status for check in result.exercises[0].checks]
 
@@ -135,11 +143,7 @@ def test_a_deleted_question_does_not_answer_the_one_above(course, first, earned)
 
 
 def test_a_blank_question_does_not_pass_on_the_answer_above(course):
-    cells = []
-    for n in "12":
-        own = answer(f"a{n}", "### BEGIN SOLUTION\nreject = True\n### END SOLUTION")
-        cells += [own, graded(f"q{n}", 1, "assert reject")]
-    course.run(cells)
+    course.run(asking_twice("reject = True"))
     assert scores(course.grade(work(course, q1="reject = True"))) == {"q1": 1, "q2": 0}
     said = course.grade(work(course, q1="reject = True", q2="# YOUR CODE HERE"))
     assert [check.status for check in said.exercises[0].checks] == ["passed", "review"]
@@ -174,11 +178,7 @@ def test_a_blank_that_may_be_answered_further_down_reaches_a_marker(course):
 
 
 def test_a_blank_question_does_not_pass_on_the_answer_below(course):
-    cells = []
-    for n in "12":
-        own = answer(f"a{n}", "### BEGIN SOLUTION\nreject = True\n### END SOLUTION")
-        cells += [own, graded(f"q{n}", 1, "assert reject")]
-    course.run(cells)
+    course.run(asking_twice("reject = True"))
     assert scores(course.grade(work(course, q2="reject = True"))) == {"q1": 0, "q2": 1}
 
 
@@ -193,11 +193,7 @@ def test_a_look_at_random_numbers_does_not_spoil_a_later_draw(course):
 
 
 def test_a_blank_question_that_passes_on_a_worked_out_value_is_reviewed(course):
-    cells = []
-    for n in "12":
-        own = answer(f"a{n}", "### BEGIN SOLUTION\nreject = 1 < 2\n### END SOLUTION")
-        cells += [own, graded(f"q{n}", 1, "assert reject")]
-    course.run(cells)
+    course.run(asking_twice("reject = 1 < 2"))
     for second in ({}, {"q2": "reject = oops"}):
         [exercise] = course.grade(work(course, q1="reject = bool(1)", **second)).exercises
         assert [check.status for check in exercise.checks] == ["passed", "review"]
@@ -213,3 +209,54 @@ def test_three_dots_earn_nothing_wherever_they_stand(course):
     )
     course.run(cells)
     assert (course.grade(course.cells()).score, course.right().score) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("given", "head", "old", "new"),
+    [
+        ("", "def f(v):\n    k = 3\n    return k * v", "k = 3", "k = 2"),
+        ("", "def f(v, k=3):\n    return k * v", "k=3", "k=2"),
+        ("from math import ceil as whole", "def f(v):\n    return whole(2.5) * v", "ceil", "floor"),
+    ],
+)
+def test_given_code_that_is_corrected_costs_no_mark_unseen(course, given, head, old, new):
+    def master(factor, change):
+        own = question("q1", change(f"{head} # SOLUTION"), code(f"assert f(1) == {factor}"))
+        return [code(change(given)), *own]
+
+    course.run(master(3, str))
+    begun = work(course, q1=head)
+    course.run(master(2, lambda text: text.replace(old, new)))
+    assert statuses(course.grade(begun)) == ["review"]
+    assert statuses(course.grade(work(course, q1="def f(v):\n    return 7"))) == ["failed"]
+
+
+def test_a_cell_that_is_locked_later_keeps_what_the_student_added(course):
+    def master(given, mean):
+        return [given, *question("q1", "m = sum(h) / 2 # SOLUTION", code(f"assert m == {mean}"))]
+
+    given = code("h = [1, 9]")
+    course.run(master(given, 5))
+    begun = work(course, q1="m = statistics.mean(h)")
+    begun[0].source = "import statistics\nh = [1, 9]"
+    given.source = "h = [1, 7]"
+    course.run(master(tagged(given, "locked"), 4))
+    assert statuses(course.grade(begun)) == ["passed"]
+
+
+def test_answers_in_another_order_earn_nothing_in_a_notebook_of_ones_own(course):
+    cells = []
+    for n, right in enumerate("bca"):
+        own = answer(f"a{n}", f"### BEGIN SOLUTION\nchoice = {right!r}\n### END SOLUTION")
+        cells += [own, graded(f"q{n}", 1, f"assert choice == {right!r}")]
+    course.run(cells)
+    assert course.grade([code(f"choice = {one!r}") for one in "cab"]).score == 0
+    assert course.grade([code(f"choice = {one!r}") for one in "bca"]).score == 3
+
+
+@pytest.mark.parametrize("drawing", ["plot_tree(m)", "RocCurveDisplay.from_estimator(m)"])
+def test_a_librarys_plot_in_the_cell_above_reaches_a_marker(course, drawing):
+    plot = question("q2", "print(m) # SOLUTION", settings="manual: true\npoints: 2")
+    course.run([*question("q1", "m = 1 # SOLUTION", code("m", "1")), *plot])
+    assert "missing" in statuses(course.grade(work(course, q1="m = 1"), detail=FINAL))
+    assert "review" in statuses(course.grade(work(course, q1=f"m = 1\n{drawing}"), detail=FINAL))

@@ -173,10 +173,10 @@ def _withdrawn_line(outcome: Outcome, work: Work) -> Step | None:
     """One that an earlier handout gave, while the checks are written for the present one."""
     if outcome.status == "missing" or not work.exercise.is_notebook:
         return None
-    withdrawn = masters.read_record(work.exercise.solution).withdrawn
+    withdrawn = set(masters.read_record(work.exercise.solution).withdrawn)
     names = map(work.own_name, outcome.names)
     needed = work.program.needed_by(names, outcome.until) if withdrawn else []
-    return next((step for step in needed if digest(step.text) in withdrawn), None)
+    return next((step for step in needed if withdrawn & {*map(digest, step.parts)}), None)
 
 
 def _changed_by_a_new_line(outcome: Outcome, work: Work) -> str:
