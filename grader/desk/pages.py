@@ -1,10 +1,12 @@
 """The desk's pages."""
 
+import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.desk.actions import Form, version_of
 from grader.desk.entries import Review
@@ -64,7 +66,7 @@ class Pages(NamedTuple):
             "visit",
             question=question,
             group=group,
-            saved=msgspec.json.encode(question.saved(group)).decode() if group else "",
+            saved=json.dumps(msgspec.to_builtins(question.saved(group))) if group else "",
             exhibit=checks[0].exhibit if checks else None,
             scans=exercise.scans if exercise else {},
             originals=self._originals(history, question.exercise) if history else "",
@@ -75,11 +77,17 @@ class Pages(NamedTuple):
     def overview(self, question: Question, changes: Iterable[RubricChange]) -> str:
         policy = self.register.policy
         own = [one for one in changes if (one.exercise, one.check) == question.key]
+        rows = [(in_course_time(one.made, policy), one) for one in reversed(own)]
+        originals = {one.of_course: one for one in own if one.of_course}
+        rows += [
+            ("At first", replace(one, item=item, by="the course"))
+            for item, one in originals.items()
+        ]
         return self._page(
             "overview",
             question=question,
             held=self.holds.of_others(question),
-            changes=[(in_course_time(one.made, policy), one) for one in reversed(own)],
+            changes=rows,
         )
 
     def review(self, review: Review, histories: Iterable[History]) -> str:

@@ -205,6 +205,8 @@ def _with_waivers(
                 marked = with_checks(marked, checks)
             else:
                 comment = f"{said} {decision.comment}".strip()
+                if check.manual and check.comment:  # a marker's words still teach
+                    comment = f"{comment} {check.comment.removeprefix(comment)}".strip()
                 marked = _with_score(marked, check, check.max_score, comment)
         if len(covered) == len(marked.checks):
             marked = replace(marked, review="")
@@ -286,6 +288,9 @@ def _with_marking(
         if given := question and rubrics.given(decision.ruling, question.rubric, check.max_score):
             score, items = given
             return _with_score(marked, replace(check, rubric=items), score, decision.comment)
+        if decision.comment and not decision.ruling.items:  # it has no mark to stand beside
+            note = Note(f"On “{check.title}”, a marker writes: {decision.comment}")
+            return replace(marked, notes=(*marked.notes, note))
     return marked
 
 

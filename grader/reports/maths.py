@@ -28,7 +28,7 @@ _BARE_BINOMIAL = re.compile(r"(\\[dt]?binom) *(\d) *(\d)")  # it would take both
 _LINED = re.compile(r"(\\(?:begin|end))\{(?:aligned|gathered|gather|eqnarray|multline)\*?\}")
 _TEX_WORD = re.compile(r"\\(?:begin|end)\{[^}]*\}(?:\{[lcr| ]*\})?|\\[A-Za-z]+")
 _MARKDOWN_WORD = re.compile(r"(?m)^[ >]*\d+[.)] |^ *```\w*|&\w+;")
-_PRODUCT = re.compile(r"(?<=[\w)\]])\*\*?(?=[-+.]?[\w(])")
+_PRODUCT = re.compile(r"(?<=[\w)\]|])\*\*?(?=[-+.]?[\w(]|\|\w)|(?<=\^)\*")
 _SET_APART = re.compile(r"(`[^`\n]+`|\$\$[^$]+\$\$|(?<![\w$])\$(?!\s)[^$]+(?<!\s)\$(?!\w))")
 _SCRIPT_CAPITALS = {*"ℬℰℱℋℐℒℳℛ", *map(chr, range(0x1D49C, 0x1D4B6))}
 _RULED = {"mover": "overline", "munder": "underline"}
@@ -139,7 +139,7 @@ def _guarded(latex: str, display: str) -> Markup:
 
 
 def _product(state: StateInline, silent: bool) -> bool:
-    """The stars of `w*x + b*y` and `x**2` begin no emphasis."""
+    """The stars of `w*x + b*y`, `w^*` and `x**2` begin no emphasis."""
     found = _PRODUCT.match(state.src, state.pos)
     if found and not silent:
         state.pending += found[0]

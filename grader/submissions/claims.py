@@ -13,6 +13,7 @@ from grader.submissions import names, notebook
 from grader.submissions.alignment import aligned, is_copy_of
 from grader.submissions.collect import Found
 from grader.submissions.outline import Definition, indents_of
+from grader.submissions.quoting import without_docstrings
 from grader.submissions.submission import File
 
 
@@ -154,10 +155,6 @@ def is_unstarted(file: File, stub: str) -> bool:
         return False
     every = _set_in(stub)  # a check may read any of them
     return asked.keys() <= has.keys() <= every.keys() and not _has_changed(has, every)
-
-
-def without_docstrings(source: str) -> str:
-    return re.sub(r'(?ms)^[ \t]*r?""".*?"""', "", source)
 
 
 def _is_as_given(file: File, given: File) -> bool:

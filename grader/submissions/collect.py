@@ -16,7 +16,7 @@ MAX_UNPACKED = 250 * MB
 MAX_ALL_CODE = 5 * MB
 MAX_ALL_DATA = 25 * MB  # it is copied for every exercise
 MAX_SCAN, MAX_ALL_SCANS = 20 * MB, 50 * MB
-TOO_LARGE = b"too large: "  # with its size, this stands for the content of a scan past a limit
+TOO_LARGE = b"too large: "  # with a checksum, this stands for the content of a scan past a limit
 MAX_OTHER = 2 * MB  # of any other file, up to which it is kept for a marker to open
 NOT_KEPT = b"not kept: "  # with a digest, this stands for the content of a larger one
 MAX_FILES = 2_000
@@ -200,7 +200,7 @@ class _Collector:
     def _scan(self, node: Node) -> bytes:
         room = min(MAX_SCAN, MAX_ALL_SCANS - sum(len(scan.content) for scan in self.scans))
         if node.size > room or len(data := node.read(room + 1)) > room:
-            return TOO_LARGE + str(node.size).encode()
+            return TOO_LARGE + f"{node.size} {node.checksum()}".encode()
         return data
 
     @staticmethod

@@ -72,7 +72,9 @@ def _realigned(changed: list[str], original: list[str]) -> list[str]:
     lines: list[str] = []
     for line in changed:
         start = len(lines)
-        lines.append(line)
+        is_help = "run_line_magic('pinfo" in line and start < len(original)
+        # It may be a sentence that ends in a question mark, which a marker must be able to read.
+        lines.append(f"{line}  # {original[start].strip()}" if is_help else line)
         if (
             "get_ipython()" in line
             and start < len(original)

@@ -97,12 +97,18 @@ def _own_scans(upload: Upload, codes: list[Code], stubs: Stubs) -> tuple[File, .
     named = {one for question in stubs.scanned_questions for one in named_for(question, files)}
     unnamed = files.keys() - named
     given = {file for file in unnamed if stubs.is_given(files[file], file.content)}
+    given |= {file for file in unnamed if _is_our_readme(files[file], file.content)}
     statements = {file for file, name in files.items() if stubs.named_for(name)}
     others = {one for one in unnamed if not names.may_be_an_answer(one.origin)}
     others |= {one for one in unnamed if names.role(files[one]) == "notebook"}
     others -= set(named_in(_words_of(codes), others) if others else ())
     no_answers = given | {one for one in others | statements if not names.is_scan(files[one])}
     return tuple(file for file in files if file not in no_answers)
+
+
+def _is_our_readme(name: str, content: bytes) -> bool:
+    """Every handout's has this sentence. Any other may be the student's write-up."""
+    return name == "README.md" and b"These are the public checks." in content
 
 
 def _with_prose(codes: list[Code]) -> list[File]:

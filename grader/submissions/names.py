@@ -19,7 +19,7 @@ _ROLES: dict[str, Role] = {
 MAY_HOLD_CODE = (".txt", ".json", ".rtf", ".doc", ".docx", ".pyw")
 _NOTES = (".txt", ".md", ".svg", ".html", ".ipynb")
 _NO_NOTE = re.compile(
-    r"(?:^|/)(?:statements/|lesson_figures/|lesson\.md$|(?:readme|requirements|licen[sc]e)[^/]*$)"
+    r"(?:^|/)(?:statements/|lesson_figures/|lesson\.md$|(?:requirements|licen[sc]e)[^/]*$)"
 )
 # A person may have to read these. Those that are added below cannot be shown, but may be an answer.
 _SCANS: tuple[str, ...] = (

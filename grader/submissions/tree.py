@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import stat
+import zlib
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal
 
@@ -45,6 +47,14 @@ class OnDisk(Struct, frozen=True):
         except OSError as error:
             raise Unreadable(f"could not be opened ({error.strerror}).") from None
 
+    def checksum(self) -> int:
+        """The one that a zip would have for it."""
+        crc = 0
+        with contextlib.suppress(OSError), Path(self.path).open("rb") as file:
+            while block := file.read(2**20):
+                crc = zlib.crc32(block, crc)
+        return crc
+
 
 class InZip(Struct, frozen=True):
     name: str
@@ -72,6 +82,9 @@ class InZip(Struct, frozen=True):
                 return file.read(limit)
         except Exception:  # zipfile and zlib raise a dozen kinds of error on damaged input
             raise Unreadable("is damaged inside its zip. Make the zip again.") from None
+
+    def checksum(self) -> int:
+        return self.info.CRC if self.info else 0
 
 
 Node = OnDisk | InZip

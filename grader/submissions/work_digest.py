@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from grader.digest import digest, extended
 from grader.submissions import names, scans
-from grader.submissions.claims import Stubs, is_unstarted, without_docstrings
+from grader.submissions.claims import Stubs, is_unstarted
 from grader.submissions.notebook import EMPTY_CELL, is_notebook
+from grader.submissions.quoting import STRING_OR_COMMENT, without_comments, without_docstrings
 from grader.submissions.submission import File, Submission
 from grader.wire.source import statements
 
@@ -22,7 +23,6 @@ _IDLE = re.compile(
     rb"|get_ipython\(\)\.(?:system\(|run_line_magic\('(?:matplotlib|pip|config|load_ext)', )"
     rb"'[^']*'\)"
 )
-_STRING_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#.*""")
 _LISTS_A_FOLDER = re.compile(r"glob|listdir|iterdir|scandir|walk")
 
 
@@ -135,11 +135,11 @@ def _files_used(start: File, submission: Submission) -> list[File]:
 
 def _words_for_files(source: str) -> tuple[set[str], set[str]]:
     """Those on the lines that load code, and those in strings. Comments name no file."""
-    code = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", without_docstrings(source))
+    code = without_comments(without_docstrings(source))
     # What is taken from a named package is no module of the student's.
     code = re.sub(r"(from\s+\w[\w.]*\s+import)\b[^;\n]*", r"\1", code)
     loading = [line for line in code.split("\n") if re.search("import|run|exec", line)]
-    strings = _STRING_OR_COMMENT.findall(code)
+    strings = STRING_OR_COMMENT.findall(code)
     return set(re.findall(r"\w+", " ".join(loading))), set(re.findall(r"\w+", " ".join(strings)))
 
 

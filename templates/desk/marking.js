@@ -58,7 +58,13 @@ const settingPoints = (points) => (given) => {
 };
 
 const joined = (first, second) => (` ${first} `.includes(` ${second.trim()} `) || !second.trim() ? first : `${first} ${second}`.trimStart());
-const adding = (comment) => Object.assign((given) => ({ ...given, comment: joined(given.comment, comment) }), { isComment: true });
+const adding = (comment) => (given) => ({ ...given, comment: joined(given.comment, comment) });
+
+/** Before the answer has come. It may bring a comment that was not shown, which must stay. */
+const retyping = (shown, text) => (given) => {
+  const unseen = given.comment.endsWith(shown) ? given.comment.slice(0, given.comment.length - shown.length) : given.comment;
+  return { ...given, comment: unseen && text ? `${unseen.trimEnd()} ${text.trimStart()}` : unseen + text };
+};
 
 function edit(change, one = visit) {
   if (!one.answer) {
@@ -91,7 +97,8 @@ function noteForUndo(one) {
   undoable.push(() => {
     if (step.undo) return step.undo();
     one.early = one.early.filter((change) => change.step !== step);
-    return keepEarly(one);
+    keepEarly(one);
+    if (one !== visit && one !== visit.target) move("to", one);
   });
 }
 
@@ -104,7 +111,7 @@ function undoing(one) {
     if (differing) return warn(`Not undone. These students had marks of their own (${differing}). Set those again on their pages.`);
     // What a colleague gave since then would go too, so the marker must choose.
     if (othersChanges.get(path) !== changesThen) ownVersions.delete(path);
-    if (visit.answer !== answer) move("to", answer);
+    if (visit.answer !== answer) move("to", { answer });
     const shown = givenIn(visit);
     edit(Object.assign(() => ({ ...before, restored: before.removed }), { isUndo: true }));
     if (visit.answer) clashWithColleague(visit, shown);
@@ -132,16 +139,17 @@ async function fetchParts(how, answer, query = "") {
   return parsed(await post(`${BASE}/${QUESTION}visit${query}`, { page: PAGE, move: how, answer })).querySelector("main");
 }
 
-function move(how, answer = "") {
+/** `target` may be an earlier visit, whose answer is known by the time that this one's is asked for. */
+function move(how, target = {}) {
   const left = visit;
   if (how === "next" && left.isUnconfirmed) {
     edit((given) => given);
     draftOf(left).confirms = true;
-    undoable.push(() => move("to", left.answer)); // they now share one mark, which can be changed
+    undoable.push(() => move("to", left)); // they now share one mark, which can be changed
   }
-  const one = { answer: "", early: [] };
+  const one = { answer: "", early: [], target };
   visit = one;
-  one.arrival = busyWith(arrive(one, left, how, answer));
+  one.arrival = busyWith(arrive(one, left, how));
   $("#about").replaceChildren();
   $("#standing").replaceChildren();
   $("#pieces").innerHTML = '<p class="soft">Fetching the answer…</p>';
@@ -149,11 +157,11 @@ function move(how, answer = "") {
   show();
 }
 
-async function arrive(one, left, how, answer) {
+async function arrive(one, left, how) {
   // The hold on an answer is given up only once its mark is in.
   await left.arrival;
   if (draftOf(left)) await save(pathOf(left));
-  one.from = answer || left.answer || left.from;
+  one.from = one.target.answer || left.answer || left.from;
   let parts;
   try {
     parts = await fetchParts(how, one.from);
@@ -301,14 +309,15 @@ function onClick(event) {
 
 function onInput({ target }) {
   const text = target.value;
-  if (!visit.isTyping) noteForUndo(visit);
+  if (!visit.isTyping) {
+    noteForUndo(visit);
+    visit.shownBeforeTyping = givenIn(visit).comment;
+  }
   visit.isTyping = true;
   if (target.id === "points") return edit(settingPoints(text));
   if (visit.answer) return edit((given) => ({ ...given, comment: text }));
-  // The answer may come with a comment, which this must not replace.
-  visit.early = visit.early.filter((one) => !one.isComment);
-  const appending = (given) => ({ ...given, comment: given.comment && text ? `${given.comment} ${text.trimStart()}` : given.comment + text });
-  return edit(Object.assign(appending, { isComment: true }));
+  visit.early = visit.early.filter((change) => change.step !== visit.step);
+  return edit(retyping(visit.shownBeforeTyping, text));
 }
 
 /** It lasts until the click that follows has been heard. A menu may swallow the release. */
@@ -339,5 +348,5 @@ export function start(resumed) {
   setInterval(() => Date.now() - lastActive < IDLE && refresh(), RENEW);
   addEventListener("pagehide", () => post(`${BASE}/leave`, { page: PAGE }, { keepalive: true }).catch(() => {}));
   const wanted = $("main").dataset.wanted;
-  move(wanted ? "to" : "next", wanted);
+  move(wanted ? "to" : "next", { answer: wanted });
 }

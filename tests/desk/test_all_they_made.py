@@ -175,7 +175,7 @@ def test_a_comment_bare_latex_and_a_text_file_reach_the_marker(tmp_path):
         ada=essay("median").rstrip() + "  # it minimises the loss\n",
         bo=essay("x").replace("'x'", r"'\theta \neq \tau'"),
         cy={"essay.py": UNANSWERED, "why.txt": "Because."},
-        di={"essay.py": UNANSWERED, "README.md": "Mine."},
+        di={"essay.py": UNANSWERED, "LICENSE.md": "Mine."},
     )
     ada, bo, cy, di = (exercise_of(marking, place).checks[0] for place in range(4))
     assert "it minimises" in ada.exhibit.pieces[-1].text
@@ -492,3 +492,26 @@ def test_pictures_that_change_places_are_marked_again(tmp_path):
     give(marking, 2, 0)
     marking.hand_in(cy={"essay.py": essay("![](a.png)"), "a.png": blue, "b.png": red})
     assert exercise_of(marking, 2).checks[0].awaits_marker
+
+
+@pytest.mark.parametrize(
+    ("text", "total"), [("It doubles.", "review"), ("These are the public checks.", 1)]
+)
+def test_a_readme_is_a_write_up_unless_it_is_the_handouts(tmp_path, text, total):
+    marking = Marking(tmp_path)
+    marking.hand_in(di={"essay.py": UNANSWERED, "README.md": text})
+    assert marking.totals[3] == total
+
+
+def test_files_that_are_too_large_to_keep_are_marked_apart(tmp_path, monkeypatch):
+    monkeypatch.setattr(collect, "MAX_SCAN", 100)
+    marking = Marking(tmp_path, settings=ASKS_FOR_A_FILE)
+    files = ({"essay.py": UNANSWERED, "why.tif": letter * 200} for letter in "ab")
+    marking.hand_in(**dict(zip(("ada", "bo"), files, strict=True)))
+    give(marking, 0, 4)
+    assert [exercise_of(marking, place).in_review for place in (0, 1)] == [False, True]
+
+
+def test_stars_in_typed_maths_are_kept():
+    text = "at w^* and b^*, so |a|*|b|*|c| = 0"
+    assert text in untrusted_markdown(text)

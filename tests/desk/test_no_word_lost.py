@@ -644,3 +644,37 @@ def test_an_undo_that_overtakes_its_slip_still_takes_it_back(marking, desk, page
     settled(page)
     assert page.is_hidden("#clash")
     marking.assert_everywhere([4, 4, "review", 1])
+
+
+def test_an_undo_before_its_answer_came_leads_back_to_that_answer(marking, desk, page):
+    marking.hand_in(di=essay("Third."))
+    press(sit_down(page, desk + QUESTION), "f")
+    let_go = held_back(page, "**/visit")
+    for key in ("Enter", "1", "Enter", "u", "2"):
+        page.keyboard.press(key)
+    let_go()
+    assert lit(page) == ["Is brief"]
+    press(page, "ArrowLeft")
+    assert lit(page) == ["Full marks"]
+    eventually(lambda: sorted(marking.totals, key=str) == [2, 5, 5, "review"], 30)
+
+
+def test_typing_just_after_an_undo_repeats_no_word(marking, desk, page):
+    type_in(sit_down(page, desk + QUESTION), "c", "Good.")
+    press(page, "1", "Enter")
+    let_go = held_back(page, "**/visit")
+    page.keyboard.type("uc But no\n")
+    let_go()
+    assert page.input_value("#comment") == "Good. But no"
+
+
+def test_a_comment_reaches_the_student_without_a_mark_and_beside_a_waiver(marking, desk, page):
+    type_in(sit_down(page, desk + QUESTION), "c", "It\x92s alone")
+    marking.assert_told("ada", "s alone")
+    press(page, "1", "ArrowRight", "ArrowLeft")
+    assert page.input_value("#comment") == "It\x92s alone"
+    page.goto(desk + "class/")
+    page.select_option("#waiving [name=check]", "essay/why")
+    page.click("#waiving button.main")
+    marking.assert_told("ada", "Everyone gets these marks")
+    assert marking.feedback("ada").count("s alone") == 1

@@ -3,8 +3,10 @@
 import pytest
 from support import write
 
-from grader.submissions.claims import Stubs
+from grader.submissions.claims import Stubs, is_unstarted
+from grader.submissions.magics import as_python
 from grader.submissions.matching import read_submission
+from grader.submissions.submission import File
 from grader.submissions.work_digest import work_digest
 
 STUB = "".join(
@@ -46,3 +48,19 @@ def test_a_value_is_work_though_the_function_beside_it_is_blank(tmp_path, blank)
     stubs = Stubs({"quiz": f"{blank}\n{STUB}"})
     folder = write(tmp_path, {"quiz.py": f"lo, hi = 1, 2\n{STUB}"})
     assert work_digest("quiz", stubs, read_submission(folder, stubs))
+
+
+@pytest.mark.parametrize(
+    ("blank", "written"),
+    [("def f(x):\n    raise NotImplementedError", "def f(x):\n    return x"), ("", "It resists")],
+)
+def test_work_between_two_written_answers_is_no_docstring(blank, written):
+    def text(middle, title="Essay"):
+        return f'"""{title}"""\nwhy = r"""\n"""\n{middle}\nmore = r"""\n"""\n'
+
+    assert is_unstarted(File(text(blank, "Reworded").encode(), ""), text(blank))
+    assert not is_unstarted(File(text(written).encode(), ""), text(blank))
+
+
+def test_a_question_in_a_code_cell_keeps_its_words():
+    assert "Why not take as many?" in as_python("Why not take as many?")[0]

@@ -64,13 +64,12 @@ def has_stray(work: Work, question: str) -> bool:
 
 
 def possible_scans(work: Work, question: str) -> list[File]:
-    """Those named for another question count if none is named for this: one may answer both."""
+    """A marker also gets those that are named for another question: one file may answer both."""
     every = work.submission.scans
-    unclaimed = scans.unclaimed(every, work.exercise.scanned)
-    own = scans.named_for(question, every)
-    if work.is_exhibited and not own:
-        return scans.possible_for(work.exercise.scanned, (), every)
-    return list(dict.fromkeys([*own, *unclaimed]))
+    others = scans.unclaimed(every, work.exercise.scanned)
+    if work.is_exhibited:
+        others = scans.possible_for(work.exercise.scanned, (), every)
+    return list(dict.fromkeys([*scans.named_for(question, every), *others]))
 
 
 def has_cells(work: Work, question: str) -> bool:
