@@ -51,6 +51,14 @@ class Handouts(Struct):
 
 def read_handouts(exercise: Exercise, pool: Sequence[Drawn]) -> Handouts:
     """An edit that has changed any of their variants is refused."""
+    found = _as_recorded(exercise)
+    for number in {holder.variant for holder in found.holders}:
+        remedy = f"If no handout has gone out yet, delete its {exercise.deals_file.name} instead."
+        _require_unchanged(exercise, pool, number, found.digests.get(number), remedy)
+    return found
+
+
+def _as_recorded(exercise: Exercise) -> Handouts:
     path = exercise.deals_file
     try:
         found = (
@@ -60,10 +68,17 @@ def read_handouts(exercise: Exercise, pool: Sequence[Drawn]) -> Handouts:
         raise GraderError(f"{path.name} of {exercise.name} is damaged ({error}).") from None
     if found.format != 1:
         raise GraderError(f"{path.name} of {exercise.name} needs a later statgrade. Upgrade it.")
-    for number in {holder.variant for holder in found.holders}:
-        remedy = f"If no handout has gone out yet, delete its {path.name} instead."
-        _require_unchanged(exercise, pool, number, found.digests.get(number), remedy)
     return found
+
+
+def is_dealt_otherwise(exercise: Exercise, histories: Sequence[History]) -> bool:
+    """Whether the course's record has been corrected since these students were marked."""
+    listed = _variants_of([one.person.student for one in histories], _as_recorded(exercise))
+    stored = (deals(history).get(exercise.name) for history in histories)
+    pairs = zip(listed, stored, strict=True)
+    return any(
+        old and not old.is_shown and new not in (0, old.variant.number) for new, old in pairs
+    )
 
 
 def _require_unchanged(

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import atomic
+from grader.batch import dealing
 from grader.batch.fingerprint import edited_since
 from grader.course.course import load_course
 from grader.course.settings import Rules
@@ -224,7 +225,10 @@ class Export:
         has_same_days = free_days_left(reckoned(history, self._policy), self._policy) == days_left
         if has_same_days and grade(history, self._policy, self._exercises).score == result.score:
             return ""
-        return "late by this worksheet, which the run did not have. Grade again with it as --roster"
+        return (
+            "late by this worksheet, which the run did not have. Download the work again, and "
+            "grade that with the worksheet as --roster"
+        )
 
     def _selected(self, names: Sequence[str]) -> list[str]:
         exercises = self._policy.exercises
@@ -274,6 +278,15 @@ class Export:
             raise GraderError(
                 f"The course has changed since {listed(edited)} was graded. Grade again first."
             )
+        for exercise in (one for one in course.exercises if one.variants and one.name in used):
+            histories = list(
+                map(self._gradebook.history_without_verdicts, self._gradebook.people())
+            )
+            if dealing.is_dealt_otherwise(exercise, histories):
+                raise GraderError(
+                    f"The {exercise.deals_file.name} of {exercise.name} has changed since it was "
+                    "graded. Grade again first."
+                )
         shares_days = policy.late and policy.late.free_days  # then one deadline moves another mark
         unrecorded = policy.groups.keys() - policy.rules.keys()  # an earlier release kept no rules
         for name in course.settings.assignments.keys() - unrecorded:

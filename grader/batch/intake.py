@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
-from datetime import datetime, timezone
+from datetime import datetime, timezone, tzinfo
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import GraderError, nearest
-from grader.gradebook import identity
+from grader.gradebook import identity, teams
 from grader.gradebook.attempts import handed_in_for
 from grader.gradebook.database import Gradebook
 from grader.gradebook.deciding import new_decision
@@ -34,6 +34,7 @@ def take_in(
     gradebook: Gradebook,
     entries: Sequence[Entry],
     assignments: dict[str, str],
+    policy: Policy,
     only: Sequence[str] = (),
     drop: Sequence[str] = (),
 ) -> Intake:
@@ -55,11 +56,14 @@ def take_in(
         elif person.number not in stored:
             intake.waiting.append(person.student)
 
-    teams = {entry.handin.team for entry in taken.values() if entry.handin}
+    members: dict[str, list[History]] = {}  # by team
+    for number, arrival in taken.items():
+        if arrival.handin and arrival.handin.team:
+            members.setdefault(arrival.handin.team, []).append(stored[number])
     dropped = _ids(drop, everyone)
     held = gradebook.state(Policy).exercises
     added = tuple(name for name in selected if name not in held)
-    absent = []
+    absent, dissolved = [], []
     for number, history in stored.items():
         who = history.person.student.id
         intake.histories[who] = history
@@ -68,10 +72,12 @@ def take_in(
         _widen(gradebook, history, selected, added)
         if entry and entry.handin:
             intake.notes += _add_attempts(
-                gradebook, history, entry, assignments, chosen=who in intake.named
+                gradebook, history, entry, assignments, policy.zone, chosen=who in intake.named
             )
         # A team that was graded as one student gives way to its members.
-        if who in dropped or (who in teams and not entry):
+        if who in members and not (entry or is_dropped(history)):
+            dissolved.append(history)
+        if who in dropped or (who in members and not entry):
             _set_dropped(gradebook, history, dropped=True)
         elif who in intake.named:
             _set_dropped(gradebook, history, dropped=False)
@@ -81,6 +87,11 @@ def take_in(
             and not is_dropped(history)
         ):
             absent.append(who)
+    for team in dissolved:
+        for member in members[team.person.student.id]:
+            teams.pass_on(gradebook, team, member)
+    for histories in members.values():
+        _share_extensions(gradebook, histories, intake, assignments, policy)
     if absent and not only:
         intake.notes.append(
             f"The work of {listed(absent, 10)} is from an earlier run. --drop ID takes a student "
@@ -92,6 +103,24 @@ def take_in(
         )
     intake.histories = dict(sorted(intake.histories.items()))
     return intake
+
+
+def _share_extensions(
+    gradebook: Gradebook,
+    team: Sequence[History],
+    intake: Intake,
+    assignments: dict[str, str],
+    policy: Policy,
+) -> None:
+    """One that was granted before the team first handed in could not reach the others then."""
+    for assignment in set(assignments.values()):
+        exercises = [name for name in assignments if assignments[name] == assignment]
+        members = []
+        for history in team:
+            earlier = history.attempts[: intake.attempts_before[history.person.student.id]]
+            own = (one for one in earlier if assignment in {*one.assignments.values(), ""})
+            members.append((history, {name for one in own for name in one.exercises}))
+        teams.share_extensions(gradebook, members, assignment, exercises, policy)
 
 
 def enrol(
@@ -131,6 +160,7 @@ def _add_attempts(
     history: History,
     entry: Entry,
     assignments: dict[str, str],
+    zone: tzinfo,
     *,
     chosen: bool,
 ) -> list[str]:
@@ -140,6 +170,8 @@ def _add_attempts(
     sittings, numbers = entry.handin.sittings, {}
     for index, (time, upload) in enumerate(read_entry(entry)):
         own = sittings[index].exercises if sittings else selected
+        moment = time.replace(tzinfo=time.tzinfo or zone).timestamp() if time else 0
+        is_of_later_work = saved < moment <= entry.timed_at  # by a newer worksheet
         arriving = Attempt(
             number=len(history.attempts) + 1,
             upload=upload.digest(),
@@ -147,7 +179,7 @@ def _add_attempts(
             exercises=own,
             is_for_these_alone=bool(sittings),
             assignments={name: assignments[name] for name in own if assignments[name]},
-            submitter=replace(entry.student, submitted=time),
+            submitter=replace(entry.student, submitted=None if is_of_later_work else time),
             rank=entry.handin.rank,
             team=entry.handin.team,
             seen=datetime.now(timezone.utc),

@@ -98,6 +98,9 @@ class Overriding(Struct, frozen=True):
                 same = new and (new.ruling, new.comment) == (old.ruling, old.comment)
                 if old.source == source and same:
                     del own[old.subject]
+                elif old.source == source and new and new.ruling == old.ruling:
+                    # A reworded comment does not carry a decision over to a resit.
+                    own[old.subject] = replace(new, assignment=new.assignment or old.assignment)
                 elif (old.source == source and not new) or (old.source in absent and new):
                     withdrawal = new_decision(old.ruling, old.exercises, history)
                     changes.append(replace(withdrawal, source=old.source, withdrawn=True))

@@ -1,6 +1,7 @@
 """The first step of a run: its download, its policy and its overrides go into the gradebook."""
 
 import math
+import statistics
 import time
 from pathlib import Path
 
@@ -75,7 +76,7 @@ def record(
     revising.follow_edits(gradebook, last, policy)
     assignments = {name: told_assignment(policy, name, request.selection) for name in selected}
     stops.require_told_assignments(policy, assignments, download)
-    intake = take_in(gradebook, download.entries, assignments, request.only, request.drop)
+    intake = take_in(gradebook, download.entries, assignments, policy, request.only, request.drop)
     if policy.late and policy.late.free_days:
         others = set(nearby_results(course, root.resolve().parent)) - {root.resolve()}
         stops.require_one_folder(policy, selected, intake.histories.keys(), others)
@@ -99,6 +100,10 @@ def record(
     # A plain folder may be where students hand in, so it is never out of date.
     is_live = download.platform == "folder" and request.submissions.is_dir()
     saved = time.time() if is_live else _saved_at(request.submissions)
+    earlier = (one for history in everyone for one in history.attempts)
+    platforms = {one.submitter.platform for one in earlier if set(one.exercises) & set(selected)}
+    if download.platform == "folder" and platforms - {"folder"}:
+        saved = 0  # a few files that came by mail say nothing of what the platform has
     saved = min([saved, *filter(None, (entry.zip_saved for entry in download.entries))])
     downloaded = {name: max(saved, last_run.downloaded.get(name, 0)) for name in selected}
     gradebook.keep_state(policy)
@@ -153,10 +158,9 @@ def record_course(
 
 
 def _saved_at(download: Path) -> float:
-    """A folder may have been unzipped long after, so then its newest file tells."""
-    files = (path for path in download.rglob("*") if path.is_file())
-    newest = max((path.stat().st_mtime for path in files), default=math.inf)
-    return min(download.stat().st_mtime, newest)
+    """A folder may have been unzipped long after, and a few files added, so most of them tell."""
+    times = [path.stat().st_mtime for path in download.rglob("*") if path.is_file()]
+    return min(download.stat().st_mtime, statistics.median_low(times or [math.inf]))
 
 
 def _last_policy(judge: Judge, gradebook: Gradebook) -> Policy:

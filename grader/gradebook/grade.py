@@ -95,9 +95,9 @@ def _chargeable(marks: Iterable[ExerciseResult], decisions: list[Decision]) -> d
     """By exercise, the points from which lateness takes a share."""
     points = {}
     for marked in marks:
-        given = waivers.waived(marked, decisions) if marked.comment is None else []
+        given = waivers.waived(marked, decisions)
         if not given or len(given) < len(marked.checks):
-            points[marked.name] = marked.score - sum(check.score for check in given)
+            points[marked.name] = max(0, marked.score - sum(check.score for check in given))
     return points
 
 
@@ -164,6 +164,10 @@ def _exercise(
             isinstance(one.ruling, Waiver) and _is_moot(score, one.ruling, checks) for one in own
         ):
             continue
+        if score.check in checks and waivers.is_given_since(decision, checks[score.check], own):
+            if decision.is_for_everyone:
+                continue
+            change = "the question has since been given in full"
         has_chosen = any(isinstance(one.ruling, FileChoice) for one in later)
         chose_since = has_chosen and not decision.is_for_everyone
         if change or chose_since or work_changed(history, policy, decision, name):
@@ -174,14 +178,17 @@ def _exercise(
             marked = _with_score(marked, checks[score.check], score.points, decision.comment)
         else:
             marked = replace(marked, score=score.points, comment=decision.comment, review="")
-    if marked.comment is not None:
-        return marked
-    return _unless_outdone(_with_waivers(marked, own, history, policy), history, policy)
+    if marked.comment is None:
+        marked = _with_waivers(marked, own, history, policy)
+    by_staff = [one for one, _ in scores if not one.is_for_everyone]
+    return _unless_outdone(marked, history, policy, by_staff)
 
 
 def _is_moot(score: Score, waiver: Waiver, checks: dict[str, CheckResult]) -> bool:
     if score.check:
-        return score.check in checks and waivers.covers(waiver, checks[score.check])
+        check = checks.get(score.check)
+        is_covered = bool(check and waivers.covers(waiver, check))
+        return is_covered and (waiver.is_left_out or score.points == checks[score.check].max_score)
     return not waiver.check and waiver.is_left_out
 
 
@@ -193,6 +200,7 @@ def _with_waivers(
         if not isinstance(waiver, Waiver):
             continue
         covered = [check for check in marked.checks if waivers.covers(waiver, check)]
+        covered = [one for one in covered if not waivers.is_overruled(decision, one, decisions)]
         said = waivers.in_words(waiver, for_everyone=decision.is_for_everyone)
         # A comment would count as a mark from staff, for someone who has handed in nothing.
         is_absent = decision.is_for_everyone and not waivers.has_handed_in(
@@ -213,21 +221,34 @@ def _with_waivers(
     return marked
 
 
-def _unless_outdone(marked: ExerciseResult, history: History, policy: Policy) -> ExerciseResult:
-    """An attempt may have been the best only for a check in review, which then earned less."""
+def _unless_outdone(
+    marked: ExerciseResult, history: History, policy: Policy, scores: Sequence[Decision]
+) -> ExerciseResult:
+    """An attempt may have been the best only until a review, or staff's `scores`, gave it less."""
     name = marked.name
     chosen = attempts.counting(history, name)
     found = chosen and history.verdicts.get((chosen.number, name))
-    if marked.in_review or not (chosen and found and found.result and found.result.in_review):
+    if marked.in_review or not (chosen and found and found.result):
         return marked
+    if not (scores or found.result.in_review):
+        return marked
+    # A mark for the whole exercise settles it for all the attempts that staff could see.
+    settled = (
+        max(one.last_attempt for one in scores) if scores and marked.comment is not None else 0
+    )
 
     def after_lateness(points: float, attempt: Attempt) -> float:
         deadline = deadline_of(history, policy, name, attempt)
         free_days = history.free_days.get(deadline.assignment, 0)
         return round(points * (1 - deadline.share_lost(attempt, free_days)), 6)
 
-    for other in (one for one in history.attempts if (one.number, name) in history.outdone):
-        result = history.verdicts[other.number, name].result
+    for other in (
+        one for one in history.attempts[settled:] if (one.number, name) in history.outdone
+    ):
+        verdict = history.verdicts[other.number, name]
+        if is_same_work(verdict.answer, found.answer):
+            continue
+        result = verdict.result
         counted = {check.name for check in marked.checks if check.max_score}
         checks = [check for check in result.checks if check.name in counted] if result else []
         most = total(check.max_score if check.is_open else check.score for check in checks)

@@ -170,6 +170,8 @@ class Decision(Struct, frozen=True, kw_only=True):
     is_for_one: bool = False  # staff said that it is not for their team
     assignment: str = ""  # of a score: the one that it was set for
     withdrawn: bool = False
+    # The attempts that did not count when it was made, if the course's rules have changed that.
+    set_aside: frozenset[tuple[int, str]] | None = None
     was_worth: Worth | None = None  # when it was made, if the course has changed that since
 
     @property

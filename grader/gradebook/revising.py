@@ -5,6 +5,7 @@ Nothing is rewritten. A record that an edit touches is added again, as it now re
 
 from collections.abc import Callable, Mapping
 from datetime import datetime, timezone
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -16,12 +17,16 @@ from grader.gradebook.records import (
     Choice,
     Decision,
     Extension,
+    FileChoice,
     History,
+    Marking,
     Penalty,
     Policy,
+    Score,
 )
 from grader.gradebook.rubrics import item_of, with_changes
 from grader.gradebook.state import LastRun, Shown
+from grader.gradebook.term import as_seen_by
 from grader.gradebook.worth import change_since, worth_now
 
 
@@ -38,7 +43,10 @@ def rename_exercises(gradebook: Gradebook, names: Mapping[str, str]) -> None:
         ruling = decision.ruling
         if isinstance(ruling, AboutACheck):
             ruling = replace(ruling, exercise=new(ruling.exercise))
-        return replace(decision, ruling=ruling, exercises=all_new(decision.exercises))
+        aside = decision.set_aside and frozenset((n, new(name)) for n, name in decision.set_aside)
+        return replace(
+            decision, ruling=ruling, exercises=all_new(decision.exercises), set_aside=aside
+        )
 
     for history in map(gradebook.history, [EVERYONE, *gradebook.people()]):
         for attempt in [one for one in history.attempts if names.keys() & set(one.exercises)]:
@@ -107,6 +115,7 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         noted = replace(moved, was_worth=decision.was_worth or worth_now(decision, last))
         return noted if change_since(noted, policy) else moved
 
+    _follow_rules(gradebook, last, policy)
     _rename_in_attempts(gradebook, renamed)
     _follow_moves(gradebook, last, policy)
     _follow_rubrics(gradebook, last, policy)
@@ -124,6 +133,26 @@ def follow_edits(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
         moved = replace(change, check=present(change.exercise, change.check))
         if moved not in changes:
             gradebook.add_rubric_change(moved)
+
+
+def _follow_rules(gradebook: Gradebook, last: Policy, policy: Policy) -> None:
+    """Under a new deadline another attempt may count. A mark is still for the one that was seen."""
+    if (last.rules, last.late, last.timezone) == (policy.rules, policy.late, policy.timezone):
+        return
+    for_everyone = tuple(gradebook.decisions(EVERYONE))
+    policies = [replace(one, for_everyone=for_everyone) for one in (last, policy)]
+
+    def noted(history: History, decision: Decision) -> Decision:
+        if not isinstance(decision.ruling, Score | Marking | FileChoice):
+            return decision
+        views = (as_seen_by(history, one, decision) for one in policies)
+        then, now = (view.too_late | view.outdone for view in views)
+        is_changed = any(name in decision.exercises for _, name in then ^ now)
+        return replace(decision, set_aside=then) if is_changed else decision
+
+    for person in filter(gradebook.decisions, gradebook.people()):
+        history = gradebook.history(person)
+        _restate(gradebook, history, partial(noted, history))
 
 
 def _follow_rubrics(gradebook: Gradebook, last: Policy, policy: Policy) -> None:

@@ -66,6 +66,8 @@ def as_seen_by(history: History, policy: Policy, decision: Decision) -> History:
         attempts=history.attempts[: decision.last_attempt],
         decisions=history.decisions[: history.decisions.index(decision)],
     )
+    if decision.set_aside is not None:
+        return replace(then, too_late=decision.set_aside, outdone=frozenset())
     earlier = tuple(one for one in policy.for_everyone if one.made <= decision.made)
     return reckoned(then, replace(policy, for_everyone=earlier))
 

@@ -73,6 +73,25 @@ def covers(waiver: Waiver, check: CheckResult) -> bool:
     return waiver.check in ("", check.name, check.question)
 
 
+def is_given_since(score: Decision, check: CheckResult, decisions: Sequence[Decision]) -> bool:
+    """Whether the check has been given in full after this score was set for it."""
+    return any(
+        isinstance(one.ruling, Waiver) and covers(one.ruling, check) and one.made > score.made
+        for one in decisions
+    )
+
+
+def is_overruled(waiver: Decision, check: CheckResult, decisions: Sequence[Decision]) -> bool:
+    """A student's own mark, as for copying, is not raised unseen when a check is given in full."""
+    if isinstance(waiver.ruling, Waiver) and waiver.ruling.is_left_out:
+        return False
+    own = (one.ruling for one in decisions if not one.is_for_everyone)
+    return any(
+        isinstance(one, Score) and one.check == check.name and one.points != check.max_score
+        for one in own
+    )
+
+
 def waived(exercise: ExerciseResult, decisions: Sequence[Decision]) -> list[CheckResult]:
     """The checks that are given in full or left out. Their marks do not come from the work."""
     rulings = [one.ruling for one in decisions if one.exercises == (exercise.name,)]

@@ -105,22 +105,31 @@ def gradescope(result: Result, shows: Shows = EVERYTHING) -> str:
     """What must wait is marked as such. Gradescope then hides the total too."""
     result = _without_manual(result)
     shown = as_shown(result, shows)
-    for_now = {(exercise.name, check.name): said for exercise, check, said in _checks(shown)}
+    for_now = {(one.name, check.name): (check, said) for one, check, said in _checks(shown)}
     tests: list[dict[str, Any]] = []
     for exercise, check, said in _checks(result):
-        early = for_now.get((exercise.name, check.name))
-        test = {
-            "name": _title(exercise, check),
-            "score": check.score,
-            "max_score": check.max_score,
-            "status": "passed" if check.status == "passed" else "failed",
-            "output": f"{_verdict(check)}\n{said if early is None else early}".rstrip(),
-        }
-        tests.append(test | _LATER if early is None else test)
-        if check.hidden and early not in (None, said):
+        test = _gradescope_test(exercise, check, said)
+        if (exercise.name, check.name) not in for_now:
+            tests.append(test | _LATER)
+            continue
+        early, said_early = for_now[exercise.name, check.name]
+        tests.append(_gradescope_test(exercise, early, said_early))
+        if early.score != check.score:
+            tests.append(test | {"name": f"{test['name']} (in the end)"} | _LATER)
+        elif check.hidden and said_early != said:
             tests.append({"name": f"{test['name']} (feedback)", "output": said} | _LATER)
     formats = dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")
     return _json({"score": result.score, "output": _overview(shown), **formats, "tests": tests})
+
+
+def _gradescope_test(exercise: ExerciseResult, check: CheckResult, said: str) -> dict[str, Any]:
+    return {
+        "name": _title(exercise, check),
+        "score": check.score,
+        "max_score": check.max_score,
+        "status": "passed" if check.status == "passed" else "failed",
+        "output": f"{_verdict(check)}\n{said}".rstrip(),
+    }
 
 
 def prairielearn(result: Result, shows: Shows = EVERYTHING) -> str:

@@ -1,14 +1,12 @@
 """For whom a student hands in. A team keeps its members for an assignment once it has begun."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
+from grader.gradebook import teams
 from grader.gradebook.database import Gradebook
-from grader.gradebook.deadlines import due_under
-from grader.gradebook.decisions import in_force
-from grader.gradebook.records import Attempt, Decision, Extension, History
+from grader.gradebook.records import Attempt, History
 from grader.server.standing import Task
 from grader.server.state import history_of
 
@@ -49,32 +47,8 @@ def _with_work(attempt: Attempt, history: History) -> set[str]:
 
 def share_extensions(gradebook: Gradebook, histories: Sequence[History], task: Task) -> None:
     """One that was granted before the team first handed in could not reach the others then."""
-
-    def extensions(history: History) -> list[Decision]:
-        return [
-            one
-            for one in in_force(history.decisions)
-            if isinstance(one.ruling, Extension)
-            and one.ruling.assignment in ("", task.name)
-            and set(task.exercises) & set(one.exercises)
-        ]
-
-    def within(decision: Decision) -> tuple[str, ...]:
-        """The others do not get it for what they hand in alone."""
-        return tuple(name for name in decision.exercises if name in task.exercises)
-
-    granted = [
-        replace(decision, through=history.person.student.id, exercises=within(decision))
-        for history in histories
-        for decision in extensions(history)
-        if not (decision.through or decision.is_for_one)
-    ]
-    due = partial(due_under, policy=task.policy)
+    members = []
     for history in histories:
-        begun = {name for one in replace(task, history=history).attempts for name in one.exercises}
-        unshared = [one for one in granted if begun.isdisjoint(one.exercises)]
-        if not unshared:
-            continue
-        longest = max(unshared, key=due)
-        if all(due(own) < due(longest) for own in extensions(history)):
-            gradebook.add_decision(history, replace(longest, last_attempt=len(history.attempts)))
+        attempts = replace(task, history=history).attempts
+        members.append((history, {name for one in attempts for name in one.exercises}))
+    teams.share_extensions(gradebook, members, task.name, task.exercises, task.policy)

@@ -146,8 +146,7 @@ class Loader:
             dealt = unset.pop(name)
             if name in typed_in(statement) and not builds_on(statement, dealt):
                 [value] = evaluated({name: dealt}).values()
-                is_an_array = isinstance(names.get(name), np.ndarray) and isinstance(value, list)
-                names[name] = np.array(value) if is_an_array else value
+                names[name] = _as_they_hold_it(value, names.get(name))
 
     def _take_loans(self, place: Statement, names: dict[str, Any]) -> None:
         for number, loan in enumerate(self.request.loans):
@@ -163,6 +162,16 @@ class Loader:
     def borrow(self, number: int, loan: Loan, own: Any) -> Any:
         """What stands in for the student's own value of a name."""
         raise NotImplementedError
+
+
+def _as_they_hold_it(value: Any, own: Any) -> Any:
+    """A student may write a variant's list as an array or its array as a list, and may sort it."""
+    with contextlib.suppress(TypeError, ValueError):
+        if isinstance(own, list | np.ndarray) and sorted(own) == sorted(value):
+            return own
+    if isinstance(own, np.ndarray) and isinstance(value, list):
+        return np.array(value)
+    return value.tolist() if isinstance(own, list) and isinstance(value, np.ndarray) else value
 
 
 def evaluated(expressions: Mapping[str, str]) -> dict[str, Any]:

@@ -3,9 +3,12 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from downloads import Member, canvas_download, canvas_gradebook, notebook, write_folder
 from support import gradebook, grader, totals, write
+
+from grader.worker.loader import _as_they_hold_it
 
 pytestmark = pytest.mark.slow
 
@@ -297,3 +300,20 @@ def test_typing_ones_own_numbers_into_the_formulas_makes_no_pair(exam):
         )
     exam.grade(files)
     assert json.loads(grader("similar", exam.out, "--format", "json").stdout)["pairs"] == []
+
+
+def test_a_corrected_record_of_handouts_stops_an_export(exam):
+    exam.release()
+    exam.grade({"ada/exam.py": exam.solved("ada")})
+    [path] = exam.course.rglob("dealt.json")
+    record = json.loads(path.read_text())
+    record["holders"][0]["variant"] = record["holders"][0]["variant"] % 4 + 1
+    path.write_text(json.dumps(record))
+    said = grader("export", exam.out, "--feedback", exam.root / "reports.zip", code=2).output
+    assert "dealt.json of exam has changed" in said
+
+
+def test_ones_own_array_may_be_typed_as_a_sorted_list():
+    dealt = np.array([3.0, 1.0])
+    assert _as_they_hold_it(dealt, [1.0, 3.0]) == [1.0, 3.0]
+    assert _as_they_hold_it(dealt, [1.0, 2.0]) == [3.0, 1.0]

@@ -1,5 +1,6 @@
 import ast
 import copy
+import json
 
 import pytest
 from support import BUILT_IN, mistaken, right_but, said, statuses, verdicts
@@ -7,6 +8,7 @@ from support import BUILT_IN, mistaken, right_but, said, statuses, verdicts
 from grader.authoring.mutate import mutants
 from grader.course import answers
 from grader.engine import Detail, Judge
+from grader.reports import ci
 from grader.submissions.notebook import from_source
 
 pytestmark = pytest.mark.slow
@@ -372,3 +374,12 @@ def test_a_blank_that_is_left_below_a_table_costs_no_change_to_that(graded):
     work = reference.replace('t["b"]', 't = ...\nt["b"]')
     checks = "def test_b(student): assert student.t['b'] == 2"
     assert verdicts(graded(checks, reference, work, stub='"""Table"""\nt = ...\n')) == ["passed"]
+
+
+def test_gradescope_shows_no_follow_through_before_its_time(graded):
+    public = "def test_four(student):\n    assert student.f(1) == 4"
+    [result] = graded(CHECKS, REFERENCE, chain("return 2 * x"), public=public, stub=STUB)
+    report = json.loads(ci.gradescope(result, {"double": "public"}))
+    [shown] = [test for test in report["tests"] if "visibility" not in test]
+    assert (shown["status"], shown["score"]) == ("failed", 0)
+    assert sum(test.get("score", 0) for test in report["tests"]) == report["score"] == 2
