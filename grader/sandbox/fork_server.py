@@ -37,6 +37,8 @@ def main() -> None:
     os.close(null)
     environment.fix_entropy()
     environment.adapt_libraries()
+    # Imported notebooks need this, and a worker cannot read the grader's own checkout.
+    environment.preload("grader.compare.nose")
     parallel.stay_in_one_process()
     if job_json:
         become_worker(Confinement(policy), json.decode(job_json, type=Start), read_fd, write_fd)

@@ -121,3 +121,11 @@ def test_a_test_sees_what_earlier_tests_defined(course):
         ]
     )
     assert [course.answered(first=f"f = lambda x: {one}").score for one in ("x + 1", 6, 7)] == [3, 1, 2]  # fmt: skip
+
+
+def test_an_answer_can_use_what_the_notebook_imports_from_nose(course):
+    own = answer("a", solved("def f():", "assert_equal(1, 1); return 2"))
+    said = course.run(
+        [code("from nose.tools import assert_equal"), own, graded("q", 1, "assert f() == 2")]
+    )
+    assert "fails here" not in said and course.right().score == 1
