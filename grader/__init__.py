@@ -24,6 +24,7 @@ _HOMES = {
     "formula_at": "compare.evaluating",
     "assert_shows": "compare.shown",
     "assert_credit": "compare.shown",
+    "assert_also": "compare.shown",
     "names_of": "judge.calls.module",
     "module_of": "judge.calls.module",
     "library_of": "judge.calls.module",

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
@@ -40,8 +41,13 @@ class Passage(NamedTuple):
 
 def squeezed(text: str) -> str:
     """Its words and signs, whatever its layout, case, brackets, quotes and emphasis."""
-    tokens = _TOKEN.findall(re.sub(r"""[(),"'`\\]|\*+""", " ", text.casefold()))
+    tokens = _TOKEN.findall(re.sub(r"""[(),"'`\\]|\*+""", " ", _as_typed(text).casefold()))
     return f" {' '.join(tokens)} " if tokens else ""
+
+
+def _as_typed(text: str) -> str:
+    """A word processor curls quotes and lengthens dashes."""
+    return unicodedata.normalize("NFKC", text).translate(str.maketrans("‘’“”–—", "''\"\"--"))
 
 
 def is_written_in(code: str, text: str) -> bool:

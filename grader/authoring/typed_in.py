@@ -44,7 +44,8 @@ def warnings(known: CourseAnswers, baseline: Baseline) -> Iterator[tuple[str, st
 
 def _is_worked_out(name: str, until: int, work: Work) -> bool:
     """By the student. Where the reference itself types it in, as for a choice, that is meant."""
-    steps = [step for step in work.program.setters(name, until) if name in step.binds]
+    program = work.program
+    steps = [one for one in program.setters(name, until) if program.effect(one, name) == "yes"]
     return any(work.is_written(step) and step.reads.now for step in steps)
 
 

@@ -11,7 +11,7 @@ from unittest import mock
 import numpy as np
 
 from grader.compare.display import shorten
-from grader.compare.failure import Failure
+from grader.compare.failure import Failure, Undecided
 from grader.wire.values import Handle
 
 _NUMPY_SCALAR = re.compile(r"np\.(True|False)_|np\.(?:u?int|float|str_)\d*\(([^()]*)\)")
@@ -46,6 +46,17 @@ def assert_credit(value: Any, points: float) -> None:
     if value > 0:
         raise Failure(f"The test gives {value:g} of its {points:g} points.", credit=value / points)
     raise Failure("The test gives this answer no points.")
+
+
+def assert_also(test: Callable[[], None]) -> None:
+    """A test has passed on the student's copies of the course's objects. This has its own."""
+    __tracebackhide__ = True
+    try:
+        test()
+    except Exception:
+        raise Undecided(
+            "This passes only on the notebook's own copy of an object that the course's cells make."
+        ) from None
 
 
 def _forms(value: Any) -> list[str]:

@@ -96,7 +96,11 @@ def check_file(
         code = bodies[0].code if len(bodies) == 1 else _in_turn([body.code for body in bodies])
         code = "\n".join([*path, code]) if "import " in code else code
         in_place = any(trusts[test.name].shares for test in draft.tests)
-        options = {"in_place": in_place, "advice": "" if hidden else draft.tests[0].advice}
+        options: dict[str, object] = {
+            "in_place": in_place,
+            "advice": "" if hidden else draft.tests[0].advice,
+        }
+        options["as_of"] = {name: one for body in bodies for name, one in body.as_of.items()}
         options["in_parts"] = "assert_credit(" in code and "except" in code
         fixtures = {name for body in bodies for name in body.fixtures}
         fixtures |= {name for name, use in _ADDED_FIXTURES.items() if re.search(use, code)}

@@ -153,12 +153,15 @@ class _Conversion:
         now = self.trusts[test.name]
         body = self.translate(test, now)
         options: tuple[Trust, ...] = ()
-        if not now.objects and body.given & findings.objects[check]:
+        if not now.objects and (objects := body.given & findings.objects[check]):
             options = tuple(trust for trust in TRUSTS if trust.objects or not trust.data)
+            if any(re.search(rf"\b{name}\.(?:assert|check)", test.source) for name in objects):
+                options = tuple(trust for trust in options if not trust.confirmed)  # it is a tool
         elif check in findings.failed:
-            options = TRUSTS[TRUSTS.index(now) + 1 :]
+            later = TRUSTS[TRUSTS.index(now) + 1 :]
+            options = tuple(trust for trust in later if now.confirmed or not trust.confirmed)
         elif check in findings.slow:  # the instructor's cells would be run for each check
-            options = (now._replace(data=True, objects=True),)
+            options = (now._replace(data=True, objects=True, confirmed=False),)
         for trust in options:
             if self.translate(test, trust).code != body.code or trust.shares > now.shares:
                 return trust

@@ -80,6 +80,11 @@ class History:
             if is_run(cell.original) and cell.solved:
                 origin: Origin = "answer" if cell.is_answer else "given"
                 self._add(cell.solved, cell.number, "visible test" if cell.is_test else origin)
+        for cell in (one for one in master.cells if one.is_code and one.stub != one.solved):
+            given = {ast.unparse(node) for node in self.statements(cell.stub or "", cell.number)}
+            for step in (one for one in self.steps if one.cell == cell.number):
+                if step.origin == "given" and step.text not in given:  # as a `# SEED` line
+                    step.origin = "answer"
         shown = "\n".join(cell.stub or "" for cell in master.cells if cell.is_code)
         for step in self.steps:
             if step.origin == "answer" and isinstance(step.node, ast.ImportFrom):
@@ -104,6 +109,12 @@ class History:
             return [step for step in steps if step.origin != "hidden test"]
         whole = {step.cell for step in steps if step.origin == "hidden test"}
         return [one for one in steps if one.origin != "visible test" or one.cell not in whole]
+
+    def question_above(self, cell: int) -> str:
+        """That of the last test at or above this cell."""
+        tests = (*self._master.tests, *self._master.helpers)
+        above = [(test.number, test.question) for test in tests if test.number <= cell]
+        return max(above, default=(0, ""))[1]
 
     def fixtures_in_spite_of_answers(self, test: Test) -> set[str]:
         """A solution may make an `rng` for itself, which students are not asked to make."""

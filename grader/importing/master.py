@@ -91,6 +91,7 @@ class Master(Struct):
     student_files: list[Path] = []  # the instructor's copies of what students write
     made_files: dict[str, bytes] = {}  # for students, by name
     ignored: list[str] = []  # patterns for the names of files that are never handed out
+    dropped_code: list[str] = []  # of the cells that are marked to be ignored
     settings_files: list[Path] = []
     requirements: list[str] = []
     seconds: int | None = None

@@ -53,6 +53,8 @@ class _Reader:
         line = otter_markers.ignoring_line(cell)
         if line.strip("# ").lower() not in ("", "ignore"):
             self.master.note(self.number, f"It is dropped, as in otter, since it begins `{line}`.")
+        if line and cell["cell_type"] == "code":
+            self.master.dropped_code.append(cell["source"])
         return bool(line)
 
     def take(self, cell: dict[str, Any]) -> None:

@@ -21,12 +21,15 @@ class Trust(NamedTuple):
     objects: bool = False  # also where that is no plain data, and so might be a test's tool
     shares: bool = False  # changes to arguments come back, and assignments go across
     everything: bool = False
+    confirmed: bool = False  # a pass must hold with the test's own copies of those objects too
 
 
 # A test gets the first of these under which the instructor's solution passes it.
 TRUSTS = (
     Trust(data=True),
     Trust(data=True, shares=True),
+    Trust(data=True, objects=True, confirmed=True),
+    Trust(data=True, objects=True, shares=True, confirmed=True),
     Trust(),
     Trust(shares=True),
     Trust(data=True, objects=True),

@@ -71,7 +71,7 @@ def files(master: Master, name: str, kept_by_others: Iterable[Path]) -> Supplies
     # An answer's `%%writefile` has left the solution beside the master.
     left_over = dict.fromkeys(_written_by_answers(master), master.path)
     by_folder = _without(in_folders, by_name, _under(master, master.files))
-    given = _without(given, left_over)
+    given = _without(given, left_over, _only_for("\n".join(master.dropped_code), by_folder, texts))
     given, of_solution = _apart_from_solution(
         master, given, by_folder, hidden | own | left_over, texts
     )

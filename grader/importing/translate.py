@@ -26,6 +26,7 @@ from grader.submissions.reads import IMPORTS, Reads, bound_by
 _PYTEST_NAMES = re.compile(r"(?i)test|setup|teardown|pytest|tmp_path$")
 _FOR_NOTEBOOK_TESTS = {"assert_shows", "module_of"}  # the translation itself writes these
 _LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_FITS_BY_CHANCE = re.compile(r"KMeans|Forest|Tree|Boost|Bagging|Mixture|MLP|SGD|TSNE")
 _ASKS_FOR_OURS = re.compile(r"(?m)^from grader\.master import (.*)")
 
 
@@ -34,8 +35,9 @@ class Body(NamedTuple):
     shared: list[MasterStep]  # imports and functions that stand at the top of the file
     fixtures: list[str]  # those that the test itself uses
     is_native: bool  # it uses our fixtures or assertions, and so was written for this grader
-    given: set[str]  # what it fetches that the instructor's cells set, and set without chance
+    given: set[str]  # what it fetches that the instructor's cells set, from no answer or chance
     submodules: list[str]
+    as_of: dict[str, str]  # the answers that it needs as they were at an earlier question's end
 
 
 class Translator:
@@ -43,6 +45,22 @@ class Translator:
         self.history, self.supplies = history, supplies
 
     def __call__(self, test: Test, trust: Trust) -> Body:
+        body = self._body(test, trust)
+        if not trust.confirmed:
+            return body
+        own = self._body(test, Trust(shares=trust.shares))
+        parts = (
+            _function("with_their_objects()", body.code),
+            _function("with_our_own()", own.code),
+            "with_their_objects()\nassert_also(with_our_own)",
+        )
+        return body._replace(
+            code="\n\n".join(parts),
+            shared=[*body.shared, *own.shared],
+            submodules=[*body.submodules, *own.submodules],
+        )
+
+    def _body(self, test: Test, trust: Trust) -> Body:
         source = python_of(AUTOTEST.sub(_recording, test.source)).lstrip("\n")
         nodes = list(self.history.statements(source, test.number))
         asked = set(re.findall(r"\w+", " ".join(_ASKS_FOR_OURS.findall(source))))
@@ -134,7 +152,19 @@ class Translator:
             is_native=is_native,
             given={name for name in fetched if _is_given_without_chance(name, above)},
             submodules=submodules_used(everything, self.history.loaded_modules),
+            as_of=self._read_earlier(test, steps, fetched),
         )
+
+    def _read_earlier(
+        self, test: Test, steps: list[MasterStep], fetched: list[str]
+    ) -> dict[str, str]:
+        """These statements stood in earlier questions, and are run again only now."""
+        found: dict[str, str] = {}
+        for step in (step for step in reversed(steps) if not step.is_code):
+            question = self.history.question_above(step.cell)
+            if question not in ("", test.question):
+                found |= dict.fromkeys(sorted(step.reads.now.intersection(fetched)), question)
+        return found
 
     def _calls_a_printer(self, steps: list[MasterStep], nodes: list[ast.stmt]) -> bool:
         """Whether it calls a helper of one of the course's modules for what that may print."""
@@ -277,7 +307,8 @@ def _mentions(node: ast.AST) -> set[str]:
 def _is_given_without_chance(name: str, above: list[MasterStep]) -> bool:
     found = preamble([ast.Expr(ast.Name(name, ast.Load()))], above, Trust())
     steps = [one for one in found if isinstance(one, MasterStep)]
-    return name not in found and not any(step.may_draw for step in steps)
+    is_by_chance = any(step.may_draw or _FITS_BY_CHANCE.search(step.text) for step in steps)
+    return len(steps) == len(found) and not is_by_chance
 
 
 def _recording(directive: re.Match[str]) -> str:

@@ -18,6 +18,7 @@ from grader.engine import Judge
 from grader.feedback.evidence import describe, evidence_of
 from grader.judge import guard
 from grader.judge.calls.workers import Workers
+from grader.judge.marks.given_data import changed_since_earlier
 from grader.judge.running import run_check
 from grader.judge.suite import chapter
 from grader.judge.work import Work
@@ -67,6 +68,8 @@ class SolutionRun:
                 if outcome.status != "passed":
                     seen = evidence_of(outcome, workers.work)
                     findings.failed[check.name] = seen.message.partition("\n")[0] if seen else ""
+                elif doubt := changed_since_earlier(outcome, workers.work):
+                    findings.failed[check.name] = doubt
                 for path, _ in self._contents() - before:
                     findings.written[check.name] = path.name
             with contextlib.suppress(Stopped):  # the cells below the last test may write files too

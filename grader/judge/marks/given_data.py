@@ -13,6 +13,7 @@ from grader.judge.calls.exchange import view
 from grader.judge.marks.baseline import Baseline
 from grader.judge.outcome import Outcome
 from grader.judge.work import Work
+from grader.submissions.endings import Scope
 from grader.wire.protocol import Packed
 
 DOUBT = "This passes only since the notebook has changed `{}`, which the course's own cells set."
@@ -33,6 +34,18 @@ def changed(outcome: Outcome, work: Work, baseline: Baseline) -> dict[str, Any]:
             if is_given and (is_steady or not _is_given(name, work, outcome.until)):
                 found[name] = view(values.pop(), trusting=True)
     return found
+
+
+def changed_since_earlier(outcome: Outcome, work: Work) -> str:
+    """A check may redo an earlier test's line, which the student's later code has overtaken."""
+    for name, question in outcome.check.as_of if outcome.status != "missing" else ():
+        start = work.end_of(Scope(question, frozenset([name])))
+        later = (step for step in work.program.own_steps if start <= step.line < outcome.until)
+        if any(work.is_written(one) and work.program.effect(one, name) == "yes" for one in later):
+            return (
+                f"This needs `{name}` as it was in {question}, and the work has changed it since."
+            )
+    return ""
 
 
 def lacking(outcome: Outcome, work: Work, baseline: Baseline) -> list[str]:

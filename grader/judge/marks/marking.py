@@ -59,6 +59,7 @@ class Marker(NamedTuple):
         if isinstance(outcome.error, OutOfTime) and workers.has_timed_out:  # they took the time
             return replace(outcome, status="timeout")
         doubt = excuse(outcome, workers.work) or self._doubt_about_data(outcome, workers, rules)
+        doubt = doubt or given_data.changed_since_earlier(outcome, workers.work)
         return replace(outcome, status="review", doubt=doubt) if doubt else outcome
 
     def _with_given_data(self, check: Check, workers: Workers, rules: Rules) -> Outcome:

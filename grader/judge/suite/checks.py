@@ -66,6 +66,7 @@ class Check(Struct, frozen=True, kw_only=True):
     imported: bool  # it is a notebook's test, and sees values as that did
     in_place: bool  # as such, it relies on a change to an argument
     in_parts: bool  # as such, it gives credit for the parts that work
+    as_of: tuple[tuple[str, str], ...]  # as such, it wants these names as at these questions' ends
     advice: str  # its author's, for when it fails
     file: CheckFile
     index: int  # among the checks of its file
@@ -171,7 +172,7 @@ def _checks_in(file: CheckFile, exercise: Exercise, *, hidden: bool) -> list[Che
     for index, item in enumerate(file.items):
         name = item.originalname
         # What follows the title of a manual check is for markers, and may be the model answer.
-        end = r"\n\n|(?<=[.?])\n|\n(?![a-z])" if item.get_closest_marker("manual") else r"\n\n"
+        end = r"\n" if item.get_closest_marker("manual") else r"\n\n"
         title = " ".join(re.split(end, inspect.getdoc(item.obj) or name)[0].split()).rstrip(".")
         if hasattr(item, "callspec"):
             cases[name] += 1
@@ -196,6 +197,7 @@ def _checks_in(file: CheckFile, exercise: Exercise, *, hidden: bool) -> list[Che
             imported="imported" in marks,
             in_place=bool(imported.get("in_place")),
             in_parts=bool(imported.get("in_parts")),
+            as_of=tuple(imported.get("as_of", {}).items()),
             advice=str(imported.get("advice", "")),
             file=file,
             index=index,
