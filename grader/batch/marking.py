@@ -1,6 +1,6 @@
 """The verdicts that one student lacks, found by a judge."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 from msgspec import Struct
@@ -138,7 +138,8 @@ def mark(judge: Judge, job: Job) -> Verdicts:
     judge = judge.as_dealt(job.variants)
     stubs, verdicts = judge.course.stubs, job.history.verdicts
     submission_in = cache(lambda number: match(job.uploads[number], stubs))
-    for number, name in job.unread:
+    unread = job.unread
+    for number, name in unread:
         submission = submission_in(number)
         is_by_hand = any(check.manual for check in judge.checks[name])
         documents = scans_for(name, stubs, submission) if is_by_hand else []
@@ -151,7 +152,6 @@ def mark(judge: Judge, job: Job) -> Verdicts:
             problem=submission.problem,
             notes=submission.notes.get("", ()),
             unplaced=_unplaced(submission, stubs),
-            scans_alone=_scans_alone(name, submission, judge),
             scans=tuple(digest(one.content) for one in _answering_scans(name, submission, judge)),
             documents=tuple(digest(one.content) for one in documents),
             variant=job.variants.get(name, 0),
@@ -159,6 +159,15 @@ def mark(judge: Judge, job: Job) -> Verdicts:
         if documents:  # they may have to be shown with another attempt's work
             for key in [key for key in verdicts if key[1] == name]:
                 verdicts[key] = replace(verdicts[key], result=None)
+    # A file may come before or after the answer that names it, so each is looked at again.
+    for name in {name for _, name in unread}:
+        with_files = [
+            n for n in job.uploads if (n, name) in verdicts and verdicts[n, name].documents
+        ]
+        words = _words_for(name, map(submission_in, job.uploads)) if with_files else ""
+        for number in with_files:
+            alone = _scans_alone(name, submission_in(number), judge, words)
+            verdicts[number, name] = replace(verdicts[number, name], scans_alone=alone)
     # Where an attempt turns out to have nothing started, the one before it is next.
     while unjudged := job.unjudged:
         number = unjudged[0][0]
@@ -183,16 +192,26 @@ def _answering_scans(name: str, submission: Submission, judge: Judge) -> list[Fi
     return [scan for question in questions for scan in scans.named_for(question, own)]
 
 
-def _scans_alone(name: str, submission: Submission, judge: Judge) -> tuple[str, ...]:
-    """Those that came with another exercise's work are for that, unless they answer this."""
+def _scans_alone(name: str, submission: Submission, judge: Judge, words: str) -> tuple[str, ...]:
+    """Those that came with another exercise's work are for that, unless they answer this.
+
+    `words` are the student's work on this exercise, in other attempts.
+    """
     stubs = judge.course.stubs
     own = scans_for(name, stubs, submission)
     answers = {one: work_digest(one, stubs, submission) for one in (stubs.sources if own else ())}
     if not own or has_typed_work(answers[name]):
         return ()
     if any(map(has_typed_work, answers.values())):
-        own = _answering_scans(name, submission, judge)
-    return tuple(scan.origin for scan in own)
+        own = [*_answering_scans(name, submission, judge), *scans.named_in(words, own)]
+    return tuple(dict.fromkeys(scan.origin for scan in own))
+
+
+def _words_for(name: str, submissions: Iterable[Submission]) -> str:
+    files = filter(None, (one.files.get(f"{name}.py") for one in submissions))
+    return "\n".join(
+        text for file in files for text in (file.source, *(cell.prose or "" for cell in file.sheet))
+    )
 
 
 def _scans_to_show(

@@ -72,7 +72,9 @@ class Group(NamedTuple):
         own = self.own_comment(answer)
         if not self.is_alone:
             return own, f"{own} {typed}".strip()
-        return own if typed.startswith(own) else "", typed
+        if typed.startswith(own) or own not in typed:
+            return own if typed.startswith(own) else "", typed
+        return typed[: typed.index(own) + len(own)], typed  # the marker has typed in front of it
 
     def for_all(self, typed: str) -> str:
         """A page that was opened while one of them was alone still has their own comment.

@@ -146,7 +146,7 @@ def _exercise(
         ):
             marked = _with_file(marked, decision.ruling.file)
     for decision in own:
-        if isinstance(decision.ruling, Marking) and not change_since(decision, policy):
+        if isinstance(decision.ruling, Marking):
             marked = _with_marking(marked, history, policy, decision)
     scores = [(one, one.ruling) for one in own if isinstance(one.ruling, Score)]
     revised = policy.exercises[name].revised
@@ -303,13 +303,14 @@ def _with_marking(
 ) -> ExerciseResult:
     assert isinstance(decision.ruling, Marking)
     question = policy.exercises[marked.name].manual.get(decision.ruling.check)
+    question = None if change_since(decision, policy) else question
     for check in (
         check for check in marked.checks if is_marking_of(check, history, policy, decision)
     ):
         if given := question and rubrics.given(decision.ruling, question.rubric, check.max_score):
             score, items = given
             return _with_score(marked, replace(check, rubric=items), score, decision.comment)
-        if decision.comment and not decision.ruling.items:  # it has no mark to stand beside
+        if decision.comment:  # it has no mark to stand beside, or no longer
             note = Note(f"On “{check.title}”, a marker writes: {decision.comment}")
             return replace(marked, notes=(*marked.notes, note))
     return marked

@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections import Counter
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from xml.etree import ElementTree
 
 from latex2mathml.converter import convert_to_element
@@ -28,6 +28,8 @@ _BARE_BINOMIAL = re.compile(r"(\\[dt]?binom) *(\d) *(\d)")  # it would take both
 _LINED = re.compile(r"(\\(?:begin|end))\{(?:aligned|gathered|gather|eqnarray|multline)\*?\}")
 _TEX_WORD = re.compile(r"\\(?:begin|end)\{[^}]*\}(?:\{[lcr| ]*\})?|\\[A-Za-z]+")
 _MARKDOWN_WORD = re.compile(r"(?m)^[ >]*\d+[.)] |^ *```\w*|&\w+;")
+# The stars of `w*x`, `w^*` and `x**2` begin no emphasis, and `A\(B)` has a set's minus.
+_DIFFERENCE = re.compile(r"\\(?=[(){}])")
 _PRODUCT = re.compile(r"(?<=[\w)\]|])\*\*?(?=[-+.]?[\w(]|\|\w)|(?<=\^)\*")
 _SET_APART = re.compile(r"(`[^`\n]+`|\$\$[^$]+\$\$|(?<![\w$])\$(?!\s)[^$]+(?<!\s)\$(?!\w))")
 _SCRIPT_CAPITALS = {*"ℬℰℱℋℐℒℳℛ", *map(chr, range(0x1D49C, 0x1D4B6))}
@@ -138,9 +140,8 @@ def _guarded(latex: str, display: str) -> Markup:
     return mathml(re.sub(r"(?<!\\)%", r"\\%", latex), display)  # a student means per cent
 
 
-def _product(state: StateInline, silent: bool) -> bool:
-    """The stars of `w*x + b*y`, `w^*` and `x**2` begin no emphasis."""
-    found = _PRODUCT.match(state.src, state.pos)
+def _as_text(pattern: re.Pattern[str], state: StateInline, silent: bool) -> bool:
+    found = pattern.match(state.src, state.pos)
     if found and not silent:
         state.pending += found[0]
     state.pos = found.end() if found else state.pos
@@ -179,8 +180,9 @@ def _markdown(*, trusted: bool = True) -> MarkdownIt:
         renderer=typeset,
     )
     parser.use(amsmath_plugin, renderer=lambda latex: typeset(latex, {"display_mode": True}))
-    parser.inline.ruler.before("emphasis", "product", _product)
+    parser.inline.ruler.before("emphasis", "product", partial(_as_text, _PRODUCT))
     if not trusted:
+        parser.inline.ruler.before("escape", "difference", partial(_as_text, _DIFFERENCE))
         parser.core.ruler.push("minus", _keep_minus_signs)
         parser.core.ruler.push("numbers", _keep_numbers)
         return parser.disable(["image", "link", "autolink", "reference", "blockquote", "lheading"])

@@ -162,6 +162,9 @@ class _Collector:
                     node.size <= MAX_OTHER and _may_be_read(name, folder)
                 )
                 content = self._scan(node) if is_kept else _token_for(node)
+                namesakes = sum(one.name == name and one.folder == folder for one in self.scans)
+                if namesakes:  # two photographs may both be called image.jpg
+                    origin = f"{origin[: -len(name)]}{namesakes + 1} {name}"
                 self.scans.append(Found(origin, folder, name, role, content))
         except Unreadable as error:
             self.faults.append(f"{origin} {error}")

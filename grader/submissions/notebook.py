@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -110,12 +111,14 @@ def checked_by(code: str) -> str:
 
 
 def _pictures(cell: dict[str, Any]) -> Iterator[bytes]:
-    """Such as a photograph of working by hand. They may be of any kind, or no pictures at all."""
-    encoded = _EMBEDDED.findall(cell["source"])
+    """In the order in which the text shows them. They may be of any kind, or no pictures at all."""
+    source = unquote(cell["source"])
+    placed = [(found.start(), found[1]) for found in _EMBEDDED.finditer(source)]
     with contextlib.suppress(AttributeError, TypeError):
-        for bundle in cell.get("attachments", {}).values():
-            encoded += ["".join(bundle[kind]) for kind in sorted(bundle)[:1]]
-    for text in encoded:
+        for name, bundle in cell.get("attachments", {}).items():
+            place = source.find(f"attachment:{name}") % (len(source) + 1)  # an unused one is last
+            placed += [(place, "".join(bundle[kind])) for kind in sorted(bundle)[:1]]
+    for _, text in sorted(placed, key=lambda pair: pair[0]):
         try:
             yield base64.b64decode(text)
         except ValueError:

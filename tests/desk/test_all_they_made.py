@@ -20,6 +20,7 @@ from grader.judge.marks.pages import MAX_PAGES
 from grader.lms import download
 from grader.reports.maths import untrusted_markdown
 from grader.submissions import collect
+from grader.submissions.notebook import from_json
 from grader.worker.pages import pages
 
 pytestmark = pytest.mark.slow
@@ -512,6 +513,63 @@ def test_files_that_are_too_large_to_keep_are_marked_apart(tmp_path, monkeypatch
     assert [exercise_of(marking, place).in_review for place in (0, 1)] == [False, True]
 
 
-def test_stars_in_typed_maths_are_kept():
-    text = "at w^* and b^*, so |a|*|b|*|c| = 0"
+def test_stars_and_a_sets_minus_in_typed_maths_are_kept():
+    text = r"at w^* and b^*, so |a|*|b|*|c| = P(A\(B u C)) on S\{x}"
     assert text in untrusted_markdown(text)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_picture_that_came_with_other_work_reaches_the_answer_that_names_it(tmp_path, order):
+    marking = Marking(tmp_path)
+    other = {"exercises/one/more.py": STUB.replace("double", "more").replace("why = ...", "")}
+    other["solutions/one/more/reference.py"] = "def more(x):\n    return x"
+    other["solutions/one/more/test_more_hidden.py"] = "def test_it(student):\n    student.more(1)"
+    other["exercises/course.toml"] = '[assignments.hw]\nexercises = ["essay", "more"]'
+    write(marking.course, other)
+    beside = {"more.py": "def more(x):\n    return x", "working.png": scan(kind="PNG")}
+    for number, files in enumerate([{"essay.py": essay("![](working.png)")}, beside][::order]):
+        marking.uploads += 100 * number
+        marking.hand_in(ada=files)
+    pieces = exercise_of(marking, 0).checks[0].exhibit.pieces
+    assert [one.label.rpartition("/")[2] for one in pieces if one.kind == "scan"] == ["working.png"]
+
+
+def test_two_files_of_one_name_are_both_shown(tmp_path):
+    marking = Marking(tmp_path)
+    files = {"ada_40001_9500_essay.py": essay("See both.")}
+    files |= {f"ada_40001_950{n}_image.png": scan(kind="PNG", size=(n, n)) for n in (1, 2)}
+    download = write(tmp_path / "twice", files)
+    grader("grade", download, "--out", marking.out, "--course", marking.course, "-ehw", "-j1")
+    pieces = exercise_of(marking, 0).checks[0].exhibit.pieces
+    assert sorted(piece.label for piece in pieces[1:]) == ["2 image.png", "image.png"]
+
+
+def test_pasted_pictures_are_in_the_order_of_the_text():
+    cell = prose("(a) ![](attachment:9%20f.png) (b) ![](attachment:3c.png)")
+    names = ("unused.png", "3c.png", "9 f.png")
+    cell.attachments = {
+        one: {"image/png": base64.b64encode(one.encode()).decode()} for one in names
+    }
+    file, _ = from_json(nbformat.writes(nbformat.v4.new_notebook(cells=[cell])), "")
+    assert file.sheet[0].pictures == (b"9 f.png", b"3c.png", b"unused.png")
+
+
+def test_only_the_first_line_of_a_manual_check_is_its_title(tmp_path):
+    checks = CHECKS.replace("much?\n\n", "much\n    because MODEL\n\n")
+    assert "twice as much" in (said := Marking(tmp_path, checks).feedback("ada"))
+    assert "MODEL" not in said
+
+
+def test_a_comment_outlasts_the_item_that_it_came_with(tmp_path):
+    marking = Marking(tmp_path)
+    desk, ask = marking.client()
+    digest = exercise_of(marking, 0).checks[0].exhibit.digest
+    question = desk.register.question(("essay", "test_why"))
+    form = {"seen": question.group(digest).version, "comment": "Mind the sign"}
+    assert (
+        ask(QUESTION + digest, form | {"items": [question.asked.rubric[0].id]}).status_code == 200
+    )
+    reworded = CHECKS.replace("Names the cause", "Gives the cause")
+    write(marking.course, {"solutions/one/essay/test_essay_hidden.py": reworded})
+    marking.hand_in(cy=essay("Other."))
+    assert marking.totals[0] == "review" and "Mind the sign" in marking.feedback("ada")
