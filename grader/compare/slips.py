@@ -3,8 +3,9 @@
 Every sentence is fixed, so that none can spell out a secret.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from math import prod
 from typing import Any
 
@@ -49,6 +50,8 @@ def is_true_by_luck(line: Any, before: Any, setting: Setting) -> bool:
     misread = islice(_anywhere(before, _term_by_term), MAX_TRIED)
     if own != _split(skeleton(before)) and any(_split(skeleton(one)) == own for one in misread):
         return True
+    if _drops_every_cross_term(line, before, setting):
+        return True
     for factor, rest in (term.as_coeff_Mul() for term in sympy.Add.make_args(skeleton(line))):
         if factor < 0 and is_named(rest, "Var") and not names(rest) & setting.random:
             return True  # as if Var(A - c) were Var(A) - Var(c)
@@ -72,12 +75,49 @@ def _term_by_term(part: Any) -> Iterator[Any]:
     """As if (a - b)(c - d) were ac - bd, or ac + bd. A square is such a product too."""
     factors = [part.base] * 2 if part.is_Pow and part.exp == 2 else sympy.Mul.make_args(part)
     sums = [tuple(map(tidied, one.args)) for one in factors if one.is_Add and one.is_commutative]
+    if part.is_Pow and len(sums) == 2:  # its terms may be meant as two groups
+        terms = part.base.args
+        for cut in range(1, len(terms)) if len(terms) > 2 else ():
+            yield (
+                sympy.Add(*map(tidied, terms[:cut])) ** 2
+                + sympy.Add(*map(tidied, terms[cut:])) ** 2
+            )
     if len(factors) == len(sums) == 2 and len(sums[0]) == len(sums[1]):
         first, second = (sorted(one, key=_is_negative) for one in sums)
         yield sympy.Add(*(a * b for a, b in zip(first, second, strict=True)))
         yield sympy.Add(
             *(a * (-b if _is_negative(b) else b) for a, b in zip(first, second, strict=True))
         )
+
+
+def _drops_every_cross_term(line: Any, before: Any, setting: Setting) -> bool:
+    """In `E[(aX + b)²] - E[aX + b]²`, the two that are forgotten would have cancelled."""
+    random = [sympy.Symbol(name) for name in setting.random]
+
+    def terms(built: Any) -> list[Any]:
+        if built.is_Add:
+            return [term for part in built.args for term in terms(part)]
+        if built.is_Mul and built.is_commutative:
+            return list(islice(map(prod, product(*map(terms, built.args))), MAX_TRIED))
+        if built.is_Pow and built.exp == 2:
+            return [term**2 for term in terms(built.base)]
+        if is_named(built, "E") and len(built.args) == 1:
+            pairs = (term.as_independent(*random, as_Add=False) for term in terms(built.args[0]))
+            return [factor * (1 if rest == 1 else built.func(rest)) for factor, rest in pairs]
+        return [built]
+
+    def has_a_square_to_open(formula: Any) -> bool:
+        squares = (one for one in skeleton(formula).atoms(sympy.Pow) if one.exp == 2)
+        return any(len(terms(one.base)) > 1 for one in squares)
+
+    def as_written(formula: Any) -> Counter[Any]:
+        if formula.is_Add:
+            return sum(map(as_written, formula.args), Counter())
+        return Counter(terms(skeleton(formula)))
+
+    if not (random and has_a_square_to_open(before)) or has_a_square_to_open(line):
+        return False
+    return as_written(line) == as_written(before)
 
 
 def _is_negative(term: Any) -> bool:

@@ -26,6 +26,10 @@ TAIL = P(X > 3), {"random": [X], "facts": [Eq(P(X <= 3), p)], "in_terms_of": [p]
 SCORE = Eq(-10 / t + 90 / t**2, 0), {"solved_for": t}
 RATE = Eq(Derivative(n * log(lam) - lam * S, lam), 0), {"solved_for": lam}
 ROOTS = Eq(x**2, 4 * sigma**2), {"solved_for": x}
+LINEAR = Var(m * X + t), {"random": [X], "in_terms_of": [m, Var(X)]}
+OPENED = "= E[(m X + t)^2] - (E[m X + t])^2"
+INTERVAL = abs(x - m) <= t, {"solved_for": m}
+LEAST = Rational(196, 10) / sqrt(n) <= 2, {"solved_for": n}
 DESIGN = sympy.MatrixSymbol("X", n, sympy.Symbol("d", integer=True, positive=True))
 HAT = sympy.Trace(DESIGN * (DESIGN.T * DESIGN).inv() * DESIGN.T), {"in_terms_of": [DESIGN.cols]}
 
@@ -58,6 +62,13 @@ def result(check, *arguments, **options):
         (HAT, "= tr((X'X)^{-1}X'X); = d", "pass"),
         (HAT, "= tr(X(X'X)^{-1}X') + 1 - 1; = d", "fail"),
         (HAT, "= tr(I X(X'X)^{-1}X'); = d", "fail"),
+        (LINEAR, f"{OPENED}; = m^2E[X^2] + t^2 - m^2E[X]^2 - t^2; = m^2Var(X)", "review"),
+        (LINEAR, f"{OPENED}; = m^2E[X^2] - m^2E[X]^2; = m^2Var(X)", "pass"),
+        (BIAS, "= E[(T-m+m-θ)^2]; = E[(T-m)^2 + (m-θ)^2]; = Var(T) + (m-θ)^2", "review"),
+        (INTERVAL, "-t <= x - m <= t; m >= x - t; m <= x + t", "review"),
+        (INTERVAL, "-t <= x - m <= t; m >= x - t; m <= x + 2t", "fail"),
+        (LEAST, "√n >= 9.8; n = 97", "review"),
+        (LEAST, "√n >= 9.8; n = 98", "fail"),
         (TAIL, "= P(3 < X) + 0; = 1 - p", "fail"),
         (SCORE, "10t = 90; t = 9", "pass"),
         (SCORE, "7t = 63; t = 9", "fail"),
@@ -103,6 +114,12 @@ D, TERMS = sympy.MatrixSymbol("D", n, i), sympy.IndexedBase("X")
         ("1/(2πσ^2)^n/2", (2 * sympy.pi * sigma**2) ** (-n / 2), None, "review"),
         (r"E(\sum X_i)^2", E(sympy.Sum(TERMS[i], (i, 1, n)) ** 2), [TERMS], "review"),
         ("E(XY)^2", E(X**2 * Y**2), [X, Y], "review"),
+        ("t_{n+1}", sympy.Symbol("t_{n-1}"), None, "review"),
+        ("t_{n-1}", sympy.Symbol("t_{n-1}"), None, "pass"),
+        ("z_{(1-a)/2}", sympy.Symbol("z_{1-a/2}"), None, "review"),
+        ("1/(2π)^1/2", 1 / sqrt(2 * sympy.pi), None, "review"),
+        ("√σ²/n", sigma / sqrt(n), None, "review"),
+        ("(1,000, 250)", (sympy.Integer(1000), sympy.Integer(250)), None, "review"),
         ("E[XY]^2", E(X * Y) ** 2, [X, Y], "pass"),
     ],
 )

@@ -80,6 +80,11 @@ def assert_derivation(
             raise Undecided(_GOES_ON) from None
         if isinstance(working, str) and _lists_solutions(read[number - 1 :], chain):
             raise Undecided("It seems to list several solutions. Join them with `or`.") from None
+        if isinstance(working, str) and _splits_a_statement(read[number - 1 :], chain):
+            doubt = f"From line {number}, it seems to split a statement. Use `and` or `or`."
+            raise Undecided(doubt) from None
+        if rounding.is_its_limit(line.sides[-1], chain.formulas[-1]):
+            raise Undecided(f"Line {number} gives one value, where a range is asked.") from None
         if _is_a_side_line(read[number - 1 :], chain):
             doubt = f"Line {number} may be a side calculation. Keep such a one on one line."
             raise Undecided(doubt) from None
@@ -126,6 +131,16 @@ def _lists_solutions(rest: Sequence[lines.Line], chain: Chain) -> bool:
         and is_statement(chain.formulas[-1])
         and bool(chain.setting.compare(sympy.Or(*cases), chain.formulas[-1]).equal)
     )
+
+
+def _splits_a_statement(rest: Sequence[lines.Line], chain: Chain) -> bool:
+    """As the two ends of an interval do, or the two tails of a test, each on a line of its own."""
+    parts, whole = [line.sides[0] for line in rest[:2]], chain.formulas[-1]
+    if len(parts) < 2 or not (is_statement(whole) and all(one.is_Relational for one in parts)):
+        return False
+    if whole.is_Equality:
+        return False
+    return any(chain.setting.compare(join(*parts), whole).equal for join in (sympy.And, sympy.Or))
 
 
 def _is_a_side_line(rest: Sequence[lines.Line], chain: Chain) -> bool:

@@ -32,6 +32,8 @@ class Expressions:
         is_the_end = any(skeleton(line) == skeleton(one) for one in self.results[-1:])
         if not (is_the_end and line in self.results) and applies_a_law(start, line, self.setting):
             return Step.REAL
+        if line not in self.results and _may_open_a_transpose(start, line):
+            return Step.UNSURE
         if self._dresses_up(start, line) and line not in self.results:
             return Step.REAL if self._prepares_the_next(line) else Step.NONE
         if line in self.results:
@@ -176,6 +178,14 @@ def is_worked_out(line: Any, last: Any) -> bool:
     """As `x = 3·4 - 1` is in `x = 11`."""
     is_longer = _size(line) > _size(last) and not _leaves(last) <= _leaves(line)
     return is_longer and skeleton(line) == skeleton(last)
+
+
+def _may_open_a_transpose(start: Any, line: Any) -> bool:
+    """sympy writes a question's `(y - Xb)'` as `y' - b'X'`, so that step looks like none."""
+    sums = (factor for factor in sympy.Mul.make_args(start) if factor.is_Add)
+    is_opened = any(all(term.has(forms.Transpose) for term in one.args) for one in sums)
+    is_still_closed = any(one.args[0].is_Add for one in nodes(line, forms.Transpose))
+    return is_opened and not is_still_closed and skeleton(line) == skeleton(start)
 
 
 def _keeps_a_part(line: Any, start: Any, result: Any) -> bool:

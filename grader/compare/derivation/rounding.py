@@ -35,6 +35,18 @@ def rounds(line: Any, result: Any) -> bool:
     return False
 
 
+def is_its_limit(line: Any, before: Any) -> bool:
+    """As `n = 97` is of `√n >= 9.8`: the last whole number for which that holds."""
+    if not (line.is_Equality and line.lhs.is_Symbol and line.rhs.is_Integer):
+        return False
+    if not before.is_Relational or before.is_Equality or before.free_symbols != {line.lhs}:
+        return False
+    with suppress(TypeError, *SYMPY_ERRORS):
+        below, at, above = (bool(before.subs(line.lhs, line.rhs + step)) for step in (-1, 0, 1))
+        return at and below != above
+    return False
+
+
 def has_a_rounding(written: Any, formulas: Sequence[Any]) -> bool:
     """Whether a decimal in the line is close to a number in these, as 0.693 is to `log(2)`."""
     parts = (part for one in formulas for part in sympy.preorder_traversal(one))

@@ -1,6 +1,7 @@
 """Maths that was typed, as LaTeX or as plain text. It is read by our own grammar, and never run."""
 
 import operator
+import re
 from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
@@ -97,6 +98,8 @@ def formula(
     if closing:
         parser.expect(closing)
     _require_end(parser)
+    if len(items) > 1 and ", " in text and (grouped := re.search(r"\d,\d{3}(?!\d)", text)):
+        raise Unreadable("This comma may part thousands. Leave it out.", text, grouped.start())
     read = items[0].formula if len(items) == 1 else tuple(item.formula for item in items)
     READ.append(Written(text, r",\; ".join(item.latex for item in items), (read,)))
     return read

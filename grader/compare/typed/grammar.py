@@ -257,11 +257,7 @@ class Grammar(Cursor, ABC):
         after = self.vocabulary.values.get(spelling_of(self.peek().text))
         is_constant = is_constant and not (is_close and getattr(after, "is_integer", False))  # ^2n
         may_go_on = is_followed and not is_constant and (is_negative or not self.is_latex)
-        is_halved = (
-            self.at("/")
-            and is_close
-            and (first.text == "1" and not is_negative and not base.formula.is_number)
-        )
+        is_halved = self.at("/") and is_close and (first.text == "1" and not is_negative)
         is_over_two = is_close and self.at("/") and self.peek(1).text == "2"  # (2πσ²)^n/2
         is_halved = is_halved or (is_over_two and first.kind == "word" and bool(base.inside))
         is_unclosed = is_negative and not is_constant and is_close and self.at("/", "*", "(")

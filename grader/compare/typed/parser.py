@@ -104,7 +104,8 @@ class Parser(Grammar):
             self._begins_a_factor() and not is_next_function and not (is_root and self.at("(", "√"))
         )
         is_inside_too = is_root and self.at("(") and self._mentions_ahead(argument)  # √p(1 - p)
-        if not is_grouped and (goes_on or is_inside_too or (self.at("/") and not is_root)):
+        is_divided = self.at("/") and (not is_root or bool(argument.formula.is_Pow))  # √σ²/n
+        if not is_grouped and (goes_on or is_inside_too or is_divided):
             self.doubt(f"it is not clear where the {what} ends")
         return argument
 

@@ -41,7 +41,8 @@ def _upright(word: str) -> str:
 
 @lru_cache(maxsize=1024)
 def spelling_of(name: str) -> Spelling:
-    first, *parts = re.findall(r"[A-Za-z]+|[0-9]+", name) or [name]
+    # `t_{n+1}` is not `t_{n-1}`, nor `z_{(1-a)/2}` the same as `z_{1-a/2}`.
+    first, *parts = re.findall(r"[A-Za-z]+|[0-9]+|(?<=.)\+|\)(?=_?/)", name) or [name]
     for accent in (accent for accent in _ACCENTS if first.endswith(accent) and first != accent):
         if len(stem := first.removesuffix(accent)) == 1 or ALIASES.get(stem, stem) in GREEK:
             first, parts = stem, [accent, *parts]

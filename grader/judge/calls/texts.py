@@ -22,6 +22,11 @@ _OTHER_MATHS = re.compile(
     rf"[$=<^/+−×²³]|\\[A-Za-z]|[\d*-] *\0|\0 *[\d*-]|\0[(!']|\0\s+{_IN_WORDS}\b|\b{_IN_WORDS} +\0"
 )
 _NAME = r"\$\\?[A-Za-z]+(_\w)?\$"  # that a sentence only mentions
+_VALUE = rf"[ *]+(?:-?\.?\d|{_NAME})"
+_STATES_A_VALUE = re.compile(
+    rf"(?:\b(?:is|be|equals?(?: to)?|gets?|gives?|obtain|have)|\w:){_VALUE}"
+)
+_NAMES_THE_ANSWER = re.compile(rf"(?i)\b(?:answer|result)(?: is|:){_VALUE}")
 
 
 def as_maths(value: Any, function: str, arguments: Any, exercise: Exercise) -> Any:
@@ -83,7 +88,10 @@ def in_cells(question: str, work: Work) -> str:
         reason = "There is maths in a sentence. Put each line of the answer on its own, in `$$`."
         raise typed.Unreadable(reason, text, other.start())
     is_inline = taken and not _stands_alone(taken[0], text)
-    if is_inline and (other := re.search(rf"\b(?:is|equals) +(?:-?\.?\d|{_NAME})", text)):
+    # Above a displayed formula, such a sentence more likely gives a reason for it.
+    start = 0 if is_inline or not taken else taken[-1].end()
+    other = _STATES_A_VALUE.search(text, start) or _NAMES_THE_ANSWER.search(text)
+    if taken and other and not any(one.start() < other.end() <= one.end() for one in taken):
         reason = "This may be the answer too. Put the answer on a line of its own, in `$$`."
         raise typed.Unreadable(reason, text, other.start())
     if not found and re.fullmatch(r"\s*- +.*\s*", text):
