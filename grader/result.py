@@ -194,7 +194,7 @@ class ExerciseResult(Struct, frozen=True):
     PUBLIC: ClassVar[
         str
     ] = """name title score max_score checks mistakes clues notes figures comment
-        file review questions variant"""
+        file review questions variant has_unseen_work"""
 
     name: str
     title: str
@@ -223,6 +223,7 @@ class ExerciseResult(Struct, frozen=True):
     right_answers: tuple[str, ...] = ()
     has_rivals: bool = False  # staff only: several files could be the answer
     stated_variant: int = 0  # staff only: another one, whose values the file has
+    has_unseen_work: bool = False  # only checks that are withheld for now have found any
 
     @property
     def in_review(self) -> bool:
@@ -248,7 +249,7 @@ class ExerciseResult(Struct, frozen=True):
 
     @property
     def started(self) -> bool:
-        if self.comment is not None or self.review:
+        if self.comment is not None or self.review or self.has_unseen_work:
             return True
         if not self.checks:  # all are hidden, and this is a handout's result
             return self.is_done

@@ -56,3 +56,9 @@ def shortened(text: str, most: int) -> str:
 def listed(names: Sequence[str], most: int = 5) -> str:
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def share_no_word(name: str, other: str) -> bool:
+    """Of two people's names. False if either is unknown."""
+    first, second = (set(re.findall(r"\w+", folded(one))) for one in (name, other))
+    return bool(first and second) and first.isdisjoint(second)

@@ -1,6 +1,5 @@
 """Adding a download to the gradebook: who is in it, and who is not."""
 
-import re
 from collections.abc import Collection, Sequence
 from datetime import datetime, timezone, tzinfo
 
@@ -17,7 +16,7 @@ from grader.gradebook.new_attempts import hand_in
 from grader.gradebook.records import Attempt, Choice, Drop, History, Person, Policy
 from grader.lms.download import Entry, read_entry, saved_at
 from grader.result import Student
-from grader.text import folded, listed, printable
+from grader.text import folded, listed, printable, share_no_word
 
 
 class Intake(Struct):
@@ -119,7 +118,9 @@ def _share_extensions(
         for history in team:
             earlier = history.attempts[: intake.attempts_before[history.person.student.id]]
             own = (one for one in earlier if assignment in {*one.assignments.values(), ""})
-            members.append((history, {name for one in own for name in one.exercises}))
+            work = ((one, name) for one in own for name in one.exercises)
+            settled = {name for one, name in work if teams.is_settled(history, policy, one, name)}
+            members.append((history, settled))
         teams.share_extensions(gradebook, members, assignment, exercises, policy)
 
 
@@ -142,8 +143,7 @@ def enrol_from_roster(gradebook: Gradebook, students: Sequence[Student]) -> list
         old = before.get(person.number, told)
         email, old_email = (folded(one.keys.get("email", "")) for one in (told, old))
         if "@" in email and "@" in old_email and email != old_email:
-            words = [set(re.findall(r"\w+", folded(one.name))) for one in (told, old)]
-            if all(words) and words[0].isdisjoint(words[1]):
+            if share_no_word(told.name, old.name):
                 raise GraderError(
                     f"{told.name} has the id {told.id}, which is that of {old.name}. Give them "
                     "another. If they are one person, change the name and the email one at a time."

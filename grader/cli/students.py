@@ -134,12 +134,18 @@ def submit(
     from grader.cli.formats import emit
     from grader.course.course import load_course, root_around
     from grader.student import submitting
+    from grader.submissions.names import is_scan
 
     _protect(output)
     if path is None and not root_around(Path.cwd()):
         raise GraderError("There is no handout around this folder. Name the work to hand in.")
-    path = path or load_course().own_work
-    result = submitting.submit(path, link, names, console.warn)
+    beside = []
+    if path is None:
+        course = load_course()
+        path = course.own_work
+        # A student may well save their PDF or photographs at the top of the handout.
+        beside = [one for one in course.root.iterdir() if is_scan(one.name) and path != course.root]
+    result = submitting.submit(path, link, names, console.warn, beside)
     emit(result, form, output, None, path)
     sys.exit(0 if all(one.started and one.is_done for one in result.exercises) else 1)
 

@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 
 from grader.gradebook.attempts import first_handed_in, team
 from grader.gradebook.decisions import in_force, standing
-from grader.gradebook.records import AnyRuling, Decision, History, Marking, Score
+from grader.gradebook.records import AnyRuling, Decision, Extension, History, Marking, Score
 
 
 def new_decision(
@@ -39,6 +39,8 @@ def teammates(history: History, made: Decision, everyone: Iterable[History]) -> 
     if not any(attempt.team for attempt in history.attempts):
         return []
     exercise = first_handed_in(history, made.exercises)
+    if isinstance(made.ruling, Extension):  # they may have done one of its exercises alone
+        exercise = next((name for name in made.exercises if team(history, name)), exercise)
     who, own_team = history.person.student.id, team(history, exercise)
     sharers = {old.through for old in history.decisions if old.subject == made.subject}
     present = [old.ruling for old in in_force(history.decisions)]

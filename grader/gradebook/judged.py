@@ -71,7 +71,7 @@ def _may_be_an_old_handout(
     """Once the course has reworded a question, its old words look like a written answer."""
 
     def has_no_code(judged: ExerciseResult | None) -> bool:
-        checks = judged.checks if judged else ()
+        checks = judged.checks if judged and not judged.has_unseen_work else ()
         return {check.status for check in checks if not check.manual} == {"missing"}
 
     every = attempts.not_passed_over(history, name)

@@ -6,16 +6,25 @@ from functools import partial
 from msgspec.structs import replace
 
 from grader.gradebook.database import Gradebook
-from grader.gradebook.deadlines import due_under
+from grader.gradebook.deadlines import deadline_of, due_under
 from grader.gradebook.decisions import in_force
 from grader.gradebook.records import (
     AboutACheck,
+    Attempt,
     Decision,
     Extension,
     FileChoice,
     History,
     Policy,
 )
+
+
+def is_settled(history: History, policy: Policy, attempt: Attempt, exercise: str) -> bool:
+    """Whether a teammate's extension must leave this work alone. It was a team's, or was late."""
+    is_late = exercise in policy.exercises and deadline_of(
+        history, policy, exercise, attempt
+    ).days_late(attempt)
+    return bool(attempt.team or is_late)
 
 
 def share_extensions(
@@ -25,7 +34,7 @@ def share_extensions(
     exercises: Collection[str],
     policy: Policy,
 ) -> None:
-    """Each member comes with the exercises that they had handed in before. Those get nothing."""
+    """Each member comes with the exercises for which their work `is_settled`."""
 
     def extensions(history: History) -> list[Decision]:
         return [
@@ -47,8 +56,12 @@ def share_extensions(
         if not (decision.through or decision.is_for_one)
     ]
     due = partial(due_under, policy=policy)
-    for history, begun in members:
-        unshared = [one for one in granted if set(begun).isdisjoint(one.exercises)]
+    for history, settled in members:
+        narrowed = (
+            replace(one, exercises=tuple(name for name in one.exercises if name not in settled))
+            for one in granted
+        )
+        unshared = [one for one in narrowed if one.exercises]
         if not unshared:
             continue
         longest = max(unshared, key=due)

@@ -39,7 +39,8 @@ def _as_shown(exercise: ExerciseResult, show: str) -> ExerciseResult:
         clues=tuple(one for one in exercise.clues if one.check in failing),
     )
     if show == "public":
-        return with_checks(replace(exercise, comment=None), public)
+        shown = with_checks(replace(exercise, comment=None, has_unseen_work=False), public)
+        return replace(shown, has_unseen_work=exercise.started and not shown.started)
     return replace(exercise, checks=tuple(map(_mark_alone, exercise.checks)))
 
 

@@ -50,5 +50,7 @@ def share_extensions(gradebook: Gradebook, histories: Sequence[History], task: T
     members = []
     for history in histories:
         attempts = replace(task, history=history).attempts
-        members.append((history, {name for one in attempts for name in one.exercises}))
+        work = ((one, name) for one in attempts for name in _with_work(one, history))
+        settled = {name for one, name in work if teams.is_settled(history, task.policy, one, name)}
+        members.append((history, settled))
     teams.share_extensions(gradebook, members, task.name, task.exercises, task.policy)

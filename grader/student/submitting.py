@@ -50,17 +50,23 @@ class Unreachable(GraderError):
     pass
 
 
-def submit(path: Path, link: str, names: Sequence[str], tell: Callable[[str], None]) -> Result:
-    progress = hand_in(link, packed(path, tell), names)
+def submit(
+    path: Path,
+    link: str,
+    names: Sequence[str],
+    tell: Callable[[str], None],
+    beside: Sequence[Path] = (),
+) -> Result:
+    progress = hand_in(link, packed(path, tell, beside), names)
     tell(progress.receipt)
     return feedback(link, progress.attempt, tell)
 
 
-def packed(path: Path, tell: Callable[[str], None]) -> bytes:
+def packed(path: Path, tell: Callable[[str], None], beside: Sequence[Path] = ()) -> bytes:
     """A zip of the files that the grader would read."""
     if not path.exists():
         raise GraderError(f"{path} does not exist. Give the file or folder with your work.")
-    upload = collect([(on_disk(str(path.resolve())), "")])
+    upload = collect((on_disk(str(one.resolve())), "") for one in (path, *beside))
     if upload.problem or (upload.faults and not upload.files):
         raise GraderError(f"Nothing was handed in. {upload.problem or ' '.join(upload.faults)}")
     for fault in upload.faults:

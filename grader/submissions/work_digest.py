@@ -28,7 +28,7 @@ _LISTS_A_FOLDER = re.compile(r"glob|listdir|iterdir|scandir|walk")
 
 def work_digest(exercise: str, stubs: Stubs, submission: Submission) -> WorkDigest:
     """Where scans are asked for it has two parts, and "" stands for the one that is lacking."""
-    replaced = _replaced_data(exercise, stubs, submission)
+    replaced = _replaced_files(exercise, stubs, submission)
     theirs = {
         name: one
         for name, one in submission.files.items()
@@ -42,11 +42,10 @@ def work_digest(exercise: str, stubs: Stubs, submission: Submission) -> WorkDige
     return parts if any(parts) else ()
 
 
-def _replaced_data(exercise: str, stubs: Stubs, submission: Submission) -> set[str]:
-    """Where the course's own data is put when the work is run, whatever the student had there."""
-    answer = submission.files.get(f"{exercise}.py")
-    data = (name for name in stubs.fixed.get(exercise, ()) if not name.endswith(".py"))
-    return {str(PurePosixPath(answer.folder, name)) for name in data} if answer else set()
+def _replaced_files(exercise: str, stubs: Stubs, submission: Submission) -> set[str]:
+    """Where the course's own files are put when the work is run, whatever the student had there."""
+    answer, fixed = submission.files.get(f"{exercise}.py"), stubs.fixed.get(exercise, ())
+    return {str(PurePosixPath(answer.folder, name)) for name in fixed} if answer else set()
 
 
 def scans_for(exercise: str, stubs: Stubs, submission: Submission) -> list[File]:

@@ -405,6 +405,15 @@ def test_a_copy_of_the_courses_data_makes_no_work_late(term):
     assert term.totals[ADA] == 7
 
 
+def test_an_old_copy_of_the_courses_module_makes_no_work_late(term):
+    settle(term)
+    write(term.course, {"exercises/ch/helper.py": "TWO = 2  # since reworded"})
+    own = {"one.py": "import helper\n" + answer("one")}
+    hand_in(term, -1, own)
+    hand_in(term, 70, own | {"helper.py": "TWO = 2"})
+    assert term.totals[ADA] == 10
+
+
 def test_no_zero_rests_on_a_download_from_before_the_deadline(term):
     settle(term)
     people = [Member(n, "Ada", f"Example{n}") for n in (1, 2)]

@@ -616,3 +616,39 @@ def test_an_id_is_not_given_to_a_second_person(served, tmp_path):
     assert "that of Ada King" in grader(*invite, "--course", served.course, code=2).output
     with database.opened(served.out / "gradebook.sqlite") as book:
         assert "Zed Roe" not in [one.student.name for one in book.people()]
+
+
+def test_work_that_only_hidden_checks_see_is_not_called_none(tmp_path):
+    term = course_of(tmp_path, settings(f"due = {hours(5)}"))
+    extra = "def more():\n    raise NotImplementedError\n"
+    files = {
+        "exercises/ch/one.py": stub("one") + extra,
+        "solutions/ch/one/reference.py": answer("one") + "def more():\n    return 1\n",
+        "solutions/ch/one/test_more_hidden.py": "def test_more(student):\n    assert student.more()",
+    }
+    write(term.course, files)
+    with Served(term.course, term.out) as served:
+        [ada] = served.invite("id\nada")
+        ada.hands_in({"one.py": answer("one") + extra})
+        said = json.dumps(ada.hands_in({"one.py": stub("one") + "def more():\n    return 1\n"}))
+        assert "No work" not in said and '"has_unseen_work": true' in said
+        assert "earlier attempt" not in ada.reads("assignments/hw1/mark")
+
+
+def test_a_pdf_at_the_top_of_a_handout_is_handed_in(tmp_path):
+    write(tmp_path, {"exercises/ch/one.py": answer("one"), "proof.pdf": "%PDF-"})
+    work = packed(tmp_path / "exercises", print, [tmp_path / "proof.pdf"])
+    assert zipfile.ZipFile(io.BytesIO(work)).namelist() == ["ch/one.py", "proof.pdf"]
+
+
+def test_an_extension_reaches_a_member_who_once_handed_in_alone(tmp_path):
+    term = course_of(tmp_path, settings(f"teams = true\ndue = {hours(5)}"))
+    with Served(term.course, term.out) as served:
+        [head] = served.invite("id\nhead", "--instructors")
+        ada, _ = served.invite("id\nada\nbo")
+        ada.hands_in(work(one=6, two=6), "hw1")
+        form = {"by": "", "seen": "0.0", "exercises": "one two", "text": "9"}
+        assert head.post("desk/staff/bo/extension", json=form).ok
+        served.invite("id,team\nada,a\nbo,a")
+        ada.hands_in(work(one=10), "hw1")
+        assert "with the extension" in ada.reads()

@@ -144,6 +144,15 @@ def test_a_number_on_another_platform_is_the_same_student_only_with_their_email(
     assert second.get("attempts/1").ok == is_same
 
 
+def test_a_mistyped_id_gives_nobody_anothers_account(served, lms):
+    [own] = served.invite("id,name,email\n7003,Cy Cole,cy@example.edu")
+    own.hands_in(work(one=10), "hw1")
+    claim = {"https://purl.imsglobal.org/spec/lti/claim/lis": {"person_sourcedid": "7003"}}
+    zed = launched(lms, "zed", name="Zed Zorn", email="zed@example.edu", **claim)
+    assert not zed.get("attempts/1").ok
+    assert launched(lms, "cy3", email="cy@example.edu").get("attempts/1").ok
+
+
 def test_a_student_who_has_been_joined_stays_so(served, lms):
     served.invite("id\nyan")
     drafts = "assignments/hw1/site/drafts"

@@ -17,7 +17,7 @@ from grader.server.lti.records import Member, Place
 from grader.server.state import Server, history_of
 from grader.server.store import Records
 from grader.server.working import Draft
-from grader.text import folded, printable
+from grader.text import folded, printable, share_no_word
 
 _MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 
@@ -61,7 +61,8 @@ def student_accounts(server: Server, place: Place, users: Sequence[User]) -> lis
             known = records.all(Member).values()
         taken = {member.person for member in known if member.issuer == place.issuer}
         taken |= _strangers(gradebook, {member.person for member in known} - taken, users)
-        students = [one.as_student(place.issuer) for one in new]
+        everyone = gradebook.people() if new else []
+        students = [_without_anothers_number(one, everyone).as_student(place.issuer) for one in new]
         people = enrol(gradebook, students, taken) if new else []
         for user, person in zip(new, people, strict=True):
             if person.number in taken:
@@ -119,9 +120,26 @@ def _joined_later(
 
 
 def _is_known_as(person: Person, user: User) -> bool:
-    has_number = ("student_number", folded(user.number)) in person.labels
+    by_number = _has_number(person, user) and not _is_someone_else(person, user)
+    return by_number or ("email", folded(user.email)) in person.labels
+
+
+def _has_number(person: Person, user: User) -> bool:
     is_its_id = bool(user.number) and folded(user.number) == folded(person.student.id)
-    return has_number or is_its_id or ("email", folded(user.email)) in person.labels
+    return is_its_id or ("student_number", folded(user.number)) in person.labels
+
+
+def _is_someone_else(person: Person, user: User) -> bool:
+    """Both have an email and a name, and neither agrees."""
+    emails = {value for kind, value in person.labels if kind == "email"}
+    has_other_email = bool(user.email and emails) and folded(user.email) not in emails
+    return has_other_email and share_no_word(person.student.name, user.name)
+
+
+def _without_anothers_number(user: User, people: Sequence[Person]) -> User:
+    """A roster may have a mistyped id, which is this user's number."""
+    is_taken = any(_has_number(one, user) and _is_someone_else(one, user) for one in people)
+    return user._replace(number="") if is_taken else user
 
 
 def _hand_over(records: Records, old: str, account: Account) -> None:
