@@ -62,6 +62,7 @@ class Form(Struct, frozen=True, kw_only=True):
     text: Text = ""
     exercise: str = ""
     check: str = ""
+    out_of: Text = ""  # what the page said that either is worth
     exercises: str = ""  # with spaces between, and after a slash any assignment that is meant
     extra: bool = False
     alone: bool = False  # not for their team
@@ -164,6 +165,8 @@ def change_rubric(gradebook: Gradebook, question: Question, form: Form) -> Form:
         raise GraderError("Say what the item is for.")
     else:
         points = _points(form.points, question.check.max_score)
+        if old and round(old.points, 4) == points:  # as the form has shown them
+            points = old.points
         # If the reply is lost and the marker adds it again, it is still one item.
         twins = (one for one in question.asked.rubric if one == RubricItem(one.id, text, points))
         old = old or next(twins, None)
@@ -202,6 +205,8 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
     names = form.names or [form.exercise]
     if not set(names) <= register.policy.exercises.keys():
         raise GraderError("The results hold no such exercise.")
+    if form.out_of and not form.remove:
+        _require_same_worth(history, register.policy, form)
     try:
         ruling = _ruling(register, names, kind, form)
     except ValueError as error:
@@ -222,6 +227,14 @@ def decide(gradebook: Gradebook, register: Register, entry: Entry, kind: str, fo
         through = entry.person.student.id
         add(gradebook, mate, replace(made, last_attempt=len(mate.attempts), through=through))
     gradebook.commit()
+
+
+def _require_same_worth(history: History, policy: Policy, form: Form) -> None:
+    [exercise] = grade(history, policy, [form.exercise]).exercises
+    checks = {check.name: check.max_score for check in exercise.checks}
+    most = checks.get(form.check, exercise.max_score)
+    if form.out_of != str(float(most)):
+        raise Clash(f"It is out of {most:g} now. Look again, and then save.")
 
 
 def shared_with(

@@ -55,7 +55,11 @@ class Register:
         """Spares grading each of a large group again. Nothing else has changed under the lock."""
         _, position = gradebook.changed_since(self._position)
         gradebook.commit()
-        self._position = position
+        marked = {id(answer) for answer, _ in made}
+        in_review = (entry for entry in self.entries.values() if entry.reviews)
+        # A marking may end a review, which only grading that student again can tell.
+        if not any(id(one) in marked for entry in in_review for one in entry.answers.values()):
+            self._position = position
         for answer, decision in made:
             answer.decision, answer.set_score = decision, None
             answer.decisions += 1

@@ -145,6 +145,8 @@ class _Collector:
         self._count_in(node, origin)
         role = names.role(name)
         try:
+            if node.kind == "file" and "." not in name and node.read(5) == b"%PDF-":
+                name, origin, role = f"{name}.pdf", f"{origin}.pdf", "other"  # as a scanner saves
             if node.kind == "folder":
                 children = node.children()
                 if not any(child.name in ("pyvenv.cfg", "conda-meta") for child in children):

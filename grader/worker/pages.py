@@ -59,7 +59,8 @@ def _as_jpeg(image: Any) -> bytes:
     image.thumbnail([round(side * _scale(*image.size)) or 1 for side in image.size])
     ink = image.convert("L").histogram(mask=image.getchannel("A"))  # from black to white
     is_pale = sum(ink[PALE:]) > 0.05 * sum(ink)  # enough of it to be missed on white
-    paper, file = Image.new("RGB", image.size, "gray" if is_pale else "white"), io.BytesIO()
+    grey = min((128, 176, 64), key=lambda shade: sum(ink[shade - 32 : shade + 32]))
+    paper, file = Image.new("RGB", image.size, (grey if is_pale else 255,) * 3), io.BytesIO()
     paper.paste(image, mask=image)
     paper.save(file, "JPEG", quality=75)
     return file.getvalue()

@@ -107,10 +107,14 @@ function undoing(one) {
   const [answer, path, before] = [one.answer, pathOf(one), givenIn(one)];
   const changesThen = othersChanges.get(path);
   const differing = !one.saved.given.is_apart && one.saved.apart;
-  return () => {
+  return function undo() {
     if (differing) return warn(`Not undone. These students had marks of their own (${differing}). Set those again on their pages.`);
     // What a colleague gave since then would go too, so the marker must choose.
-    if (othersChanges.get(path) !== changesThen) ownVersions.delete(path);
+    if (othersChanges.get(path) !== changesThen) {
+      const draft = drafts.get(path);
+      if (draft && !draft.trouble) return save(path).then(undo); // its reply would hide the clash
+      ownVersions.delete(path);
+    }
     if (visit.answer !== answer) move("to", { answer });
     const shown = givenIn(visit);
     edit(Object.assign(() => ({ ...before, restored: before.removed }), { isUndo: true }));

@@ -61,7 +61,9 @@ async function send(draft, options) {
 function failed(draft, { status, theirs, message }) {
   // It is no clash if the gradebook holds what the marker saw, or a save whose reply was lost.
   const isOwn = (given) => theirs.by === draft.by && given.comment.trim() === theirs.given.comment && isSameMark(given, theirs.given);
-  const isAsSeen = theirs?.apart === draft.base.apart && isSame(theirs.given, draft.base.given);
+  // A colleague may have taken back a save of which this page never heard.
+  const mayBeTakenBack = draft.sent.length > 1 && theirs?.by && theirs.by !== draft.by;
+  const isAsSeen = !mayBeTakenBack && theirs?.apart === draft.base.apart && isSame(theirs.given, draft.base.given);
   // A comment that was written for one student may not be meant for another.
   const reachesMore = draft.base.is_alone && !theirs?.is_alone && draft.given.comment.trim();
   if (theirs && theirs.most === draft.base.most && !reachesMore && (isAsSeen || draft.sent.some(isOwn))) {

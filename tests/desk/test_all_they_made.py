@@ -573,3 +573,23 @@ def test_a_comment_outlasts_the_item_that_it_came_with(tmp_path):
     write(marking.course, {"solutions/one/essay/test_essay_hidden.py": reworded})
     marking.hand_in(cy=essay("Other."))
     assert marking.totals[0] == "review" and "Mind the sign" in marking.feedback("ada")
+
+
+def test_a_pdf_without_an_ending_reaches_the_marker(tmp_path):
+    marking = Marking(tmp_path, settings=ASKS_FOR_A_FILE)
+    marking.hand_in(di={"essay.py": UNANSWERED, "Scan 4 Jan": scan()})
+    assert list(exercise_of(marking, 3).scans) == ["Scan 4 Jan.pdf"]
+
+
+def test_a_review_that_a_marking_has_ended_is_no_longer_offered(tmp_path):
+    marking = Marking(tmp_path)
+    write(marking.out, {"overrides.csv": "student,exercise,check,score\ncy_40003,essay,test_why,2"})
+    marking.hand_in(ada=essay("One."))
+    marking.hand_in(cy=essay("Another."))
+    desk, ask = marking.client()
+    assert desk.register.reviews()
+    digest = exercise_of(marking, 2).checks[0].exhibit.digest
+    seen = desk.register.question(("essay", "test_why")).group(digest).version
+    assert ask(QUESTION + digest, {"seen": seen, "points": "3"}).status_code == 200
+    ask("")
+    assert not desk.register.reviews()

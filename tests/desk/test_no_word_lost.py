@@ -678,3 +678,15 @@ def test_a_comment_reaches_the_student_without_a_mark_and_beside_a_waiver(markin
     page.click("#waiving button.main")
     marking.assert_told("ada", "Everyone gets these marks")
     assert marking.feedback("ada").count("s alone") == 1
+
+
+def test_a_students_page_takes_no_mark_for_points_that_have_changed(marking, desk, page):
+    form = "#score-essay-test_why"
+    sit_down(page, desk + "staff/ada_40001.html")
+    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+    more = CHECKS.replace("points(4)", "points(10)")
+    write(marking.course, {"solutions/one/essay/test_essay_hidden.py": more})
+    marking.hand_in(cy=essay("Other."))
+    page.fill(f"{form} [name=points]", "4")
+    press(page, "Enter")
+    assert "out of 10" in page.inner_text("#trouble") and marking.totals[0] == "review"
