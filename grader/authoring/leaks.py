@@ -27,7 +27,8 @@ SHORTEST_SEED = 8  # a shorter one is a word that any text may have
 _MARKER = re.compile(
     r"BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME|TEST CONFIG)\b|otter_assign_solution_cell"
     r"|[^#\s] *# ?SOLUTION *(?:NO PROMPT)?$|@test_case\(.{0,80}hidden=True"
-    r"|^\W*(?i:begin +(?:hidden(?: +tests?)?|solution|mark(?:ing)? *scheme))\W*$"
+    r"|^\W*(?i:(?:begin|start)[ _]+(?:hidden(?:[ _]+tests?)?|mark(?:ing)?[ _]*scheme))\W*$"
+    r"|^\W*(?i:begin[ _]+solution)\W*$"
     r"|^#+ *HIDDEN(?: TESTS?)?[ #]*$"
     r"""|hidden['"]?: True,?\s*['"]?locked""",
     re.MULTILINE,

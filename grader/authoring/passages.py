@@ -72,6 +72,8 @@ def passages_of(exercise: Exercise) -> Iterator[Passage]:
         nodes = (node for text in given for node in _parse(text))
         starts += [ast.unparse(node) for node in nodes if not isinstance(node, DEFINITIONS)]
     public = squeezed(without_comments("\n".join(given))) if is_made else ""
+    prose = set(_cells(exercise.source, "markdown"))
+    in_code = squeezed(without_comments("\n".join(one for one in given if one not in prose)))
     checks = [read_source(path) for path in (exercise.public_checks,) if is_made and path.exists()]
     in_checks = squeezed(without_comments("".join(checks)))
     for passage in (*_solutions(exercise, starts, given), *_checks(exercise, given)):
@@ -81,7 +83,10 @@ def passages_of(exercise: Exercise) -> Iterator[Passage]:
         repeated = "" if passage.kind == "the solution" else in_checks
         is_function = passage.kind == "the solution" and passage.text.startswith(("def ", "class "))
         may_be_given = (may_repeat and not is_function) or may_be_stated
-        is_public = text in (public if may_be_given else repeated)
+        # The prose may dictate a value, but a calculation may be given again only as code.
+        is_worked_out = passage.kind == "the solution" and "(" in passage.text
+        allowed = in_code if is_worked_out else public
+        is_public = text in (allowed if may_be_given else repeated)
         if text and (passage.reach == "in its stub" or not is_public):
             yield passage._replace(text=passage.text.strip())
 

@@ -46,6 +46,9 @@ def explain(
         name = outcome.check.name
         plain = disclosure.explained(as_run(outcome), reruns.get(name), work, Blame(), False)
         results[name] = replace(results[name], as_run=plain)
+    if work.exercise.pinned and known.has_solutions:
+        pinned = work.exercise.pinned
+        results = {name: disclosure.without_seeds(one, pinned) for name, one in results.items()}
     results |= known.broken
     shown = [
         reruns[run.check.name].outcome if run.check.name in reruns else run for run in outcomes

@@ -5,7 +5,8 @@ hidden ones for that reason. Practice runs get a fresh worker, and so do a noteb
 that failed after an earlier question's hidden ones.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -173,3 +174,19 @@ def unrecognised(
         for function, lines in seen.items()
         if function not in explained
     }
+
+
+def without_seeds(result: CheckResult, pinned: Mapping[str, object]) -> CheckResult:
+    """A public check may hand the secret value of a seed's variable to the student's function."""
+    if result.evidence is None:
+        return result
+    secrets = {str(value): name for name, value in pinned.items() if len(str(value)) > 3}
+
+    def masked(text: str) -> str:
+        return re.sub(
+            r"(?<![\w.])\d+(?!\.?\w)", lambda found: secrets.get(found[0], found[0]), text
+        )
+
+    fields = ("message", "call", "got", "expected", "output")
+    texts = {field: masked(getattr(result.evidence, field)) for field in fields}
+    return replace(result, evidence=replace(result.evidence, **texts))

@@ -168,7 +168,7 @@ def below_a_lone_marker(source: str) -> str:
     lines = [line for line in source.split("\n") if has_code(line) or _SOLUTION.search(line)]
     for marker, line in pairwise(lines):
         is_inside = _indent(line).startswith(_indent(marker))
-        if _SOLUTION.match(marker.strip()) and is_inside and line in kept:
+        if re.match(r"#+ ?SOLUTION", marker.strip()) and is_inside and line in kept:
             return line.strip()
     return ""
 

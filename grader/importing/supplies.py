@@ -120,12 +120,16 @@ def _for_tests(master: Master, folders: list[Path], texts: _Texts) -> Files:
     """The files that hidden tests name, and those in these folders that only they do."""
     found = _under(master, filter(Path.is_file, mentions.mentioned(master, texts.unseen)))
     in_folders = _under(master, folders)
-    of_tests, of_students = mentions.ends_of_paths(texts.unseen), mentions.ends_of_paths(texts.code)
+    of_tests = mentions.ends_of_paths(texts.unseen)
+    of_students = mentions.ends_of_paths(list(map(mentions.without_words, texts.code)))
     solved = [cell.solved or "" for cell in master.cells if not cell.is_test]
+    code = (cell.solved or "" for cell in master.cells if cell.is_code and not cell.is_test)
+    of_solution = mentions.ends_of_paths(list(map(mentions.without_words, code)))
     stems = of_tests - mentions.ends_of_paths([*solved, *texts.prose]) - of_students
     for path, file in in_folders.items():
         # Its folder or a part of its name may be in a variable, and a helper may add the suffix.
-        is_seen = mentions.fits(file, of_students) or mentions.has_name(file.name, texts.seen)
+        is_told = mentions.has_name(file.name, texts.seen) and mentions.fits(file, of_solution)
+        is_seen = is_told or mentions.fits(file, of_students)
         if file.stem in stems or (mentions.fits(file, of_tests) and not is_seen):
             found[path] = file
     inner = _inside(mentions.named(master, texts.unseen), folders)

@@ -16,6 +16,7 @@ _DRAWS = re.compile(
     r"\b(?:plt|sns|px|axe?s?)\b[^=\n]*\(|\.(?:hist|barh?|pie)\b"
     r"|(?:plot|scatter|[a-z]Display|draw(?!s)|heatmap|dendrogram|imshow)[\w.]*\("
 )
+_BLANK = re.compile(r"\.\.\.|NotImplementedError|(?i:your code)")
 _SENTENCE = re.compile(r"""[#"'].{0,80}?\w \w+ \w+ \w""")
 
 
@@ -225,7 +226,25 @@ class QuestionMap:
 
     def _is_written(self, index: int) -> bool:
         cell = self._file.sheet[index]
-        return not (cell.labels[0] in self._given or cell.labels[0] == EMPTY_CELL or cell.checks)
+        if cell.labels[0] == EMPTY_CELL or cell.checks:
+            return False
+        return cell.labels[0] not in self._given or index in self._copies
+
+    @cached_property
+    def _copies(self) -> set[int]:
+        """Given code may be pasted as an answer, say to draw the same plot of other data."""
+        stub, originals = self._stub.sheet, {place: index for index, place in self._found.items()}
+        unfound = {cell.labels[0] for index, cell in enumerate(stub) if index not in self._found}
+        codes = map(self._stub.code_of, range(len(stub)))
+        blanks = {
+            cell.labels[0] for cell, code in zip(stub, codes, strict=True) if _BLANK.search(code)
+        }
+        return {
+            place
+            for place, cell in enumerate(self._file.sheet)
+            if cell.prose is None and cell.labels[0] not in unfound | blanks
+            if place not in originals or stub[originals[place]].labels[0] != cell.labels[0]
+        }
 
     def _line_at(self, position: int) -> int:
         """Of the first code at or below this position."""

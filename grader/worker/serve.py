@@ -16,7 +16,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from grader.wire import protocol
-from grader.wire.in_place import copy_into
+from grader.wire.in_place import copy_into, with_parts
 from grader.wire.protocol import (
     MAX_OUTPUT,
     Call,
@@ -121,10 +121,11 @@ class CallServer:
             return Returned(self.codec.pack(value))
         args, kwargs = self.codec.unpack(request.arguments)
         every = (*args, *kwargs.values())
-        before = self._changeable(every, request)
+        watched = with_parts(every) if request.scene.copies_back else []
+        before = self._changeable(watched, request)
         value = value(*args, **kwargs)
         outputs.returned(value)
-        after = self._changeable(every, request)
+        after = self._changeable(watched, request)
         packed = self.codec.pack((value, every) if request.arguments_back else value)
         places = (n for n, one in enumerate(every) if one is value and is_changeable(one))
         same_as = next(places, None) if request.scene.copies_back else None
@@ -133,7 +134,7 @@ class CallServer:
             self._held.add(request.scene.number, (*every, value))
         return Returned(packed, changed=changed, same_as=same_as, earlier=earlier)
 
-    def _changeable(self, arguments: tuple[Any, ...], request: Call) -> protocol.Packed | None:
+    def _changeable(self, arguments: list[Any], request: Call) -> protocol.Packed | None:
         if not request.scene.copies_back:
             return None
         return self.codec.pack([one if is_changeable(one) else None for one in arguments])

@@ -88,6 +88,8 @@ def as_data(thing: Any) -> Any:
         return list(thing)
     if isinstance(thing, np.generic) or hasattr(type(thing), "_mpf_"):
         return thing.tolist() if isinstance(thing, np.void) else float(thing)
+    if isinstance(thing, np.poly1d):
+        return thing.coefficients
     # A library's own table has labels, which an array would lose.
     is_array = hasattr(type(thing), "__array__") and not (
         callable(thing) or hasattr(thing, "labels")

@@ -368,3 +368,28 @@ def test_of_a_tests_ignored_lines_only_its_own_call_is_kept(course):
     course.run(question("q1", "m = 6.123 # SOLUTION", code(test)))
     assert "6.123" not in course.checks.read_text()
     assert [course.answered(q1=f"m = {m}").score for m in (3, -3)] == [1, 0]
+
+
+def test_a_heading_for_a_solution_is_no_marker(course):
+    cells = question("q1", "### SOLUTION ###\nx = 41 + 1", code("x", "42"))
+    assert "students would get `x = 41 + 1`" in course.run(cells, code=2)
+
+
+def test_a_held_out_file_that_the_prose_names_stays_back(course):
+    cells = [prose("You are marked on test_y.csv."), code("DATA_DIR = 'data/'")]
+    test = code("# HIDDEN\nassert len(open(DATA_DIR + 'test_y.csv').read()) == m")
+    cells += question("q1", "m = 1 # SOLUTION", code("m", "1"), test)
+    course.run(cells, files={"data/test_y.csv": "1", "data/train.csv": "2"}, code=1)
+    assert [path for path in course.handout() if ".csv" in path] == ["exercises/hw/data/train.csv"]
+
+
+def test_a_worked_example_with_the_solution_stops_a_release(course, tmp_path):
+    line = "top = sorted([3, 1, 2], key=abs, reverse=True)[:2]"
+    course.run(
+        [
+            prose(f"For example: `{line}`"),
+            *question("q1", f"{line} # SOLUTION", code("top", "[3, 2]")),
+        ]
+    )
+    said = grader("release", "--out", tmp_path / "out", "--course", course.root, code=2).output
+    assert "has the solution of hw" in said

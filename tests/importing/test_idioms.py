@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 from masters import Imported, answer, code, config, graded, hidden, printing, question, save, solved
-from support import write
+from support import said, write
 
 pytestmark = pytest.mark.slow
 
@@ -355,3 +355,46 @@ def test_an_answers_own_generator_and_printing_do_not_reach_a_test_of_ours(cours
     talks = "def f(x):\n    print(len(x))\n    return x.var()"
     assert course.answered(q1="u = 0.5", q2=talks).score == 2
     assert course.answered(q1="u = 0.5", q2=talks + " + 1").score == 1
+
+
+@pytest.mark.parametrize("call", ["f([a, [3]])", "f({0: a, 1: [3]})", "f((a, [3]))"])
+def test_a_change_to_a_part_of_an_argument_is_seen(course, call):
+    test = code(f"a = [1]\nassert {call} == [1, 3]\nassert a == [1]")
+    course.run(question("q1", "def f(x):\n    return x[0] + x[1] # SOLUTION", test))
+    changing = "def f(x):\n    r = x[0]\n    r += x[1]\n    return r"
+    assert [course.answered(q1=one).score for one in ("f = lambda x: x[0] + x[1]", changing)] == [
+        1,
+        0,
+    ]
+
+
+def test_a_librarys_object_for_an_array_is_no_zero(course):
+    first = question("q1", "c = np.array([2, 1]) # SOLUTION", code("assert np.allclose(c, [2, 1])"))
+    second = question("q2", "X = np.eye(2) # SOLUTION", code("assert (X.sum(axis=0) == 1).all()"))
+    course.run([code("import numpy as np"), *first, *second])
+    sparse = "import scipy.sparse\nX = scipy.sparse.csr_matrix(np.eye(2))"
+    [result] = course.answered(q1="c = np.poly1d([2, 1])", q2=sparse).exercises
+    assert [check.status for check in result.checks] == ["passed", "review"]
+
+
+def test_the_secret_seed_is_not_shown_with_a_public_test(course):
+    seed = "seed:\n  variable: rng_seed\n  autograder_value: 918273\n  student_value: 42"
+    own = question("q1", "def f(seed):\n    return 1 # SOLUTION", code("assert f(rng_seed) == 1"))
+    course.run([config(seed), code("rng_seed = 918273"), *own])
+    told = said(course.answered(q1="def f(seed):\n    return 2"))
+    assert "rng_seed" in told and "918273" not in told
+
+
+def test_a_comment_does_not_make_a_blank_an_answer(course):
+    own = "def f():\n    result = 1 # SOLUTION\n    return result"
+    course.run(question("q1", own, code("assert f() is not None")))
+    blank = "def f():\n    result = ...\n    return result"
+    assert [course.answered(q1=blank + more).score for more in ("", "\n# no time")] == [0, 0]
+    assert course.answered(q1=own).score == 1
+
+
+def test_given_code_that_is_pasted_as_an_answer_reaches_a_marker(course):
+    manual = question("q1", "print(2) # SOLUTION", settings="manual: true\npoints: 2")
+    course.run([code("print(1)"), *manual])
+    assert course.answered(q1="print(1)").exercises[0].checks[0].status == "review"
+    assert course.answered().exercises[0].checks[0].status == "missing"

@@ -20,7 +20,7 @@ from grader.sandbox.interruptions import Stopped
 from grader.submissions.submission import definition
 from grader.wire import protocol
 from grader.wire.formulas import Unlisted
-from grader.wire.in_place import copy_into
+from grader.wire.in_place import copy_into, with_parts
 from grader.wire.protocol import (
     INPUT,
     LOANS,
@@ -257,6 +257,10 @@ class Conversation:
         """An object in place of data could answer `x - right` or `x.equals(right)` as it likes."""
         asks = any(arguments) and handle not in (TOOLS, SWAPS) and attribute != "__getitem__"
         if asks and function in self.rules.plain:
+            held = (one for (_, source), one in self._objects.items() if source == function)
+            if any(one.is_of_a_library() for one in held):  # such as a sparse matrix
+                doubt = f"`{function}` gives a library's object, where plain data was expected."
+                self.stop(Stopped("review", doubt))
             self.stop(
                 Stopped(
                     "failed",
@@ -273,7 +277,9 @@ class Conversation:
     def _copy_back(self, changed: Packed, originals: tuple[Any, ...]) -> None:
         self.saw_change = True
         with contextlib.suppress(WireError, TypeError, ValueError):
-            for original, now in zip(originals, self._codec.unpack(changed), strict=True):
+            # The inner ones first, since a list that changes gets new items.
+            pairs = zip(with_parts(originals), self._codec.unpack(changed), strict=True)
+            for original, now in reversed(list(pairs)):
                 copy_into(original, now)
 
     def _follow_earlier(self, answer: Returned, number: int, values: tuple[Any, ...]) -> None:

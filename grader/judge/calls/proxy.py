@@ -30,6 +30,7 @@ _ABOUT_A_FUNCTION = (
 )
 _LOOKUPS = ("__contains__", "get", "count", "index")
 # The judge tells values apart by these libraries' classes, so no stand-in may pass for one.
+_LIBRARIES = ("numpy", "scipy", "pandas", "sklearn", "statsmodels")
 _DATA_LIBRARIES = ("builtins", "numpy", "sympy", "fractions", "decimal", "datetime", "pathlib")
 
 
@@ -133,6 +134,10 @@ class StudentObject(Handle):
 
     def __str__(self) -> str:
         return str(self._tool("text", self))
+
+    def is_of_a_library(self) -> bool:
+        """By its own word, so that can be a reason for a review and for nothing more."""
+        return any(module.partition(".")[0] in _LIBRARIES for module, _ in self._lineage[:1])
 
     def as_data(self) -> Any:
         data = self._tool("as_data", self)

@@ -8,7 +8,7 @@ from grader.judge.outcome import Outcome
 from grader.judge.work import Work
 from grader.sandbox.interruptions import Stopped
 from grader.submissions.endings import names_by_question
-from grader.submissions.steps import Step
+from grader.submissions.steps import Step, course_steps
 
 
 def unless_inherited(outcome: Outcome, work: Work) -> Outcome:
@@ -24,8 +24,9 @@ def unless_inherited(outcome: Outcome, work: Work) -> Outcome:
         if ran := [one for one in work.program.setters(name, outcome.until) if one not in failed]:
             last[name] = ran[-1]
     own = work.questions.lines(question)
-    blanks = [name for name, step in last.items() if step.line in own and _is_blank(step)]
-    if is_untouched and blanks:
+    blanks = [name for name, step in last.items() if step.line in own and _is_blank(step, work)]
+    has_code = any(step.line in own and work.is_written(step) for step in work.program.own_steps)
+    if blanks and (is_untouched or not has_code):
         return _missing(outcome, f"`{min(blanks)}` is not written yet.")
 
     asked = names_by_question(work.model)
@@ -52,13 +53,12 @@ def unless_inherited(outcome: Outcome, work: Work) -> Outcome:
     return replace(outcome, status="review", doubt=doubt)
 
 
-def _is_blank(step: Step) -> bool:
-    """It has `...` for a value or for a function's whole body."""
-    node = step.node
-    if isinstance(node, ast.FunctionDef):
-        node = node.body[-1]
-    value = getattr(node, "value", None)
-    return isinstance(value, ast.Constant) and value.value is ...
+def _is_blank(step: Step, work: Work) -> bool:
+    """It has `...` for a value or for a line, which the solution fills in."""
+    statements = (node for node in ast.walk(step.node) if isinstance(node, ast.stmt))
+    values = (getattr(node, "value", None) for node in statements)
+    has_dots = any(isinstance(one, ast.Constant) and one.value is ... for one in values)
+    return has_dots and all(step.text != solved.text for solved in course_steps(work.model))
 
 
 def _missing(outcome: Outcome, message: str) -> Outcome:
