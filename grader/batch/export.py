@@ -292,7 +292,7 @@ class Export:
         for name in course.settings.assignments.keys() - unrecorded:
             before, now = set(policy.groups.get(name, ())), set(course.groups[name])
             old, new = policy.rules.get(name, Rules()), course.settings.rules(name)
-            marking = ("due", "closes", "late", "counts", "show")
+            marking = ("due", "closes", "late", "counts", "show", "teams")
             has_moved = any(getattr(old, one) != getattr(new, one) for one in marking)
             has_moved |= course.settings.timezone != policy.timezone
             is_exported = (before | now) & set(self._exercises)

@@ -68,7 +68,7 @@ def take_in(
         intake.histories[who] = history
         intake.attempts_before[who] = len(history.attempts)
         entry = taken.get(number)
-        _widen(gradebook, history, selected, added)
+        _widen(gradebook, history, assignments, added)
         if entry and entry.handin:
             intake.notes += _add_attempts(
                 gradebook, history, entry, assignments, policy.zone, chosen=who in intake.named
@@ -198,12 +198,17 @@ def _add_attempts(
 
 
 def _widen(
-    gradebook: Gradebook, history: History, selected: tuple[str, ...], added: tuple[str, ...]
+    gradebook: Gradebook, history: History, assignments: dict[str, str], added: tuple[str, ...]
 ) -> None:
     """When a run adds exercises to all those that an attempt was for, it counts for them too."""
     for attempt in list(history.attempts):
         missing = tuple(name for name in added if name not in attempt.exercises)
-        if missing and set(attempt.exercises) <= set(selected) and not attempt.is_for_these_alone:
+        # Work for an exam does not become work for its resit.
+        is_for_another = any(
+            assignments.get(name) not in ("", told) for name, told in attempt.assignments.items()
+        )
+        is_within = set(attempt.exercises) <= assignments.keys() and not is_for_another
+        if missing and is_within and not attempt.is_for_these_alone:
             gradebook.add_attempt(history, replace(attempt, exercises=attempt.exercises + missing))
 
 

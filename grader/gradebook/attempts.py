@@ -63,7 +63,9 @@ def counting(history: History, exercise: str) -> Attempt | None:
             return attempt
         if verdict.answer and (verdict.result is None or verdict.result.started):
             return attempt
-    return attempts[0] if attempts else None
+    # A photograph beside an untouched stub may be the answer to a question that a person marks.
+    with_files = [one for one in attempts if history.verdicts[one.number, exercise].documents]
+    return next(iter(with_files or attempts), None)
 
 
 def marked_for_another(

@@ -12,6 +12,7 @@ from grader.gradebook.decisions import in_force
 from grader.gradebook.records import EVERYONE, Attempt, Decision, Extension, History, Policy
 
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
+BEHIND_UTC = 12 * HOUR  # at most, anywhere
 
 
 class Deadline(NamedTuple):
@@ -21,6 +22,7 @@ class Deadline(NamedTuple):
     due: datetime | None
     closes: datetime | None
     is_extended: bool
+    has_zone: bool = True  # else its times are taken for UTC, though they may be meant for any
 
     def days_late(self, attempt: Attempt) -> int:
         """Those begun. One ends when the clock next shows the deadline's time."""
@@ -78,7 +80,8 @@ class Deadline(NamedTuple):
 
     @property
     def end(self) -> datetime | None:
-        return replace(self.rules, due=self.due, closes=self.closes).end(None)
+        end = replace(self.rules, due=self.due, closes=self.closes).end(None)
+        return end + BEHIND_UTC if end and not self.has_zone else end
 
     def _time_of(self, attempt: Attempt) -> datetime | None:
         time = attempt.submitter.submitted
@@ -112,6 +115,7 @@ def deadline_for(history: History, policy: Policy, exercise: str, assignment: st
     usual = as_set.deadlines.get(assignment, as_set.deadline)
     if usual is None:
         return Deadline(assignment, rules, None, None, None, bool(extensions))
+    has_zone = bool(policy.timezone or usual.tzinfo)
     usual = on_course_clock(usual, policy)
     # Of a student's own extension and the class's, the longer holds.
     moved = [(usual, Extension()), *((_extended(usual, one, policy), one) for one in extensions)]
@@ -121,7 +125,7 @@ def deadline_for(history: History, policy: Policy, exercise: str, assignment: st
         closes = due + (closes.replace(tzinfo=None) - usual.replace(tzinfo=None))
     elif closes:
         closes = _extended(closes, extension, policy)
-    return Deadline(assignment, rules, usual, due, closes, bool(extensions))
+    return Deadline(assignment, rules, usual, due, closes, bool(extensions), has_zone)
 
 
 def due_under(extension: Decision, policy: Policy) -> float:

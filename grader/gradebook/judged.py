@@ -6,6 +6,7 @@ from grader.gradebook import attempts
 from grader.gradebook.deadlines import deadline_of, in_course_time
 from grader.gradebook.records import Attempt, History, Policy
 from grader.result import ExerciseResult, Note
+from grader.submissions.scans import lender
 from grader.submissions.work_digest import has_typed_work
 from grader.text import listed
 
@@ -32,6 +33,10 @@ def as_judged(history: History, policy: Policy, name: str) -> ExerciseResult:
     if _may_be_late(history, policy, name):
         review = "No grading worksheet has the time of this work, which may be late."
         result = replace(result, review=result.review or f"{review} Staff will look.")
+    lenders = {found[0] for found in map(lender, result.scans) if found}
+    if any((number, name) in history.too_late for number in lenders):
+        review = "A file that a marker is shown came after the close. Staff will look."
+        result = replace(result, review=result.review or review)
     latest = attempts.handed_in_for(history, name)[0]
     if attempt is latest:
         return result

@@ -140,6 +140,7 @@ def _recorded(judge: Judge, setup: Setup) -> Catalogue:
     with database.reopened(setup.results / DATABASE) as gradebook:
         last = gradebook.state(Policy)
     stops.require_assignments(judge.course, last)
+    stops.require_zone(judge.course)
     stops.require_data_apart(judge.course)
     # This runs what is slow, which the judge remembers, before hand-ins have to wait.
     next_policy(last, judge, (), fingerprints)

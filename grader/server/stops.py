@@ -75,3 +75,12 @@ def _may_use(exercise: Exercise, file: str) -> bool:
 def _text_of(exercise: Exercise) -> str:
     paths = (exercise.stub, exercise.public_checks, *exercise.solution.glob("*.py"))
     return "\n".join(read_source(path) for path in paths if path.exists())
+
+
+def require_zone(course: Course) -> None:
+    """The server times each hand-in itself, so it must know where a deadline is meant."""
+    dates = (course.settings.rules(name).due for name in course.settings.assignments)
+    if not course.settings.timezone and any(due and not due.tzinfo for due in dates):
+        raise GraderError(
+            f'{settings.FILE} has a deadline and no time zone. Add one, as in timezone = "UTC".'
+        )

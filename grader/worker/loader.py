@@ -165,8 +165,10 @@ class Loader:
 
 
 def _as_they_hold_it(value: Any, own: Any) -> Any:
-    """A student may write a variant's list as an array or its array as a list, and may sort it."""
+    """A student may write a variant's value as floats, as a list or an array, and may sort it."""
     with contextlib.suppress(TypeError, ValueError):
+        if isinstance(own, float | list | np.ndarray) and np.array_equal(own, value):
+            return own
         if isinstance(own, list | np.ndarray) and sorted(own) == sorted(value):
             return own
     if isinstance(own, np.ndarray) and isinstance(value, list):

@@ -1,16 +1,19 @@
 """What staff decided still holds, or is reviewed, once more is known or the rules have changed."""
 
 import os
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from downloads import DOWNLOADS, Member, canvas_gradebook, moodle_gradebook, write_folder
 from support import grader, write
 from term import SETTINGS, answer, work
 
+from grader.course.course import load_course
+from grader.errors import GraderError
 from grader.gradebook import database
 from grader.gradebook.deciding import new_decision
 from grader.gradebook.records import Extension, Score
+from grader.server.stops import require_zone
 
 pytestmark = pytest.mark.slow
 
@@ -130,3 +133,23 @@ def test_a_file_that_came_by_mail_makes_no_download_fresh(term):
     sheet = term.file("sheet.csv", canvas_gradebook([ada(0, {})]))
     said = grader("export", term.out, "--gradebook", sheet, "--zero-missing", code=2).output
     assert "The download is from" in said
+
+
+def test_without_a_zone_reports_wait_until_the_time_is_up_everywhere(term):
+    due = datetime.now(timezone.utc) - timedelta(hours=3)
+    text = f'[assignments.hw1]\nexercises = ["one"]\ndue = {due:%Y-%m-%dT%H:%M:%S}'
+    write(term.course, {"exercises/course.toml": text})
+    hand_in(term, 0, work(one=10))
+    said = grader("export", term.out, "--feedback", term.root / "reports.zip", code=2).output
+    assert "can hand in until" in said
+    with pytest.raises(GraderError, match="no time zone"):
+        require_zone(load_course(term.course))
+
+
+def test_an_exam_is_not_taken_for_a_resit_that_has_more_exercises(term):
+    resit = '[assignments.resit]\nexercises = ["one", "two"]\ndue = 2026-03-01T17:00:00'
+    settle(term, text=PAST.replace('exercises = ["one", "two"]', 'exercises = ["one"]') + resit)
+    hand_in(term, -1, work(one=10))
+    bo = Member(2, "Bo", "Example", work(one=10, two=10), datetime(2026, 2, 20))
+    term.grade(DOWNLOADS["blackboard"]([bo]), assignment="resit")
+    assert term.export(canvas_gradebook([ada(0, {}), bo]), "-eresit") == ["20"]

@@ -316,4 +316,5 @@ def test_a_corrected_record_of_handouts_stops_an_export(exam):
 def test_ones_own_array_may_be_typed_as_a_sorted_list():
     dealt = np.array([3.0, 1.0])
     assert _as_they_hold_it(dealt, [1.0, 3.0]) == [1.0, 3.0]
+    assert type(_as_they_hold_it(14, 14.0)) is float
     assert _as_they_hold_it(dealt, [1.0, 2.0]) == [3.0, 1.0]
