@@ -116,7 +116,8 @@ def _pictures(cell: dict[str, Any]) -> Iterator[bytes]:
     placed = [(found.start(), found[1]) for found in _EMBEDDED.finditer(source)]
     with contextlib.suppress(AttributeError, TypeError):
         for name, bundle in cell.get("attachments", {}).items():
-            place = source.find(f"attachment:{name}") % (len(source) + 1)  # an unused one is last
+            link = f"attachment:{name}"
+            place = source.index(link) if link in source else len(source)
             placed += [(place, "".join(bundle[kind])) for kind in sorted(bundle)[:1]]
     for _, text in sorted(placed, key=lambda pair: pair[0]):
         try:

@@ -25,8 +25,8 @@ def unless_inherited(outcome: Outcome, work: Work) -> Outcome:
             last[name] = ran[-1]
     own = work.questions.lines(question)
     blanks = [name for name, step in last.items() if step.line in own and _is_blank(step, work)]
-    has_code = any(step.line in own and work.is_written(step) for step in work.program.own_steps)
-    if blanks and (is_untouched or not has_code):
+    written = [one for one in work.program.own_steps if one.line in own and work.is_written(one)]
+    if blanks and (is_untouched or not written):
         return _missing(outcome, f"`{min(blanks)}` is not written yet.")
 
     asked = names_by_question(work.model)
@@ -40,10 +40,7 @@ def unless_inherited(outcome: Outcome, work: Work) -> Outcome:
         )
 
     # Code of their own that ran here, and left the value as it was, is an answer.
-    has_run = any(
-        step.line in own and work.is_written(step) and step not in failed
-        for step in work.program.own_steps
-    )
+    has_run = any(step not in failed for step in written)
     if has_run or not (names and all(map(is_anothers, names))):
         return outcome
     if is_untouched and all(last[name].is_typed_in for name in names):
