@@ -178,6 +178,7 @@ def unrecognised(
 
 def without_seeds(result: CheckResult, pinned: Mapping[str, object]) -> CheckResult:
     """A public check may hand the secret value of a seed's variable to the student's function."""
+    result = replace(result, as_run=result.as_run and without_seeds(result.as_run, pinned))
     if result.evidence is None:
         return result
     secrets = {str(value): name for name, value in pinned.items() if len(str(value)) > 3}

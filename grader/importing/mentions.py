@@ -20,6 +20,7 @@ _QUOTED = re.compile(r"""(?=["'`]([^"'`\n]{1,200})["'`])""")
 _IN_HTML = re.compile(r"""\b(?:src|href)=["']?([^"'\s>]{1,200})""")
 _JOINED = re.compile(r"\b(?:join|Path)\([^()]*\)")
 _USES_A_FOLDER = re.compile(r"(?i:join\(|path|dir|folder|glob|walk)|^[A-Z_]+ *=")
+_GLOB_OF_A_PATH = re.compile(r"""(?<=[\w/])["']\)\.glob\(["']""")
 _PATTERN_IN_A_FOLDER = re.compile(r"(?:\./)?\w[\w -]*/(?!.*\.\.)[\w./ -]*[*?][\w.*?/ -]*")
 _PATTERN_AT_THE_TOP = re.compile(
     r"""(?:glob\.i?|Path\(["'.]*\)\.|(?<![\w.]))glob\(["'](?:\./)?([\w-]*\*[\w*-]*\.\w+)["']"""
@@ -77,14 +78,14 @@ def named(master: Master, texts: Iterable[str]) -> Iterator[Path]:
 
 def _with_paths_joined(text: str) -> str:
     text = _JOINED.sub(lambda call: re.sub(r"""["'] *, *["']""", "/", call[0]), text)
-    text = re.sub(r"""(?<=[\w/])["']\)\.glob\(["']""", "/", text)
     return re.sub(r"""["']\)? */ *["']""", "/", text)
 
 
 def matched(master: Master, code: Iterable[str]) -> list[Path]:
     """The files under the master's folder that this code finds by a pattern, with `glob`."""
     found = []
-    for text in (_with_paths_joined(one) for one in code if "glob" in one):
+    for source in (source for source in code if "glob" in source):
+        text = _with_paths_joined(_GLOB_OF_A_PATH.sub("/", source))
         patterns = [one for one in _QUOTED.findall(text) if _PATTERN_IN_A_FOLDER.fullmatch(one)]
         for pattern in {*patterns, *_PATTERN_AT_THE_TOP.findall(text)}:
             names = glob.glob(pattern, root_dir=master.path.parent, recursive=True)  # noqa: PTH207

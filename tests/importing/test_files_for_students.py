@@ -326,6 +326,7 @@ def test_a_folder_that_a_constant_names_goes_out(course):
         ("glob.glob('texts/*.txt')", "texts/a.txt"),
         ("glob.glob(os.path.join('texts', '*.txt'))", "texts/a.txt"),
         ("glob.glob('*.txt')", "a.txt"),
+        ("__import__('pathlib').Path('texts').glob('[ab].txt')", "texts/a.txt"),
     ],
 )
 def test_files_that_are_found_by_a_pattern_go_out(course, listing, name):

@@ -5,6 +5,9 @@ import pytest
 from masters import Imported, answer, code, config, graded, hidden, printing, question, save, solved
 from support import said, write
 
+from grader.feedback.disclosure import without_seeds
+from grader.result import CheckResult, Evidence
+
 pytestmark = pytest.mark.slow
 
 NODE = "class Node:\n    def __init__(self, rest=None):\n        self.rest = rest"
@@ -383,6 +386,12 @@ def test_the_secret_seed_is_not_shown_with_a_public_test(course):
     course.run([config(seed), code("rng_seed = 918273"), *own])
     told = said(course.answered(q1="def f(seed):\n    return 2"))
     assert "rng_seed" in told and "918273" not in told
+
+
+def test_nor_is_it_shown_with_a_check_as_it_ran_before_follow_through():
+    as_run = CheckResult("test_it", "It", "failed", 0, 1, False, Evidence(call="f(918273)"))
+    followed = CheckResult("test_it", "It", "passed", 1, 1, False, as_run=as_run)
+    assert without_seeds(followed, {"rng_seed": 918273}).as_run.evidence.call == "f(rng_seed)"
 
 
 def test_a_comment_does_not_make_a_blank_an_answer(course):
